@@ -1,6 +1,7 @@
 """Errors that a person or an agent is meant to read.
 
 WetinkError         a stable code, a sentence and what to do next
+├── BusyError       this process has too much in hand, and no node is to blame
 └── NodeError       no RPC node gave an answer (planner.chain.node)
 """
 
@@ -14,3 +15,9 @@ class WetinkError(Exception):
 
     def as_dict(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message, "hint": self.hint}
+
+
+class BusyError(WetinkError):
+    def __init__(self) -> None:
+        message = "Wetink has more work in hand than it can do just now."
+        super().__init__("busy", message, "Nothing was sent. Try again in a moment.")

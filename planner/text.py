@@ -49,4 +49,7 @@ def timestamp(seconds: int) -> str:
 
 
 def duration(seconds: int) -> str:
-    return "about a minute" if seconds < 90 else f"about {round(seconds / 60)} minutes"
+    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {round(seconds / length)} {unit}"
+    return "about a minute"

@@ -9,6 +9,9 @@ from sandbox.chain import USDC_DECIMALS, LocalChain
 from sandbox.polymarket.state import SERVICES, State
 from sandbox.services.controls import ATTESTATION, NAMES
 
+# anvil mines only when it is sent something.
+STALE_SECONDS = 60 * 60
+
 
 def write_config(folder: Path, chains: Sequence[LocalChain], markets: State | None) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
@@ -47,6 +50,7 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
 [chain.{chain.chain_id}]
 name = {_toml_string(chain.name)}
 rpc = [{_toml_string(chain.rpc_url)}]
+stale_seconds = {STALE_SECONDS}
 tokens = [
     {{symbol = "USDC", address = "{at.usdc}", {dollar}, usdc = "native"}},
     {{symbol = "WETH", address = "{at.weth}", decimals = 18, peg = "native"}},

@@ -1,5 +1,6 @@
 """Start the whole sandbox: its chains, contracts and services, and a config file naming them."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ __all__ = ["LocalChain", "Sandbox", "start_sandbox"]
 
 # Long enough for a person to see each stage of a cash-out.
 STAGE_SECONDS = 2.5
+HEARTBEAT_SECONDS = 30
 MARKETS_CHAIN_ID = 31338
 
 
@@ -39,10 +41,12 @@ def start_sandbox(
     stage_seconds: float = STAGE_SECONDS,
     *,
     markets: bool = True,
+    heartbeat: bool = False,
 ) -> Iterator[Sandbox]:
     """Run the chains until the block ends. The config and Wetink's state go in `folder`.
 
-    With `markets`, chain 31338 also has Polymarket's stand-ins.
+    With `markets`, chain 31338 also has Polymarket's stand-ins. With `heartbeat`, a chain that
+    is left alone still mines now and then, so that it is not taken for a stuck node.
     """
     if not chain_ids or len(CHAIN_NAMES.keys() & chain_ids) != len(chain_ids):
         raise ValueError(f"Choose distinct chain ids from {list(CHAIN_NAMES)}, not {chain_ids}.")
@@ -56,5 +60,25 @@ def start_sandbox(
         levers = None
         if markets and MARKETS_CHAIN_ID in chain_ids:
             levers = running.enter_context(open_markets(chains[chain_ids.index(MARKETS_CHAIN_ID)]))
+        if heartbeat:
+            running.enter_context(_mining(chains))
         config = write_config(folder, chains, levers)
         yield Sandbox(chains[0].owner, config, chains, services, levers)
+
+
+@contextmanager
+def _mining(chains: Sequence[LocalChain]) -> Iterator[None]:
+    stop = threading.Event()
+
+    def mine() -> None:
+        while not stop.wait(HEARTBEAT_SECONDS):
+            for chain in chains:
+                chain.rpc("evm_mine")
+
+    miner = threading.Thread(target=mine, daemon=True)
+    miner.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        miner.join()

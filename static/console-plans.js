@@ -12,6 +12,7 @@ const STATUSES = {
   cancelled: ["plain", "Cancelled"],
   unverified: ["warn", "Not proven"],
   expired: ["plain", "Expired"],
+  unknown: ["warn", "Still checking"],
 };
 const ACTIONS = { partial: "Finish", settling: "Sign the mint" };
 const RESULTS = { succeeded: "", reverted: "Reverted", cancelled: "Cancelled", replaced: "Replaced" };

@@ -57,18 +57,29 @@ export function drawControls(state, wallets) {
   show("controls", isJourney(view) || ((view.signable || progress) && !view.unproven));
   show("steps", open || progress);
   show("expiry", open && !["partial", "settling"].includes(view.status));
-  show("small-print", view.signable && view.status !== "settling" && !view.attempts.length && !run);
+  show("small-print", view.signable && view.status !== "settling" && !waiting.length && !run);
   fill(byId("decline"), view.status === "partial" ? "Stop here, and keep it in my wallet" : "Decline this plan");
   fill(byId("expiry"), `Open until ${clock(view.expires_at)}`);
 
-  show("stuck", open && waiting.length && !waiting.at(-1).filed && !outage);
-  const isMessage = waiting.at(-1)?.is_message;
-  show("stuck-risk", !isMessage);
-  show("stuck-message", isMessage);
-  fill(byId("stuck-title"), cosigning ? "I need to start this again" : "Nothing is happening in my wallet");
+  drawStuck(view, outage ? null : waiting.at(-1), open);
+}
+
+// The ways out of a request that the wallet does not answer.
+function drawStuck(view, attempt, canAskAgain) {
+  const canPutAway = view.status !== "settling" && !(attempt?.seen_hash && !attempt.missing);
+  show("stuck", attempt && !attempt.filed && (canAskAgain || canPutAway));
+  if (!attempt) return;
+  const { cosigning, is_message: isMessage, moves_money: risky } = attempt;
+  show("stuck-risk", canAskAgain && risky);
+  show("stuck-message", canAskAgain && isMessage);
+  show("stuck-harmless", canAskAgain && !risky && !isMessage);
+  show("stuck-over", !canAskAgain);
+  fill(byId("stuck-title"), cosigning ? "I need to start this again, or stop" : "Nothing is happening in my wallet");
   show("stuck-wallet", !cosigning && !isMessage);
   show("stuck-safe", cosigning);
-  if (waiting.length) fill(byId("lapses"), `Left alone, the first request lapses on ${clock(waiting.at(-1).lapses_at)}.`);
+  show("release", canAskAgain);
+  show("put-away", canPutAway);
+  fill(byId("lapses"), attempt.dated ? `Left alone, the first request lapses on ${clock(attempt.lapses_at)}.` : "The first request has no deadline.");
 }
 
 export function drawPasteBack({ view, outage }, sent) {
@@ -87,6 +98,7 @@ function label(state, wallets) {
   if (state.outage) return "Waiting for Wetink…";
   if (run) return PHASES[run.phase];
   if (blocking(state).length) return view.status === "sent" ? PHASES.mining : "Waiting for your wallet…";
+  if (view.doubt) return "Checking that it was not already sent…";
   if (view.offer) return "Accept the new price first";
   if (view.terms && unticked(state)) return "Tick the box above first";
   if (!view.terms) return "Cannot be signed now";
@@ -114,12 +126,17 @@ function notice(state, wallets) {
   const { view, outage, run } = state;
   if (outage) return OUTAGE_NOTICE;
   if (state.notice) return state.notice;
+  if (view.doubt && !(run && !view.problem)) {
+    const text = `${view.doubt} So that nothing is sent twice, this page waits until it knows.`;
+    return { tone: "warn", title: "Wetink cannot tell yet whether this was sent", text };
+  }
   if (view.problem) {
     return { tone: "warn", title: "A look-up failed, so this may be out of date", text: view.problem };
   }
   const awaited = blocking(state).at(-1);
   if (awaited?.missing) {
-    const text = `It may have been dropped or replaced. Look in your wallet, and speed it up there if it is waiting. If it is not mined by ${clock(awaited.lapses_at)}, it lapses.`;
+    const lapse = awaited.dated ? ` If it is not mined by ${clock(awaited.lapses_at)}, it lapses.` : "";
+    const text = `It may have been dropped or replaced. Look in your wallet, and speed it up there if it is waiting.${lapse}`;
     return { tone: "warn", title: "The network no longer shows your transaction", text };
   }
   if (run || awaited?.cosigning) return null;
@@ -140,10 +157,10 @@ function notice(state, wallets) {
   }
   if (view.status === "partial") return { tone: "ink", title: "One part is left", text: view.message };
   if (view.status === "rejected") {
-    return { tone: "plain", title: "You rejected it in your wallet", text: "That request was not sent. You can try again." };
+    return { tone: "plain", title: "You rejected it in your wallet", text: "Wetink has seen nothing of it on the network. You can try again." };
   }
   if (view.lapsed) {
-    return { tone: "plain", title: "The last request was never mined", text: "Its deadline has passed, so you can sign again." };
+    return { tone: "plain", title: "The last request never went through", text: "Its deadline has passed, so you can sign again." };
   }
   return null;
 }

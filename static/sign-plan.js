@@ -13,13 +13,16 @@ const LEVELS = {
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 const CLOSE = "You can close this tab and go back to your chat.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
+const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
+const withNextStep = (view) => (view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
 const ENDINGS = {
-  confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.watched ? `${CLOSE} ${NOT_FINAL}` : CLOSE)],
+  confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} You can close this tab: Wetink follows it.`],
   unproven: ["warn", "It seems to have gone through", () => "Wetink cannot prove it. Do not sign again: ask your agent for your positions."],
-  failed: ["bad", "It failed", (view) => `${view.message} ${NEW_PLAN}`],
-  cancelled: ["plain", "Cancelled", (view) => `${view.message} ${NEW_PLAN}`],
-  expired: ["plain", "This plan has expired", (view) => `${view.message} ${NEW_PLAN}`],
+  failed: ["bad", "It failed", withNextStep],
+  cancelled: ["plain", "Cancelled", withNextStep],
+  expired: ["plain", "This plan has expired", withNextStep],
+  unknown: ["warn", "Still checking", (view) => [view.message, view.doubt].filter(Boolean).join(" ")],
   halted: ["bad", "This plan cannot be signed", (view) => view.message],
 };
 
@@ -29,7 +32,7 @@ export function drawBrokenLink(refusal) {
   showNotice("outcome", { tone: "bad", title: refusal.message, text: refusal.hint });
 }
 
-export function drawPlan({ view, ticked, run }) {
+export function drawPlan({ view, ticked, run, prompts }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
@@ -39,7 +42,11 @@ export function drawPlan({ view, ticked, run }) {
   show("network", true);
   show("plan", true);
   show("to-console", ending);
-  showNotice("outcome", ending && { tone: ending[0], title: view.verdict ?? ending[1], text: ending[2](view) });
+  // It stands beside the outcome, at the top: each second that it is unread, it can be confirmed.
+  const leftOver = ending && (view.outstanding ?? (prompts.size ? STILL_ASKING : null));
+  const text = leftOver && view.status === "confirmed" ? null : ending?.[2](view);
+  showNotice("outcome", ending && { tone: ending[0], title: view.verdict ?? ending[1], text });
+  showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
 
   // Between the prompts of one click, the screen keeps the bounds that the click agreed to.
   const figures = run && view.drift ? run.figures : view.figures;
@@ -48,7 +55,7 @@ export function drawPlan({ view, ticked, run }) {
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
   fill(byId("facts"), ...parties(view), ...view.facts.flatMap(([name, value]) => pair(name, value)));
-  fill(byId("warnings"), ...view.warnings.map(warning));
+  fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
   drawSteps(view);
   fill(byId("calls"), ...view.steps.filter((each) => !each.by_service).flatMap(call), exactAmounts(figures));

@@ -27,8 +27,8 @@ export function drawSafeOffer({ view, run }, shown, enabled) {
 export function drawCosigning(attempt) {
   show("cosigning", attempt);
   if (!attempt) return;
-  const { summary, file, dated } = attempt.cosigning;
-  fill(byId("deadline"), dated ? `until ${clock(attempt.lapses_at)}` : "no deadline");
+  const { summary, file } = attempt.cosigning;
+  fill(byId("deadline"), attempt.dated ? `until ${clock(attempt.lapses_at)}` : "no deadline");
   fill(byId("summary"), summary);
   show("how-file", file);
   // Anyone with the link can export, so only the browser that agreed to a file offers it again.

@@ -30,6 +30,8 @@ const state = {
   released: new Map(),
   // The click being carried out: {figures, phase, attempt}.
   run: null,
+  // The attempts whose transaction the wallet has been asked for, and has yet to answer.
+  prompts: new Set(),
   // Whether the wallet takes all the steps under one confirmation, and what that was asked of.
   batching: { offered: false, situation: null },
   // The providers that have failed at a batch. A later click asks them step by step.
@@ -117,7 +119,7 @@ function adopt(view) {
 
 function nextPause() {
   const { view, outage } = state;
-  if (outage || view.problem) return OUTAGE_MS;
+  if (outage || view.problem || view.doubt) return OUTAGE_MS;
   const waiting = blocking(state);
   if (waiting.length) return waiting.every((attempt) => attempt.cosigning) ? COSIGNING_MS : WAITING_MS;
   if (view.status === "settling" && !view.signable) return SETTLING_MS;
@@ -215,9 +217,18 @@ async function ask(run, step, terms) {
   } while (state.run === run && isOpen(run.attempt) && !state.view.verdict);
 }
 
+async function prompt(provider, opened, method, request) {
+  if (opened.moves_money) state.prompts.add(opened.attempt);
+  try {
+    return await provider.request({ method, params: [request] });
+  } finally {
+    state.prompts.delete(opened.attempt);
+  }
+}
+
 async function sendStep(run, opened, provider) {
   try {
-    const answer = await provider.request({ method: "eth_sendTransaction", params: [opened.transaction] });
+    const answer = await prompt(provider, opened, "eth_sendTransaction", opened.transaction);
     if (isHash(answer)) journal.keep(opened, { hash: answer.toLowerCase() });
     if (run.attempt === opened.attempt) run.phase = "mining";
   } catch (error) {
@@ -245,7 +256,7 @@ async function signMessage(run, opened, provider) {
 async function sendBatch(run, opened, provider) {
   let { id } = opened.batch;
   try {
-    const answer = await provider.request({ method: "wallet_sendCalls", params: [opened.batch] });
+    const answer = await prompt(provider, opened, "wallet_sendCalls", opened.batch);
     // Older wallets answer with the bare id, and may choose their own.
     id = (typeof answer === "string" ? answer : answer?.id) ?? id;
     run.phase = "mining";
@@ -267,7 +278,7 @@ async function sendBatch(run, opened, provider) {
   } while (isOpen(opened.attempt));
 }
 
-// Only a clear rejection proves that nothing was sent.
+// A rejection frees a retry only once Wetink has looked for the transaction too.
 function sendFailed(run, opened, error) {
   if (!isRejection(error)) return stopUnsure(run, opened, explain(error));
   journal.keep(opened, { state: "rejected" });
@@ -288,6 +299,16 @@ function noticeOf(error, title = "Your wallet was not asked to sign") {
   if (error instanceof Refusal) return { tone: "warn", title, text: `${error.message} ${error.hint}` };
   if (error instanceof NotReady) return { tone: "warn", title, text: error.message, situation: wallets.situation };
   return { tone: "warn", title, text: explain(error) };
+}
+
+async function decline(released) {
+  try {
+    await post("/api/sign/cancel", { token, released });
+    state.run = null;
+  } catch (error) {
+    state.notice = noticeOf(error, "It was not declined");
+  }
+  refresh();
 }
 
 function consent(change) {
@@ -316,10 +337,8 @@ byId("warnings").addEventListener("change", ({ target }) => {
   state.ticked[target.checked ? "add" : "delete"](target.value);
   draw();
 });
-byId("decline").addEventListener("click", async () => {
-  await post("/api/sign/cancel", { token }).catch((error) => (state.notice = noticeOf(error, "It was not declined")));
-  refresh();
-});
+byId("decline").addEventListener("click", () => decline([...state.released.values()]));
+byId("put-away").addEventListener("click", () => decline(state.view.attempts.map((attempt) => attempt.release_key)));
 document.addEventListener("visibilitychange", () => !document.hidden && state.view && nextPause() && refresh());
 copyOnClick(byId("copy"), byId("hashes"));
 copyOnClick(byId("copy-summary"), byId("summary"));

@@ -29,9 +29,11 @@ async def waiting(context: Context) -> Json:
         | {
             "chain": chain_name(context, plan.signing_chain_id),
             "summary": plan.baseline.summary,
-            "message": wording.describe(plan) if plan.attempts or plan.settlements else None,
+            "message": wording.describe(plan)
+            if plan.attempts or plan.settlements or plan.doubt
+            else None,
             "expires_at": None if plan.moved_money else timestamp(plan.expires_at),
-            "asked": bool(plan.unresolved),
+            "asked": bool(plan.waiting),
         }
         for plan in plans[:MOST_PLANS]
         if plan.by_hand or plan.status not in ("sent", "settling")
@@ -63,7 +65,10 @@ def _gaps(context: Context, plans: list[Plan]) -> list[str]:
 
 def _was_signed(plan: Plan) -> bool:
     sent = any(each.seen_hash or each.hints for each in plan.unresolved)
-    return sent or bool(plan.settlements or plan.filed) or plan.unknown_wrapper is not None
+    in_doubt = plan.status == "unknown" or (plan.may_have_moved and plan.status not in SIGNABLE)
+    return (
+        sent or in_doubt or bool(plan.settlements or plan.filed) or plan.unknown_wrapper is not None
+    )
 
 
 def _heading(context: Context, plan: Plan, owner: str | None) -> Json:

@@ -57,8 +57,8 @@ def of_plan(plan: Plan, draft: Draft | None) -> list[Figure]:
     done_ids = plan.done_steps if plan.moved_money else set()
     effects = effects_of(s for s in (draft or plan.baseline).actions if s.id not in done_ids)
     # Only a request that can still be mined: anyone with the link can open and close one.
-    if draft is None and plan.unresolved:
-        effects = list(plan.unresolved[-1].payments)
+    if draft is None and plan.waiting:
+        effects = list(plan.waiting[-1].payments)
     shown_effects = [e for index, e in enumerate(effects) if e.bounded or index == 0]
     found = [_on_the_way(plan, e, promised(e, intent), "pays at least") for e in shown_effects]
     for change in (each for each in effects if each.is_change and each.expected):

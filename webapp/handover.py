@@ -8,7 +8,11 @@ from webapp.view import Json
 
 def handover(opened: Opened, consent: Consent, chain: Chain) -> Json:
     attempt, owner = opened.attempt, opened.plan.intent.owner
-    claim: Json = {"attempt": attempt.id, "secret": opened.secret}
+    claim: Json = {
+        "attempt": attempt.id,
+        "secret": opened.secret,
+        "moves_money": attempt.moves_money,
+    }
     if consent.form == "safe_file":
         return claim | {"safe_file": safe_file(opened.plan, attempt, chain)}
     if message := attempt.steps[0].message:

@@ -45,6 +45,10 @@ class Opening(Linked):
     released: tuple[Word, ...] = ()
 
 
+class Cancelling(Linked):
+    released: tuple[Word, ...] = ()
+
+
 class Answering(Linked):
     attempt: Word
     secret: Word
@@ -64,7 +68,7 @@ class Closing(Answering):
 
 def _news(plan: Plan) -> Json:
     """All of a plan but how far the chain has been searched for it."""
-    return plan.model_dump(exclude={"swept_block", "swept_time"})
+    return plan.model_dump(exclude={"cursor", "doubt"})
 
 
 def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRouter:
@@ -104,7 +108,8 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
             fresh = None
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
-        return plan_view(followed, fresh, lambda at: context.node(at).chain, seals, now)
+        skew = context.node(plan.signing_chain_id).skew
+        return plan_view(followed, fresh, lambda at: context.node(at).chain, seals, now, skew)
 
     @router.post("/open")
     async def open_attempt(body: Opening) -> Json:
@@ -113,8 +118,9 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         consent = attempts.Consent(
             body.step, bounds, body.ticked, body.released, body.form, body.signing_hours
         )
-        plan = attempts.require_searched(await follower.refresh(plan.id))
-        opened = await attempts.open_attempt(context, plan, consent)
+        opened = await attempts.open_attempt(
+            context, (await follower.refresh(plan.id)).plan, consent
+        )
         return handover(opened, consent, context.node(opened.attempt.chain_id).chain)
 
     @router.post("/report")
@@ -139,9 +145,9 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         return {}
 
     @router.post("/cancel")
-    async def cancel(body: Linked) -> Json:
+    async def cancel(body: Cancelling) -> Json:
         followed = await follower.refresh((await linked(body)).id)
-        await attempts.cancel(context, followed.plan.id)
+        await attempts.cancel(context, followed.plan.id, body.released)
         return {}
 
     return router

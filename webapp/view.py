@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from planner.chain.abi import to_bytes, to_hex
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain, builtin_chains
-from planner.flow.attempts import is_signable
+from planner.flow.attempts import is_in_doubt, is_signable, undecided
 from planner.flow.drafting import CALL_SECONDS
 from planner.flow.following import Followed
 from planner.flow.rebuilding import Rebuild
@@ -21,6 +21,8 @@ from webapp.seals import Seals
 
 Json = dict[str, object]
 
+NO_ANSWER = "The network is not answering Wetink's search for this plan's transactions."
+
 
 def plan_view(
     followed: Followed,
@@ -28,26 +30,33 @@ def plan_view(
     chain_of: Callable[[int], Chain],
     seals: Seals,
     now: int,
+    skew: int = 0,
 ) -> Json:
+    """`skew` is how far `now` is ahead of the chain."""
     plan, intent = followed.plan, followed.plan.intent
     chain = chain_of(plan.signing_chain_id)
     usable = fresh is not None and fresh.drift != "changed"
     draft = fresh.draft if fresh and usable else None
-    can_sign = draft is not None and not draft.halted
+    signable = is_signable(plan, now)
+    can_sign = draft is not None and not draft.halted and not is_in_doubt(plan)
     sealed = seals.seal(plan, draft.bounds) if draft and can_sign else None
     ahead = draft.steps if draft else None
     return {
         "plan_id": plan.id,
         "status": plan.status,
-        "signable": is_signable(plan, now),
-        "watched": plan.watched,
+        "signable": signable,
+        "watched": plan.watched or plan.exposed,
+        "final": not plan.not_final,
         "title": intent.title,
         "action": intent.action,
         "verb": draft.steps[0].title.lower() if draft and plan.awaited else _verb(plan),
-        "quote_seconds": _quote_seconds(plan, fresh if draft else None, now),
+        "quote_seconds": _quote_seconds(plan, fresh if draft else None, now, skew),
         "message": wording.describe(plan),
         "verdict": _verdict(plan),
         "problem": followed.problem,
+        "doubt": _doubt(plan),
+        "outstanding": wording.outstanding_request(plan),
+        "may_have_moved": plan.may_have_moved,
         "chain": _chain(chain),
         "owner": intent.owner,
         "receiver": intent.receiver,
@@ -60,7 +69,9 @@ def plan_view(
         "warnings": _warnings(plan, fresh),
         "facts": [*_terms(plan, draft), *_facts(plan, draft, chain)],
         "steps": [_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
-        "attempts": [_attempt(plan, each, chain) for each in plan.unresolved],
+        "attempts": [
+            _attempt(plan, each, chain) for each in (undecided(plan) if signable else plan.waiting)
+        ],
         "lapsed": bool(plan.attempts) and plan.attempts[-1].state == "lapsed",
         "unproven": plan.unknown_wrapper is not None and plan.status != "confirmed",
         "used_nonce": _used_nonce(plan),
@@ -84,6 +95,16 @@ def _verdict(plan: Plan) -> str | None:
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
 
 
+def _doubt(plan: Plan) -> str | None:
+    """A node's own words are for the agent."""
+    if plan.doubt is None or not is_in_doubt(plan):
+        return None
+    # A pending transaction is just what a request that is being waited for should bring.
+    if plan.doubt.kind == "pending" and any(each.seen_hash for each in plan.waiting):
+        return None
+    return NO_ANSWER if plan.doubt.kind == "failed" else plan.doubt.message
+
+
 def _terms(plan: Plan, draft: Draft | None) -> tuple[tuple[str, str], ...]:
     """As they are now, then as they were signed."""
     return (
@@ -95,7 +116,6 @@ def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> Json:
     cosigning = None
     if attempt.account == "safe":
         cosigning = {
-            "dated": attempt.steps[-1].deadline is not None,
             "summary": cosigner_summary(plan, attempt, chain),
             "file": safe_file(plan, attempt, chain) if attempt.exported else None,
         }
@@ -103,6 +123,8 @@ def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> Json:
         "id": attempt.id,
         "release_key": attempt.release_key,
         "hints": attempt.hints,
+        "moves_money": attempt.moves_money,
+        "dated": attempt.steps[-1].deadline is not None,
         "is_message": attempt.steps[0].message is not None,
         "filed": attempt.filing is not None,
         "seen_hash": attempt.seen_hash,
@@ -125,13 +147,14 @@ def _safe(fresh: Rebuild | None) -> Json | None:
     return {"threshold": fresh.account.threshold}
 
 
-def _quote_seconds(plan: Plan, fresh: Rebuild | None, now: int) -> int | None:
+def _quote_seconds(plan: Plan, fresh: Rebuild | None, now: int, skew: int) -> int | None:
     """What is left of a quote that ends well before the usual deadline."""
+    now -= skew
     if fresh is not None:
         steps, since = fresh.draft.steps, max(now, fresh.head.timestamp)
         now = since
-    elif asked := [each for each in plan.unresolved if not (each.hints or each.seen_hash)]:
-        steps, since = asked[-1].steps, asked[-1].opened_at
+    elif asked := [each for each in plan.waiting if not (each.hints or each.seen_hash)]:
+        steps, since = asked[-1].steps, asked[-1].opened_at - skew
     else:
         return None
     ends = min(
@@ -142,10 +165,11 @@ def _quote_seconds(plan: Plan, fresh: Rebuild | None, now: int) -> int | None:
 
 def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
     """What was only worked out in chat, such as a move's payback, stays up until money moves."""
+    known = [each for each in wording.outcome_warnings(plan) if each.code != "transaction_pending"]
     if fresh is None:
-        return wording.outcome_warnings(plan)
+        return known
     notes = [w for w in plan.baseline.warnings if w.level == "info" and not plan.moved_money]
-    return list(dict.fromkeys([*fresh.draft.warnings, *notes, *wording.outcome_warnings(plan)]))
+    return list(dict.fromkeys([*fresh.draft.warnings, *notes, *known]))
 
 
 def _facts(plan: Plan, draft: Draft | None, chain: Chain) -> list[tuple[str, str]]:

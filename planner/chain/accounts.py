@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planner.chain.abi import Function, to_hex
-from planner.chain.node import Node, RevertedError
+from planner.chain.node import BlockTag, Node, RevertedError, tag
 from planner.chain.records import Data
 from planner.values import Call
 
@@ -22,14 +22,15 @@ class Account:
     threshold: int = 1
 
 
-async def read_account(node: Node, address: str) -> Account:
-    code: str = await node.request(Data, "eth_getCode", address, "latest")
+async def read_account(node: Node, address: str, block: BlockTag = "latest") -> Account:
+    code: str = await node.request(Data, "eth_getCode", address, tag(block))
     if code == "0x":
         return Account("key")
     if code.startswith(EIP7702_PREFIX):
         return Account("delegated")
     try:
-        answer = await node.call(Call(to=address, data=to_hex(GET_THRESHOLD.encode())), address)
+        question = Call(to=address, data=to_hex(GET_THRESHOLD.encode()))
+        answer = await node.call(question, address, block)
     except RevertedError:
         answer = b""
     threshold = GET_THRESHOLD.result(answer)

@@ -1,8 +1,8 @@
 """Many contract reads in one request, so that they all see one block."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +36,8 @@ class Head:
     timestamp: int
     # What the account that the reads were made for holds of the chain's own coin.
     native_balance: int
+    # When it was read, with this computer's clock put right by the chain's.
+    read_at: int = 0
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,16 @@ async def read_all(
     node: Node, reads: Iterable[Read], account: str = ZERO_ADDRESS, block: BlockTag = "latest"
 ) -> Readings:
     """`account` is the caller: some previews revert when the origin is the zero address."""
+    distinct = list(dict.fromkeys(reads))
+    parts = [distinct[at : at + MOST_READS] for at in range(0, len(distinct) or 1, MOST_READS)]
+    first, *rest = await asyncio.gather(*(_aggregate(node, it, account, block) for it in parts))
+    for each in rest:
+        first.values.update(each.values)
+        first.reverts.update(each.reverts)
+    return replace(first, head=replace(first.head, read_at=node.now()))
+
+
+async def _aggregate(node: Node, reads: list[Read], account: str, block: BlockTag) -> Readings:
     multicall = node.chain.multicall
     height = Read(ARB_SYS, ARB_BLOCK_NUMBER) if node.chain.arbitrum else None
     head = [
@@ -69,34 +81,32 @@ async def read_all(
         Read(multicall, BLOCK_TIME),
         Read(multicall, NATIVE_BALANCE, (account,)),
     ]
-    distinct = list(dict.fromkeys([*head, *reads]))
-    parts = [distinct[at : at + MOST_READS] for at in range(0, len(distinct), MOST_READS)]
-    replies = await asyncio.gather(*(_aggregate(node, part, account, block) for part in parts))
-    results = [result for reply in replies for result in reply]
-    answered = list(zip(distinct, results, strict=True))
-    values = {read: _value(read.function, data) for read, (ok, data) in answered if ok}
-    reverts = {read: data for read, (ok, data) in answered if not ok}
-    headless = Readings(Head(0, 0, 0), values, reverts)
-    return Readings(Head(*(headless[read] for read in head)), values, reverts)
+    asked = list(dict.fromkeys([*head, *reads]))
 
+    def decode(answer: bytes) -> tuple[Head, Readings] | None:
+        results = AGGREGATE3.result(answer)
+        if results is None or len(results) != len(asked):
+            return None
+        answered = list(zip(asked, results, strict=True))
+        values = {read: _value(read.function, data) for read, (ok, data) in answered if ok}
+        reverts = {read: data for read, (ok, data) in answered if not ok}
+        headless = Readings(Head(0, 0, 0), values, reverts)
+        found = Head(*(headless[read] for read in head))
+        return found, Readings(found, values, reverts)
 
-async def _aggregate(
-    node: Node, reads: list[Read], account: str, block: BlockTag
-) -> Sequence[tuple[bool, bytes]]:
-    multicall = node.chain.multicall
-    calls = [(read.to, True, _calldata(read)) for read in reads]
-    call = Call(to=multicall, data=to_hex(AGGREGATE3.encode(calls)))
+    calls = [(read.to, True, _calldata(read)) for read in asked]
     try:
-        results = AGGREGATE3.result(await node.call(call, account, block))
-    except RevertedError:
-        results = None
-    if results is None or len(results) != len(reads):
+        return await node.read(
+            Call(to=multicall, data=to_hex(AGGREGATE3.encode(calls))), account, block, decode
+        )
+    except (RevertedError, NodeError) as error:
+        if isinstance(error, NodeError) and set(error.kinds) != {"empty"}:
+            raise
         raise NodeError(
             "multicall_failed",
             f"Multicall3 at {multicall} gave no answer on {node.chain.name}.",
             f"Check WETINK_RPC_{node.chain.id} and the chain's `multicall` setting.",
-        )
-    return list(results)
+        ) from error
 
 
 # Most of a plan's reads, and their answers, are the same as the last plan's.

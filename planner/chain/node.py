@@ -1,27 +1,26 @@
-"""JSON-RPC with failover. It allows read methods only, and its errors show no URL."""
+"""JSON-RPC with failover. It allows read methods only, and its errors show no URL.
+
+What is asked again, and what counts as today's chain, is decided here alone.
+"""
 
 import asyncio
-import logging
-import re
 import time
-from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from typing import Any, Protocol, TypeVar
 
 import httpx
-from pydantic import ValidationError
-from pydantic_core import from_json
 
 from planner.chain.abi import to_bytes
-from planner.chain.records import Block, Data, Log, Quantity, Receipt, Transaction, adapter
+from planner.chain.endpoint import Endpoint, RevertedError
+from planner.chain.records import Block, Data, Log, Quantity, Receipt, Transaction
+from planner.chain.refusals import Kind, RefusalError
 from planner.chain.services import Services
 from planner.config.catalog import Chain
 from planner.errors import WetinkError
-from planner.text import clean
+from planner.text import duration
 from planner.values import Call
 
-# httpx logs each request's URL, and an RPC URL holds an API key.
-logging.getLogger("httpx").setLevel(logging.WARNING)
+__all__ = ["READ_METHODS", "BlockTag", "Node", "NodeError", "RevertedError", "tag"]
 
 READ_METHODS = frozenset(
     {
@@ -38,99 +37,117 @@ READ_METHODS = frozenset(
         "eth_simulateV1",
     }
 )
-# A request gives up after this long in all, however many URLs the chain has.
+# One round of the URLs gives up after this long, however many the chain has.
 REQUEST_SECONDS = 12.0
 ENDPOINT_SECONDS = 6.0
-# How long an endpoint that failed a method is tried last for it.
-DEMOTED_SECONDS = 60.0
-METHOD_NOT_FOUND = -32601
+# Before each further round, of the URLs that were only busy or behind.
+RETRY_PAUSES = (0.2, 0.6)
 
 BlockTag = int | str
+T = TypeVar("T")
+
+
+class Dated(Protocol):
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def timestamp(self) -> int: ...
 
 
 class NodeError(WetinkError):
-    pass
-
-
-class RevertedError(Exception):
-    """The node answered, and the answer is that the call reverts. It is never retried."""
-
-    def __init__(self, data: bytes) -> None:
-        super().__init__("execution reverted")
-        self.data = data
-
-
-class _FailureError(Exception):
-    pass
-
-
-@dataclass
-class _Endpoint:
-    url: str = field(repr=False)
-    chain_checked: bool = False
-    down_until: float = 0.0
-    refused_until: dict[str, float] = field(default_factory=dict)
-    lacks: set[str] = field(default_factory=set)
-
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url).hostname or "node"
-
-    def is_demoted(self, method: str) -> bool:
-        return max(self.down_until, self.refused_until.get(method, 0.0)) > time.monotonic()
-
-    def redact(self, text: str) -> str:
-        """A provider may quote the key back in its error."""
-        url = urlsplit(self.url)
-        private = f"{url.username or ''}/{url.password or ''}/{url.path}/{url.query}"
-        for part in re.split(r"[/&=]", f"{private}/{unquote(private)}"):
-            if len(part) > 3:
-                text = re.sub(re.escape(part), "…", text, flags=re.IGNORECASE)
-        return clean(text, 120)
+    # Why each URL gave no answer.
+    kinds: Collection[Kind] = ()
 
 
 class Node:
-    def __init__(self, chain: Chain, http: httpx.AsyncClient) -> None:
+    def __init__(
+        self, chain: Chain, http: httpx.AsyncClient, clock: Callable[[], float] = time.time
+    ) -> None:
         self.chain = chain
         self.services = Services(chain, http)
-        self._http = http
-        self._endpoints = [_Endpoint(str(url)) for url in chain.rpc]
+        # How far this computer's clock was ahead of the last head. It is 0 while the two agree.
+        self.skew = 0
+        self._clock = clock
+        self._endpoints = [Endpoint(str(url), http) for url in chain.rpc]
+        self._seconds = min(ENDPOINT_SECONDS, REQUEST_SECONDS / len(self._endpoints))
+
+    def now(self) -> int:
+        """The time as the chain has it."""
+        return int(self._clock()) - self.skew
+
+    @property
+    def clock_problem(self) -> str | None:
+        if not self.skew:
+            return None
+        how = f"{duration(abs(self.skew))} {'ahead of' if self.skew > 0 else 'behind'}"
+        return f"The clock of the computer that runs Wetink is {how} {self.chain.name}'s."
+
+    @property
+    def log_span(self) -> int:
+        return self._for_logs()[0].log_limit.span
 
     async def request(self, shape: object, method: str, *params: object) -> Any:
-        """The first endpoint's answer that has the given type."""
-        if method not in READ_METHODS:
-            raise ValueError(f"{method} is not a read method")
-        seconds = min(ENDPOINT_SECONDS, REQUEST_SECONDS / len(self._endpoints))
-        failures = []
-        for endpoint in sorted(self._endpoints, key=lambda each: each.is_demoted(method)):
-            try:
-                async with asyncio.timeout(seconds):
-                    await self._check_chain(endpoint)
-                    return await self._post(endpoint, shape, method, params)
-            except (TimeoutError, httpx.HTTPError) as error:
-                endpoint.down_until = time.monotonic() + DEMOTED_SECONDS
-                slow = isinstance(error, TimeoutError | httpx.TimeoutException)
-                failures.append(f"{endpoint.host} {'timed out' if slow else 'is unreachable'}")
-            except _FailureError as failure:
-                endpoint.refused_until[method] = time.monotonic() + DEMOTED_SECONDS
-                failures.append(f"{endpoint.host} {failure}")
-        raise NodeError(
-            "rpc_unavailable",
-            f"No {self.chain.name} node answered {method}: {'; '.join(failures)}.",
-            f"Try again. If it lasts, set WETINK_RPC_{self.chain.id} to a working RPC URL.",
-        )
+        """The first URL's answer that has the given type."""
+
+        async def ask(endpoint: Endpoint) -> Any:
+            if endpoint.stuck:
+                await self._head(endpoint)
+            return await endpoint.ask(shape, method, params, self._seconds)
+
+        return await self._first_answer(method, ask)
+
+    async def read(
+        self,
+        call: Call,
+        sender: str,
+        block: BlockTag,
+        decode: Callable[[bytes], tuple[Dated, T] | None],
+    ) -> T:
+        """A call whose answer names its own block. One that does not decode is no answer."""
+
+        async def ask(endpoint: Endpoint) -> T:
+            params = (call.as_rpc(sender), tag(block))
+            found = decode(to_bytes(await endpoint.ask(Data, "eth_call", params, self._seconds)))
+            if found is None:
+                raise RefusalError("empty", "gave no answer from the contract")
+            if block == "latest":
+                self._require_fresh(endpoint, found[0])
+            return found[1]
+
+        return await self._first_answer("eth_call", ask)
 
     async def call(self, call: Call, sender: str, block: BlockTag = "latest") -> bytes:
         return to_bytes(await self.request(Data, "eth_call", call.as_rpc(sender), tag(block)))
 
     async def block(self, block: BlockTag = "latest") -> Block:
-        found: Block = await self.request(Block, "eth_getBlockByNumber", tag(block), False)
+        """The latest block is a fresh one, or there is none."""
+        if block == "latest":
+            return await self._first_answer("eth_getBlockByNumber", self._head)
+        found: Block = await self.existing(Block, "eth_getBlockByNumber", tag(block), False)
+        return found
+
+    async def existing(self, shape: Any, method: str, *params: object) -> Any:
+        """For what is known to be on the chain, so that a node which lacks it is behind."""
+
+        async def ask(endpoint: Endpoint) -> Any:
+            found = await endpoint.ask(shape | None, method, params, self._seconds)
+            if found is None:
+                raise RefusalError("behind", "does not have it yet")
+            return found
+
+        return await self._first_answer(method, ask)
+
+    async def block_at(self, number: int) -> Block | None:
+        """None when the node has not reached that height."""
+        found: Block | None = await self.request(
+            Block | None, "eth_getBlockByNumber", hex(number), False
+        )
         return found
 
     async def block_hash(self, number: int) -> str | None:
-        """None when the node has not reached that height."""
-        found = await self.request(Block | None, "eth_getBlockByNumber", hex(number), False)
-        return str(found.hash) if found else None
+        found = await self.block_at(number)
+        return found.hash if found else None
 
     async def transaction(self, tx_hash: str) -> Transaction | None:
         found: Transaction | None = await self.request(
@@ -156,54 +173,96 @@ class Node:
     async def nonce(self, account: str, block: BlockTag = "latest") -> int:
         return await self.quantity("eth_getTransactionCount", account, tag(block))
 
-    async def logs(self, query: dict[str, object], first: int, last: int) -> list[Log]:
-        span = {"fromBlock": hex(first), "toBlock": hex(last)}
-        found: list[Log] = await self.request(list[Log], "eth_getLogs", query | span)
-        return found
+    async def logs(self, query: dict[str, object], first: int, last: int) -> tuple[int, list[Log]]:
+        """The logs from `first` on, as far towards `last` as a URL gives at once, and how far."""
+
+        async def ask(endpoint: Endpoint) -> tuple[int, list[Log]]:
+            width, refused = min(last - first + 1, endpoint.log_limit.span), None
+            # Some nodes leave out the blocks that they lack, in silence.
+            if endpoint.stuck or endpoint.height < first + width - 1:
+                await self._head(endpoint)
+            if endpoint.height < first + width - 1:
+                raise RefusalError("behind", f"has not reached block {first + width - 1:,}")
+            while True:
+                span = {"fromBlock": hex(first), "toBlock": hex(first + width - 1)}
+                try:
+                    logs = await endpoint.ask(
+                        list[Log], "eth_getLogs", [query | span], self._seconds
+                    )
+                except RefusalError as refusal:
+                    if refusal.kind != "refused" or width == 1:
+                        raise
+                    width, refused = endpoint.log_limit.narrower(width), width
+                    continue
+                endpoint.log_limit.note(width, refused)
+                return first + width - 1, logs
+
+        return await self._first_answer("eth_getLogs", ask, self._for_logs(last - first + 1))
 
     async def quantity(self, method: str, *params: object) -> int:
         return int(await self.request(Quantity, method, *params))
 
-    async def _check_chain(self, endpoint: _Endpoint) -> None:
+    def _for_logs(self, wanted: float = float("inf")) -> list[Endpoint]:
+        return sorted(self._endpoints, key=lambda each: -min(wanted, each.log_limit.span))
+
+    async def _first_answer(
+        self,
+        method: str,
+        ask: Callable[[Endpoint], Awaitable[T]],
+        endpoints: Sequence[Endpoint] | None = None,
+    ) -> T:
+        if method not in READ_METHODS:
+            raise ValueError(f"{method} is not a read method")
+        left = sorted(endpoints or self._endpoints, key=lambda each: each.is_demoted(method))
+        refusals: dict[Endpoint, RefusalError] = {}
+        for pause in (*RETRY_PAUSES, None):
+            for endpoint in left:
+                try:
+                    await self._check_chain(endpoint)
+                    return await ask(endpoint)
+                except RefusalError as refusal:
+                    endpoint.demote(method, refusal)
+                    refusals[endpoint] = refusal
+            left = [each for each in left if refusals[each].passes]
+            if not left or pause is None:
+                break
+            await asyncio.sleep(pause)
+        said = "; ".join(f"{endpoint.host} {refusal}" for endpoint, refusal in refusals.items())
+        error = NodeError(
+            "rpc_unavailable",
+            f"No {self.chain.name} node answered {method}: {said}.",
+            f"Try again. If it lasts, set WETINK_RPC_{self.chain.id} to a working RPC URL.",
+        )
+        error.kinds = {refusal.kind for refusal in refusals.values()}
+        raise error
+
+    async def _check_chain(self, endpoint: Endpoint) -> None:
         if not endpoint.chain_checked:
-            served = await self._post(endpoint, Quantity, "eth_chainId", ())
+            served = await endpoint.ask(Quantity, "eth_chainId", (), self._seconds)
             if served != self.chain.id:
-                raise _FailureError(f"serves chain {served}, not {self.chain.id}")
+                raise RefusalError("down", f"serves chain {served}, not {self.chain.id}")
             endpoint.chain_checked = True
 
-    async def _post(
-        self, endpoint: _Endpoint, shape: object, method: str, params: tuple[object, ...]
-    ) -> Any:
-        if method in endpoint.lacks:
-            raise _FailureError("does not offer it")
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        response = await self._http.post(endpoint.url, json=request, timeout=ENDPOINT_SECONDS)
-        try:
-            # Unlike the standard library's parser, this one limits how deep a reply may nest.
-            reply = from_json(response.content)
-        except ValueError:
-            reply = None
-        if isinstance(reply, dict) and isinstance(reply.get("error"), dict):
-            raise _translate(endpoint, method, reply["error"])
-        if not isinstance(reply, dict) or "result" not in reply:
-            raise _FailureError(f"sent HTTP {response.status_code} and no result")
-        try:
-            return adapter(shape).validate_python(reply["result"])
-        except ValidationError:
-            raise _FailureError("sent no usable result") from None
+    async def _head(self, endpoint: Endpoint) -> Block:
+        params = ("latest", False)
+        head: Block = await endpoint.ask(Block, "eth_getBlockByNumber", params, self._seconds)
+        self._require_fresh(endpoint, head)
+        return head
+
+    def _require_fresh(self, endpoint: Endpoint, head: Dated) -> None:
+        """A stuck node and a fast clock look alike, so the node's server is asked the time."""
+        now, most = int(self._clock()), self.chain.stale_seconds
+        age = now - head.timestamp
+        skew = age if age < -most else 0
+        if age > most:
+            theirs = endpoint.server_time
+            endpoint.stuck = theirs is None or theirs - head.timestamp > most
+            if theirs is None or endpoint.stuck:
+                raise RefusalError("stuck", f"is stuck: its last block is {duration(age)} old")
+            skew = now - max(theirs, head.timestamp)
+        self.skew, endpoint.stuck = skew if abs(skew) > most // 2 else 0, False
+        endpoint.height = max(endpoint.height, head.number)
 
 
 def tag(block: BlockTag) -> str:
     return hex(block) if isinstance(block, int) else block
-
-
-def _translate(endpoint: _Endpoint, method: str, error: dict[str, object]) -> Exception:
-    message, code, data = str(error.get("message", "")), error.get("code"), error.get("data")
-    reverted = code == 3 or "revert" in f"{message} {data}".lower()
-    if reverted and method in ("eth_call", "eth_estimateGas"):
-        found = re.search(r"0x(?:[0-9a-fA-F]{2})*", str(data))
-        return RevertedError(to_bytes(found[0]) if found else b"")
-    # A gateway may say this of any method for a moment; only simulation has a stand-by.
-    if code == METHOD_NOT_FOUND and method == "eth_simulateV1":
-        endpoint.lacks.add(method)
-    return _FailureError(f"said: {endpoint.redact(message)}")

@@ -37,6 +37,7 @@ class Log(Record):
     log_index: Quantity = 0
     transaction_hash: Word | None = None
     block_hash: Word | None = None
+    block_number: Quantity | None = None
 
     def word(self, position: int) -> int:
         return int.from_bytes(to_bytes(self.data)[32 * position : 32 * (position + 1)])

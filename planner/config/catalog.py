@@ -107,6 +107,8 @@ class Chain(Frozen):
     multicall: Address = "0xcA11bde05977b3631167028862bE2a173976CA11"
     # On Arbitrum, `block.number` inside a call is Ethereum's height.
     arbitrum: StrictBool = False
+    # A node whose newest block is older than this is stuck. Clock and chain may differ by as much.
+    stale_seconds: StrictInt = Field(default=120, ge=30)
     cctp: Cctp | None = None
     contracts: dict[ContractName, Address] = Field(default_factory=dict)
     services: dict[ServiceName, HttpUrl] = Field(default_factory=dict, repr=False)

@@ -7,6 +7,7 @@ browser brings its own, and only the secret given to an attempt's opener can clo
 import asyncio
 import secrets
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -15,22 +16,29 @@ from planner.chain.fees import gas_limit
 from planner.chain.node import Node
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.following import Followed
 from planner.flow.judging import rule_on
-from planner.flow.rebuilding import Rebuild, rebuild, taken_deadlines
+from planner.flow.rebuilding import Rebuild, rebuild
+from planner.plans.call_keys import key_of
 from planner.plans.draft import Bounds, PlanWarning, Step
-from planner.plans.plan import SIGNABLE, Attempt, Plan, digest
+from planner.plans.plan import SIGNABLE, Attempt, AttemptState, Plan, digest
+from planner.plans.search import Doubt
+from planner.plans.wording import CANNOT_TELL
 from planner.policy.facts import reading_of
 from planner.policy.rules import decision, is_policy
 from planner.store.plans import Ledger
-from planner.text import timestamp
 
 MOST_ATTEMPTS = 50
 MOST_HINTS = 8
+# Twins that are opened at one moment choose the same deadline, and all but one must choose again.
+MOST_REBUILDS = 8
 UNDATED_SECONDS = 7 * 24 * 60 * 60
 NEW_PLAN = "Ask the agent for a new plan."
 TICK_IT = "Tick it on the page to go on."
 LOOK_AGAIN = "Nothing was sent. Look at the page again."
+
+
+class _SameBytesError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -55,12 +63,20 @@ class Opened:
     gas: int | None
 
 
-def blocking(plan: Plan, released: Collection[str]) -> list[Attempt]:
+def undecided(plan: Plan) -> list[Attempt]:
+    """What a new prompt waits for. An approval that was given up once can do no harm."""
     return [
-        attempt
-        for attempt in plan.unresolved
-        if attempt.filing or attempt.release_key not in released
+        each for each in plan.undecided if each.moves_money or each.state == "open" or each.filing
     ]
+
+
+def blocking(plan: Plan, released: Collection[str]) -> list[Attempt]:
+    return [each for each in undecided(plan) if each.filing or each.release_key not in released]
+
+
+def is_in_doubt(plan: Plan) -> bool:
+    """Whether a prompt could repeat a call that is already sent. A mint can happen only once."""
+    return plan.doubt is not None and plan.by_hand is None
 
 
 def is_signable(plan: Plan, now: int) -> bool:
@@ -72,6 +88,14 @@ def is_signable(plan: Plan, now: int) -> bool:
 
 
 async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened:
+    """`plan` has just been searched for."""
+    for _ in range(MOST_REBUILDS):
+        with suppress(_SameBytesError):
+            return await _open(context, plan, consent)
+    raise WetinkError("plan_moved", "Too many plans like this are being signed.", LOOK_AGAIN)
+
+
+async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
     _check_plan(plan, consent, context.plans.now())
     node, owner = context.node(plan.signing_chain_id), plan.intent.owner
     fresh = await rebuild(context, plan, [consent.bounds], consent.signing_hours)
@@ -80,7 +104,9 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
         raise refusal
     steps, reading = _consented_steps(fresh, consent), reading_of(fresh.draft)
     step = steps[-1]
-    nonce, gas = await asyncio.gather(node.nonce(owner), _gas(node, owner, steps[0]))
+    nonce, gas = await asyncio.gather(
+        node.nonce(owner, fresh.head.number), _gas(node, owner, steps[0])
+    )
 
     secret = secrets.token_urlsafe(16)
     attempt = Attempt(
@@ -95,9 +121,6 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
         exported=consent.form == "safe_file",
         lapses_at=_lapses_at(step, plan, fresh),
         secret_digest=digest(secret),
-        searched_block=fresh.head.number,
-        searched_nonce=nonce,
-        nonce_block=fresh.head.number,
     )
 
     def record(current: Plan, ledger: Ledger) -> WetinkError | None:
@@ -106,7 +129,7 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
             len(plan.settlements),
             plan.done_steps,
         )
-        if moved_on or step.deadline in taken_deadlines(current, ledger):
+        if moved_on:
             raise WetinkError("plan_moved", "The plan changed just now.", LOOK_AGAIN)
         _check_no_twin(current, step, ledger)
         # Again under the write lock: saving the attempt is what reserves its share of the budget.
@@ -117,10 +140,7 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
         ledger.spending.keep_appraisal(current.id, attempt.id, reading.appraisal)
         ticked = [*ruling, *fresh.draft.reviews]
         current.record("policy", f"{decision(ticked)} (attempt {attempt.id})")
-        for earlier in current.unresolved:
-            # A message that was not posted never will be, so nothing can happen twice.
-            earlier.state = "withdrawn" if earlier.steps[0].message else "released"
-            current.record(f"attempt_{earlier.state}", earlier.id)
+        _give_up_requests(current)
         current.attempts.append(attempt)
         current.record("attempt_opened", f"{attempt.id}: {step.title}")
         return None
@@ -129,17 +149,6 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
     if refusal:
         raise refusal
     return Opened(stored, attempt, secret, gas)
-
-
-def require_searched(followed: Followed) -> Plan:
-    """A retry that rests on "it was not mined" needs a search that worked."""
-    plan = followed.plan
-    doubtful = [a for a in plan.attempts if a.unresolved or a.state == "lapsed"]
-    harmless = plan.by_hand is not None or all(attempt.only_approves for attempt in doubtful)
-    if followed.problem and not harmless:
-        message = f"Wetink cannot tell whether an earlier request was mined. {followed.problem}"
-        raise WetinkError("search_failed", message, "Nothing was sent. Try again in a moment.")
-    return plan
 
 
 async def note_answer(
@@ -188,7 +197,11 @@ async def offer(context: Context, plan_id: str) -> Plan:
     return (await context.plans.update(plan_id, record))[0]
 
 
-async def cancel(context: Context, plan_id: str) -> Plan:
+async def cancel(
+    context: Context, plan_id: str, released: Collection[str] = (), successor: str | None = None
+) -> Plan:
+    """A request that `released` names stays watched, and keeps its share of the budget."""
+
     def record(plan: Plan, ledger: Ledger) -> None:
         status = plan.status_at(ledger.now)
         if status == "confirmed":
@@ -196,11 +209,36 @@ async def cancel(context: Context, plan_id: str) -> Plan:
             raise WetinkError("plan_finished", message, "plan_status shows what moved.")
         if plan.unknown_wrapper or status == "settling":
             raise _over(plan, ledger.now)
-        if plan.unresolved:
-            raise _wallet_was_asked(plan)
-        plan.cancelled = plan.cancelled or status in SIGNABLE
+        for attempt in plan.waiting:
+            sent = attempt.filing or (attempt.seen_hash and not attempt.missing)
+            if sent or (not attempt.only_approves and attempt.release_key not in released):
+                raise _wallet_was_asked(plan)
+        if successor:
+            _check_replaceable(plan)
+        if status in (*SIGNABLE, "unknown"):
+            _give_up_requests(plan)
+            plan.cancelled, plan.replaced_by = True, successor
 
     return (await context.plans.update(plan_id, record))[0]
+
+
+def _check_replaceable(plan: Plan) -> None:
+    if plan.moved_money:
+        message = f"{plan.id} has already moved money, so another plan cannot take its place."
+        raise WetinkError("plan_finished", message, "Finish or cancel it. plan_status shows where.")
+    if plan.doubt:
+        raise _in_doubt(plan.doubt)
+    if plan.outstanding:
+        raise _wallet_was_asked(plan)
+
+
+def _give_up_requests(plan: Plan) -> None:
+    for attempt in plan.unresolved:
+        # A message that was not posted never will be, so nothing can happen twice.
+        state: AttemptState = "withdrawn" if attempt.steps[0].message else "released"
+        if attempt.state != state and not attempt.filing:
+            attempt.state = state
+            plan.record(f"attempt_{state}", attempt.id)
 
 
 def _check_plan(plan: Plan, consent: Consent, now: int) -> None:
@@ -208,6 +246,8 @@ def _check_plan(plan: Plan, consent: Consent, now: int) -> None:
         raise _over(plan, now)
     if blocking(plan, consent.released):
         raise _wallet_was_asked(plan)
+    if plan.doubt and is_in_doubt(plan):
+        raise _in_doubt(plan.doubt)
     if len(plan.attempts) >= MOST_ATTEMPTS:
         message = f"This plan has been tried {MOST_ATTEMPTS} times."
         raise WetinkError("too_many_attempts", message, NEW_PLAN)
@@ -262,19 +302,24 @@ def _lapses_at(step: Step, plan: Plan, fresh: Rebuild) -> int:
 
 def _check_no_twin(plan: Plan, step: Step, ledger: Ledger) -> None:
     """Two open requests with the same bytes could not be told apart on the chain."""
-    # One that is past signing would block for a week; `similar_plan` asks the person about it.
-    for peer in () if step.is_approval or step.relayed or step.message else ledger.peers(plan):
-        if not is_signable(peer, ledger.now):
-            continue
-        if any(
-            (s.chain_id, s.call) == (step.chain_id, step.call)
-            for a in peer.unresolved
-            for s in a.steps
+    if (step.is_approval and not step.message) or step.relayed:
+        return
+    key = key_of(step)
+    for rival in ledger.rivals(plan, [key]):
+        # One that is past signing would block for a week; `similar_plan` asks the person about it.
+        asked = rival.attempts if step.deadline else rival.unresolved
+        steps = [each for attempt in asked for each in attempt.steps]
+        if step.deadline and key in map(key_of, [*steps, *rival.baseline.steps]):
+            raise _SameBytesError
+        if (
+            not step.message
+            and is_signable(rival, ledger.now)
+            and any((each.chain_id, each.call) == (step.chain_id, step.call) for each in steps)
         ):
             raise WetinkError(
                 "twin_open",
-                f"A wallet has already been asked for this very call, under {peer.id}.",
-                "Finish that plan, or reject it in the wallet. A different amount also works.",
+                f"A wallet has already been asked for this very call, under {rival.id}.",
+                "Finish that plan, or put it away on its page. A different amount also works.",
             )
 
 
@@ -286,12 +331,16 @@ def own_attempt(plan: Plan, attempt_id: str, secret: str) -> Attempt:
     return attempt
 
 
+def _in_doubt(doubt: Doubt) -> WetinkError:
+    message = f"{CANNOT_TELL} this has been sent already. {doubt.message}"
+    return WetinkError("search_failed", message, "Nothing more was sent. Try again in a moment.")
+
+
 def _wallet_was_asked(plan: Plan) -> WetinkError:
     return WetinkError(
         "attempt_open",
         "A wallet has been asked to sign this plan, and the request may still go through.",
-        "Confirm or reject it in the wallet. Left unsent, it lapses at "
-        f"{timestamp(max(each.lapses_at for each in plan.unresolved))}.",
+        "Confirm or reject it in the wallet. If it is not there, the plan's page can put it away.",
     )
 
 
@@ -308,6 +357,8 @@ def _over(plan: Plan, now: int) -> WetinkError:
         return WetinkError("plan_settling", message, "Do not send it again: call await_signature.")
     if plan.unknown_wrapper and status != "confirmed":
         return WetinkError("plan_finished", plan.unknown_wrapper.describe(), "Call get_positions.")
-    state = "past signing" if status in SIGNABLE else status
+    state = "past signing" if status in (*SIGNABLE, "unknown") else status
     hint = "Do not send it again." if status == "confirmed" else "A new plan is needed."
+    if status == "unknown" or (plan.may_have_moved and status != "confirmed"):
+        hint = "It may yet prove to have been sent. Check its status before preparing it again."
     return WetinkError("plan_finished", f"This plan is {state}.", hint)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.flow.attempts import cancel
 from planner.flow.cash_out_quoting import read_passage, read_purse, require_speed
 from planner.flow.drafting import deadline
-from planner.flow.preparing import draft_plan
+from planner.flow.preparing import draft_plan, keep_plan
 from planner.flow.resolving import find_receiver, find_vault
 from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.plans.cashing_out import SLIPPAGE, payout, wrong_token
@@ -74,7 +75,10 @@ class _Funds:
     shares: int | None = None
 
 
-async def prepare_cash_out(context: Context, request: CashOutRequest) -> tuple[Plan, Sized]:
+async def prepare_cash_out(
+    context: Context, request: CashOutRequest, replaces: Plan | None = None
+) -> tuple[Plan, Sized]:
+    """`replaces` has just been searched for. It is cancelled first, so only one can be signed."""
     if request.amount is None and request.receive is None:
         hint = 'amount is what leaves, and "max" takes everything; receive is what must arrive.'
         raise WetinkError("invalid_argument", "Say how much: give either amount or receive.", hint)
@@ -93,7 +97,12 @@ async def prepare_cash_out(context: Context, request: CashOutRequest) -> tuple[P
         plan = await draft_plan(context, intent.exit.model_copy(update=paid_to))
     else:
         plan = await draft_plan(context, intent)
-    return await context.plans.add(plan), replace(sized, sums=_as_built(plan, sized))
+    if replaces and replaces.intent.owner != intent.owner:
+        message = f"{replaces.id} is another wallet's plan."
+        raise WetinkError("invalid_argument", message, "Leave `replaces` out.")
+    if replaces and not plan.baseline.halted:
+        await cancel(context, replaces.id, successor=plan.id)
+    return await keep_plan(context, plan), replace(sized, sums=_as_built(plan, sized))
 
 
 async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from planner.context import Context
 from planner.flow.listing import key, percentage, read_yields
-from planner.flow.preparing import Request, draft_request
+from planner.flow.preparing import Request, draft_request, keep_plan
 from planner.flow.surveying import Found, Survey, survey_chain
 from planner.plans.draft import Effect, effects_of, warning
 from planner.plans.intents import Intent
@@ -25,7 +25,7 @@ async def prepare_move(context: Context, request: Request) -> tuple[Plan, Compar
     if not plan.baseline.halted:
         warnings = (*plan.baseline.warnings, warning("move_payback", "info", comparison.summary))
         plan.baseline = plan.baseline.model_copy(update={"warnings": warnings})
-    return await context.plans.add(plan), comparison
+    return await keep_plan(context, plan), comparison
 
 
 async def _compare(context: Context, plan: Plan) -> Comparison:

@@ -24,8 +24,8 @@ OFF_CHAIN = "The venue acts on this off the chain, so there is no call to simula
 
 
 def deadline(context: Context, head: Head, seconds: int = CALL_SECONDS) -> int:
-    # A quiet chain's last block is old, and this machine's clock may be slow.
-    return max(head.timestamp, context.plans.now()) + seconds
+    # A quiet chain's last block is old.
+    return max(head.timestamp, head.read_at) + seconds
 
 
 async def draft(
@@ -68,6 +68,7 @@ async def draft(
         now=context.plans.now(),
         chains=context.settings.known_chains,
         anonymous=context.settings.anonymous,
+        clock_problem=node.clock_problem,
     )
     return JudgedDraft(
         summary=build.summary,

@@ -2,24 +2,21 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from planner.chain.node import NodeError
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.plans.plan import UNFINISHED, Plan, digest
-from planner.store.looks import TURN_SECONDS, Look
+from planner.store.looks import LONGEST_PAUSE_SECONDS, TURN_SECONDS, Look
 from planner.verify.arrivals import follow_arrivals
 from planner.verify.examining import examine
 from planner.verify.filings import follow_filings
 from planner.verify.finality import check_finality
 from planner.verify.glancing import glance
 from planner.verify.searching import Search
-from planner.verify.sweeping import is_behind, sweep
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +34,11 @@ TURN_POLL_SECONDS = 0.05
 # With more plans awaited than this, those with no wallet request open are asked about less often.
 CROWD = 20
 BACKGROUND_PLANS = 8
-BEHIND = "The search for this plan's transactions has not reached today's blocks."
+# More waits than this use what was last found, so that they leave room for other work.
+WAITS_SEARCHING = 8
+# An envelope that nobody has sent is looked for no more often than this.
+UNASKED_SECONDS = 15.0
+NO_FINALITY = "The node will not say which blocks are final."
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Follower:
         self._context = context
         self._search = Search(context)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._searching = 0
 
     async def refresh(self, plan_id: str, max_age: float = 0) -> Followed:
         """Asks the chain, unless some process did within `max_age` and no wallet has news."""
@@ -72,6 +74,9 @@ class Follower:
         problem = None
         if plan.awaited:
             plan, problem = await follow_arrivals(self._context, plan, list(unverified))
+        if plan.exposures:
+            followed = await self.refresh(plan.id)
+            plan, problem = followed.plan, problem or followed.problem
         arrived = {each.hash for each in plan.successes if each.step.relayed}
         return Followed(
             plan, problem, {h: why for h, why in unverified.items() if h not in arrived}
@@ -79,14 +84,15 @@ class Follower:
 
     async def wait(self, plan_id: str, seconds: float) -> Followed:
         followed = Followed(await self._context.plans.get(plan_id))
-        until, changes = time.monotonic() + seconds, self._context.database.changes
+        monotonic, changes = asyncio.get_running_loop().time, self._context.database.changes
+        until = monotonic() + seconds
         with suppress(TimeoutError), changes.watching(followed.plan.id) as nap:
             async with asyncio.timeout(LONGEST_WAIT_SECONDS):
                 while True:
-                    followed, fresh_for = await self._refresh(plan_id, POLL_SECONDS)
+                    followed, fresh_for = await self._refresh(plan_id, POLL_SECONDS, waits=True)
                     if not followed.plan.is_pending or followed.plan.status == "prepared":
                         break
-                    if changes.ending or (left := until - time.monotonic()) <= 0:
+                    if changes.ending or (left := until - monotonic()) <= 0:
                         break
                     await nap(min(left, fresh_for))
         return followed
@@ -95,21 +101,27 @@ class Follower:
         """Follows every plan in flight, including those that another process left."""
         failing = False
         while True:
-            due = []
+            backlog = False
             try:
-                due = await self._context.looks.due(BACKGROUND_PLANS)
-                async with asyncio.TaskGroup() as group:
-                    for plan_id in due:
-                        group.create_task(self.refresh(plan_id, BACKGROUND_SECONDS))
+                backlog = await self.follow_due()
                 failing = False
             except Exception:
                 if not failing:
                     logger.exception("Following the plans in flight failed; it goes on trying")
                 failing = True
-            backlog = len(due) == BACKGROUND_PLANS
             await asyncio.sleep(POLL_SECONDS / 2 if backlog else BACKGROUND_SECONDS)
 
-    async def _refresh(self, plan_id: str, max_age: float) -> tuple[Followed, float]:
+    async def follow_due(self) -> bool:
+        """One round of the background. Returns whether more plans may be due."""
+        due = await self._context.looks.due(BACKGROUND_PLANS)
+        async with asyncio.TaskGroup() as group:
+            for plan_id in due:
+                group.create_task(self.refresh(plan_id, BACKGROUND_SECONDS))
+        return len(due) == BACKGROUND_PLANS
+
+    async def _refresh(
+        self, plan_id: str, max_age: float, *, waits: bool = False
+    ) -> tuple[Followed, float]:
         """The plan, and how long it will count as fresh."""
         plans, looks = self._context.plans, self._context.looks
         plan, last = await plans.with_look(plan_id)
@@ -121,21 +133,22 @@ class Follower:
             if queued:
                 plan, last = await plans.with_look(plan.id)
             while True:
-                patience = self._patience(plan, max_age)
-                if last.is_busy:
+                patience, began = self._patience(plan, max_age), looks.clock()
+                if last.is_busy(began):
                     await asyncio.sleep(TURN_POLL_SECONDS)
-                elif last.age < patience and last.answers == _answers(plan):
-                    return Followed(plan, last.problem), patience - last.age
+                elif last.age(began) < patience and last.answers == _answers(plan):
+                    return Followed(plan, last.problem), patience - last.age(began)
+                elif waits and self._searching >= WAITS_SEARCHING:
+                    return Followed(plan, last.problem), patience
                 elif await looks.take_turn(plan.id, last):
-                    began = time.monotonic()
                     problem = await self._take_turn(plan, last, thorough=not max_age)
                     followed = Followed(await plans.get(plan.id), problem)
-                    return followed, patience - (time.monotonic() - began)
+                    return followed, patience - (looks.clock() - began)
                 plan, last = await plans.with_look(plan.id)
 
     def _patience(self, plan: Plan, max_age: float) -> float:
         settling = plan.status == "settling"
-        if not max_age or (plan.unresolved and not plan.with_venue):
+        if not max_age or plan.doubt or (plan.unresolved and not plan.with_venue):
             return max_age
         quiet = max(max_age, SETTLING_SECONDS if settling else QUIET_SECONDS)
         crowding = max(1.0, len(self._context.database.changes) / CROWD)
@@ -152,26 +165,29 @@ class Follower:
             return self._pace(stored) if _answers(stored) == answers else 0
 
         keeping = asyncio.create_task(self._keep_turn(plan.id))
+        self._searching += 1
         try:
             try:
                 async with asyncio.timeout(LONGEST_WAIT_SECONDS):
                     seen = None
                     if not thorough and last.answers == answers and _only_waits_for_wallet(plan):
-                        seen = await glance(self._context.node(plan.intent.chain_id), plan)
-                        recent = abs(time.time() - last.searched_at) < SEARCH_SECONDS
-                        if recent and seen.fingerprint == last.glance:
+                        with suppress(WetinkError):
+                            seen = await glance(self._context.node(plan.intent.chain_id), plan)
+                        recent = abs(looks.clock() - last.searched_at) < SEARCH_SECONDS
+                        if seen and recent and seen.fingerprint == last.glance:
                             found = {}
                             return None
-                    plan, problem = await self._look(plan)
-                    if seen and seen.is_searched(plan) and not problem:
+                    problem, searched = await self._look(plan)
+                    # Only once the search has got as far is an equal glance no news.
+                    if seen and searched >= seen.block and not problem:
                         found["glance"] = seen.fingerprint
-            except WetinkError as error:
-                problem = error.message
             except TimeoutError:
                 problem = "The search for the transaction is taking long, and will go on."
-            found |= {"answers": answers, "searched_at": time.time(), "problem": problem}
+                await self._search.note_failure(plan.id, problem)
+            found |= {"answers": answers, "searched_at": looks.clock(), "problem": problem}
             return problem
         finally:
+            self._searching -= 1
             keeping.cancel()
             await looks.end_turn(plan.id, pause_for, **found)
 
@@ -183,38 +199,38 @@ class Follower:
 
     def _pace(self, plan: Plan) -> float:
         """The longer a request has waited, the less often the chain is asked about it."""
-        if not (plan.unresolved or plan.awaited):
-            return SLOWEST_SECONDS
+        if plan.doubt and plan.doubt.kind == "behind":
+            return 0
         asked = plan.attempts[-1].opened_at if plan.attempts else plan.created_at
         age = self._context.plans.now() - asked
-        return min(SLOWEST_SECONDS, max(BACKGROUND_SECONDS, age / 100))
+        if plan.unresolved or plan.awaited:
+            return min(SLOWEST_SECONDS, max(BACKGROUND_SECONDS, age / 100))
+        if plan.watched:
+            return SLOWEST_SECONDS
+        pause = min(LONGEST_PAUSE_SECONDS, max(UNASKED_SECONDS, age / 20))
+        # So that a plan which nobody sent is soon known to have expired.
+        left = plan.expires_at - self._context.plans.now()
+        return min(pause, max(left, UNASKED_SECONDS)) if left > -SLOWEST_SECONDS else pause
 
-    async def _look(self, plan: Plan) -> tuple[Plan, str | None]:
-        """The plan, and what could not be found out."""
+    async def _look(self, plan: Plan) -> tuple[str | None, int]:
+        """What could not be found out, and the head that the plan's own chain was searched to."""
+        searched = 0
         try:
-            plan, at_home = await self._look_at_home(plan)
-        except NodeError as error:
+            # First, since a reorg opens attempts again.
+            plan, knows_finality = await check_finality(self._context, plan)
+            plan, searched = await self._search.advance(plan)
+            problem = None if knows_finality or plan.status in UNFINISHED else NO_FINALITY
+            if plan.doubt and plan.doubt.kind == "behind":
+                problem = plan.doubt.message
+        except WetinkError as error:
             # Money that has left may be landing on another chain, whose node is up.
-            plan, at_home = await self._context.plans.get(plan.id), error.message
-        plan, abroad = await follow_arrivals(self._context, plan)
-        plan, at_venue = await follow_filings(self._context, plan)
-        return plan, at_home or abroad or at_venue
-
-    async def _look_at_home(self, plan: Plan) -> tuple[Plan, str | None]:
-        # First, since a reorg opens attempts again.
-        plan, knows_finality = await check_finality(self._context, plan)
-        asked = [attempt for attempt in plan.unresolved if attempt.is_transaction]
-        if asked or plan.exposed:
-            head = await self._context.node(plan.intent.chain_id).block()
-            for attempt in asked:
-                plan = await self._search.advance(plan, attempt.id, head)
-            if plan.exposed and not plan.unresolved:
-                plan = await sweep(self._context, self._search, plan, head)
-                if is_behind(plan, head):
-                    return plan, BEHIND
-        if not knows_finality and plan.status not in UNFINISHED:
-            return plan, "The node will not say which blocks are final."
-        return plan, None
+            plan, problem = await self._search.note_failure(plan.id, error.message), error.message
+        try:
+            plan, abroad = await follow_arrivals(self._context, plan)
+            _, at_venue = await follow_filings(self._context, plan)
+        except WetinkError as error:
+            return problem or error.message, searched
+        return problem or abroad or at_venue, searched
 
 
 def _answers(plan: Plan) -> str:

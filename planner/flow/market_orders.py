@@ -7,7 +7,7 @@ from fractions import Fraction
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.market_access import polymarket
-from planner.flow.preparing import draft_plan
+from planner.flow.preparing import draft_plan, keep_plan
 from planner.inputs.amounts import Portion, Typed, parse_amount, parse_slippage
 from planner.inputs.orders import parse_choice, parse_price
 from planner.plans.draft import warning
@@ -107,7 +107,7 @@ async def prepare_order(context: Context, request: OrderRequest) -> Plan:
         message = f"Orders go in steps of 0.01, so {price_words(exact)} became {price_words(size)}."
         notes = (*plan.baseline.warnings, warning("size_rounded", "info", message))
         plan.baseline = plan.baseline.model_copy(update={"warnings": notes})
-    return await context.plans.add(plan)
+    return await keep_plan(context, plan)
 
 
 def _order_type(request: OrderRequest, side: Side) -> OrderType:

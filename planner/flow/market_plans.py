@@ -10,7 +10,7 @@ from planner.chain.node import Node
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.market_access import polymarket
-from planner.flow.preparing import draft_plan
+from planner.flow.preparing import draft_plan, keep_plan
 from planner.flow.resolving import find_receiver
 from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.inputs.hashes import MOST_HASHES, parse_hashes
@@ -124,7 +124,7 @@ async def _start(context: Context) -> tuple[Locker, dict[str, Any]]:
 
 
 async def _store(context: Context, intent: CancelIntent | FundingIntent | OutcomeIntent) -> Plan:
-    return await context.plans.add(await draft_plan(context, intent))
+    return await keep_plan(context, await draft_plan(context, intent))
 
 
 async def _balance(node: Node, token: str, holder: str) -> int:

@@ -1,9 +1,12 @@
 """From a request in chat to a stored plan."""
 
+import asyncio
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 
-from planner.chain.node import Node
+from planner.chain.multicall import Head
+from planner.chain.node import Node, NodeError
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.drafting import deadline, draft
@@ -11,7 +14,7 @@ from planner.flow.quoting import take_snapshot
 from planner.flow.resolving import FoundVault, find_receiver, find_token, find_vault
 from planner.flow.sizing import size_deposit, size_exit
 from planner.inputs.amounts import Typed, parse_slippage
-from planner.plans.draft import Terms
+from planner.plans.draft import Build, Terms
 from planner.plans.intents import AnyIntent, Intent, Target, VaultAction
 from planner.plans.plan import PLAN_SECONDS, Plan
 from planner.values import Token
@@ -36,7 +39,7 @@ class Request:
 
 
 async def prepare(context: Context, request: Request) -> Plan:
-    return await context.plans.add(await draft_request(context, request))
+    return await keep_plan(context, await draft_request(context, request))
 
 
 async def draft_request(context: Context, request: Request) -> Plan:
@@ -56,6 +59,9 @@ async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
     """A plan that is not yet stored."""
     snapshot = await take_snapshot(context, intent)
     build = snapshot.build(Terms(deadline(context, snapshot.head)))
+    baseline, nonce = await asyncio.gather(
+        draft(context, intent, snapshot.head, build), _nonce(context, intent, build, snapshot.head)
+    )
     now = context.plans.now()
     return Plan(
         id=f"plan_{secrets.token_hex(10)}",
@@ -63,8 +69,21 @@ async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
         created_at=now,
         expires_at=now + PLAN_SECONDS,
         intent=intent,
-        baseline=await draft(context, intent, snapshot.head, build),
+        baseline=baseline,
+        nonce_floor=nonce,
     )
+
+
+async def keep_plan(context: Context, plan: Plan) -> Plan:
+    return await context.plans.add(plan, context.settings.policy.daily_budget_usd)
+
+
+async def _nonce(context: Context, intent: AnyIntent, build: Build, head: Head) -> int | None:
+    """While it stays the same, a plain key has not sent the envelope. Without it, logs must say."""
+    with suppress(NodeError):
+        if any(not step.message for step in build.actions):
+            return await context.node(intent.chain_id).nonce(intent.owner, head.number)
+    return None
 
 
 async def _resolve(context: Context, node: Node, vault: FoundVault, request: Request) -> Intent:

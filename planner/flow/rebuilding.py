@@ -48,7 +48,7 @@ async def rebuild(
     slow = account.kind == "safe" and signing_hours
     call_seconds = (signing_hours or 0) * 60 * 60 if slow else CALL_SECONDS
     due = deadline(context, snapshot.head, call_seconds)
-    taken = await context.plans.look(lambda ledger: taken_deadlines(plan, ledger))
+    taken = await context.plans.look(lambda ledger: _taken_deadlines(plan, ledger, snapshot.head))
     while due in taken:
         due += 1
 
@@ -80,12 +80,10 @@ async def _by_hand(context: Context, plan: Plan, step: Step) -> Rebuild:
     return Rebuild(checked, head, account, deadline(context, head), "none", agreed=True)
 
 
-def taken_deadlines(plan: Plan, ledger: Ledger) -> set[int]:
+def _taken_deadlines(plan: Plan, ledger: Ledger, head: Head) -> set[int]:
     """Each attempt gets a deadline of its own, so that no twin plan can hold the same bytes."""
-    peers = ledger.peers(plan)
-    steps = [step for each in (plan, *peers) for tried in each.attempts for step in tried.steps]
-    steps += [step for peer in peers for step in peer.baseline.steps]
-    return {step.deadline for step in steps if step.deadline}
+    own = {step.deadline for tried in plan.attempts for step in tried.steps if step.deadline}
+    return own | ledger.deadlines(plan, head.timestamp)
 
 
 async def _snapshot(context: Context, plan: Plan) -> Snapshot:

@@ -4,7 +4,7 @@ from planner.chain.multicall import read_all
 from planner.chain.node import Node
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.preparing import draft_plan
+from planner.flow.preparing import draft_plan, keep_plan
 from planner.flow.resolving import find_token, find_vault
 from planner.flow.surveying import Survey, listed_vaults, survey_all, survey_chain
 from planner.inputs.names import parse_chain_address
@@ -35,7 +35,7 @@ async def prepare_claim(context: Context, chain: str | int, vault: str | None) -
     intent = ClaimIntent(
         chain_id=node.chain.id, owner=owner, receiver=owner, venue=venue.name, vaults=owed
     )
-    return await context.plans.add(await draft_plan(context, intent))
+    return await keep_plan(context, await draft_plan(context, intent))
 
 
 async def prepare_revoke(
@@ -69,7 +69,7 @@ async def prepare_revoke(
     intent = RevokeIntent(
         chain_id=node.chain.id, owner=owner, receiver=owner, grants=tuple(dict.fromkeys(grants))
     )
-    return await context.plans.add(await draft_plan(context, intent))
+    return await keep_plan(context, await draft_plan(context, intent))
 
 
 async def _granted(node: Node, owner: str, spender: str, tokens: list[Token]) -> list[Grant]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from planner.chain.records import Log
 from planner.config.catalog import Chain
-from planner.plans.draft import Build, Effect, PlanWarning, Simulation, effects_of, warning
+from planner.plans.draft import Build, Effect, Level, PlanWarning, Simulation, effects_of, warning
 from planner.plans.effects import observe, unnamed
 from planner.plans.intents import AnyIntent, Intent
 from planner.plans.plan import Plan
@@ -38,6 +38,7 @@ class Facts:
     chains: Mapping[int, Chain] = field(default_factory=dict)
     # Whoever asked for the plan is a stranger to the operator.
     anonymous: bool = False
+    clock_problem: str | None = None
 
 
 def balance(facts: Facts) -> Iterator[PlanWarning]:
@@ -109,6 +110,8 @@ def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
         other = facts.similar[0]
         state = "was just confirmed" if other.status == "confirmed" else "is still in flight"
         message = f"The same request {state} as {other.id}. Signing this one does it again."
+        if other.may_have_moved and other.status != "confirmed":
+            message = f"The same request, {other.id}, may still go through. So may both."
         if other.moved_money and other.status != "confirmed" and not other.with_venue:
             message = (
                 f"{other.id} is half done: it has withdrawn, and has a step left. Finish or "
@@ -121,16 +124,36 @@ def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
 
 def simulation(facts: Facts) -> Iterator[PlanWarning]:
     result = facts.simulation
+    # A swap runs bytes that a quote service wrote, and only the simulation shows what they do.
+    level: Level = "review" if _swaps(facts) else "warn"
     if result.status == "reverted":
         yield warning("simulation_reverted", "halt", f"This would fail: {result.reason}.")
     elif result.status == "skipped" and any(
         s.runs(facts.intent.owner) for s in facts.build.actions
     ):
         message = f"This was NOT simulated, so nothing has checked what it does. {result.reason}"
-        yield warning("simulation_skipped", "warn", message)
+        yield warning("simulation_skipped", level, message)
     elif result.status == "passed" and not result.effects_checked:
         message = "A dry run did not fail, but this node cannot show what the call would move."
-        yield warning("effects_unchecked", "warn", message)
+        yield warning("effects_unchecked", level, message)
+
+
+def _swaps(facts: Facts) -> bool:
+    intent, chain = facts.intent, facts.chain
+    if not isinstance(intent, Intent):
+        return False
+    tokens = {intent.asset, intent.paid_in, (intent.target or intent).asset}
+    wraps = any(token.is_native for token in tokens)
+    wrapped = {each.address for each in chain.tokens if wraps and each.peg == "native"}
+    return len({"coin" if t.is_native or t.address in wrapped else t.address for t in tokens}) > 1
+
+
+def clock(facts: Facts) -> Iterator[PlanWarning]:
+    if facts.clock_problem:
+        message = (
+            f"{facts.clock_problem} Set it right: expiry, hours and the budget's day follow it."
+        )
+        yield warning("clock_wrong", "warn", message)
 
 
 def simulated_effects(facts: Facts) -> Iterator[PlanWarning]:
@@ -172,6 +195,7 @@ CHECKS: tuple[Callable[[Facts], Iterator[PlanWarning]], ...] = (
     simulation,
     simulated_effects,
     gas_money,
+    clock,
 )
 GRAVEST_FIRST = ("halt", "review", "warn", "info")
 

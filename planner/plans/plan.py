@@ -2,15 +2,17 @@
 
 import hashlib
 import hmac
-from typing import Literal
+import math
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, PrivateAttr
+from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from planner.chain.accounts import AccountKind
 from planner.plans.draft import Draft, Effect, Fee, PlanWarning, Step
 from planner.plans.effects import Observation
 from planner.plans.filing import Filing, Standing
 from planner.plans.intents import AnyIntent
+from planner.plans.search import Cursor, Doubt, Exposure
 from planner.plans.transit import Transit
 from planner.values import Frozen
 
@@ -27,10 +29,11 @@ Status = Literal[
     "expired",
     "failed",
     "unverified",
+    "unknown",
 ]
 # A rejection in the wallet is no verdict on the plan: the person may try again.
 SIGNABLE: tuple[Status, ...] = ("prepared", "awaiting_signature", "sent", "partial", "rejected")
-IN_FLIGHT: tuple[Status, ...] = ("awaiting_signature", "sent", "partial", "settling")
+IN_FLIGHT: tuple[Status, ...] = ("awaiting_signature", "sent", "partial", "settling", "unknown")
 UNFINISHED: tuple[Status, ...] = ("prepared", *IN_FLIGHT)
 
 PLAN_SECONDS = 2 * 60 * 60
@@ -80,12 +83,6 @@ class Attempt(BaseModel):
     setback: str | None = None
     # Handed over as a file for a Safe's co-signers, not to a wallet.
     exported: bool = False
-    # Where the search for it resumes.
-    searched_block: int
-    searched_hash: str | None = None
-    searched_nonce: int
-    # A block by which `searched_nonce` was not yet used.
-    nonce_block: int
     # A message's signature is of use to nobody until Wetink posts it, which this records.
     filing: Filing | None = None
 
@@ -111,18 +108,15 @@ class Attempt(BaseModel):
         return all(step.is_approval for step in self.steps)
 
     @property
-    def has_own_nonce(self) -> bool:
-        return self.account in ("key", "delegated")
+    def moves_money(self) -> bool:
+        """Whether a second one could move money twice, which an approval or a mint cannot."""
+        return self.is_transaction and not self.only_approves
 
     @property
     def release_key(self) -> str:
         """What a person names to go on without this attempt. News of it changes the key."""
         news = "".join([*self.hints, self.seen_hash or ""])
         return f"{self.id}:{digest(news)[:8]}" if news else self.id
-
-    def search_again(self) -> None:
-        self.searched_block = self.nonce_block = self.head_block
-        self.searched_hash, self.searched_nonce = None, self.nonce_floor
 
     def opened_with(self, secret: str) -> bool:
         return hmac.compare_digest(self.secret_digest, digest(secret))
@@ -144,6 +138,9 @@ class Settlement(Frozen):
     log_index: int | None
     block_number: int
     block_hash: str
+    block_time: int | None = None
+    # Set when the owner's own key sent the transaction.
+    nonce: int | None = None
     route: str = "direct"
     # The account made other calls along with it, whose transfers may be among the observations.
     shared: bool = False
@@ -180,24 +177,62 @@ class Plan(BaseModel):
     expires_at: int
     intent: AnyIntent
     baseline: Draft
+    # The owner's nonce in the baseline's block, where it could be read.
+    nonce_floor: int | None = None
+    # The envelope's calldata was kept back, since the budget has no room for more to be out.
+    over_budget: bool = False
     status: Status = "prepared"
     offered: bool = False
     # How many attempts were over when the link was last given out.
     offered_after: int = 0
     cancelled: bool = False
+    # The plan that was prepared in its place.
+    replaced_by: str | None = None
     attempts: list[Attempt] = Field(default_factory=list)
     settlements: list[Settlement] = Field(default_factory=list)
     unknown_wrapper: UnknownWrapper | None = None
     # What is known of each relayed step that is awaited or has come, by its id.
     transits: dict[str, Transit] = Field(default_factory=dict)
-    # How far the chain has been searched for this plan's calls, outside any one attempt.
-    swept_block: int | None = None
-    swept_time: int = 0
+    cursor: Cursor = Cursor()
+    doubt: Doubt | None = None
     _events: list[tuple[str, str]] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_store_v1(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and "swept_time" in stored:
+            cursor = {"block": stored["swept_block"] or 0, "time": stored["swept_time"]}
+            return stored | {"cursor": cursor}
+        return stored
 
     @property
     def unresolved(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.unresolved]
+
+    @property
+    def undecided(self) -> list[Attempt]:
+        """The unresolved attempts at steps that are still to do."""
+        done = self.done_steps
+        return [each for each in self.unresolved if each.filing or each.steps[-1].id not in done]
+
+    @property
+    def waiting(self) -> list[Attempt]:
+        """The attempts that the outcome waits for. What was mined since an older one leads."""
+        failed = {each.attempt_id for each in self.settlements if each.result != "succeeded"}
+        found = []
+        for attempt in self.undecided:
+            later = self.attempts[self.attempts.index(attempt) + 1 :]
+            given_up = self.cancelled and not attempt.is_relayed
+            overtaken = given_up or any(each.id in failed for each in later)
+            if attempt.filing or (attempt.seen_hash and not attempt.missing) or not overtaken:
+                found.append(attempt)
+        return found
+
+    @property
+    def outstanding(self) -> list[Attempt]:
+        """Requests that no longer decide the outcome, and that a wallet could still send."""
+        waiting = self.waiting
+        return [each for each in self.unresolved if each.moves_money and each not in waiting]
 
     @property
     def successes(self) -> list[Settlement]:
@@ -229,7 +264,7 @@ class Plan(BaseModel):
     @property
     def may_change(self) -> bool:
         """Whether asking the chain, or a venue, could bring news."""
-        return self.watched or self.exposed or not all(its.spent for _, its in self.filed)
+        return self.watched or bool(self.exposures) or not all(its.spent for _, its in self.filed)
 
     @property
     def awaited(self) -> dict[str, Settlement]:
@@ -259,8 +294,10 @@ class Plan(BaseModel):
     def is_pending(self) -> bool:
         """Whether waiting can still bring an outcome."""
         stalled = self.status == "partial" and self._just_stopped
-        if (stuck := self.by_hand) and not self.unresolved:
+        if (stuck := self.by_hand) and not self.waiting:
             stalled = not stuck.offered or self._just_stopped
+        if self.status == "unknown":
+            stalled = self.doubt is not None and self.doubt.kind == "failed"
         return self.status in UNFINISHED and self.unknown_wrapper is None and not stalled
 
     @property
@@ -278,7 +315,7 @@ class Plan(BaseModel):
 
     @property
     def watched(self) -> bool:
-        """Whether the chain can still change this plan without anyone reporting anything."""
+        """Whether a request, a transaction or an arrival has yet to reach its end."""
         filed = any(its.watched for _, its in self.filed)
         return bool(self.unresolved or self.not_final or self.awaited or filed)
 
@@ -299,16 +336,52 @@ class Plan(BaseModel):
         return [step for step in self.baseline.steps if step.leg == 0 and not step.message]
 
     @property
-    def exposed(self) -> bool:
-        """Whether calls that left Wetink could be in blocks that have not been searched."""
-        ends = [
-            attempt.lapses_at
-            for attempt in self.attempts
-            if attempt.is_transaction and not attempt.only_approves and attempt.state != "withdrawn"
+    def withheld(self) -> bool:
+        """Calldata in chat could be sent without the page, its ticks and its budget."""
+        return self.baseline.halted or bool(self.baseline.reviews) or self.over_budget
+
+    @property
+    def exposures(self) -> list[Exposure]:
+        """What has left Wetink, and could be in a block that is not yet searched for good."""
+        found = [
+            Exposure((step,), self.baseline.block, self.nonce_floor, self._watch_ends(step))
+            for step in self.handed_out
+            if not (self.withheld or step.is_approval)
         ]
-        if not (self.baseline.halted or self.baseline.reviews):
-            ends += [s.deadline or self.expires_at for s in self.handed_out if not s.is_approval]
-        return max(ends, default=-1) >= self.swept_time
+        found = [each for each in found if each.until >= self.cursor.time]
+        for attempt in (each for each in self.attempts if each.is_transaction):
+            until = self.lapses_at(attempt)
+            # "Rejected" and "withdrawn" are only the word of whoever was given the bytes.
+            if attempt.unresolved or (attempt.moves_money and until >= self.cursor.time):
+                until = max(until, self.cursor.time)
+                found.append(
+                    Exposure(attempt.steps, attempt.head_block, attempt.nonce_floor, until)
+                )
+        return found
+
+    @property
+    def exposed(self) -> bool:
+        """Whether money could have moved, or could yet move, without Wetink having seen it."""
+        return any(each.moves_money for each in self.exposures)
+
+    @property
+    def may_have_moved(self) -> bool:
+        """Whether the same request again could move the money twice, whatever the status says."""
+        return bool(self.outstanding) or self.doubt is not None
+
+    def lapses_at(self, attempt: Attempt) -> float:
+        step = attempt.steps[-1]
+        if step.deadline or not attempt.moves_money:
+            return attempt.lapses_at
+        if step.id in self.done_steps:
+            return self._watch_ends(step) if attempt.state == "mined" else attempt.lapses_at
+        # It can be mined for ever, so time alone must not free a link that does not expire.
+        lasting = attempt.unresolved and self.moved_money and not self.cancelled
+        return math.inf if lasting else attempt.lapses_at
+
+    def _watch_ends(self, step: Step) -> int:
+        """A call with no deadline is looked for while the plan lasts."""
+        return step.deadline or self.expires_at - LAPSE_MARGIN_SECONDS
 
     def attempt(self, attempt_id: str | None) -> Attempt | None:
         return next((each for each in self.attempts if each.id == attempt_id), None)
@@ -321,12 +394,8 @@ class Plan(BaseModel):
             return "confirmed"
         if self.unknown_wrapper:
             return "unverified" if self.unknown_wrapper.final else "sent"
-        if self.unresolved:
-            return (
-                "sent"
-                if any(a.seen_hash or a.filing for a in self.unresolved)
-                else "awaiting_signature"
-            )
+        if waiting := self.waiting:
+            return "sent" if any(a.seen_hash or a.filing for a in waiting) else "awaiting_signature"
         # Once money has moved a plan is never failed or expired, since that invites a new one.
         if self.moved_money:
             return "cancelled" if self.cancelled else "partial"
@@ -339,10 +408,17 @@ class Plan(BaseModel):
         if self.cancelled:
             return "cancelled"
         if now >= self.expires_at:
-            return "expired"
+            searched = self.cursor.time >= self.expires_at - LAPSE_MARGIN_SECONDS
+            return (
+                "expired" if searched or self.status == "expired" or not self.exposed else "unknown"
+            )
         if self._just_stopped and self.attempts[-1].state == "rejected":
             return "rejected"
         return "awaiting_signature" if self.offered or self.settlements else "prepared"
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._events)
 
     def record(self, kind: str, detail: str = "") -> None:
         """Adds to the event log, in the transaction that stores this change."""
@@ -352,6 +428,8 @@ class Plan(BaseModel):
         """Validates a change, brings the status up to date, and hands over the new events."""
         if sum(attempt.state == "open" for attempt in self.attempts) > 1:
             raise ValueError(f"{self.id} would have two open attempts")
+        if not self.exposed:
+            self.doubt = None
         if (status := self.status_at(now)) != self.status:
             self.record("status", f"{self.status} -> {status}")
             self.status = status

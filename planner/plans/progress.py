@@ -38,7 +38,7 @@ def step_progress(plan: Plan, ahead: Sequence[Step] | None = None) -> list[StepP
             ahead is None or step.id not in rows
         ):
             rows[step.id] = StepProgress(step, FILED_STATES[standing.outcome])
-    for attempt in plan.unresolved if ahead is None and plan.status != "confirmed" else ():
+    for attempt in plan.waiting if ahead is None and plan.status != "confirmed" else ():
         state = "settling" if attempt.filing else "sent" if attempt.seen_hash else "asked"
         rows |= {step.id: StepProgress(step, state, attempt.seen_hash) for step in attempt.steps}
 

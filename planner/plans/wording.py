@@ -9,6 +9,8 @@ from planner.plans.progress import outcomes
 from planner.text import timestamp
 from planner.values import Token
 
+CANNOT_TELL = "Wetink cannot tell yet whether"
+
 
 def outcome_warnings(plan: Plan) -> list[PlanWarning]:
     found = [remark for each in plan.settlements for remark in each.warnings]
@@ -20,15 +22,54 @@ def outcome_warnings(plan: Plan) -> list[PlanWarning]:
             found.insert(0, warning("sent_twice", "warn", message))
     if plan.unknown_wrapper and plan.status != "confirmed":
         found.append(warning("unknown_wrapper", "warn", plan.unknown_wrapper.describe()))
-    for attempt in plan.unresolved:
+    for attempt in plan.undecided:
         if attempt.setback:
             found.append(warning("setback", "warn", attempt.setback))
-    if plan.status == "confirmed" and plan.unresolved:
-        message = "Another request for this plan may still be in a wallet. Reject it there."
-        found.append(warning("request_outstanding", "warn", message))
+    if left_open := outstanding_request(plan):
+        found.append(warning("request_outstanding", "warn", left_open))
+    if plan.doubt and plan.doubt.kind == "pending" and not plan.waiting:
+        found.append(warning("transaction_pending", "warn", plan.doubt.message))
     if plan.status not in (*UNFINISHED, "unverified"):
         found += _allowance_left(plan)
     return found
+
+
+def withholding(plan: Plan) -> list[PlanWarning]:
+    message = (
+        "The calldata is left out: with other plans' calls that are out and unexpired, it could "
+        "pass today's budget. The signing page still works."
+    )
+    return [warning("calldata_withheld", "info", message)] if plan.over_budget else []
+
+
+def outstanding_request(plan: Plan) -> str | None:
+    """What to do about a request that could still move money, beside the plan's outcome."""
+    left = plan.outstanding or _unanswered_retries(plan)
+    if not left:
+        return None
+    risk = (
+        "money moves a second time" if left[-1].steps[-1].id in plan.done_steps else "money moves"
+    )
+    if left[-1].account == "safe":
+        return (
+            "A request for this plan may still be with the Safe's signers. If it is executed, "
+            f"{risk}. Reject it in the Safe's queue, and delete any copy of its file."
+        )
+    return (
+        f"A request for this plan may still be in a wallet. If it is confirmed, {risk}. "
+        "Reject it there."
+    )
+
+
+def _unanswered_retries(plan: Plan) -> list[Attempt]:
+    """The same bytes were given out twice, so what was mined may be the "rejected" request."""
+    rejected = [each.steps[-1].call for each in plan.attempts if each.state == "rejected"]
+    return [
+        attempt
+        for each in plan.successes
+        if (attempt := plan.attempt(each.attempt_id)) and attempt.moves_money and not attempt.hints
+        if attempt.steps[-1].call in rejected and len(plan.attempts) > 1 and plan.exposed
+    ]
 
 
 def describe(plan: Plan) -> str:
@@ -55,46 +96,74 @@ def describe(plan: Plan) -> str:
                 f"Half done: {_amounts(plan)}, now in the wallet.{why} This plan's link finishes "
                 "it, and does not expire. If it can no longer be signed, cancel it and go on "
                 "from the wallet: do not withdraw again."
-            )
+            ) + (f" {CANNOT_TELL} the rest was sent." if plan.doubt else "")
+        case "cancelled" if plan.moved_money and plan.may_have_moved:
+            return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
         case "cancelled" if plan.moved_money:
             return f"Stopped half-way: {_amounts(plan)}, which stays in the wallet."
         case "failed" | "cancelled" if failure := plan.failure:
-            step = failure.step.title
-            return f"{step} did not go through: {failure.reason}. Nothing but gas was spent."
+            said = f"{failure.step.title} did not go through: {failure.reason}."
+            if plan.may_have_moved:
+                return f"{said} {CANNOT_TELL} another request for it moves money."
+            return f"{said} Nothing but gas was spent on it."
         case "unverified":
             return _waiting(plan)
         case "halted":
             return f"Halted: {plan.baseline.warnings[0].message}"
-        case "cancelled" | "expired" if _undated(plan):
-            return (
-                "A wallet was given a call with no deadline, and it was not seen on the chain. It "
-                "can still be mined: remove it from the wallet, or report its hash if it was sent."
-            )
         case "cancelled":
-            return "The plan was cancelled, and no money moved."
+            ended = f"replaced by {plan.replaced_by}" if plan.replaced_by else "cancelled"
+            return f"The plan was {ended}{_unsent(plan)}"
         case "expired":
-            return "The plan expired unsigned, and no money moved."
+            return f"The plan expired{_unsent(plan)}"
+        case "unknown":
+            return f"The time to sign is over. {CANNOT_TELL} it was sent. Do not send it again yet."
+        case "rejected" if plan.doubt:
+            return (
+                f"The wallet said that the request was rejected. {CANNOT_TELL} it was sent anyway."
+            )
         case "rejected":
             return "The request was rejected in the wallet. The link still works until it expires."
     return _waiting(plan)
 
 
-def _undated(plan: Plan) -> bool:
-    lapsed = [each.steps[-1] for each in plan.attempts if each.state == "lapsed"]
-    return any(step.deadline is None and not step.is_approval for step in lapsed)
+def _unsent(plan: Plan) -> str:
+    """How a sentence about a plan's end goes on. Only a finished search says "no money moved"."""
+    if plan.outstanding:
+        return ", but its request may still go through. Wetink goes on watching for it."
+    if plan.doubt:
+        return f". {CANNOT_TELL} it was sent before that, and goes on looking."
+    if plan.exposed:
+        return ". Wetink has seen no money move for it, and goes on looking for a while."
+    asked = [each for each in plan.attempts if each.moves_money]
+    if any(each.state == "lapsed" and not each.steps[-1].deadline for each in asked):
+        return (
+            ". A wallet was given a call with no deadline, and it was not seen on the chain. It "
+            "can still be mined: remove it from the wallet, or report its hash if it was sent."
+        )
+    given = [each.steps[-1] for each in asked] + ([] if plan.withheld else plan.handed_out)
+    if any(not (step.deadline or step.is_approval) for step in given):
+        return (
+            ". Wetink saw no money move for it while it was looking. Its call has no deadline, so "
+            "any copy of it would still work."
+        )
+    return f"{' unsigned' * (plan.status == 'expired')}, and no money moved."
 
 
 def _waiting(plan: Plan) -> str:
     if plan.unknown_wrapper:
         return "It seems to have gone through, but Wetink cannot prove it."
-    if not plan.unresolved:
+    if not plan.waiting:
+        if plan.doubt:
+            return f"{CANNOT_TELL} this has been sent already."
         if plan.attempts and plan.attempts[-1].state == "lapsed":
-            return "The last request was never mined, and its deadline has passed. Sign again."
+            return "The last request never went through, and its deadline has passed. Sign again."
         if plan.successes and plan.successes[-1].step.is_approval:
             return "The approval is mined. The money moves only once the next step is signed."
         return "Waiting for the owner to sign." if plan.offered else "Prepared, and not yet signed."
-    attempt = plan.unresolved[-1]
+    attempt = plan.waiting[-1]
     step = attempt.steps[-1].title
+    if plan.doubt and (plan.doubt.kind != "pending" or not attempt.seen_hash):
+        return f"The wallet has been asked to sign {step}. {CANNOT_TELL} it has gone through."
     if attempt.missing:
         return (
             f"{step} was sent, but the node no longer shows it. It may have been dropped, or may "

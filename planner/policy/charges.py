@@ -12,6 +12,8 @@ from planner.policy.facts import Appraisal, entered_vault, is_counted, measures,
 PREPARED = ""
 # In place of a step's id: a reservation held while a wallet is asked only for an approval.
 APPROVAL = ""
+# The key of what calldata that is out could move, though nothing is reserved for it.
+OUT = "out"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Charge:
     step_id: str
     usd: int | None
     block: int | None = None
+    block_time: int | None = None
     # The vault that this step pays into.
     vault: str | None = None
     # False for a later step, which moves money that an earlier one was charged for.
@@ -40,6 +43,9 @@ def charges_of(plan: Plan, appraisals: Mapping[str, Appraisal]) -> list[Charge]:
         sent[charge.step_id] += 1
         into = vault if charge.step_id in (last, APPROVAL) else None
         charges.append(replace(charge, counted=again, vault=into))
+    if not charges and plan.exposed:
+        appraisal = appraisals.get(PREPARED)
+        return [Charge(OUT, last, appraisal.usd if appraisal else None, counted=False)]
     return charges
 
 
@@ -59,7 +65,8 @@ def _sendings(plan: Plan, appraisals: Mapping[str, Appraisal]) -> Iterator[Charg
         if _moves_money(each.step):
             appraisal = _appraisal(appraisals, each.attempt_id)
             key = f"{each.step.id}:{each.hash}:{each.log_index}"
-            yield Charge(key, each.step.id, _settled(each, appraisal), each.block_number)
+            usd = _settled(each, appraisal)
+            yield Charge(key, each.step.id, usd, each.block_number, each.block_time)
     for attempt in plan.unresolved:
         for step in filter(_moves_money, attempt.steps):
             appraisal = _appraisal(appraisals, attempt.id)
@@ -76,8 +83,8 @@ def _stand_in(plan: Plan, appraisals: Mapping[str, Appraisal]) -> list[Charge]:
         step = plan.baseline.actions[0]
         usd = _reserved(step, appraisals.get(PREPARED))
         return [Charge(wrapper.hash, step.id, usd, wrapper.block_number)]
-    if plan.unresolved:
-        appraisal = _appraisal(appraisals, plan.unresolved[-1].id)
+    if plan.waiting:
+        appraisal = _appraisal(appraisals, plan.waiting[-1].id)
         return [Charge("approval", APPROVAL, appraisal.usd if appraisal else None)]
     return []
 

@@ -72,7 +72,11 @@ class PlanSummary(BaseModel):
 
 
 def report(
-    followed: Followed, chain_of: Callable[[int], Chain], *, all_unverified: bool = False
+    followed: Followed,
+    chain_of: Callable[[int], Chain],
+    *,
+    all_unverified: bool = False,
+    clock_problem: str | None = None,
 ) -> PlanReport:
     plan = followed.plan
     chain, rows = chain_of(plan.intent.chain_id), progress.step_progress(plan)
@@ -84,6 +88,8 @@ def report(
     if followed.problem:
         message = f"This may be behind the chain. {followed.problem}"
         warnings.insert(0, warning("chain_unreachable", "warn", message))
+    if clock_problem:
+        warnings.append(warning("clock_wrong", "warn", clock_problem))
     moved = progress.moved(plan)
     if any(seen.effect.ledgers and seen.balance_before is None for seen in moved):
         message = "The node would not give the balances around this transaction."
@@ -134,7 +140,7 @@ def plan_summary(plan: Plan) -> PlanSummary:
 
 def next_action(plan: Plan) -> NextAction | None:
     arguments = {"plan_id": plan.id}
-    if plan.status == "prepared":
+    if plan.status == "prepared" and not plan.doubt:
         return NextAction(tool="request_signature", arguments=arguments, why="Get the link.")
     if plan.status == "partial" and not plan.is_pending:
         why = "Money has moved and a step is left. Offer the user the link to finish it."
@@ -142,6 +148,9 @@ def next_action(plan: Plan) -> NextAction | None:
     if plan.status == "settling" and not plan.is_pending:
         why = "The last step must be signed by hand. Offer the link. Never send the money again."
         return NextAction(tool="request_signature", arguments=arguments, why=why)
+    if plan.doubt and (plan.status == "prepared" or not plan.is_pending) and not plan.moved_money:
+        why = "It may have been sent. Ask again later, and do not prepare the same plan meanwhile."
+        return NextAction(tool="plan_status", arguments=arguments, why=why)
     if plan.with_venue:
         why = "It is with the venue. Never place it again. An order that rests may take days."
         return NextAction(tool="await_signature", arguments=arguments, why=why)

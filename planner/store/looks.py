@@ -4,7 +4,6 @@ A turn spares the nodes; safety does not rest on it, since every finding is stor
 transaction of its own. So a turn simply runs out when its holder dies.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,6 +17,9 @@ from planner.store.tables import looks, plans
 TURN_SECONDS = 4.0
 # A time further ahead than this was written by a clock that has since been put back.
 AHEAD_SECONDS = 120.0
+LONGEST_PAUSE_SECONDS = 30 * 60.0
+# Nobody sends an envelope's calls in its first moments.
+FIRST_LOOK_SECONDS = 15.0
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,11 @@ class Look:
     glance: str
     problem: str | None
 
-    @property
-    def age(self) -> float:
-        return abs(time.time() - self.began_at)
+    def age(self, now: float) -> float:
+        return abs(now - self.began_at)
 
-    @property
-    def is_busy(self) -> bool:
-        return 0 < self.busy_until - time.time() < AHEAD_SECONDS
+    def is_busy(self, now: float) -> bool:
+        return 0 < self.busy_until - now < AHEAD_SECONDS
 
 
 LAST = sa.select(*(looks.c[name] for name in Look.__annotations__)).where(
@@ -50,17 +50,18 @@ LAST = sa.select(*(looks.c[name] for name in Look.__annotations__)).where(
 class Looks:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.clock = database.clock
 
     async def last(self, plan_id: str) -> Look:
         return await self._database.read(lambda connection: read_look(connection, plan_id))
 
     async def take_turn(self, plan_id: str, last: Look) -> bool:
-        now = time.time()
+        now = self.clock()
         unchanged = looks.c.began_at == last.began_at
         return await self._set(plan_id, unchanged, began_at=now, busy_until=now + TURN_SECONDS)
 
     async def keep_turn(self, plan_id: str) -> None:
-        await self._set(plan_id, looks.c.busy_until > 0, busy_until=time.time() + TURN_SECONDS)
+        await self._set(plan_id, looks.c.busy_until > 0, busy_until=self.clock() + TURN_SECONDS)
 
     async def end_turn(
         self, plan_id: str, pause_for: Callable[[Plan], float], **found: float | str | None
@@ -74,20 +75,20 @@ class Looks:
             connection.execute(change, {"busy_until": 0} | found)
             if row := connection.execute(by_key("id"), {"key": plan_id}).first():
                 pause = pause_for(Plan.model_validate_json(row.document))
-                connection.execute(change, {"due_at": time.time() + pause})
+                connection.execute(change, {"due_at": self.clock() + pause})
 
         await self._database.write(work, f"look:{plan_id}")
 
     async def due(self, limit: int) -> list[str]:
         """The watched plans that nobody has asked about for their pause, the longest first."""
-        now, database = time.time(), self._database
+        now, database = self.clock(), self._database
         query = (
             sa.select(plans.c.id)
             .join(looks)
             .where(
                 plans.c.watched == sa.true(),
                 plans.c.scope == (plans.c.id if database.strangers else database.scope),
-                ~looks.c.due_at.between(now, now + AHEAD_SECONDS),
+                ~looks.c.due_at.between(now, now + LONGEST_PAUSE_SECONDS),
             )
             .order_by(looks.c.due_at)
             .limit(limit)
@@ -104,6 +105,7 @@ def read_look(connection: sa.Connection, plan_id: str) -> Look:
     return Look(*connection.execute(LAST, {"plan_id": plan_id}).one())
 
 
-def new_look(plan_id: str) -> sa.Insert:
-    never = dict.fromkeys(("began_at", "busy_until", "searched_at", "due_at"), 0)
-    return looks.insert().values(plan_id=plan_id, answers="", glance="", **never)
+def new_look(plan_id: str, now: float) -> sa.Insert:
+    never = dict.fromkeys(("began_at", "busy_until", "searched_at"), 0)
+    due_at = now + FIRST_LOOK_SECONDS
+    return looks.insert().values(plan_id=plan_id, answers="", glance="", due_at=due_at, **never)

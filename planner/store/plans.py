@@ -9,16 +9,17 @@ from typing import TypeVar, get_args
 import sqlalchemy as sa
 
 from planner.errors import WetinkError
+from planner.plans.call_keys import ANY_CALL, built_calls
 from planner.plans.intents import AnyIntent, overlaps
 from planner.plans.plan import PLAN_SECONDS, Plan, Status
 from planner.policy.charges import PREPARED
-from planner.policy.facts import reading_of
+from planner.policy.facts import is_counted, reading_of, total
 from planner.policy.rules import decision
 from planner.store import queries
 from planner.store.database import Database
 from planner.store.looks import Look, new_look, read_look
 from planner.store.spending import Spending
-from planner.store.tables import events, evidence, looks, plans
+from planner.store.tables import calls, events, evidence, looks, plans
 from planner.text import clean, quoted
 
 T = TypeVar("T")
@@ -85,10 +86,16 @@ class Ledger:
         values = {"scope": self._scope, "now": self.now}
         return list(self._connection.scalars(queries.OVERDUE, values))
 
-    def peers(self, plan: Plan) -> list[Plan]:
-        """The owner's other plans that could lay claim to a transaction."""
-        found = self._fetch(queries.PEERS, owner=plan.intent.owner, since=self.now - PLAN_SECONDS)
-        return [each for each in found if each.id != plan.id]
+    def rivals(self, plan: Plan, keys: Collection[str]) -> list[Plan]:
+        """The owner's other plans that could lay claim to a call with one of these keys."""
+        mine = {"owner": plan.intent.owner, "other_than": plan.id}
+        since = self.now - PLAN_SECONDS
+        return self._fetch(queries.RIVALS, keys=[*keys, ANY_CALL], since=since, **mine)
+
+    def deadlines(self, plan: Plan, since: int) -> set[int]:
+        """Those of the calls of the owner's other plans."""
+        values = {"scope": self._scope, "owner": plan.intent.owner, "other_than": plan.id}
+        return set(self._connection.scalars(queries.DEADLINES, values | {"since": since}))
 
     def similar(self, intent: AnyIntent, other_than: str | None) -> list[Plan]:
         if not intent.likeness:
@@ -101,7 +108,9 @@ class Ledger:
             for plan in self._fetch(queries.BEGUN, **mine)
             if plan.moved_money and overlaps(plan.intent, intent)
         ]
-        return half_done + [plan for plan in found if plan.status_at(self.now) != "expired"]
+        return half_done + [
+            plan for plan in found if plan.may_have_moved or plan.status_at(self.now) != "expired"
+        ]
 
     def in_flight(self, owner: str) -> list[Plan]:
         return self._fetch(queries.WATCHED, owner=owner)
@@ -140,8 +149,15 @@ class PlanStore:
     async def look(self, question: Callable[[Ledger], T]) -> T:
         return await self._database.read(lambda c: question(Ledger(self._database, c)))
 
-    async def add(self, plan: Plan) -> Plan:
+    async def add(self, plan: Plan, budget: int | None = None) -> Plan:
+        """Its calldata is withheld if, with what is already out, it could pass the day's budget."""
+
         def work(connection: sa.Connection) -> Plan:
+            if budget is not None and plan.exposed and is_counted(plan.intent):
+                spending = Ledger(self._database, connection, plan.id).spending
+                appraisal = reading_of(plan.baseline).appraisal
+                at_risk = total([spending.at_risk(), appraisal.usd if appraisal else None])
+                plan.over_budget = at_risk is None or at_risk > budget
             plan.record("prepared", plan.baseline.summary)
             for warning in plan.baseline.warnings:
                 plan.record("warning", f"{warning.level}: {warning.code}")
@@ -149,8 +165,9 @@ class PlanStore:
             self._save(connection, plan, new=True)
             return plan
 
-        # Nothing else can be changing a plan that is not yet stored.
-        return await self._database.write(work, plan.id)
+        # Nothing else can be changing a plan that is not yet stored, but a budget is shared.
+        lock = plan.id if budget is None else self._database.scope_of(plan.id)
+        return await self._database.write(work, lock)
 
     async def get(self, plan_id: str) -> Plan:
         return await self._current(await self.look(lambda ledger: ledger.get(plan_id)))
@@ -184,9 +201,10 @@ class PlanStore:
         def work(connection: sa.Connection) -> tuple[Plan, T]:
             ledger = Ledger(self._database, connection, plan_id)
             plan = ledger.get(plan_id)
-            before = plan.model_copy(deep=True)
+            before = plan.model_dump_json()
             result = change(plan, ledger)
-            if plan != before or plan.status_at(ledger.now) != plan.status:
+            changed = plan.has_news or plan.model_dump_json() != before
+            if changed or plan.status_at(ledger.now) != plan.status:
                 self._save(connection, plan, new=False)
             return plan, result
 
@@ -226,7 +244,8 @@ class PlanStore:
         log = plan.conclude(now)
         row: dict[str, object] = {
             "status": plan.status,
-            "watched": plan.watched,
+            "watched": plan.watched or plan.exposed,
+            "may_have_moved": plan.may_have_moved,
             "unsigned_until": plan.expires_at if plan.is_unsigned else None,
             "document": plan.model_dump_json(),
         }
@@ -243,10 +262,14 @@ class PlanStore:
                 "expires_at": plan.expires_at,
             }
             connection.execute(plans.insert(), row)
-            connection.execute(new_look(plan.id))
+            connection.execute(new_look(plan.id, self._database.clock()))
         else:
             connection.execute(plans.update().where(plans.c.id == plan.id).values(**row))
             connection.execute(evidence.delete().where(evidence.c.plan_id == plan.id))
+            connection.execute(calls.delete().where(calls.c.plan_id == plan.id))
+        whose = {"plan_id": plan.id, "scope": scope, "owner": plan.intent.owner}
+        if built := [whose | {"key": key, "deadline": due} for key, due in built_calls(plan)]:
+            connection.execute(calls.insert(), built)
         spending = Spending(connection, scope, now)
         if new:
             spending.keep_appraisal(plan.id, PREPARED, reading_of(plan.baseline).appraisal)

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from planner.plans.plan import IN_FLIGHT, SIGNABLE
-from planner.store.tables import evidence, plans
+from planner.store.tables import calls, evidence, plans
 
 Where = sa.ColumnElement[bool]
 
@@ -67,14 +67,31 @@ OVERDUE = sa.select(plans.c.id).where(
     plans.c.status.in_([status for status in SIGNABLE if status != "partial"]),
     plans.c.expires_at <= sa.bindparam("now"),
 )
-WATCHED = _documents(_pick(_OWNERS, _WATCHED))
-PEERS = _documents(_pick(_OWNERS, _WATCHED), _pick(_OWNERS, _LATELY))
+_SETTLED = sa.exists().where(evidence.c.plan_id == plans.c.id)
+_OWNERS_CALLS = (
+    calls.c.scope == sa.bindparam("scope"),
+    calls.c.owner == sa.bindparam("owner"),
+    calls.c.plan_id != sa.bindparam("other_than"),
+)
+WATCHED = _documents(_pick(_OWNERS, _WATCHED, _ASKED))
+RIVALS = sa.select(plans.c.document).where(
+    plans.c.id.in_(
+        sa.select(calls.c.plan_id).where(
+            *_OWNERS_CALLS, calls.c.key.in_(sa.bindparam("keys", expanding=True))
+        )
+    ),
+    _WATCHED | _LATELY,
+)
+DEADLINES = (
+    sa.select(calls.c.deadline)
+    .where(*_OWNERS_CALLS, calls.c.deadline >= sa.bindparam("since"))
+    .distinct()
+)
 ALIKE = _documents(
     _pick(_OWNERS, _OTHER, _ALIKE, _IN_FLIGHT),
     _pick(_OWNERS, _OTHER, _ALIKE, plans.c.status.in_(("confirmed", "unverified")), _LATELY),
-    limit=20,
+    _pick(_OWNERS, _OTHER, _ALIKE, plans.c.may_have_moved == sa.true()),
+    limit=5,
 )
-BEGUN = _documents(_pick(_OWNERS, _OTHER, _IN_FLIGHT, _ASKED), limit=200)
-SIGNED = _documents(
-    _pick_newest(_OWNERS, _ASKED, sa.exists().where(evidence.c.plan_id == plans.c.id))
-)
+BEGUN = _documents(_pick(_OWNERS, _OTHER, _IN_FLIGHT, _ASKED, _SETTLED), limit=200)
+SIGNED = _documents(_pick_newest(_OWNERS, _ASKED, _SETTLED))

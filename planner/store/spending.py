@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from planner.config.policy import DOLLAR, MOST_DOLLARS
 from planner.plans.plan import Plan
 from planner.policy.calendar import DAY_SECONDS, day_start
-from planner.policy.charges import APPROVAL, charges_of, has_failed
-from planner.policy.facts import Appraisal, Holdings
+from planner.policy.charges import APPROVAL, OUT, charges_of, has_failed
+from planner.policy.facts import Appraisal, Holdings, total
 from planner.store.tables import appraisals, charges, failures
 
 # Over any limit, and small enough for a database to add up.
@@ -21,15 +21,23 @@ def _not_own_approval(plan_id: str | sa.BindParameter[str]) -> sa.ColumnElement[
     return (charges.c.plan_id != plan_id) | (charges.c.step_id != APPROVAL)
 
 
-_COUNTED = sa.select(
-    sa.func.sum(charges.c.usd), sa.func.count(charges.c.usd), sa.func.count()
-).where(
-    charges.c.scope == sa.bindparam("scope"),
-    charges.c.counted,
-    _not_own_approval(sa.bindparam("asking")),
+_SUM = sa.select(sa.func.sum(charges.c.usd), sa.func.count(charges.c.usd), sa.func.count()).where(
+    charges.c.scope == sa.bindparam("scope")
 )
-SPENT = _COUNTED.where(charges.c.mined_at >= sa.bindparam("since"))
+_COUNTED = _SUM.where(charges.c.counted, _not_own_approval(sa.bindparam("asking")))
+# A charge that is dated after today was made under a fast clock, and its block has the true date.
+_MISDATED = charges.c.mined_at >= sa.bindparam("until")
+_TRUE_DATE = sa.func.coalesce(charges.c.block_time, sa.bindparam("now"))
+SPENT = _COUNTED.where(
+    charges.c.mined_at >= sa.bindparam("since"), ~_MISDATED | (sa.bindparam("since") <= _TRUE_DATE)
+)
 RESERVED = _COUNTED.where(charges.c.mined_at.is_(None))
+STILL_OUT = _SUM.where(charges.c.mined_at.is_(None), charges.c.key == OUT)
+REDATE = (
+    charges.update()
+    .where(charges.c.scope == sa.bindparam("of"), _MISDATED, charges.c.mined_at > _TRUE_DATE)
+    .values(mined_at=_TRUE_DATE)
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +54,13 @@ class Spending:
 
     def today(self, asking: str | None = None) -> Usage:
         """A reservation belongs to every day on which it is open."""
-        mine = {"scope": self._scope, "asking": asking or "", "since": day_start(self._now)}
+        mine = {"scope": self._scope, "asking": asking or ""} | self._day
         return Usage(spent=self._sum(SPENT, mine), reserved=self._sum(RESERVED, mine))
+
+    def at_risk(self) -> int | None:
+        """Today's use, if every call that is out were sent too."""
+        usage = self.today()
+        return total([usage.spent, usage.reserved, self._sum(STILL_OUT, {"scope": self._scope})])
 
     def in_flight(
         self, owner: str, seen: Holdings, asking: str | None = None
@@ -84,6 +97,7 @@ class Spending:
 
     def account_for(self, plan: Plan) -> None:
         """Brings the plan's rows up to date, in the transaction that changes it."""
+        self._connection.execute(REDATE, {"of": self._scope} | self._day)
         self._charge(plan)
         its = failures.c.plan_id == plan.id
         if not has_failed(plan):
@@ -113,6 +127,7 @@ class Spending:
                     usd=None if each.usd is None else min(each.usd, MOST_CHARGED),
                     counted=each.counted,
                     block=each.block,
+                    block_time=each.block_time,
                     mined_at=None if each.block is None else first_seen.get(each.key, self._now),
                 )
             )
@@ -120,6 +135,11 @@ class Spending:
     def _sum(self, query: sa.Executable, values: Mapping[str, object]) -> int | None:
         added, priced, rows = self._connection.execute(query, values).one()
         return int(added or 0) if priced == rows else None
+
+    @property
+    def _day(self) -> dict[str, int]:
+        since = day_start(self._now)
+        return {"now": self._now, "since": since, "until": since + DAY_SECONDS}
 
     @property
     def _unforgiven(self) -> sa.ColumnElement[bool]:

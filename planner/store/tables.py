@@ -15,6 +15,7 @@ plans = sa.Table(
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("likeness", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
+    # Whether the background follows it.
     sa.Column("watched", sa.Boolean, nullable=False),
     sa.Column("created_ns", sa.BigInteger, nullable=False),
     sa.Column("changed_at", sa.BigInteger, nullable=False),
@@ -22,6 +23,8 @@ plans = sa.Table(
     # Its expiry, while no wallet can hold a request for it and the chain shows nothing of it.
     sa.Column("unsigned_until", sa.BigInteger, index=True),
     sa.Column("document", sa.Text, nullable=False),
+    sa.Column("may_have_moved", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Index("plans_in_doubt", "scope", "owner", "likeness", "may_have_moved"),
     sa.Index("plans_newest", "scope", "created_ns"),
     sa.Index("plans_by_status", "scope", "status", "created_ns", "id"),
     sa.Index("plans_by_owner", "scope", "owner", "status", "created_ns", "id"),
@@ -68,6 +71,20 @@ evidence = sa.Table(
     sa.Column("plan_id", sa.Text, sa.ForeignKey("plans.id"), nullable=False, index=True),
 )
 
+# Each call that a plan has built, so that a transaction's plans are found without reading all.
+calls = sa.Table(
+    "calls",
+    metadata,
+    sa.Column("plan_id", sa.Text, sa.ForeignKey("plans.id"), nullable=False, index=True),
+    sa.Column("scope", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    # See `call_keys`. It is null for a call that the plan would not claim.
+    sa.Column("key", sa.Text),
+    sa.Column("deadline", sa.BigInteger),
+    sa.Index("calls_by_key", "scope", "owner", "key", "plan_id"),
+    sa.Index("calls_by_deadline", "scope", "owner", "deadline", "plan_id"),
+)
+
 # What a plan was worth when it was prepared, and when each attempt opened.
 appraisals = sa.Table(
     "appraisals",
@@ -91,7 +108,9 @@ charges = sa.Table(
     sa.Column("usd", sa.BigInteger),
     sa.Column("counted", sa.Boolean, nullable=False),
     sa.Column("block", sa.BigInteger),
+    # When Wetink first saw it mined, and its block's own time.
     sa.Column("mined_at", sa.BigInteger),
+    sa.Column("block_time", sa.BigInteger),
     sa.Index("charges_by_time", "scope", "mined_at"),
 )
 

@@ -58,25 +58,28 @@ def register(server: MCPServer[None], kit: Kit) -> None:
         receiver: ReceiverArg = None,
         from_vault: FromVaultArg = None,
         speed: SpeedArg = None,
+        replaces: Annotated[str | None, Field(description="A plan to cancel for this one")] = None,
     ) -> CashOutEnvelope:
         """Drafts sending USDC, from the wallet or a vault, to someone else or to another chain
         (by Circle's bridge). No other token. While it is settling, never prepare it again."""
         request = CashOutRequest(chain, to_chain, amount, receive, receiver, from_vault, speed)
-        plan, sized = await cashing_out.prepare_cash_out(context, request)
+        original = (await kit.follower.refresh(replaces)).plan if replaces else None
+        plan, sized = await cashing_out.prepare_cash_out(context, request, original)
         return CashOutEnvelope(
             **dict(envelope(plan, context.node(plan.intent.chain_id).chain)),
             breakdown=breakdown(sized),
-            alternative=_via_owner(request, sized.intent),
+            alternative=_via_owner(request, sized.intent, plan.id),
         )
 
 
-def _via_owner(request: CashOutRequest, intent: CashOutIntent) -> NextAction | None:
+def _via_owner(request: CashOutRequest, intent: CashOutIntent, plan_id: str) -> NextAction | None:
     if not intent.bridges or intent.receiver == intent.owner:
         return None
-    typed = asdict(request) | {"receiver": None}
+    typed = asdict(request) | {"receiver": None, "replaces": plan_id}
     return NextAction(
         tool="prepare_cash_out",
         arguments={name: str(value) for name, value in typed.items() if value is not None},
-        why=f"Offer this instead: it mints to the owner. A second cash-out, from chain "
+        why="Offer this instead: it cancels this plan, and mints to the owner. A second cash-out, "
+        "from chain "
         f"{intent.to_chain_id} to the same chain, is then a plain transfer to the receiver.",
     )

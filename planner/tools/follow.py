@@ -1,5 +1,6 @@
 """Tools that take a stored plan to its end."""
 
+from dataclasses import replace
 from typing import Annotated, Any, get_args
 
 from mcp.server.mcpserver import Context as Call
@@ -38,7 +39,12 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     context, follower = kit.context, kit.follower
 
     def reported(followed: Followed, *, all_unverified: bool = False) -> PlanReport:
-        return report(followed, lambda at: context.node(at).chain, all_unverified=all_unverified)
+        return report(
+            followed,
+            lambda at: context.node(at).chain,
+            all_unverified=all_unverified,
+            clock_problem=context.node(followed.plan.intent.chain_id).clock_problem,
+        )
 
     @server.tool(annotations=stores(idempotent=True, chain=False))
     async def request_signature(
@@ -109,5 +115,5 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     async def cancel_plan(plan_id: PlanIdArg) -> PlanReport:
         """Cancels a plan, so that its link signs nothing. Refused while a wallet request is open:
         only the user can stop that, in the wallet."""
-        await follower.refresh(plan_id)
-        return reported(Followed(await attempts.cancel(context, plan_id)))
+        followed = await follower.refresh(plan_id)
+        return reported(replace(followed, plan=await attempts.cancel(context, plan_id)))

@@ -1,13 +1,16 @@
 """The tools as a hosted server offers them: each call names its owner, and a plan comes with its
 link. Nothing is kept about a caller, so any node can answer any call."""
 
+import asyncio
 import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 from mcp.server.mcpserver import Context as Call
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
 
-from planner.errors import WetinkError
+from planner.errors import BusyError, WetinkError
 from planner.flow import attempts
 from planner.flow.resolving import find_owner
 from planner.results.report import next_action
@@ -16,6 +19,9 @@ from planner.tools.kit import Kit
 from planner.tools.links import invitation, offer_link
 from planner.tools.strict import StrictServer
 
+# More at once would only make each slower. The rest wait their turn, for less than a client does.
+MOST_PREPARING = 16
+ADMISSION_SECONDS = 25
 OWNER = {"type": "string", "description": "The user's wallet: its address or ENS name"}
 # With every prepare tool.
 NEED_OWNER = ("quote_cash_out", "checkup", "get_market_account")
@@ -35,6 +41,7 @@ class HostedServer(StrictServer):
     def __init__(self, kit: Kit, **options: Any) -> None:
         super().__init__(**options)
         self._kit = kit
+        self._admission = asyncio.Semaphore(MOST_PREPARING)
 
     def offered(self, tool: Tool) -> Tool:
         needs = tool.name.startswith("prepare_") or tool.name in NEED_OWNER
@@ -72,8 +79,9 @@ class HostedServer(StrictServer):
         owner = None
         if typed is not None:
             owner = await find_owner(context, str(typed), arguments.get("chain"))
-        with context.acting_for(owner):
-            result = await super().run_tool(name, arguments, call)
+        async with self._admitted() if prepares else nullcontext():
+            with context.acting_for(owner):
+                result = await super().run_tool(name, arguments, call)
         if not prepares or not isinstance(result, CallToolResult):
             return result
         envelope = result.structured_content
@@ -81,6 +89,18 @@ class HostedServer(StrictServer):
             return result
         await attempts.offer(context, envelope["plan_id"])
         return await self._with_link(envelope, call)
+
+    @asynccontextmanager
+    async def _admitted(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(ADMISSION_SECONDS):
+                await self._admission.acquire()
+        except TimeoutError:
+            raise BusyError from None
+        try:
+            yield
+        finally:
+            self._admission.release()
 
     async def _with_link(
         self, envelope: dict[str, Any], call: Call[None, Any] | None

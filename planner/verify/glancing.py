@@ -18,10 +18,6 @@ class Glance:
     block: int
     fingerprint: str
 
-    def is_searched(self, plan: Plan) -> bool:
-        """Whether the search has got as far as this, so that an equal glance is no news."""
-        return all(attempt.searched_block >= self.block for attempt in plan.unresolved)
-
 
 async def glance(node: Node, plan: Plan) -> Glance:
     owner, reads = plan.intent.owner, []

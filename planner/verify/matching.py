@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from planner.chain.records import Log, Receipt, Transaction
 from planner.plans.approvals import approved
+from planner.plans.call_keys import would_claim
 from planner.plans.draft import Step
 from planner.plans.plan import Attempt, Plan
 from planner.values import Call
@@ -18,6 +19,10 @@ class Sighting:
     tx: Transaction
     receipt: Receipt | None
     executions: Sequence[Execution]
+    block_time: int | None = None
+
+    def nonce_of(self, owner: str) -> int | None:
+        return self.tx.nonce if self.tx.sender == owner else None
 
 
 @dataclass(frozen=True)
@@ -70,32 +75,35 @@ def attempt_claims(plan: Plan, sighting: Sighting, execution: Execution) -> list
         if attempt.is_transaction
         and came_after(attempt, sighting, plan.intent.owner)
         and (steps := steps_in(attempt.steps, execution, editable=True))
-        and (attempt.unresolved or _may_still_be(attempt, steps[-1][0]))
+        and would_claim(plan, attempt, steps[-1][0])
     ]
 
 
 def best_claim(
-    plan: Plan, peers: Sequence[Plan], sighting: Sighting, execution: Execution
+    plan: Plan, rivals: Sequence[Plan], sighting: Sighting, execution: Execution, *, reported: bool
 ) -> Claim | None:
-    rivals = [p for p in (plan, *peers) if p.intent.chain_id == plan.intent.chain_id]
-    claims = [claim for rival in rivals for claim in attempt_claims(rival, sighting, execution)]
+    """`reported` says that someone named the transaction as this plan's, which breaks a tie."""
+    plans = [p for p in (plan, *rivals) if p.intent.chain_id == plan.intent.chain_id]
+    claims = [claim for each in plans for claim in attempt_claims(each, sighting, execution)]
+    for each in [plan] if reported else [p for p in plans if p is plan or not p.withheld]:
+        steps = steps_in(_prepared_steps(each, sighting), execution, editable=False)
+        # Approvals all look alike, so an envelope's is not looked for.
+        if any(reported or not step.is_approval for step, _ in steps):
+            claims.append(Claim(each, None, steps))
     # One batch can hold the calls of several plans, and those are no rivals.
     own = [pair for claim in claims if claim.plan is plan for pair in claim.steps]
     if mine := [call for step, call in own if not step.is_approval]:
         claims = [it for it in claims if it.plan is plan or any(c in mine for _, c in it.steps)]
-    if claims:
-        return min(claims, key=lambda claim: _rank(claim, sighting))
-    steps = steps_in(_prepared_steps(plan, sighting), execution, editable=False)
-    return Claim(plan, None, steps) if steps else None
+    return min(claims, key=lambda claim: _rank(claim, sighting), default=None)
 
 
 def _prepared_steps(plan: Plan, sighting: Sighting) -> Sequence[Step]:
     """The envelope's calls that this transaction is new enough to be."""
+    if not _is_newer(sighting, plan.intent.owner, plan.baseline.block, plan.nonce_floor):
+        return ()
     if sighting.receipt is None:
         return plan.handed_out
     block = sighting.receipt.block_number
-    if block <= plan.baseline.block:
-        return ()
     # An approval is this plan's only if it is its first, and came before the money moved.
     done = {each.step.id for each in plan.settlements}
     moves = [each for each in plan.settlements if not (each.step.is_approval or each.step.relayed)]
@@ -104,25 +112,30 @@ def _prepared_steps(plan: Plan, sighting: Sighting) -> Sequence[Step]:
 
 
 def came_after(attempt: Attempt, sighting: Sighting, owner: str) -> bool:
-    tx, receipt = sighting.tx, sighting.receipt
-    if tx.sender == owner and tx.nonce < attempt.nonce_floor:
-        return False
-    return receipt is None or receipt.block_number > attempt.head_block
+    return _is_newer(sighting, owner, attempt.head_block, attempt.nonce_floor)
 
 
-def _may_still_be(attempt: Attempt, step: Step) -> bool:
-    """Calls with no deadline all look alike, so one that is over does not claim later ones."""
-    return step.deadline is not None or not (step.is_approval or attempt.state == "mined")
+def _is_newer(sighting: Sighting, owner: str, block: int, floor: int | None) -> bool:
+    """After a reorg only one of the two may say so: the height, or the owner's own nonce."""
+    nonce = sighting.nonce_of(owner)
+    by_nonce = None if floor is None or nonce is None else nonce >= floor
+    if sighting.receipt is None:
+        return by_nonce is not False
+    return bool(by_nonce) or sighting.receipt.block_number > block
 
 
-def _rank(claim: Claim, sighting: Sighting) -> tuple[bool, bool, bool, int, bool, int]:
-    attempt = claim.attempt
-    assert attempt is not None
+def _rank(claim: Claim, sighting: Sighting) -> tuple[int, ...]:
+    plan, attempt = claim.plan, claim.attempt
     return (
-        not attempt.unresolved,
-        sighting.tx.hash not in (*attempt.hints, attempt.seen_hash),
+        not (attempt and attempt.unresolved),
+        not (attempt and sighting.tx.hash in (*attempt.hints, attempt.seen_hash)),
         not any(call.data.startswith(step.call.data) for step, call in claim.steps),
+        # Only an attempt's deadline is sure to be its own.
+        not (attempt and attempt.steps[-1].deadline),
         -len(claim.steps),
-        attempt.state != "open",
-        -attempt.opened_at,
+        claim.steps[-1][0].id in plan.done_steps,
+        plan.cancelled,
+        not (attempt and attempt.state == "open"),
+        -(attempt.opened_at if attempt else plan.created_at),
+        attempt is None,
     )

@@ -1,65 +1,56 @@
-"""Following the owner's nonce, to find what leaves no log: a revert, cancel or replacement."""
+"""Finding the owner's transactions by their nonces. It finds what leaves no log too: a revert, a
+cancel or a replacement. Unlike logs, state cannot be given by a node that lacks the block."""
 
-from planner.chain.node import Node
-from planner.chain.records import Block, FullBlock
-from planner.context import Context
-from planner.plans.plan import Attempt, Plan
-from planner.store.plans import Ledger
-from planner.verify.examining import examine
-from planner.verify.matching import Sighting
-from planner.verify.settling import displace
+from collections.abc import Sequence
+from contextlib import suppress
 
-NONCES_PER_PASS = 3
+from planner.chain.node import Node, NodeError
+from planner.chain.records import FullBlock
 
-
-async def search_nonces(context: Context, plan: Plan, attempt: Attempt, head: Block) -> Plan:
-    node, owner = context.node(plan.intent.chain_id), plan.intent.owner
-    used = await node.nonce(owner, head.number)
-    # After a reorg fewer may be used than we have already looked at.
-    first = max(attempt.nonce_floor, min(attempt.searched_nonce, used))
-    low = attempt.nonce_block if first == attempt.searched_nonce else attempt.head_block
-    for nonce in range(first, min(used, first + NONCES_PER_PASS)):
-        block = await _block_that_used(node, owner, nonce, min(low, head.number - 1), head.number)
-        tx = next((t for t in block.transactions if (t.sender, t.nonce) == (owner, nonce)), None)
-        sighting = None
-        if tx is not None:
-            sighting = (await examine(context, plan, tx.hash)).sighting
-            if sighting is None or sighting.receipt is None:
-                return await context.plans.get(plan.id)
-        elif await node.nonce(owner, block.number - 1) > nonce:
-            low = attempt.head_block
-            return await _resume_at(context, plan, attempt.id, nonce, low)
-        low = block.number - 1
-        plan = await _resume_at(context, plan, attempt.id, nonce + 1, low, (block, sighting))
-    if used <= first:
-        plan = await _resume_at(context, plan, attempt.id, first, head.number)
-    return plan
+# Even a node that keeps no archive has the state of this many blocks.
+RECENT_BLOCKS = 60
+PROBES_PER_PASS = 30
 
 
-async def _block_that_used(node: Node, owner: str, nonce: int, low: int, high: int) -> FullBlock:
-    """The first block above `low` after which the nonce is used. By `high` it is."""
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if await node.nonce(owner, middle) > nonce else (middle, high)
-    block: FullBlock = await node.request(FullBlock, "eth_getBlockByNumber", hex(high), True)
-    return block
+class NonceSearch:
+    """One pass. It stops at state that the node lacks, or when it has asked enough."""
 
+    def __init__(self, node: Node, owner: str, high: int, used: int) -> None:
+        """By the block `high` the owner's nonce is `used`."""
+        self._node, self._owner = node, owner
+        self._known = {high: used}
 
-async def _resume_at(
-    context: Context,
-    plan: Plan,
-    attempt_id: str,
-    nonce: int,
-    block: int,
-    last_use: tuple[Block, Sighting | None] | None = None,
-) -> Plan:
-    def record(current: Plan, _ledger: Ledger) -> None:
-        attempt = current.attempt(attempt_id)
-        if attempt is None or not attempt.unresolved:
-            return
-        attempt.searched_nonce, attempt.nonce_block = nonce, block
-        # A nonce that we never saw on our own transaction is a lower bound, and proves nothing.
-        if last_use and attempt.nonce == nonce - 1 and current.unknown_wrapper is None:
-            displace(current, attempt, *last_use)
+    async def blocks(self, nonces: Sequence[int], floors: Sequence[int]) -> dict[int, FullBlock]:
+        """The block that used each nonce. `floors` are blocks that should be before them all."""
+        found: dict[int, FullBlock] = {}
+        with suppress(NodeError):
+            # The newest first, since those need the least old state.
+            for nonce in sorted(nonces, reverse=True):
+                number = await self._block_that_used(nonce, floors)
+                if number is None:
+                    break
+                found[nonce] = await self._node.existing(
+                    FullBlock, "eth_getBlockByNumber", hex(number), True
+                )
+        return found
 
-    return (await context.plans.update(plan.id, record))[0]
+    async def is_used_in(self, nonce: int, block: int) -> bool:
+        """Asked afresh, since a reorg during the search would have led it to the wrong block."""
+        before, after = [await self._node.nonce(self._owner, each) for each in (block - 1, block)]
+        return before <= nonce < after
+
+    async def _block_that_used(self, nonce: int, floors: Sequence[int]) -> int | None:
+        recent = max(self._known) - RECENT_BLOCKS
+        lows = sorted({max(0, each) for each in (*floors, max(recent, min(floors)))}, reverse=True)
+        while len(self._known) <= PROBES_PER_PASS:
+            high = min(block for block, used in self._known.items() if used > nonce)
+            low = max((block for block, used in self._known.items() if used <= nonce), default=None)
+            if low is not None and high - low <= 1:
+                return high if high - low == 1 else None
+            probe = (
+                next((it for it in lows if it < high), None) if low is None else (low + high) // 2
+            )
+            if probe is None:
+                return None
+            self._known[probe] = await self._node.nonce(self._owner, probe)
+        return None

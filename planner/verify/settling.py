@@ -7,9 +7,10 @@ from planner.chain.records import Block
 from planner.plans.effects import Observation, observe, telling
 from planner.plans.filing import Standing
 from planner.plans.plan import Attempt, Plan, Settlement
+from planner.plans.search import Cursor
 from planner.values import Call
 from planner.verify.executions import Execution
-from planner.verify.matching import Claim, Sighting, best_claim, own_logs, steps_in
+from planner.verify.matching import Claim, Sighting, own_logs, steps_in
 from planner.verify.remarks import step_remarks, transaction_remarks
 from planner.verify.unclaimed import note_unknown_wrapper, note_unproven, supersede_approvals
 
@@ -25,20 +26,20 @@ class Background:
 
 def settle(
     plan: Plan,
-    peers: Sequence[Plan],
+    claims: Sequence[Claim | None],
     holders: Mapping[int, str],
     sighting: Sighting,
     background: Background,
 ) -> str | None:
     """Records what the transaction proves. Returns why it proves nothing, if so.
 
+    `claims` has the best claim on each of its executions.
     `holders` names the plan that each piece of its evidence has already settled.
     """
     if plan.id in holders.values():
         return None
     reasons: list[str | None] = []
-    for position, execution in enumerate(sighting.executions):
-        claim = best_claim(plan, peers, sighting, execution)
+    for position, (execution, claim) in enumerate(zip(sighting.executions, claims, strict=True)):
         if claim is None:
             continue
         found = _settlements(claim, sighting, execution, position, background)
@@ -69,7 +70,8 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
 
     `by` is None when an EIP-7702 authorisation took it.
     """
-    if attempt.only_approves and any(s.step.id == attempt.steps[-1].id for s in plan.successes):
+    ours = by is not None and any(each.hash == by.tx.hash for each in plan.settlements)
+    if ours or attempt.steps[-1].id in plan.done_steps:
         attempt.state = "superseded"
         plan.record("attempt_superseded", attempt.id)
         return
@@ -85,6 +87,7 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
         log_index=None,
         block_number=block.number,
         block_hash=block.hash,
+        nonce=attempt.nonce if by else None,
         gas_paid=by.receipt.fee if by and by.receipt and cancelled else None,
     )
     _record(plan, attempt, [settlement])
@@ -95,7 +98,7 @@ def unsettle(plan: Plan, block_hash: str) -> None:
     if plan.unknown_wrapper and plan.unknown_wrapper.block_hash == block_hash:
         plan.record("reorg", plan.unknown_wrapper.hash)
         plan.unknown_wrapper = None
-    plan.swept_block, plan.swept_time = None, 0
+    plan.cursor = Cursor(rewound=True)
     for lost in [each for each in plan.settlements if each.block_hash == block_hash]:
         plan.settlements.remove(lost)
         plan.record("reorg", f"{lost.hash} left block {lost.block_number}")
@@ -107,7 +110,6 @@ def unsettle(plan: Plan, block_hash: str) -> None:
         taken = any(other.state == "open" for other in plan.attempts)
         attempt.state = "released" if taken else "open"
         attempt.setback = "A reorganisation of the chain removed the block that held it."
-        attempt.search_again()
 
 
 def _ran_unproven(
@@ -129,6 +131,8 @@ def _note_pending(claim: Claim, sighting: Sighting) -> str | None:
     # Until it is mined, nothing has checked that a wrapped call has the owner's signature.
     if tx.sender != claim.plan.intent.owner and not (attempt and tx.hash in attempt.hints):
         return "It is not mined yet, so nothing shows that it acts for the owner."
+    if attempt and attempt.state in ("rejected", "withdrawn"):
+        attempt.state = "released" if claim.plan.unresolved else "open"
     if attempt and attempt.unresolved and (attempt.seen_hash != tx.hash or attempt.missing):
         _note_nonce(claim, sighting)
         claim.plan.record("transaction_seen", tx.hash)
@@ -139,7 +143,7 @@ def _note_nonce(claim: Claim, sighting: Sighting) -> None:
     attempt, tx = claim.attempt, sighting.tx
     if attempt and claim.steps[-1][0] is attempt.steps[-1]:
         attempt.seen_hash, attempt.missing = tx.hash, False
-        attempt.nonce = tx.nonce if tx.sender == claim.plan.intent.owner else None
+        attempt.nonce = sighting.nonce_of(claim.plan.intent.owner)
 
 
 def _note_setback(claim: Claim, failure: Settlement) -> str:
@@ -193,6 +197,8 @@ def _settlements(
                 log_index=-1 - position if proof is None else proof,
                 block_number=receipt.block_number,
                 block_hash=receipt.block_hash,
+                block_time=sighting.block_time,
+                nonce=sighting.nonce_of(claim.plan.intent.owner),
                 route=execution.route,
                 shared=len(execution.calls) > len(claim.steps),
                 gas_paid=0 if found else execution.fee,

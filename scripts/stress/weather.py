@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from tests.support.proxy import Proxy, Raw, rpc_error
+from tests.support.public_node import as_of
 
 FAULT_SHARE = 0.12
 # A time-out costs six seconds, and so is the rarest.
@@ -64,19 +65,7 @@ class Weather(Proxy):
     def _behind(self, method: str, params: list[Any], blocks: int) -> object:
         """What a node behind the same load balancer would say, without the last few blocks."""
         head = int(self.forward("eth_blockNumber", []).body["result"], 16) - blocks
-        if method == "eth_getLogs":
-            logs = self.forward(method, params).body.get("result", [])
-            return [log for log in logs if int(log["blockNumber"], 16) <= head]
-        if method in ("eth_getTransactionByHash", "eth_getTransactionReceipt"):
-            found = self.forward(method, params).body["result"]
-            return found if found and int(found["blockNumber"] or "0x0", 16) <= head else None
-        at = 0 if method == "eth_getBlockByNumber" else 1
-        tag = params[at] if len(params) > at else ""
-        if tag in ("latest", "pending"):
-            return self.forward(method, [*params[:at], hex(head), *params[at + 1 :]])
-        if tag.startswith("0x") and int(tag, 16) > head:
-            return rpc_error(-32000, "header not found") if at else None
-        return self.forward(method, params)
+        return as_of(self, head, method, params)
 
 
 def _unless_cut_short(*_request: object) -> None:

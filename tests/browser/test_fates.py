@@ -65,7 +65,7 @@ async def test_a_dropped_transaction_can_be_signed_again_once_it_lapses(pending,
     await expect(pending.locator("#sign")).to_be_disabled()
     chain.rpc("evm_setAutomine", True)
     pass_time(chain, 1300)
-    await expect(pending.locator("#notice")).to_contain_text("never mined")
+    await expect(pending.locator("#notice")).to_contain_text("never went through")
     assert len(person.wallet.asked) == 1
     await pending.click("#sign")
     await expect_confirmed(pending)

@@ -28,10 +28,16 @@ RELEASES = sorted(
     (file.parent for file in Path(__file__).parent.glob("*/surface.json")),
     key=lambda folder: [int(part) for part in folder.name.split(".")],
 )
+# Empty this when the next release is frozen.
+UNRELEASED_STATES = {"unknown"}
 
 
 def read(release, name):
     return json.loads((release / name).read_bytes())
+
+
+def moved_on(plan):
+    return plan.cursor.model_copy(update={"used_by": plan.cursor.used_by + 1})
 
 
 def kept(new, old):
@@ -71,7 +77,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
             }
             assert shown == {facts["status"]}
             # Storing it again also works out its evidence and its charges afresh.
-            await context.plans.update(plan_id, lambda it, _: setattr(it, "swept_time", -1))
+            await context.plans.update(plan_id, lambda it, _: setattr(it, "cursor", moved_on(it)))
         assert kept(await contents(context), expected) == expected
 
 
@@ -82,7 +88,7 @@ def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
         if action := model.get("properties", {}).get("action"):
             actions.update(action.get("enum") or [action["const"]])
     assert {plan["action"] for plan in plans} == actions
-    assert {plan["status"] for plan in plans} == set(get_args(Status))
+    assert {plan["status"] for plan in plans} == set(get_args(Status)) - UNRELEASED_STATES
 
 
 async def test_the_surface_has_only_grown(environment):

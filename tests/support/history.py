@@ -11,6 +11,8 @@ CHANGED = {
     "plan_id": "copy.id",
     "link_token": "copy.id",
     "hash": "copy.id",
+    "deadline": f"original.deadline - {MONTH} - copy.number",
+    "key": "original.key || copy.id",
     "document": "replace(original.document, copy.of, copy.id)",
     "created_ns": "original.created_ns - copy.number * 1000000000",
     "changed_at": f"original.changed_at - {MONTH} - copy.number",

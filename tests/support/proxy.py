@@ -39,6 +39,8 @@ class Proxy:
 
     def __init__(self, upstream, delay=0.0):
         self.delay, self.overrides, self.seen = delay, {}, []
+        # How far its own clock, which dates its replies, is ahead of this computer's.
+        self.ahead = 0
         self.closing = threading.Event()
         self._upstream = upstream
         self._http = httpx.Client()
@@ -93,6 +95,9 @@ def _handler(proxy):
                 self.wfile.write(body)
             except ConnectionError:
                 pass
+
+        def date_time_string(self, timestamp=None):
+            return super().date_time_string(time.time() + proxy.ahead)
 
         def log_message(self, *_):
             pass

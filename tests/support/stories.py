@@ -28,6 +28,12 @@ def pass_time(chain, seconds):
     chain.rpc("evm_mine")
 
 
+def wait(agent, chain, seconds):
+    """Time passes for Wetink and for the chain alike."""
+    agent.clock.ahead += seconds
+    pass_time(chain, seconds)
+
+
 def staked(chain, owner=None):
     return chain.balance(chain.addresses.usd_rewarder, owner or chain.owner)
 

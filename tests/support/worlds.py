@@ -33,6 +33,8 @@ def restored(chain):
     height, snapshot = chain.rpc("eth_blockNumber"), chain.rpc("evm_snapshot")
     # Going back to a snapshot turns anvil's clock back too.
     chain.rpc("evm_setTime", max(int(time.time()), block_time(chain)))
+    # Or in a long run the last block would come to look like a stuck node's.
+    chain.rpc("evm_mine")
     yield chain
     # A block that is being mined during the revert lands after it, and leaves a gap in the chain.
     chain.rpc("evm_setAutomine", False)

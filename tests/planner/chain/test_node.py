@@ -17,7 +17,9 @@ from tests.support.proxy import KEY, Raw, rpc_error
 @pytest.fixture
 async def node_on():
     async with httpx.AsyncClient() as http:
-        yield lambda *urls: Node(Chain(id=31337, name="Sandbox", rpc=urls), http)
+        yield lambda *urls: Node(
+            Chain(id=31337, name="Sandbox", rpc=urls, stale_seconds=3600), http
+        )
 
 
 @pytest.fixture

@@ -113,12 +113,12 @@ async def test_a_plan_expires_but_not_while_its_wallet_is_asked(agent, chain):
     plan, _, _ = await asked_deposit(agent, chain)
     agent.clock.ahead = 2 * 60 * 60 + 1
     listed = await agent.call("list_plans")
-    assert [each["status"] for each in listed["plans"]] == ["awaiting_signature", "expired"]
+    assert [each["status"] for each in listed["plans"]] == ["awaiting_signature", "unknown"]
     assert (await agent.refused("request_signature", plan_id=idle["plan_id"]))["code"] == (
         "plan_finished"
     )
     pass_time(chain, 2 * 60 * 60)
-    assert (await agent.status(plan))["status"] == "expired"
+    assert [(await agent.status(each))["status"] for each in (plan, idle)] == ["expired"] * 2
 
 
 async def test_a_like_plan_in_flight_or_just_confirmed_needs_review(agent, chain):

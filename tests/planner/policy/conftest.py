@@ -1,16 +1,25 @@
 import time
 
+import httpx
 import pytest
 
+from sandbox.node import Node
 from tests.planner.config.editing import edited_config
+from tests.support.worlds import block_time
 
 DAY = 24 * 60 * 60
 
 
 def set_clock(agent, hour, days_on=1):
-    """Wetink's clock, on a later UTC day: no test meets a midnight that it did not ask for."""
-    now = agent.clock()
-    agent.clock.ahead = (now // DAY + days_on) * DAY + hour * 3600 - time.time()
+    """Wetink's clock and its chains', on a later UTC day: no test meets a midnight unasked."""
+    then = int((agent.clock() // DAY + days_on) * DAY + hour * 3600)
+    agent.clock.ahead = then - time.time()
+    with httpx.Client(trust_env=False) as http:
+        for chain in agent.kit.context.settings.enabled_chains:
+            node = Node(str(chain.rpc[0]), http)
+            if block_time(node) < then:
+                node.rpc("evm_setTime", then)
+                node.rpc("evm_mine")
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 """No look-up costs more for a longer history."""
 
+from planner.plans.call_keys import key_of
 from planner.plans.plan import SIGNABLE
 from planner.store.plans import Ledger
 from tests.planner.venues.envelopes import sign
 from tests.support.history import copy_into_the_past
-from tests.support.stories import asked_deposit
+from tests.support.stories import asked_deposit, pass_time
 
 
 async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent, chain, owner):
@@ -17,6 +18,7 @@ async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent
     assert (await agent.status(ended[0]))["final"]
     asked, _, _ = await asked_deposit(agent, chain, "5")
     plan = await context.plans.get(asked["plan_id"])
+    paid = key_of((await context.plans.get(ended[0]["plan_id"])).attempts[-1].steps[-1])
     # Each with how many plans it finds.
     look_ups = {
         "newest": (lambda it: it.newest(10, (), None), 10),
@@ -26,7 +28,8 @@ async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent
         "rare": (lambda it: it.newest(10, SIGNABLE, None), 1),
         "owner's rare": (lambda it: it.newest(10, SIGNABLE, owner), 1),
         "overdue": (Ledger.overdue, 0),
-        "peers": (lambda it: it.peers(plan), 2),
+        "rivals": (lambda it: it.rivals(plan, [paid]), 1),
+        "deadlines": (lambda it: it.deadlines(plan, 10**10), 0),
         "similar": (lambda it: it.similar(plan.intent, None), 2),
         "in flight": (lambda it: it.in_flight(owner), 1),
         "signed": (lambda it: it.signed(owner, 10), 10),
@@ -49,8 +52,11 @@ async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent
 
 async def test_a_listing_records_every_expiry(agent, chain, monkeypatch):
     monkeypatch.setattr("planner.store.plans.EXPIRIES_AT_ONCE", 2)
-    asked, _, _ = await asked_deposit(agent, chain)
     unsigned = [(await agent.deposit(str(amount)))["plan_id"] for amount in (1, 2, 3)]
+    pass_time(chain, 1300)
+    for plan_id in unsigned:
+        await agent.call("plan_status", plan_id=plan_id)
+    asked, _, _ = await asked_deposit(agent, chain)
     agent.clock.ahead = 3 * 60 * 60
     for status, ids in (("expired", unsigned[::-1]), ("awaiting_signature", [asked["plan_id"]])):
         listed = (await agent.call("list_plans", status=status))["plans"]

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.caller import send
 from tests.support.proxy import rpc_error
+from tests.support.public_node import keep_state
 from tests.support.stories import asked_deposit, codes, pass_time, pay_stranger, staked
 
 FEES = {"maxFeePerGas": hex(5 * 10**9), "maxPriorityFeePerGas": hex(10**9)}
@@ -99,7 +100,7 @@ async def test_a_dropped_transaction_frees_a_retry_only_after_its_deadline(agent
     pass_time(chain, 700)
     result = await agent.status(plan)
     assert (result["status"], hashes(result)) == ("awaiting_signature", [])
-    assert "never mined" in result["message"]
+    assert "never went through" in result["message"]
     await caller.sign_all(chain)
     assert (await agent.status(plan))["status"] == "confirmed"
 
@@ -109,6 +110,8 @@ async def test_a_search_that_failed_shows_nothing(start_agent, new_proxy, chain)
     agent = await start_agent(WETINK_RPC_31337=proxy.url)
     plan, caller, _ = await asked_deposit(agent, chain)
     proxy.overrides["eth_getLogs"] = lambda _: rpc_error(-32602, "archive requests need a token")
+    keep_state(proxy, chain, 0)
+    pay_stranger(chain)
     pass_time(chain, 3000)
     assert codes(await agent.status(plan)) == ["chain_unreachable"]
     assert (await caller.view())["terms"] is None
@@ -128,23 +131,18 @@ async def test_a_long_search_fits_a_small_log_limit_and_resumes(start_agent, new
         spans.append((first, last))
         return proxy.forward("eth_getLogs", params)
 
-    def no_old_state(params):
-        if params[1] in ("latest", chain.rpc("eth_blockNumber")):
-            return proxy.forward("eth_getTransactionCount", params)
-        return rpc_error(-32602, "archive requests need a token", 403)
-
     agent = await start_agent(WETINK_RPC_31337=proxy.url)
     plan, _, opened = await asked_deposit(agent, chain)
     proxy.overrides["eth_getLogs"] = lambda _: rpc_error(-32005, "rate limited", 429)
-    proxy.overrides["eth_getTransactionCount"] = no_old_state
-    chain.rpc("anvil_mine", hex(200))
+    keep_state(proxy, chain, 0)
+    chain.rpc("anvil_mine", hex(700))
     tx_hash = send(chain, opened["transaction"])
     chain.rpc("anvil_mine", hex(3))
     proxy.overrides["eth_getLogs"] = limited
 
     assert (await agent.status(plan))["status"] == "awaiting_signature", "one pass is bounded"
     assert hashes(await agent.outcome(plan)) == [tx_hash]
-    assert sum(last - first + 1 for first, last in spans) < 500, "no pass began again"
+    assert sum(last - first + 1 for first, last in spans) < 1_000, "no pass began again"
 
 
 async def test_a_restart_picks_up_a_plan_in_flight_with_nobody_asking(spawn_agent, chain):

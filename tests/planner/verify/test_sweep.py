@@ -3,7 +3,8 @@
 from sandbox.abi import calldata
 from tests.support.caller import send, send_prepared
 from tests.support.proxy import rpc_error
-from tests.support.stories import APPROVE, asked_deposit, codes, pass_time, staked
+from tests.support.public_node import keep_state
+from tests.support.stories import APPROVE, asked_deposit, codes, pass_time, pay_stranger, staked
 
 
 async def test_the_envelopes_calldata_is_found_before_the_page_signs_it_again(agent, chain):
@@ -80,7 +81,8 @@ async def test_a_release_needs_the_latest_news_and_a_search_that_works(
     consent = await caller.consent(released=[opened["attempt"]])
 
     proxy.overrides["eth_getLogs"] = lambda _: rpc_error(-32005, "rate limited", 429)
-    chain.rpc("evm_mine")
+    keep_state(proxy, chain, 0)
+    pay_stranger(chain)
     assert (await caller.post("open", **consent)).json()["code"] == "search_failed"
 
     proxy.overrides.clear()
