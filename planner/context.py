@@ -47,7 +47,7 @@ class Context:
         ]
         self.errors = {signature: words for table in tables for signature, words in table.items()}
         self._http = httpx.AsyncClient()
-        self._nodes = {c.id: Node(c, self._http) for c in settings.known_chains.values()}
+        self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -1,7 +1,6 @@
 """Each RPC URL on its own, since failover would hide the one that is broken."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -9,19 +8,17 @@ import httpx
 
 from planner.chain.abi import to_hex
 from planner.chain.node import Node, NodeError
-from planner.chain.records import Block, SimulatedBlock, Word
-from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
+from planner.chain.records import Block, Log, SimulatedBlock, Word
+from planner.config.catalog import Chain
 from planner.diagnosis.findings import Finding
 from planner.diagnosis.probing import DoubtError, NotRunError, Probe, not_run, run_probe
 from planner.errors import WetinkError
-from planner.text import duration
 from planner.values import ZERO_ADDRESS, Call
 from planner.verify.log_scan import WIDEST_SPAN
 
 # Behind a gateway, the next request may reach a node that lacks the newest blocks.
 LAG_BLOCKS = 2
 SEARCHED_BLOCKS = 8
-STALE_HEAD_SECONDS = 10 * 60
 NO_SUCH_HASH = to_hex(bytes(31) + b"\1")
 
 
@@ -73,12 +70,10 @@ async def _plainly(ask: Callable[[Node], Awaitable[str]], node: Node) -> str:
 
 
 async def _chain_id(node: Node) -> str:
-    # The node compares the chain id before its first request.
+    # The node compares the chain id before its first request, and refuses a head that is old.
     head = await node.block()
-    age = int(time.time()) - head.timestamp
-    # The sandbox mines only when it is sent something.
-    if age > STALE_HEAD_SECONDS and node.chain.id not in SANDBOX_CHAIN_IDS:
-        raise _unfit(node, f"Its last block is {duration(age)} old, by this computer's clock.")
+    if node.clock_problem:
+        raise DoubtError(node.clock_problem, "Set the clock: expiry, hours and budgets follow it.")
     return f"Chain {node.chain.id}, at block {head.number}."
 
 
@@ -101,7 +96,8 @@ async def _logs(node: Node) -> str:
     await node.logs(query, last, last)
     first = max(0, last - WIDEST_SPAN + 1)
     try:
-        await node.logs(query, first, last)
+        whole = {"fromBlock": hex(first), "toBlock": hex(last)}
+        await node.request(list[Log], "eth_getLogs", query | whole)
     except NodeError as error:
         raise DoubtError(
             f"It refuses a span of {last - first + 1} blocks: {_cause(error)}",

@@ -113,7 +113,7 @@ class Ledger:
         ]
 
     def in_flight(self, owner: str) -> list[Plan]:
-        return self._fetch(queries.WATCHED, owner=owner)
+        return self._fetch(queries.ASKED_IN_FLIGHT, owner=owner)
 
     def signed(self, owner: str, limit: int) -> list[Plan]:
         return self._fetch(queries.SIGNED, owner=owner, limit=limit)

@@ -73,7 +73,7 @@ _OWNERS_CALLS = (
     calls.c.owner == sa.bindparam("owner"),
     calls.c.plan_id != sa.bindparam("other_than"),
 )
-WATCHED = _documents(_pick(_OWNERS, _WATCHED, _ASKED))
+ASKED_IN_FLIGHT = _documents(_pick(_OWNERS, _IN_FLIGHT, _ASKED))
 RIVALS = sa.select(plans.c.document).where(
     plans.c.id.in_(
         sa.select(calls.c.plan_id).where(

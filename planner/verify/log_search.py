@@ -36,13 +36,13 @@ class LogSearch:
         if time >= self._head.timestamp:
             return self._head.number
         ahead = self._blocks_in(time - start.timestamp, start)
-        return min(self._head.number, start.number + max(self._node.log_span - 1, ahead + 1))
+        return min(self._head.number, start.number + max(0, ahead) + 1)
 
     async def read(
-        self, queries: Sequence[dict[str, object]], steps: Sequence[Step], first: int, last: int
+        self, queries: Sequence[dict[str, object]], steps: Sequence[Step], first: int
     ) -> AsyncIterator[int]:
         """Yields the last block of each span, once its logs are examined."""
-        async for end, logs in scan(self._node, queries, first, last, self.spans_left):
+        async for end, logs in scan(self._node, queries, first, self._head.number, self.spans_left):
             self.spans_left -= 1
             for log in logs:
                 if not _is_noise(log, steps):

@@ -147,15 +147,16 @@ class SearchPass:
                 start = head if first >= head.number else await self._node.block(first)
             # No call can be mined after its deadline, so the search need not go further.
             ends = [each.until + LAPSE_MARGIN_SECONDS for each in exposures]
-            tail, last = search.tail(start), search.block_after(min(ends), start)
-            last = head.number if last >= tail else last
+            tail, enough = search.tail(start), search.block_after(min(ends), start)
             steps, reached = sought(exposures), first - 1
             queries = queries_for(steps, self._owner, self._cursor.account)
             since = max(0, first - REORG_BLOCKS) if first == origin else first
             try:
-                async for reached in search.read(queries, steps, since, last):
+                async for reached in search.read(queries, steps, since):
                     if self._all_accounted_for():
                         return 0
+                    if enough <= reached < tail:
+                        break
                     if search.spans_left % SAVE_EVERY_SPANS == 0 and first < reached < tail:
                         self._update(block=reached, hash=None)
                         await self._save(self._plan.doubt)

@@ -7,12 +7,12 @@ from playwright.async_api import expect
 
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan, release
 from tests.support.person import WalletError
+from tests.support.stories import spending
 
 
 @pytest.fixture
-def spent(chain, owner):
-    start = chain.balance(chain.addresses.usdc, owner)
-    return lambda: start - chain.balance(chain.addresses.usdc, owner)
+def spent(chain):
+    return spending(chain)
 
 
 async def test_a_double_click_sends_once(agent, person, spent):
@@ -80,7 +80,7 @@ async def test_a_release_frees_only_the_browser_that_made_it(
     await page.click("#sign")
     (await prompts.get()).set_result(person.wallet.send)
     await expect_confirmed(page)
-    await expect(page.locator("[data-code=request_outstanding]")).to_be_visible()
+    await expect(page.locator("#outstanding")).to_be_visible()
     assert (len(person.wallet.sent), spent()) == (1, DEPOSITED)
 
 

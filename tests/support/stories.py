@@ -28,6 +28,18 @@ def pass_time(chain, seconds):
     chain.rpc("evm_mine")
 
 
+async def refusal(caller, route, **body):
+    response = await caller.post(route, **body)
+    assert 400 <= response.status_code < 500, response.text
+    return response.json()["code"]
+
+
+def spending(chain):
+    """A function that says how much USDC has left the owner since now."""
+    start = chain.balance(chain.addresses.usdc, chain.owner)
+    return lambda: start - chain.balance(chain.addresses.usdc, chain.owner)
+
+
 def wait(agent, chain, seconds):
     """Time passes for Wetink and for the chain alike."""
     agent.clock.ahead += seconds

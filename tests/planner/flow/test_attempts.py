@@ -3,13 +3,7 @@
 import asyncio
 
 from tests.support.caller import send
-from tests.support.stories import approve_ahead, asked_deposit, codes, pass_time, staked
-
-
-async def refusal(caller, route, **body):
-    response = await caller.post(route, **body)
-    assert 400 <= response.status_code < 500, response.text
-    return response.json()["code"]
+from tests.support.stories import approve_ahead, asked_deposit, codes, pass_time, refusal, staked
 
 
 async def test_of_many_opens_at_once_one_wins(agent, chain):
