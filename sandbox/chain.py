@@ -68,7 +68,9 @@ class LocalChain(Node):
         self._weth = self.deploy("WETH")
         self._reward_token = self.deploy("Token", "Sandbox Reward", "sbRWD", 18)
         self._pool_registry = self.deploy("PoolRegistry")
-        self._system_registry = self.deploy("SystemRegistry", self._weth, self._pool_registry)
+        self._system_registry = self.deploy(
+            "SystemRegistry", self._weth, self._pool_registry, self._reward_token
+        )
         router = self._install_router()
         usd_pool, usd_rewarder = self.add_pool(usdc, "sbUSD")
         eth_pool, eth_rewarder = self.add_pool(self._weth, "sbETH")
@@ -130,11 +132,17 @@ class LocalChain(Node):
     def add_pool(self, asset: str, symbol: str) -> tuple[str, str]:
         """Deploy, seed and register an Autopool. Returns it and its rewarder."""
         pool = self.deploy("Autopool", asset, f"Sandbox {symbol}", symbol)
-        rewarder = self.deploy("Rewarder", self._system_registry, pool, self._reward_token)
-        self.send(pool, "setRewarder(address)", rewarder)
+        rewarder = self.set_rewarder(pool)
         self.send(self._pool_registry, "addVault(address)", pool)
         self._seed(pool, asset)
         return pool, rewarder
+
+    def set_rewarder(self, pool: str, reward_token: str | None = None) -> str:
+        """Give a pool a new rewarder. The usual reward token stands in for TOKE."""
+        token = reward_token or self._reward_token
+        rewarder = self.deploy("Rewarder", self._system_registry, pool, token)
+        self.send(pool, "setRewarder(address)", rewarder)
+        return rewarder
 
     def add_vault(self, contract: str, asset: str, symbol: str) -> str:
         """Deploy a PlainVault or a variant, seeded unless it is the kind that takes no deposit."""

@@ -29,6 +29,9 @@ contract Autopool is ERC20 {
     uint256 public periodicFeeBps;
 
     bool private _paused;
+    address[] private _pastRewarders;
+    bool private _listsPastRewarders;
+    uint256 private _spreadBps;
     uint256 private _exitCostBps;
     Destination private _destination;
     uint256 private _routedCostBps;
@@ -50,6 +53,7 @@ contract Autopool is ERC20 {
     error ERC4626ExceededMaxRedeem(address owner, uint256 shares, uint256 max);
     error InvalidParam(string name);
     error IsPaused();
+    error TooFewAssets(uint256 requested, uint256 actual);
 
     /// These reads are not `view` on the real pool. The write makes STATICCALL fail here.
     modifier notView() {
@@ -74,7 +78,7 @@ contract Autopool is ERC20 {
         require(assets > 0, InvalidParam("assets"));
         uint256 max = maxDeposit(receiver);
         require(assets <= max, ERC4626DepositExceedsMax(assets, max));
-        shares = convertToShares(assets);
+        shares = _entryShares(assets);
         require(shares > 0, InvalidParam("shares"));
 
         asset.safeTransferFrom(msg.sender, address(this), assets);
@@ -85,7 +89,7 @@ contract Autopool is ERC20 {
 
     function redeem(uint256 shares, address receiver, address owner) external returns (uint256 assets) {
         assets = _skewed(previewRedeem(shares));
-        _exit(assets, shares, receiver, owner);
+        _redeem(assets, shares, receiver, owner);
     }
 
     /// For the router. The real one hands its routes to a swap router instead.
@@ -94,7 +98,7 @@ contract Autopool is ERC20 {
         returns (uint256 assets)
     {
         assets = _skewed(previewRedeemWithRoutes(shares, routes));
-        _exit(assets, shares, receiver, owner);
+        _redeem(assets, shares, receiver, owner);
     }
 
     function withdraw(uint256 assets, address receiver, address owner) external returns (uint256 shares) {
@@ -116,15 +120,21 @@ contract Autopool is ERC20 {
         return _idle() + _debt();
     }
 
-    /// The mid, deposit and withdrawal valuations are all the same here.
-    function totalAssets(uint8 purpose) external view returns (uint256) {
+    /// 0 is the middle valuation, 1 the high one for deposits, and 2 the low one for exits.
+    function totalAssets(uint8 purpose) public view returns (uint256) {
         require(purpose <= 2);
-        return totalAssets();
+        return purpose == 0 ? totalAssets() : purpose == 1 ? totalAssets() + _spread() : totalAssets() - _spread();
+    }
+
+    /// Only the pools of 2024 have this.
+    function getPastRewarders() external view returns (address[] memory) {
+        require(_listsPastRewarders);
+        return _pastRewarders;
     }
 
     function getAssetBreakdown() external view returns (uint256 idle, uint256 debt, uint256 min, uint256 max) {
         debt = _debt();
-        return (_idle(), debt, debt, debt);
+        return (_idle(), debt, debt - _spread(), debt + _spread());
     }
 
     function getWithdrawalQueue() external view returns (address[] memory queue) {
@@ -140,7 +150,7 @@ contract Autopool is ERC20 {
     {
         if (address(destination) != address(_destination) || _debt() == 0) return (0, 0, 0, 0, 0);
         debt = _debt();
-        return (debt, debt, debt, oldestDebtReporting, destination.balanceOf(address(this)));
+        return (debt, debt - _spread(), debt + _spread(), oldestDebtReporting, destination.balanceOf(address(this)));
     }
 
     function convertToAssets(uint256 shares, uint256 assets, uint256 supply, uint8 rounding)
@@ -152,7 +162,7 @@ contract Autopool is ERC20 {
     }
 
     function convertToShares(uint256 assets) public view returns (uint256) {
-        return _toShares(assets, Math.Rounding.Floor);
+        return _toShares(assets, totalAssets(), Math.Rounding.Floor);
     }
 
     function convertToAssets(uint256 shares) public view returns (uint256) {
@@ -160,11 +170,11 @@ contract Autopool is ERC20 {
     }
 
     function previewDeposit(uint256 assets) external notView needsOrigin returns (uint256) {
-        return convertToShares(assets);
+        return _entryShares(assets);
     }
 
     function previewRedeem(uint256 shares) public notView needsOrigin returns (uint256) {
-        return _afterCost(convertToAssets(shares), _exitCostBps);
+        return _afterCost(_exitAssets(shares), _exitCostBps);
     }
 
     /// A route that the destination cannot use is ignored.
@@ -175,14 +185,15 @@ contract Autopool is ERC20 {
         returns (uint256)
     {
         for (uint256 i = 0; i < routes.length && address(_destination) != address(0); i++) {
-            if (_destination.accepts(routes[i])) return _afterCost(convertToAssets(shares), _routedCostBps);
+            if (_destination.accepts(routes[i])) return _afterCost(_exitAssets(shares), _routedCostBps);
         }
         return previewRedeem(shares);
     }
 
     function previewWithdraw(uint256 assets) public notView needsOrigin returns (uint256) {
+        _checkRaisable(assets);
         uint256 costBps = _isFree(assets) ? 0 : _exitCostBps;
-        return _toShares(assets.mulDiv(BPS, BPS - costBps, Math.Rounding.Ceil), Math.Rounding.Ceil);
+        return _toShares(assets.mulDiv(BPS, BPS - costBps, Math.Rounding.Ceil), totalAssets(2), Math.Rounding.Ceil);
     }
 
     function maxDeposit(address) public notView returns (uint256) {
@@ -243,8 +254,21 @@ contract Autopool is ERC20 {
     }
 
     function setRewarder(address next) external {
-        if (rewarder != address(0)) isPastRewarder[rewarder] = true;
+        if (rewarder != address(0)) {
+            isPastRewarder[rewarder] = true;
+            _pastRewarders.push(rewarder);
+        }
         rewarder = next;
+    }
+
+    function setListsPastRewarders(bool lists) external {
+        _listsPastRewarders = lists;
+    }
+
+    /// How far the high and the low valuation of deployed capital are from the middle one.
+    function setSpreadBps(uint256 bps) external {
+        require(bps < BPS, InvalidParam("bps"));
+        _spreadBps = bps;
     }
 
     /// The most that one deposit may bring, which is what `maxDeposit` then answers.
@@ -258,14 +282,19 @@ contract Autopool is ERC20 {
         _skimAmount = amount;
     }
 
+    function _redeem(uint256 assets, uint256 shares, address receiver, address owner) private {
+        require(_paused || shares <= balanceOf(owner), ERC4626ExceededMaxRedeem(owner, shares, balanceOf(owner)));
+        _exit(assets, shares, receiver, owner);
+    }
+
     function _exit(uint256 assets, uint256 shares, address receiver, address owner) private {
         require(!_paused, IsPaused());
-        require(shares <= balanceOf(owner), ERC4626ExceededMaxRedeem(owner, shares, balanceOf(owner)));
         require(assets > 0, InvalidParam("assets"));
         if (msg.sender != owner) {
             uint256 allowed = allowance(owner, msg.sender);
             require(shares <= allowed, AmountExceedsAllowance(shares, allowed));
-            _spendAllowance(owner, msg.sender, shares);
+            // The real pool logs an Approval of what is left.
+            if (allowed != type(uint256).max) _approve(owner, msg.sender, allowed - shares);
         }
         _burn(owner, shares);
         emit Withdraw(msg.sender, receiver, owner, assets, shares);
@@ -307,7 +336,24 @@ contract Autopool is ERC20 {
         super._update(from, to, shares);
     }
 
-    function _toShares(uint256 assets, Math.Rounding rounding) private view returns (uint256) {
-        return assets.mulDiv(totalSupply() + _sharesPerAssetUnit, totalAssets() + 1, rounding);
+    function _spread() private view returns (uint256) {
+        return _debt().mulDiv(_spreadBps, BPS);
+    }
+
+    function _entryShares(uint256 assets) private view returns (uint256) {
+        return _toShares(assets, totalAssets(1), Math.Rounding.Floor);
+    }
+
+    function _exitAssets(uint256 shares) private view returns (uint256 assets) {
+        assets = shares.mulDiv(totalAssets(2) + 1, totalSupply() + _sharesPerAssetUnit);
+        _checkRaisable(assets);
+    }
+
+    function _checkRaisable(uint256 assets) private view {
+        require(assets <= totalAssets(2), TooFewAssets(assets, totalAssets(2)));
+    }
+
+    function _toShares(uint256 assets, uint256 valuation, Math.Rounding rounding) private view returns (uint256) {
+        return assets.mulDiv(totalSupply() + _sharesPerAssetUnit, valuation + 1, rounding);
     }
 }

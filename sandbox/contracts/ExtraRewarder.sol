@@ -5,6 +5,7 @@ import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 import {SafeERC20} from "@openzeppelin/contracts/token/ERC20/utils/SafeERC20.sol";
 import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {SafeCast} from "@openzeppelin/contracts/utils/math/SafeCast.sol";
+import {Rewarder} from "./Rewarder.sol";
 import {Token} from "./Token.sol";
 
 /// Pays 0.02 of its own token a year for each share staked in the main rewarder.
@@ -19,6 +20,7 @@ contract ExtraRewarder {
     address private immutable _main;
     uint256 private immutable _start = block.timestamp;
     IERC20 public immutable rewardToken;
+    uint256 public tokeLockDuration;
     mapping(address => Accrual) private _accruals;
 
     event Staked(address indexed user, uint256 amount);
@@ -49,12 +51,19 @@ contract ExtraRewarder {
         emit Withdrawn(account, amount);
     }
 
-    function getReward(address account, address recipient) external onlyMain {
+    function getReward(address account, address recipient) external {
+        require(msg.sender == _main || msg.sender == account, AccessDenied());
         uint256 reward = earned(account);
         _setOwed(account, 0);
         if (reward == 0) return;
         emit RewardPaid(account, recipient, reward);
-        SafeERC20.safeTransfer(rewardToken, recipient, reward);
+        bool locks = tokeLockDuration > 0 && address(rewardToken) == Rewarder(_main).system().toke();
+        if (!locks) SafeERC20.safeTransfer(rewardToken, recipient, reward);
+    }
+
+    /// A control for tests.
+    function setTokeLockDuration(uint256 duration) external {
+        tokeLockDuration = duration;
     }
 
     function balanceOf(address account) public view returns (uint256) {

@@ -22,7 +22,7 @@ contract Rewarder {
 
     uint256 private constant SECONDS_PER_REWARD = 20 * 365 days;
 
-    SystemRegistry private immutable _system;
+    SystemRegistry public immutable system;
     IERC20 public immutable stakingToken;
     IERC20 public immutable rewardToken;
     uint256 public tokeLockDuration;
@@ -37,12 +37,12 @@ contract Rewarder {
     error InvalidParam(string name);
 
     modifier onlyUserOrRouter(address account) {
-        require(msg.sender == account || msg.sender == _system.autoPoolRouter(), AccessDenied());
+        require(msg.sender == account || msg.sender == system.autoPoolRouter(), AccessDenied());
         _;
     }
 
-    constructor(SystemRegistry system, IERC20 pool, Token reward) {
-        _system = system;
+    constructor(SystemRegistry system_, IERC20 pool, Token reward) {
+        system = system_;
         stakingToken = pool;
         rewardToken = reward;
         reward.mint(address(this), type(uint104).max);
@@ -95,7 +95,7 @@ contract Rewarder {
         _extras.push(extra);
     }
 
-    /// A control for tests. Under a lock a claim logs RewardPaid, yet nothing reaches the wallet.
+    /// A control for tests. Under a lock a claim of TOKE logs RewardPaid, yet nothing reaches the wallet.
     function setTokeLockDuration(uint256 duration) external {
         tokeLockDuration = duration;
     }
@@ -115,6 +115,7 @@ contract Rewarder {
         if (reward == 0) return;
         position.owed = 0;
         emit RewardPaid(account, recipient, reward);
-        if (tokeLockDuration == 0) rewardToken.safeTransfer(recipient, reward);
+        bool locks = tokeLockDuration > 0 && address(rewardToken) == system.toke();
+        if (!locks) rewardToken.safeTransfer(recipient, reward);
     }
 }

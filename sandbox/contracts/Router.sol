@@ -92,7 +92,9 @@ contract Router {
         require(_system.asyncSwapperRegistry().isRegistered(swapper), NotRegistered());
         require(block.timestamp <= params.deadline, TimestampTooOld());
         params.sellAmount = params.sellToken.balanceOf(address(this));
-        return abi.decode(Address.functionDelegateCall(swapper, abi.encodeCall(Swapper.swap, params)), (uint256));
+        (bool success, bytes memory result) = swapper.delegatecall(abi.encodeCall(Swapper.swap, params));
+        require(success || result.length > 0, "SwapFailed");
+        return abi.decode(Address.verifyCallResult(success, result), (uint256));
     }
 
     // Pools
@@ -127,13 +129,13 @@ contract Router {
         payable
         returns (uint256 assets)
     {
-        _checkRoutedPool(pool);
+        require(_system.autoPoolRegistry().isVault(address(pool)), InvalidAddress(address(pool)));
         assets = pool.redeemWithRoutes(shares, to, msg.sender, routes);
         require(assets >= minAssets, MinAmountError());
     }
 
+    /// Unlike the redemption, it does not ask the registry.
     function previewRedeemWithRoutes(Autopool pool, uint256 shares, Route[] calldata routes) external payable {
-        _checkRoutedPool(pool);
         revert PreviewRedeemWithRoutesResult(pool.previewRedeemWithRoutes(shares, routes));
     }
 
@@ -178,10 +180,6 @@ contract Router {
 
     function _checkPool(Autopool pool) private view {
         require(_system.autoPoolRegistry().isVault(address(pool)), ItemNotFound());
-    }
-
-    function _checkRoutedPool(Autopool pool) private view {
-        require(_system.autoPoolRegistry().isVault(address(pool)), InvalidAddress(address(pool)));
     }
 
     function _checkRewarder(Autopool pool, Rewarder rewarder) private view {

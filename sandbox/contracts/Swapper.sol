@@ -23,14 +23,19 @@ contract Swapper {
         address indexed sellToken, address indexed buyToken, uint256 sellAmount, uint256 minBuy, uint256 received
     );
 
+    error InsufficientBuyAmount();
     error InsufficientBuyAmountReceived(uint256 received, uint256 minimum);
+    error InsufficientSellAmount();
     error SwapFailed();
 
     constructor(address aggregator) {
         _aggregator = aggregator;
     }
 
-    function swap(SwapParams calldata params) external payable returns (uint256 received) {
+    /// Not payable, like the real one. A delegatecall keeps `msg.value`, so a call that sends ETH cannot swap.
+    function swap(SwapParams calldata params) external returns (uint256 received) {
+        require(params.sellAmount > 0, InsufficientSellAmount());
+        require(params.buyAmount > 0, InsufficientBuyAmount());
         uint256 held = params.buyToken.balanceOf(address(this));
         SafeERC20.forceApprove(params.sellToken, _aggregator, params.sellAmount);
         (bool success,) = _aggregator.call(params.data);

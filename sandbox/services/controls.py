@@ -25,7 +25,9 @@ class Services:
         self.rubbish: set[str] = set()
         # How swap quotes deceive. Routes stay honest.
         self.lie: Lie | None = None
+        # How long a swap quote says that it holds, and how long the aggregator takes its order.
         self.quote_seconds = 60
+        self.order_seconds = 600
         # Percent, by pool address. The APR service omits a pool that is not in `apy`.
         self.apy = dict(self._usual_apy)
         self.reward_apy = dict(self._usual_reward_apy)

@@ -29,7 +29,8 @@ from sandbox.chain import LocalChain
 from sandbox.services.balance_changes import balance_changes
 from sandbox.services.day_data import pool_days, token_days
 
-PAGE_ROWS = 1_000
+# graph-node refuses more, and does not cut the page short.
+MOST_FIRST, MOST_SKIP = 1_000, 5_000
 Row = dict[str, Any]
 
 ENTITIES: dict[str, Callable[[LocalChain, Row], list[Row]]] = {
@@ -79,11 +80,13 @@ def answer(chain: LocalChain, body: Any) -> Row:
             if entity in words
         }
     except (KeyError, TypeError, ValueError) as error:
-        return {"errors": [{"message": f"Invalid filter or order: {error}"}]}
+        return {"errors": [{"message": f"Invalid arguments: {error}"}]}
     return {"data": data} if data else {"errors": [{"message": "Type `Query` has no such field"}]}
 
 
 def _page(rows: list[Row], arguments: Arguments) -> list[Row]:
+    if arguments.first > MOST_FIRST or arguments.skip > MOST_SKIP:
+        raise ValueError(f"`first` is at most {MOST_FIRST}, and `skip` at most {MOST_SKIP}")
     for condition, wanted in arguments.where.items():
         field, _, suffix = condition.partition("_")
         rows = [row for row in rows if _matches(_comparable(row[field]), suffix, wanted)]
@@ -91,7 +94,7 @@ def _page(rows: list[Row], arguments: Arguments) -> list[Row]:
         key=lambda row: (_comparable(row[arguments.order_by]), row["id"]),
         reverse=arguments.order_direction == "desc",
     )
-    return rows[arguments.skip :][: min(arguments.first, PAGE_ROWS)]
+    return rows[arguments.skip :][: arguments.first]
 
 
 def _comparable(value: Any) -> Any:

@@ -55,15 +55,16 @@ def quote(chain: LocalChain, body: Any) -> dict[str, Any]:
         # It still pays in full, so only the input left in the router gives it away.
         sold = _less(sold, LIE_BPS)
     recipient = chain.stranger if lie == "recipient" else asked.taker
-    expiration = chain.now() + chain.services.quote_seconds
-    order = (asked.sell_token, sold, asked.buy_token, bought, recipient, expiration)
+    now = chain.now()
+    expiry = now + chain.services.order_seconds
+    order = (asked.sell_token, sold, asked.buy_token, bought, recipient, expiry)
     return {
         "aggregatorName": AGGREGATOR_NAME,
         "asyncSwapper": chain.unregistered_swapper if lie == "swapper" else chain.addresses.swapper,
         "buyAmount": str(bought),
         "minBuyAmount": str(_less(bought, asked.slippage_bps)),
         "tx": {"data": "0x" + calldata(SWAP, order).hex()},
-        "expiration": expiration,
+        "expiration": now + chain.services.quote_seconds,
     }
 
 

@@ -58,6 +58,7 @@ FUNCTIONS = {
         "convertToAssets(uint256)": "0x07a2d13a",
         "convertToShares(uint256)": "0xc6e6f592",
         "isPastRewarder(address)": "0xe9f45bec",
+        "getPastRewarders()": "0x19e65034",
         "totalAssets(uint8)": "0xa90a227a",
         "convertToAssets(uint256,uint256,uint256,uint8)": "0x48b80c5d",
         "getAssetBreakdown()": "0x6fcb5f3d",
@@ -75,7 +76,12 @@ FUNCTIONS = {
         "withdraw(address,uint256,bool)": "0xead5d359",
         "getReward(address,address,bool)": "0xc5285794",
     },
+    "ExtraRewarder": {
+        "getReward(address,address)": "0x6b091695",
+        "tokeLockDuration()": "0x6f73a38f",
+    },
     "SystemRegistry": {
+        "toke()": "0xf543bb0e",
         "autoPoolRouter()": "0x30d960af",
         "autoPoolRegistry()": "0x047e5138",
         "weth()": "0x3fc8cef3",
@@ -110,6 +116,7 @@ ERRORS = {
         "PreviewRedeemWithRoutesResult(uint256)": "0x49669a72",
     },
     "Swapper": {
+        "InsufficientBuyAmount()": "0x63988c13",
         "SwapFailed()": "0x81ceff30",
         "InsufficientBuyAmountReceived(uint256,uint256)": "0x9d130982",
     },
@@ -121,6 +128,7 @@ ERRORS = {
         "ERC20InsufficientAllowance(address,uint256,uint256)": "0xfb8f41b2",
         "ERC20InsufficientBalance(address,uint256,uint256)": "0xe450d38c",
         "InvalidParam(string)": "0x4389d5ab",
+        "TooFewAssets(uint256,uint256)": "0x9db859db",
         "BalanceNotSettled()": "0x20f1d86d",
     },
     "Rewarder": {

@@ -62,7 +62,7 @@ def test_history_follows_the_logs(chain, at, owner, rows, deposit, approve, mult
 
 def test_padded_history_needs_paging_and_sums_to_nothing(chain, owner, rows):
     chain.services.extra_history_rows = 1001
-    asked = {"where": {"walletAddress": owner.lower()}, "orderBy": "timestamp", "first": 5000}
+    asked = {"where": {"walletAddress": owner.lower()}, "orderBy": "timestamp", "first": 1000}
     first, second = (
         rows(CHANGES, "timestamp items { shareChange }", skip=skip, orderDirection="desc", **asked)
         for skip in (0, 1000)
@@ -70,6 +70,11 @@ def test_padded_history_needs_paging_and_sums_to_nothing(chain, owner, rows):
     assert (len(first), len(second)) == (1000, 1)
     assert int(first[0]["timestamp"]) > int(first[-1]["timestamp"]) > int(second[0]["timestamp"])
     assert sum(int(item["shareChange"]) for row in first + second for item in row["items"]) == 0
+
+
+def test_a_page_that_is_too_long_is_refused(ask):
+    asked = {"query": f"{{ {CHANGES} {{ id }} }}", "variables": {"first": 1001}}
+    assert ask("subgraph", asked).json().keys() == {"errors"}
 
 
 def test_day_data_ends_at_todays_prices(chain, at, rows):

@@ -69,6 +69,12 @@ def test_a_swap_pays_the_router_which_logs_it(chain, at, swap, sell_dai):
     assert last["topics"][0] == EVENTS["Swapper"]["Swapped"][0]
 
 
+def test_a_call_that_sends_eth_cannot_swap(chain, at, owner, swap):
+    steps = [step("wrapWETH9", ETHER), swap(at.weth, ETHER, at.usdc)]
+    with pytest.raises(RpcError, match="SwapFailed"):
+        chain.send(at.router, "multicall(bytes[])", steps, sender=owner, value=ETHER)
+
+
 def test_bought_weth_unwraps(chain, at, swap, approve, multicall):
     before = int(chain.rpc("eth_getBalance", chain.stranger, "latest"), 16)
     approve(at.usdc, 3000 * USDC)
