@@ -38,6 +38,7 @@ async def check_up(context: Context, owner: str) -> Checkup:
     items = [
         *(chores.plan_item(context, plan) for plan in plans),
         *chores.closed_vaults(context, held),
+        *chores.past_stakes(context, held),
         *changes,
         *rewards,
         *chores.locked_rewards(held),

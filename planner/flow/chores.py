@@ -16,7 +16,9 @@ from planner.plans.plan import IN_FLIGHT, Plan
 from planner.results.checkup import Item
 from planner.results.common import NextAction
 from planner.results.report import next_action
+from planner.text import decimal
 from planner.values import Token
+from planner.venues.base import Reward
 from planner.venues.shared import NOT_OPEN
 
 # A claim is worth making once gas takes no more than a tenth of it.
@@ -30,7 +32,7 @@ def closed_vaults(context: Context, held: Sequence[Found]) -> Iterator[Item]:
             code, state = NOT_OPEN[status]
             action = look_closer(found)
             # A pause stops exits too.
-            if status in ("deprecated", "shut_down"):
+            if status in ("deprecated", "shut_down", "unlisted"):
                 why = "Ask the user whether to leave it."
                 action = _preparing(
                     context, "prepare_withdraw", found.chain, why, vault=found.address, shares="max"
@@ -38,17 +40,36 @@ def closed_vaults(context: Context, held: Sequence[Found]) -> Iterator[Item]:
             yield vault_item(found, code, f"it {state}.", action, urgent=True)
 
 
+def past_stakes(context: Context, held: Sequence[Found]) -> Iterator[Item]:
+    for found in held:
+        share, holdings = found.state.tokens.share, found.state.holdings
+        if holdings and (shares := holdings.past_shares):
+            message = (
+                f"{share.show(shares)} is staked in a rewarder that the pool has replaced, where "
+                "it may earn no rewards."
+            )
+            why, size = (
+                "Takes those shares out, to be staked anew.",
+                decimal(shares, share.decimals),
+            )
+            action = _preparing(
+                context, "prepare_unstake", found.chain, why, vault=found.address, shares=size
+            )
+            yield vault_item(found, "rewarder_replaced", message, action, urgent=True)
+
+
 def locked_rewards(held: Sequence[Found]) -> Iterator[Item]:
-    for found in filter(_locks, held):
-        message = "claiming may lock its reward up instead of paying it."
-        yield vault_item(found, "rewards_locked", message, look_closer(found), urgent=False)
+    for found in held:
+        for reward in (each for each in found.state.rewards or () if each.locked):
+            message = f"claiming may lock its {reward.token.symbol} up instead of paying it."
+            yield vault_item(found, "rewards_locked", message, look_closer(found), urgent=False)
 
 
 def claimable(held: Sequence[Found]) -> list[list[Found]]:
     """Grouped as one transaction claims them."""
     groups: dict[tuple[int, str], list[Found]] = {}
     for found in held:
-        if found.state.rewards and not _locks(found):
+        if _payable(found):
             groups.setdefault((found.chain.id, found.venue.name), []).append(found)
     return list(groups.values())
 
@@ -56,7 +77,7 @@ def claimable(held: Sequence[Found]) -> list[list[Found]]:
 async def rewards_item(context: Context, seen: Survey, owner: str, owing: Sequence[Found]) -> Item:
     chain = owing[0].chain
     totals: Counter[Token] = Counter()
-    for reward in (reward for found in owing for reward in found.state.rewards or ()):
+    for reward in (reward for found in owing for reward in _payable(found)):
         totals[reward.token] += reward.amount
     prices = [seen.usd(chain, token, total) for token, total in totals.items()]
     worth = sum(price or 0 for price in prices)
@@ -120,8 +141,8 @@ def plan_item(context: Context, plan: Plan) -> Item:
     )
 
 
-def _locks(found: Found) -> bool:
-    return any(reward.locked for reward in found.state.rewards or ())
+def _payable(found: Found) -> list[Reward]:
+    return [reward for reward in found.state.rewards or () if not reward.locked]
 
 
 async def _claim_gas(

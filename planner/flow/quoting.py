@@ -27,10 +27,10 @@ async def take_snapshot(
     context: Context, intent: AnyIntent, settled: Sequence[Settlement] = ()
 ) -> Snapshot:
     node = context.node(intent.chain_id)
+    done = {each.step.id: each.step for each in settled if not each.step.is_approval}
     if isinstance(intent, RevokeIntent):
         head = (await read_all(node, [], intent.owner)).head
-        done = {each.step.id for each in settled}
-        return Snapshot(head, partial(build_revoke, node.chain, intent, done))
+        return Snapshot(head, partial(build_revoke, node.chain, intent, set(done)))
     if isinstance(intent, CashOutIntent):
         return await cash_out_snapshot(context, intent, settled)
     if isinstance(intent, MarketIntent):
@@ -41,8 +41,17 @@ async def take_snapshot(
     venue = context.venues[intent.venue]
     if isinstance(intent, ClaimIntent):
         assert isinstance(venue, PaysRewards)
-        return await venue.claim_snapshot(node, intent)
+        return await venue.claim_snapshot(node, intent, done)
     target = intent.target
+    if intent.action == "deposit" and (wrap := done.get("wrap")):
+        enter = await venue.snapshot(node, intent.paid_with(wrap.effects[-1].token))
+        return Snapshot(enter.head, lambda t: join_legs(node.chain, intent, None, enter.build(t)))
+    if intent.action == "unstake":
+        # Shares in several rewarders take a step each.
+        left = (intent.shares or 0) - sum(step.effects[0].limit for step in done.values())
+        return await venue.snapshot(
+            node, intent.model_copy(update={"shares": left or intent.shares})
+        )
     if target is None:
         return await venue.snapshot(node, intent)
     if "move" in venue.abilities and (target.venue, target.asset) == (venue.name, intent.asset):

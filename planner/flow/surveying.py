@@ -119,6 +119,8 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
         for node in nodes
     ]
     traces = [await find_traces(context, chain.id, holder) for chain in chains]
+    for chain, each in zip(chains, traces, strict=True):
+        await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
     parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), traces))
     for part in parts:
         seen.found += part.found
@@ -174,8 +176,8 @@ def _follow_traces(part: Survey, chain: Chain, traces: Traces) -> None:
     for (share, ledger), read in traces.stakes.items():
         if ledger not in counted and (staked := readings.get(read)):
             message = (
-                f"{share.show(staked)} is staked in {ledger}, which is not the rewarder of a "
-                "listed vault today. It is not counted, and Wetink cannot unstake it from there."
+                f"{share.show(staked)} is staked in {ledger}, which is not a rewarder of a listed "
+                "vault, so it is not counted. prepare_withdraw takes a vault by its address too."
             )
             part.missing.append(Missing(chain, share.address, WetinkError("read_failed", message)))
 

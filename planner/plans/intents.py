@@ -67,6 +67,9 @@ class Intent(BaseIntent):
         size = f"{self.amount}:{self.shares}:{self.paid_in.address}"
         return f"{self.chain_id}:{self.action}:{self.vault}:{size}"
 
+    def paid_with(self, token: Token) -> "Intent":
+        return self.model_copy(update={"token": token})
+
     def halves(self, carried: int) -> tuple["Intent", "Intent"]:
         """A move as a withdrawal, and a deposit of the amount that it carries across."""
         target, token = self.target, self.paid_in

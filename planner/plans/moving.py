@@ -1,29 +1,34 @@
-"""A move in two legs: an exit, and then a deposit of what the exit really paid."""
+"""A plan in two legs: an exit or a wrap, and then a deposit of what that really paid."""
 
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Step
-from planner.plans.intents import Intent
+from planner.plans.intents import AnyIntent, Intent
 from planner.plans.summary import summarise
 
 
+def first_leg(intent: AnyIntent) -> str:
+    """What a sentence calls the step whose payout the next leg spends."""
+    return "wrapping" if intent.action == "deposit" else "withdrawal"
+
+
 def join_legs(chain: Chain, intent: Intent, leave: Build | None, enter: Build | None) -> Build:
-    """`leave` is None once the exit is mined; `enter` is None when the exit has no quote."""
+    """`leave` is None once the first leg is mined; `enter` is None when that has no quote."""
     legs = [leg for leg in (leave, enter) if leg is not None]
     warnings = tuple(dict.fromkeys(warning for leg in legs for warning in leg.warnings))
     if enter is None or not all(leg.steps for leg in legs):
         return Build(summary=summarise(chain, intent), warnings=warnings)
     steps = list(leave.steps if leave else ())
-    steps += [second_leg(step, funded=not leave) for step in enter.steps]
+    steps += [second_leg(step, funded=not leave, after=first_leg(intent)) for step in enter.steps]
     effects = [effect for step in steps if not step.is_approval for effect in step.effects]
     return Build(summary=summarise(chain, intent, effects), steps=tuple(steps), warnings=warnings)
 
 
-def second_leg(step: Step, *, funded: bool) -> Step:
+def second_leg(step: Step, *, funded: bool, after: str = "withdrawal") -> Step:
     def carried(effect: Effect) -> Effect:
         if effect.kind != "spend":
             return effect
         available = effect.available if funded else None
-        note = "what the withdrawal paid"
+        note = f"what the {after} paid"
         return effect.model_copy(update={"bounded": False, "available": available, "note": note})
 
     effects = tuple(map(carried, step.effects))

@@ -27,6 +27,8 @@ def summarise(chain: Chain, intent: Intent, effects: Sequence[Effect] = ()) -> s
         for each in effects
         if not each.bounded and each.kind == "receive" and each.expected
     ]
+    if intent.action == "deposit":
+        parts += [f"after a first step wraps it into {each.token.symbol}" for each in bounded[1:-1]]
     if receive.party != intent.owner:
         name = f" ({intent.receiver_name})" if intent.receiver_name else ""
         parts.append(f"paid to {receive.party}{name}")

@@ -47,6 +47,12 @@ class Holdings:
     assets: int
     wallet_shares: int
     staked_shares: int
+    # The part of those that is in contracts which the vault has since replaced, by contract.
+    past_stakes: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def past_shares(self) -> int:
+        return sum(self.past_stakes.values())
 
     @property
     def shares(self) -> int:
@@ -133,7 +139,10 @@ class Venue(Protocol):
 
 @runtime_checkable
 class PaysRewards(Protocol):
-    async def claim_snapshot(self, node: Node, intent: ClaimIntent) -> Snapshot: ...
+    async def claim_snapshot(
+        self, node: Node, intent: ClaimIntent, done: Collection[str]
+    ) -> Snapshot:
+        """`done` holds the ids of the steps that are settled."""
 
 
 @dataclass(frozen=True)

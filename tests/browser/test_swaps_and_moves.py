@@ -1,17 +1,26 @@
 """Zaps, whose quote runs out while the page is open, and a move in two legs."""
 
 import asyncio
+import re
 
 from playwright.async_api import expect
 
 from tests.browser.pages import expect_confirmed, look_again, open_plan
 from tests.support.stories import staked
 
-QUOTE_SECONDS = 14
+SECONDS_LEFT = 8
 
 
 def quotes_asked(chain):
     return sum(name == "swap_quote" for name, _ in chain.services.requests)
+
+
+async def nearly_over(route):
+    """The view as it is when the five minutes of its quote are nearly up."""
+    response = await route.fetch()
+    view = await response.json()
+    assert 200 < view["quote_seconds"] <= 300
+    await route.fulfill(response=response, json=view | {"quote_seconds": SECONDS_LEFT})
 
 
 def assert_router_is_empty(chain):
@@ -25,12 +34,14 @@ async def test_zaps_in_and_out_never_sign_a_quote_that_ran_out(agent, person, ch
     await (await agent.caller(await agent.deposit("300"))).sign_all(chain)
     before = staked(chain)
 
-    chain.services.quote_seconds = QUOTE_SECONDS
     zap_in = await agent.deposit("500", token="DAI")
     zap_out = await agent.withdraw(shares="100", token="DAI")
     pages = [await open_plan(agent, person, plan) for plan in (zap_in, zap_out)]
     for page in pages:
         await expect(page.locator("#quote")).to_contain_text("The swap quote holds for")
+        await page.route("**/api/sign/view", nearly_over, times=1)
+        await look_again(page)
+        await expect(page.locator("#quote")).to_contain_text(re.compile(r"holds for \d s"))
         # As if the laptop slept: no renewal gets through until the quote on the screen is over.
         await page.route("**/api/sign/view", lambda route: None)
     for page in pages:
@@ -38,7 +49,6 @@ async def test_zaps_in_and_out_never_sign_a_quote_that_ran_out(agent, person, ch
         await expect(page.locator("#sign")).to_be_disabled()
     assert person.wallet.asked == []
 
-    chain.services.quote_seconds = 60
     asked = quotes_asked(chain)
     for page in pages:
         await page.unroute("**/api/sign/view")
@@ -65,11 +75,30 @@ async def test_a_quote_that_runs_out_in_the_wallet_says_to_reject_it(agent, pers
     await page.click("#sign")
     prompt = await prompts.get()
     await expect(page.locator("#quote")).to_contain_text("Confirm within")
-    agent.clock.ahead = 120 + chain.now() - int(agent.clock())
+    agent.clock.ahead = 360 + chain.now() - int(agent.clock())
     await expect(page.locator("#quote")).to_contain_text("Reject it in your wallet")
     agent.clock.ahead = 0
     prompt.set_result(person.wallet.reject)
     await expect(page.locator("#sign")).to_be_enabled()
+
+
+async def test_an_eth_deposit_stops_after_its_wrap_and_finishes(agent, person, chain, owner):
+    weth, wallet = chain.balance(chain.addresses.weth, owner), person.wallet
+    plan = await agent.deposit("0.5", token="ETH")
+    prompts = wallet.hold()
+    page = await open_plan(agent, person, plan)
+    await expect(page.locator("[data-kind=carried]")).to_contain_text("it is wrapped into")
+    await page.click("#sign")
+    for answer in (wallet.send, wallet.reject):
+        (await asyncio.wait_for(prompts.get(), 30)).set_result(answer)
+    await expect(page.locator("#notice")).to_contain_text("0.5 WETH, now in the wallet")
+
+    await page.click("#sign")
+    for _ in range(2):
+        (await asyncio.wait_for(prompts.get(), 30)).set_result(wallet.send)
+    await expect_confirmed(page)
+    assert chain.balance(chain.addresses.weth, owner) == weth
+    assert staked(chain) == int(plan["effects"][-2]["expected"]["raw"])
 
 
 async def test_a_move_stops_half_way_and_the_same_link_finishes_it(agent, person, chain, owner):

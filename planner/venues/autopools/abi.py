@@ -10,11 +10,15 @@ ROUTER = Function("autoPoolRouter()", "address")
 POOL_REGISTRY = Function("autoPoolRegistry()", "address")
 SWAPPER_REGISTRY = Function("asyncSwapperRegistry()", "address")
 WETH = Function("weth()", "address")
+TOKE = Function("toke()", "address")
 IS_REGISTERED = Function("isRegistered(address)", "bool")
 IS_VAULT = Function("isVault(address)", "bool")
 
 # Pool, beside ERC-4626
 REWARDER = Function("rewarder()", "address")
+IS_PAST_REWARDER = Function("isPastRewarder(address)", "bool")
+# Only the pools of 2024 have this.
+PAST_REWARDERS = Function("getPastRewarders()", "address[]")
 PAUSED = Function("paused()", "bool")
 IS_SHUTDOWN = Function("isShutdown()", "bool")
 OLDEST_DEBT_REPORT = Function("oldestDebtReporting()")
@@ -53,6 +57,10 @@ EARNED = Function("earned(address)")
 REWARD_TOKEN = Function("rewardToken()", "address")
 EXTRA_REWARDS = Function("extraRewards()", "address[]")
 LOCK_DURATION = Function("tokeLockDuration()")
+STAKING_TOKEN = Function("stakingToken()", "address")
+WITHDRAW_STAKE = Function("withdraw(address,uint256,bool)")
+GET_REWARD = Function("getReward(address,address,bool)")
+GET_EXTRA_REWARD = Function("getReward(address,address)")
 WITHDRAWN_TOPIC = topic("Withdrawn(address,uint256)")
 # On a staked deposit the pool's own Deposit names the router; only this names the user.
 STAKED_TOPIC = topic("Staked(address,uint256)")
@@ -65,7 +73,8 @@ ERRORS = {
     "InsufficientToken()": "the swap would pay less than agreed",
     "InsufficientWETH9()": "the price moved, and it would pay less ETH than agreed",
     "InsufficientETH()": "too little ETH was sent with it",
-    "SwapFailed()": "the swap failed, most likely because its quote had run out",
+    "SwapFailed()": "the swap failed, most likely because the price moved or its quote ran out",
+    "InsufficientBuyAmount()": "the amount is too small to swap",
     "InsufficientBuyAmountReceived(uint256,uint256)": "the swap would pay less than agreed",
     "NotRegistered()": "the swap would use a contract that the registry does not approve",
     "MulticallFailed()": "the router refused one of the calls and gave no reason",

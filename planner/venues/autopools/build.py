@@ -1,16 +1,18 @@
 """From quotes and an intent to steps. Pure: preparing and rebuilding both use it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from planner.chain.abi import to_hex
 from planner.config.catalog import Chain
 from planner.plans.approvals import approval_steps
 from planner.plans.draft import Build, PlanWarning, Step, Terms
 from planner.plans.intents import Intent
+from planner.plans.moving import join_legs
 from planner.plans.summary import summarise
 from planner.values import Call, Token
 from planner.venues.autopools import abi, sequences
 from planner.venues.autopools.describe import describe
+from planner.venues.autopools.direct import rewarder_step
 from planner.venues.autopools.layout import Layout
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.sequences import Sequence
@@ -18,13 +20,16 @@ from planner.venues.autopools.warnings import lacks_rewarder, pool_warnings
 
 
 def build(quote: Quote, intent: Intent, terms: Terms) -> Build:
+    if quote.swap and intent.action == "deposit" and intent.paid_in.is_native:
+        return _wrap_first(quote, quote.swap.sell, intent, terms)
     warnings, deadline = pool_warnings(quote, intent), _deadline(quote, terms)
     if lacks_rewarder(quote, intent):
         sequence = None
-    elif intent.action in ("stake", "unstake"):
-        sequence = (sequences.stake if intent.action == "stake" else sequences.unstake)(
-            quote, intent
-        )
+    elif intent.action == "unstake":
+        steps = _in_order(_unstake_steps(quote, intent, deadline))
+        return Build(summary=summarise(quote.chain, intent), steps=steps, warnings=tuple(warnings))
+    elif intent.action == "stake":
+        sequence = sequences.stake(quote, intent)
     elif quote.preview is None:
         sequence = None
     else:
@@ -65,8 +70,47 @@ def router_step(
 
 
 def _deadline(quote: Quote, terms: Terms) -> int:
-    quoted = quote.swap or quote.routes
-    return terms.deadline_by(quoted.expires_at) if quoted else terms.deadline
+    return terms.deadline_by(quote.ends_at) if quote.ends_at else terms.deadline
+
+
+def _wrap_first(quote: Quote, wrapped: Token, intent: Intent, terms: Terms) -> Build:
+    """The router delegatecalls a swapper that is not payable, so a call with ETH cannot swap."""
+    chain, sequence = quote.chain, sequences.wrap(quote, wrapped, intent)
+    step = router_step(chain, [quote.layout], "wrap", intent.owner, sequence, terms.deadline)
+    step = step.model_copy(update={"title": f"Wrap {chain.native_symbol} into {wrapped.symbol}"})
+    enter = build(quote, intent.paid_with(wrapped), terms)
+    return join_legs(chain, intent, Build(summary="", steps=(step,)), enter)
+
+
+def _in_order(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """A report lists like steps by their ids, and takes one that was passed over as not needed."""
+    return tuple(sorted(steps, key=lambda step: step.id))
+
+
+def _unstake_steps(quote: Quote, intent: Intent, deadline: int) -> Iterator[Step]:
+    """One for each rewarder that it draws on."""
+    chain, layout, owner = quote.chain, quote.layout, intent.owner
+    for draw in sequences.draws(quote, intent.shares or 0):
+        sequence = sequences.unstake(layout, owner, draw)
+        step_id = "unstake" if draw.rewarder == layout.rewarder else f"unstake_{draw.rewarder}"
+        if layout.registered:
+            step = router_step(chain, [layout], "unstake", owner, sequence, deadline)
+            yield step.model_copy(update={"id": step_id})
+        else:
+            data = abi.WITHDRAW_STAKE.encode(owner, draw.shares, False)
+            yield rewarder_step(chain, step_id, layout.share, draw.rewarder, data, sequence.effects)
+
+
+def _unstake_ahead(quote: Quote, owner: str, sequence: Sequence) -> Iterator[Step]:
+    """Like an approval, each only makes way for the exit, and drops out once it has."""
+    layout = quote.layout
+    for draw in sequence.unstaked_ahead:
+        data = abi.WITHDRAW_STAKE.encode(owner, draw.shares, False)
+        # No balances are read around such a step.
+        effects = [sequences.unstaked(layout, owner, draw).model_copy(update={"ledgers": ()})]
+        step_id = f"unstake_{draw.rewarder}"
+        step = rewarder_step(quote.chain, step_id, layout.share, draw.rewarder, data, effects)
+        yield step.model_copy(update={"is_approval": True})
 
 
 def _build(
@@ -87,6 +131,6 @@ def _build(
     approvals = approval_steps(chain, intent.owner, spend, first.allowance) if drawn else []
     return Build(
         summary=summarise(chain, intent, sequence.effects),
-        steps=(*approvals, step),
+        steps=(*approvals, *_in_order(_unstake_ahead(first, intent.owner, sequence)), step),
         warnings=tuple(warnings),
     )

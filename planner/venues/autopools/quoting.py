@@ -1,5 +1,6 @@
 """Gathering a quote: the pool's own readings, and a swap or routes where they are needed."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,14 +13,20 @@ from planner.errors import WetinkError
 from planner.plans.intents import Intent
 from planner.values import Call, Token, less
 from planner.venues.autopools import reads, swaps
-from planner.venues.autopools.layout import Layout, layout_of, wrapped
+from planner.venues.autopools.layout import Layout, Seen, layout_of, wrapped
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.routing import find_routes
 from planner.venues.shared import not_a_vault
 
+# As the makers' SDK signs. A swap's quote claims about a minute, too little for a hardware wallet,
+# and routes claim nothing. It is our minimum that protects the owner from an old price.
+QUOTED_CALL_SECONDS = 5 * 60
 
-async def gather_quote(guesses: Guesses, node: Node, intent: Intent) -> tuple[Head, Quote]:
-    head, quote, token = await _read(guesses, node, intent)
+
+async def gather_quote(
+    guesses: Guesses, node: Node, intent: Intent, seen: Seen = ()
+) -> tuple[Head, Quote]:
+    head, quote, token = await _read(guesses, node, intent, seen)
     layout = quote.layout
     if token != layout.asset and (intent.action == "deposit" or quote.preview):
         if intent.action == "deposit":
@@ -30,7 +37,9 @@ async def gather_quote(guesses: Guesses, node: Node, intent: Intent) -> tuple[He
         if not trade[2]:
             raise WetinkError("invalid_amount", "That is too little to swap.", "Ask for more.")
         swap = await swaps.fetch_swap(node, layout.router, *trade, intent.slippage_bps)
-        head, quote, _ = await _read(guesses, node, intent, swap)
+        # The chain's coin is wrapped before a swap, so it is the wrapped one that is spent.
+        spending = intent.paid_with(token) if intent.action == "deposit" else intent
+        head, quote, _ = await _read(guesses, node, spending, seen, swap)
     elif intent.shares and intent.action == "withdraw" and quote.preview and quote.idle is not None:
         shortfall = (quote.middle or quote.preview) - quote.idle
         routes = (
@@ -38,24 +47,27 @@ async def gather_quote(guesses: Guesses, node: Node, intent: Intent) -> tuple[He
         )
         if routes and routes.assets > quote.preview:
             quote = replace(quote, routes=routes, preview=routes.assets)
+    if quote.swap or quote.routes:
+        # A quiet chain's last block is old.
+        quote = replace(quote, ends_at=max(int(time.time()), head.timestamp) + QUOTED_CALL_SECONDS)
     return head, quote
 
 
-def require_layout(look: Look, pool: str) -> Layout:
-    if layout := layout_of(look, pool):
+def require_layout(look: Look, pool: str, seen: Seen = ()) -> Layout:
+    if layout := layout_of(look, pool, seen):
         return layout
     raise not_a_vault(look.chain, pool, "an Autopool")
 
 
 async def _read(
-    guesses: Guesses, node: Node, intent: Intent, swap: swaps.Swap | None = None
+    guesses: Guesses, node: Node, intent: Intent, seen: Seen, swap: swaps.Swap | None = None
 ) -> tuple[Head, Quote, Token]:
     """The quote, and the token that the router takes in or pays out before any unwrapping."""
     buys_assets = swap is not None and intent.action == "deposit"
     size = swap.buy_amount if swap and buys_assets else intent.amount or intent.shares or 0
 
     def ask(look: Look) -> Token | None:
-        layout = layout_of(look, intent.vault)
+        layout = layout_of(look, intent.vault, seen)
         look.want(*(reads.quote_reads(layout, intent, size) if layout else ()))
         look.want(*(swaps.check_reads(look, swap) if swap else ()))
         if intent.token:
@@ -63,7 +75,8 @@ async def _read(
         return layout.asset if layout else None
 
     look, readings = await guesses.read(node, intent.owner, ask)
-    quote = reads.quote(node.chain, require_layout(look, intent.vault), intent, size, readings)
+    layout = require_layout(look, intent.vault, seen)
+    quote = reads.quote(node.chain, layout, intent, size, readings)
     token = ask(look)
     if token is None:
         message = "The Autopool system did not name its wrapped coin."
@@ -81,7 +94,7 @@ async def _tried_exit(node: Node, layout: Layout, intent: Intent, head: Head) ->
     Staked shares are the rewarder's to redeem, at the same price.
     """
     function = erc4626.WITHDRAW if intent.shares is None else erc4626.REDEEM
-    for holder in filter(None, (intent.owner, layout.rewarder)):
+    for holder in (intent.owner, *layout.rewarders):
         data = function.encode(intent.shares or intent.amount, holder, holder)
         with suppress(RevertedError):
             answer = await node.call(Call(to=layout.pool, data=to_hex(data)), holder, head.number)

@@ -24,8 +24,12 @@ class Quote(VaultQuote):
     funds: int | None = None
     # The assets that the pool can pay without selling anything.
     idle: int | None = None
+    # What the owner holds of the chain's coin.
+    coins: int | None = None
     swap: Swap | None = None
     routes: Routes | None = None
+    # The latest deadline for a call that rests on the swap or the routes.
+    ends_at: int | None = None
 
 
 def status_reads(layout: Layout) -> list[Read]:
@@ -57,7 +61,8 @@ def holding_reads(layout: Layout, holder: str) -> list[Read]:
 
 def holdings(layout: Layout, holder: str, readings: Readings) -> Holdings:
     assets, wallet, *staked = (readings[read] for read in holding_reads(layout, holder))
-    return Holdings(assets, wallet, sum(staked))
+    past = dict(zip(layout.past_rewarders, staked, strict=False))
+    return Holdings(assets, wallet, sum(staked), past)
 
 
 def quote_reads(layout: Layout, intent: Intent, size: int) -> list[Read]:
@@ -91,6 +96,7 @@ def quote(chain: Chain, layout: Layout, intent: Intent, size: int, readings: Rea
         layout=layout,
         debt_age=reported_at and readings.head.timestamp - reported_at,
         funds=funds,
+        coins=readings.head.native_balance,
         idle=breakdown[0] if breakdown else None,
     )
 

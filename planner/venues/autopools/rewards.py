@@ -1,88 +1,140 @@
-"""Rewards: what each pool owes, and claiming them all in one transaction.
+"""Rewards: what each pool owes, and claiming them, in one transaction where the router can.
 
 They are read from the rewarders, since the Lens panics once any pool has an extra rewarder.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Sequence as Many
+from dataclasses import dataclass
 
 from planner.chain.abi import checksum
 from planner.chain.guesses import Look
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.draft import Build, Terms, warning
-from planner.plans.effects import receiving
+from planner.plans.draft import Build, Effect, Step, Terms, warning
+from planner.plans.effects import receiving, transfer_between
 from planner.plans.intents import ClaimIntent
 from planner.values import Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.build import router_step
-from planner.venues.autopools.layout import Layout
+from planner.venues.autopools.direct import rewarder_step
+from planner.venues.autopools.layout import Layout, registry
 from planner.venues.autopools.sequences import Sequence
 from planner.venues.base import Reward
 
 
-def reward_reads(look: Look, layout: Layout, holder: str) -> list[tuple[Token | None, Read]]:
-    """The main rewarder first, then each extra one."""
-    if layout.rewarder is None:
-        return []
-    extras = map(checksum, look(Read(layout.rewarder, abi.EXTRA_REWARDS)) or ())
+@dataclass(frozen=True)
+class Due:
+    layout: Layout
+    # The rewarder that holds the stake, and the one that pays: itself, or an extra one of its.
+    rewarder: str
+    payer: str
+    reward: Reward
+
+
+def reward_reads(look: Look, layout: Layout, holder: str) -> list[tuple[str, Token | None, Read]]:
+    """For each rewarder, its own reward and then each extra one."""
+    look(Read(registry(look), abi.TOKE))
     found = [
-        (look.token(look(Read(each, abi.REWARD_TOKEN))), Read(each, abi.EARNED, (holder,)))
-        for each in (layout.rewarder, *extras)
+        (rewarder, look.token(look(Read(it, abi.REWARD_TOKEN))), Read(it, abi.EARNED, (holder,)))
+        for rewarder in layout.rewarders
+        for it in (rewarder, *map(checksum, look(Read(rewarder, abi.EXTRA_REWARDS)) or ()))
     ]
-    for _, earned in found:
+    for *_, earned in found:
         look.want(earned, Read(earned.to, abi.LOCK_DURATION))
     return found
 
 
-def rewards(
-    look: Look, layout: Layout, holder: str, readings: Readings
-) -> tuple[Reward, ...] | None:
-    if layout.rewarder and readings.get(Read(layout.rewarder, abi.EXTRA_REWARDS)) is None:
+def dues(look: Look, layout: Layout, holder: str, readings: Readings) -> list[Due] | None:
+    if any(readings.get(Read(each, abi.EXTRA_REWARDS)) is None for each in layout.rewarders):
         return None
-    found = []
-    for token, earned in reward_reads(look, layout, holder):
+    toke, found = readings.get(Read(registry(look), abi.TOKE)), []
+    for rewarder, token, earned in reward_reads(look, layout, holder):
         if token is None or (amount := readings.get(earned)) is None:
             return None
-        locked = bool(readings.get(Read(earned.to, abi.LOCK_DURATION)))
-        found.append(Reward(token, amount, locked))
-    return tuple(reward for reward in found if reward.amount)
+        # Any rewarder can have a lock set, but it holds TOKE alone.
+        has_lock = bool(readings.get(Read(earned.to, abi.LOCK_DURATION)))
+        reward = Reward(token, amount, locked=has_lock and toke in (None, token.address))
+        found.append(Due(layout, rewarder, earned.to, reward))
+    return [due for due in found if due.reward.amount]
+
+
+def totals(owed: Iterable[Due]) -> tuple[Reward, ...]:
+    sums: Counter[tuple[Token, bool]] = Counter()
+    for reward in (due.reward for due in owed):
+        sums[reward.token, reward.locked] += reward.amount
+    return tuple(Reward(token, amount, locked) for (token, locked), amount in sums.items())
 
 
 def build_claim(
-    chain: Chain, owed: Mapping[Layout, tuple[Reward, ...]], intent: ClaimIntent, terms: Terms
+    chain: Chain, owed: Many[Due], intent: ClaimIntent, done: Collection[str], terms: Terms
 ) -> Build:
-    locked = [layout for layout, due in owed.items() if any(each.locked for each in due)]
-    layouts = [layout for layout, due in owed.items() if due and layout not in locked]
-    warnings = [
+    """`done` holds the ids of the settled steps, whose rewards have begun to grow again."""
+    locked = [due for due in owed if due.reward.locked]
+    payable = [due for due in owed if not due.reward.locked]
+    warnings = dict.fromkeys(
         warning(
             "rewards_locked",
             "warn",
-            f"Claiming from {layout.share.symbol} may lock its reward up instead of paying it, so "
-            "that pool is left out.",
+            f"Claiming the {due.reward.token.symbol} of {due.layout.share.symbol} may lock it up "
+            "instead of paying it, so it is left out.",
         )
-        for layout in locked
-    ]
-    if not layouts:
+        for due in locked
+    )
+    locking = {due.rewarder for due in locked}
+    routed = [due for due in payable if due.layout.registered and due.rewarder not in locking]
+    direct = [due for due in payable if due not in routed]
+
+    steps = list(_direct_steps(chain, direct, locking, intent.owner, terms))
+    if routed:
+        steps.insert(0, _routed_step(chain, routed, intent, terms, alone=not (steps or done)))
+    if not (steps := [step for step in steps if step.id not in done]):
         nothing = warning("nothing_to_claim", "halt", "There are no rewards to be paid out.")
         return Build(summary=f"Claim rewards on {chain.name}.", warnings=(nothing, *warnings))
-
-    totals: Counter[Token] = Counter()
-    for reward in (reward for layout in layouts for reward in owed[layout]):
-        totals[reward.token] += reward.amount
-    # Rewards only grow, but no contract promises that.
-    effects = [
-        receiving(token, intent.owner, total, terms.at_least(token, total, 0), enforced=False)
-        for token, total in totals.items()
-    ]
-    calls = [abi.CLAIM.encode(each.pool, each.rewarder, intent.owner) for each in layouts]
-    step = router_step(
-        chain, layouts, "claim", intent.owner, Sequence(calls, effects), terms.deadline
-    )
-    amounts = " and ".join(token.show(total) for token, total in totals.items())
-    pools = ", ".join(layout.share.symbol for layout in layouts)
+    amounts = " and ".join(each.token.show(each.amount) for each in totals(payable))
+    pools = ", ".join(dict.fromkeys(due.layout.share.symbol for due in payable))
     return Build(
         summary=f"Claim about {amounts} from {pools} on {chain.name}.",
-        steps=(step,),
+        steps=tuple(steps),
         warnings=tuple(warnings),
     )
+
+
+def _routed_step(
+    chain: Chain, owed: Many[Due], intent: ClaimIntent, terms: Terms, *, alone: bool
+) -> Step:
+    owner, stakes = intent.owner, dict.fromkeys((due.layout, due.rewarder) for due in owed)
+    if alone:
+        effects = [_payment(reward, owner, terms) for reward in totals(owed)]
+    else:
+        effects = [_payment(due.reward, owner, terms, due.payer) for due in owed]
+    calls = [abi.CLAIM.encode(layout.pool, rewarder, owner) for layout, rewarder in stakes]
+    layouts = [layout for layout, _ in stakes]
+    return router_step(chain, layouts, "claim", owner, Sequence(calls, effects), terms.deadline)
+
+
+def _direct_steps(
+    chain: Chain, owed: Many[Due], locking: Collection[str], owner: str, terms: Terms
+) -> Iterator[Step]:
+    """A rewarder pays its extra rewards along with its own, unless one of them all is locked."""
+    calls: dict[str, list[Due]] = {}
+    for due in owed:
+        calls.setdefault(due.payer if due.rewarder in locking else due.rewarder, []).append(due)
+    for to, paid in sorted(calls.items()):
+        if to == paid[0].rewarder:
+            data = abi.GET_REWARD.encode(owner, owner, to not in locking)
+        else:
+            data = abi.GET_EXTRA_REWARD.encode(owner, owner)
+        effects = [_payment(due.reward, owner, terms, due.payer) for due in paid]
+        yield rewarder_step(chain, f"claim_{to}", paid[0].layout.share, to, data, effects)
+
+
+def _payment(reward: Reward, owner: str, terms: Terms, payer: str | None = None) -> Effect:
+    """Rewards only grow, but no contract promises that."""
+    token, amount = reward.token, reward.amount
+    its = (
+        {"origin": payer, "witness": transfer_between(token.address, payer, owner)} if payer else {}
+    )
+    effect = receiving(token, owner, amount, amount, enforced=False, **its)
+    return effect.model_copy(update={"limit": max(amount, terms.agreed.get(effect.key, 0))})

@@ -1,6 +1,5 @@
 """Better routes for an exit that has to sell the pool's positions. Without them it still works."""
 
-import time
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -21,8 +20,6 @@ from planner.venues.autopools.swaps import SYSTEM_NAME
 
 # The estimate of what will be sold is rough, and a route must cover all of it.
 MARGIN_BPS = 100
-# The service names no expiry for its routes.
-ROUTE_SECONDS = 5 * 60
 
 Route = tuple[str, str, str, bytes]
 
@@ -44,13 +41,15 @@ class Routes:
     routes: tuple[Route, ...]
     # What the redemption pays with them, by the router's own preview.
     assets: int
-    expires_at: int
 
 
 async def find_routes(
     guesses: Guesses, node: Node, layout: Layout, intent: Intent, shortfall: int
 ) -> Routes | None:
     """`shortfall` is the part of the exit that idle assets do not cover."""
+    # The router previews routes for a dropped pool, but will not redeem by them.
+    if not layout.registered:
+        return None
     with suppress(WetinkError):
         look, readings = await guesses.read(
             node, intent.owner, lambda look: look.want(*chain(*_destinations(look, layout)))
@@ -59,9 +58,7 @@ async def find_routes(
         sales.pop(layout.asset.address, None)
         routes = await _fetch(node, layout, sales, intent.slippage_bps) if sales else ()
         if routes and (assets := await _preview(node, layout, intent, routes)):
-            # A quiet chain's last block is old.
-            now = max(int(time.time()), readings.head.timestamp)
-            return Routes(routes, assets, now + ROUTE_SECONDS)
+            return Routes(routes, assets)
     return None
 
 

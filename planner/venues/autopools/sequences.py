@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from planner.chain.abi import address_topic
 from planner.plans.draft import Effect, Terms, Witness
-from planner.plans.effects import receiving, spending
+from planner.plans.effects import receiving, spending, transfer_between
 from planner.plans.intents import Intent
 from planner.values import MAX_UINT256, Token, less
 from planner.venues.autopools import abi
@@ -18,14 +18,36 @@ from planner.venues.shared import Exit, size_exit
 
 
 @dataclass(frozen=True)
+class Draw:
+    """Shares to unstake from one rewarder, and how many there are to draw on."""
+
+    rewarder: str
+    shares: int
+    available: int
+
+
+@dataclass(frozen=True)
 class Sequence:
     calls: list[bytes]
     # What the owner pays comes first.
     effects: list[Effect]
     value: int = 0
+    # What the router will not unstake, and so must be in the wallet before the calls run.
+    unstaked_ahead: tuple[Draw, ...] = ()
 
     def then(self, calls: list[bytes], *effects: Effect) -> "Sequence":
         return replace(self, calls=[*self.calls, *calls], effects=[*self.effects, *effects])
+
+
+def wrap(quote: Quote, wrapped: Token, intent: Intent) -> Sequence:
+    """Through the router, for a deadline and a Transfer log: WETH9's own `deposit` has neither."""
+    router, owner, amount = quote.layout.router, intent.owner, intent.amount or 0
+    spend = spending(intent.paid_in, owner, router, amount, available=quote.coins)
+    witness = transfer_between(wrapped.address, router, owner)
+    back = receiving(wrapped, owner, amount, amount, witness=witness)
+    return Sequence(
+        [abi.WRAP.encode(amount), _sweep(wrapped, amount, owner)], [spend, back], amount
+    )
 
 
 def deposit(quote: Quote, intent: Intent, terms: Terms, deadline: int) -> Sequence:
@@ -83,25 +105,43 @@ def stake(quote: Quote, intent: Intent) -> Sequence:
     return Sequence([pull, *_stake(layout)], [spend, staked.model_copy(update=ledgers)])
 
 
-def unstake(quote: Quote, intent: Intent) -> Sequence:
-    """The router would quietly take less than was asked, so the staked balance is checked."""
-    layout, shares, rewarder = quote.layout, intent.shares or 0, quote.layout.rewarder
-    assert rewarder is not None
+def draws(quote: Quote, shares: int) -> list[Draw]:
+    """The router would quietly take less than was asked, so too many make a draw that is short."""
+    layout, held = quote.layout, quote.holdings
+    if shares > held.staked_shares:
+        return [Draw(layout.rewarders[-1], shares, held.staked_shares)]
+    found = []
+    for rewarder in layout.rewarders:
+        staked = held.past_stakes.get(rewarder, held.staked_shares - held.past_shares)
+        if taken := min(shares, staked):
+            found.append(Draw(rewarder, taken, staked))
+            shares -= taken
+    return found
+
+
+def unstake(layout: Layout, owner: str, draw: Draw) -> Sequence:
+    back = unstaked(layout, owner, draw)
     spend = Effect(
         kind="spend",
         token=layout.share,
-        party=rewarder,
-        limit=shares,
-        expected=shares,
-        witness=Witness(
-            emitter=rewarder, topics=(abi.WITHDRAWN_TOPIC, address_topic(intent.owner))
-        ),
-        ledgers=(rewarder,),
-        available=quote.holdings.staked_shares,
+        party=draw.rewarder,
+        limit=draw.shares,
+        expected=draw.shares,
+        witness=Witness(emitter=draw.rewarder, topics=(abi.WITHDRAWN_TOPIC, address_topic(owner))),
+        ledgers=(draw.rewarder,),
+        available=draw.available,
         note="of your staked shares",
+        origin=back.origin,
     )
-    back = receiving(layout.share, intent.owner, shares, shares, note="in your wallet")
-    return Sequence(_unstake(layout, shares), [spend, back])
+    return Sequence([_unstake(layout, draw)], [spend, back])
+
+
+def unstaked(layout: Layout, owner: str, draw: Draw) -> Effect:
+    back = receiving(layout.share, owner, draw.shares, draw.shares, note="in your wallet")
+    if layout.registered and draw.rewarder == layout.rewarder:
+        return back
+    witness = transfer_between(layout.pool, draw.rewarder, owner)
+    return back.model_copy(update={"origin": draw.rewarder, "witness": witness})
 
 
 def _size(quote: Quote, intent: Intent, terms: Terms) -> Exit:
@@ -131,7 +171,7 @@ def _enter(
 
 def _leave(quote: Quote, intent: Intent, size: Exit, to: str) -> Sequence:
     layout, held, pool = quote.layout, quote.holdings, quote.layout.pool
-    unstaked = min(max(0, size.most_shares - held.wallet_shares), held.staked_shares)
+    drawn = draws(quote, min(max(0, size.most_shares - held.wallet_shares), held.staked_shares))
     if intent.shares is None:
         call = abi.WITHDRAW.encode(pool, to, size.assets, size.most_shares)
     elif quote.routes:
@@ -147,9 +187,11 @@ def _leave(quote: Quote, intent: Intent, size: Exit, to: str) -> Sequence:
         limit=size.most_shares,
         ledgers=layout.share_ledgers,
         available=held.shares,
-        note="unstaked first" if unstaked else None,
+        note="unstaked first" if drawn else None,
     )
-    return Sequence([*_unstake(layout, unstaked), call], [spend])
+    if not layout.registered:
+        return Sequence([call], [spend], unstaked_ahead=tuple(drawn))
+    return Sequence([*(_unstake(layout, each) for each in drawn), call], [spend])
 
 
 def _return_rest(before: Sequence, token: Token, owner: str, expected: int) -> Sequence:
@@ -177,8 +219,8 @@ def _stake(layout: Layout) -> list[bytes]:
     ]
 
 
-def _unstake(layout: Layout, shares: int) -> list[bytes]:
-    return [abi.UNSTAKE.encode(layout.pool, layout.rewarder, shares, False)] if shares else []
+def _unstake(layout: Layout, draw: Draw) -> bytes:
+    return abi.UNSTAKE.encode(layout.pool, draw.rewarder, draw.shares, False)
 
 
 def _swap(swap: Swap, least: int, deadline: int) -> bytes:

@@ -22,7 +22,7 @@ from planner.venues.autopools import abi
 from planner.venues.autopools.layout import registry
 
 SYSTEM_NAME = "gen3"
-# Less than this is too little to confirm in a wallet and be mined.
+# A quote with less left than this is too old to judge a price by.
 LEAST_QUOTE_SECONDS = 10
 REVIEW_PRICE_BPS = 100
 HALT_PRICE_BPS = 300

@@ -1,22 +1,23 @@
 """Autopools behind the venue interface."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from planner.chain.guesses import Guesses, Look
-from planner.chain.multicall import Readings
+from planner.chain.multicall import Head, Readings
 from planner.chain.node import Node
 from planner.errors import WetinkError
 from planner.plans.intents import ClaimIntent, Intent
+from planner.store.rewarders import Rewarders
 from planner.values import ZERO_ADDRESS
 from planner.venues.autopools import abi, reads
 from planner.venues.autopools.build import build, build_move
 from planner.venues.autopools.insights import AutopoolInsights
 from planner.venues.autopools.layout import REGISTRY_SETTING, Layout, layout_of
 from planner.venues.autopools.quoting import gather_quote, require_layout
-from planner.venues.autopools.rewards import build_claim, reward_reads, rewards
+from planner.venues.autopools.rewards import build_claim, dues, reward_reads, totals
 from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
 from planner.venues.insights import Insights
 from planner.venues.shared import allowance_read, allowances, spendable
@@ -28,7 +29,8 @@ class Autopools:
     abilities: Collection[Ability] = ("stake", "swap", "move")
     errors: Mapping[str, str] = abi.ERRORS
 
-    def __init__(self) -> None:
+    def __init__(self, rewarders: Rewarders) -> None:
+        self._rewarders = rewarders
         self._guesses = Guesses()
         self.insights: Insights = AutopoolInsights()
 
@@ -44,8 +46,10 @@ class Autopools:
     async def states(
         self, node: Node, vaults: Sequence[str], holder: str | None
     ) -> dict[str, VaultState]:
+        seen = await self._rewarders.on(node.chain.id) if holder else []
+
         def ask(look: Look) -> list[Layout]:
-            layouts = [layout for pool in vaults if (layout := layout_of(look, pool))]
+            layouts = [layout for pool in vaults if (layout := layout_of(look, pool, seen))]
             for layout in layouts:
                 look.want(*reads.status_reads(layout), *size_reads(layout.tokens))
                 if holder:
@@ -56,39 +60,59 @@ class Autopools:
             return layouts
 
         look, readings = await self._guesses.read(node, holder or ZERO_ADDRESS, ask)
-        return {layout.pool: _state(look, layout, holder, readings) for layout in ask(look)}
+        layouts = ask(look)
+        await self._remember(node, layouts)
+        return {layout.pool: _state(look, layout, holder, readings) for layout in layouts}
 
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings:
+        seen = await self._rewarders.on(node.chain.id)
+
         def ask(look: Look) -> None:
-            if layout := layout_of(look, vault):
+            if layout := layout_of(look, vault, seen):
                 look.want(*reads.holding_reads(layout, holder))
 
         look, readings = await self._guesses.read(node, holder, ask)
-        return reads.holdings(require_layout(look, vault), holder, readings)
+        return reads.holdings(require_layout(look, vault, seen), holder, readings)
 
     async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
         if intent.action != "move":
-            head, quote = await gather_quote(self._guesses, node, intent)
+            head, quote = await self._quote(node, intent)
             return Snapshot(head, partial(build, quote, intent))
-        _, source = await gather_quote(self._guesses, node, intent.halves(0)[0])
+        _, source = await self._quote(node, intent.halves(0)[0])
         carried = intent.amount or source.preview or 0
-        head, target = await gather_quote(self._guesses, node, intent.halves(carried)[1])
+        head, target = await self._quote(node, intent.halves(carried)[1])
         return Snapshot(head, partial(build_move, source, target, carried, intent))
 
-    async def claim_snapshot(self, node: Node, intent: ClaimIntent) -> Snapshot:
+    async def claim_snapshot(
+        self, node: Node, intent: ClaimIntent, done: Collection[str]
+    ) -> Snapshot:
+        seen = await self._rewarders.on(node.chain.id)
+
         def ask(look: Look) -> None:
             for pool in intent.vaults:
-                if layout := layout_of(look, pool):
+                if layout := layout_of(look, pool, seen):
                     reward_reads(look, layout, intent.owner)
 
         look, readings = await self._guesses.read(node, intent.owner, ask)
-        owed = {}
-        for layout in (require_layout(look, pool) for pool in intent.vaults):
-            if (due := rewards(look, layout, intent.owner, readings)) is None:
+        owed = []
+        for layout in (require_layout(look, pool, seen) for pool in intent.vaults):
+            if (due := dues(look, layout, intent.owner, readings)) is None:
                 message = f"The rewards of {layout.share.symbol} could not be read."
                 raise WetinkError("read_failed", message, "Try again, or name another vault.")
-            owed[layout] = due
-        return Snapshot(readings.head, partial(build_claim, node.chain, owed, intent))
+            owed += due
+        return Snapshot(readings.head, partial(build_claim, node.chain, owed, intent, done))
+
+    async def _quote(self, node: Node, intent: Intent) -> tuple[Head, reads.Quote]:
+        seen = [] if intent.action == "deposit" else await self._rewarders.on(node.chain.id)
+        head, quote = await gather_quote(self._guesses, node, intent, seen)
+        await self._remember(node, [quote.layout])
+        return head, quote
+
+    async def _remember(self, node: Node, layouts: Iterable[Layout]) -> None:
+        """Not for just any address that a caller names, or they could fill the store."""
+        known = [each for each in layouts if each.registered or node.chain.vault(each.pool)]
+        pairs = [(each.pool, each.rewarder) for each in known if each.rewarder]
+        await self._rewarders.add(node.chain.id, pairs)
 
 
 def _state(look: Look, layout: Layout, holder: str | None, readings: Readings) -> VaultState:
@@ -105,8 +129,9 @@ def _state(look: Look, layout: Layout, holder: str | None, readings: Readings) -
     with suppress(WetinkError):
         state = replace(state, holdings=reads.holdings(layout, holder, readings))
     spent = spendable(look.chain, [layout.tokens])
+    owed = dues(look, layout, holder, readings)
     return replace(
         state,
-        rewards=rewards(look, layout, holder, readings),
+        rewards=None if owed is None else totals(owed),
         allowances=allowances(readings, spent, holder, layout.router, "the Autopool router"),
     )

@@ -33,7 +33,9 @@ def pool_warnings(quote: Quote, intent: Intent) -> list[PlanWarning]:
 
 
 def lacks_rewarder(quote: Quote, intent: Intent) -> bool:
-    return quote.layout.rewarder is None and (intent.stake or intent.action in ("stake", "unstake"))
+    if intent.action == "unstake":
+        return not quote.layout.rewarders
+    return quote.layout.rewarder is None and (intent.stake or intent.action == "stake")
 
 
 def _valuation(quote: Quote) -> Iterator[PlanWarning]:

@@ -1,16 +1,32 @@
 """What cannot be seen is never reported as nothing."""
 
+from tests.planner.config.editing import edited_config, with_vault
 from tests.planner.venues.envelopes import USDC, hold_shares, levels, sign
 from tests.support.stories import pass_time
 
 
-async def test_shares_in_a_replaced_rewarder_are_a_named_gap(agent, chain):
-    at = chain.addresses
-    await sign(agent, chain, await agent.deposit("1000"))
-    chain.send(at.usd_pool, "setRewarder(address)", at.eth_rewarder)
+async def test_a_replaced_rewarder_that_only_a_plan_names_is_found(start_agent, chain):
+    at, first = chain.addresses, await start_agent()
+    await sign(first, chain, await first.deposit("1000"))
+    # A store that release 0.1.0 wrote holds plans, and no list of rewarders.
+    await first.kit.context.memory.set("rewarders", "[]")
+    chain.set_rewarder(at.usd_pool)
+    agent = await start_agent()
+    assert (await agent.call("get_positions"))["total"]["positions_usd"] == "999.99"
+    await sign(agent, chain, await agent.withdraw(amount="max"))
+    assert chain.balance(at.usd_rewarder, chain.owner) == 0
+
+
+async def test_shares_staked_for_a_vault_that_is_no_longer_listed_are_a_named_gap(
+    start_agent, world, chain, tmp_path
+):
+    pool, rewarder = chain.add_pool(chain.addresses.usdc, "two")
+    first = await start_agent(WETINK_CONFIG=edited_config(world, tmp_path, with_vault("two", pool)))
+    await sign(first, chain, await first.deposit("1000", vault="two"))
+    agent = await start_agent()
     held = await agent.call("get_positions")
     assert (held["total"]["complete"], held["total"]["positions_usd"]) == (False, None)
-    assert f"sbUSD is staked in {at.usd_rewarder}" in held["gaps"][0]["reason"]
+    assert f"two is staked in {rewarder}" in held["gaps"][0]["reason"]
     assert (await agent.call("checkup"))["needs_attention"] is not False
 
 

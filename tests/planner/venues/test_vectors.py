@@ -46,7 +46,6 @@ ETH_LAYOUT = replace(
 )
 # The sandbox's contracts never raise these, so `real_autopools` leaves them out.
 OTHER_REAL_ERRORS = {
-    "TooFewAssets(uint256,uint256)": "0x9db859db",
     "PositivePriceRecoupNotCovered(uint256)": "0xa51ad78a",
     "NavOpsInProgress()": "0xc594d9e8",
     "NavDecreased(uint256,uint256)": "0xcaf853f9",
@@ -151,7 +150,7 @@ async def test_a_routed_exit_asks_and_sends_what_the_sdk_does_but_at_our_slippag
 
     node = SimpleNamespace(chain=CHAIN, services=SimpleNamespace(ask=ask))
     assets = int(case["figures"]["expectedAssets"])
-    routes = routing.Routes(await routing._fetch(node, LAYOUT, sales, 50), assets, DEADLINE)
+    routes = routing.Routes(await routing._fetch(node, LAYOUT, sales, 50), assets)
     ours = built(case, routes=routes, preview=assets).steps[-1].call
     assert as_vector(ours) == expected(case["transaction"])
 

@@ -20,12 +20,15 @@ from tests.planner.venues.envelopes import (
 )
 from tests.support.caller import send
 from tests.support.fixtures import block_time
+from tests.support.stories import pass_time
 
 ZAP = {"chain": 31337, "vault": "sbUSD", "amount": "100", "token": "DAI"}
 
 
 def least(plan):
-    return next(int(e["at_least"]["raw"]) for e in plan["effects"] if e["kind"] == "receive")
+    """Of the last receipt that has a minimum: a wrap comes before it, and change after."""
+    minimums = [int(e["at_least"]["raw"]) for e in plan["effects"] if e["kind"] == "receive"]
+    return [each for each in minimums if each][-1]
 
 
 async def test_eth_in_and_out_needs_no_swap_and_max_keeps_gas(agent, chain):
@@ -73,7 +76,7 @@ async def test_a_redemption_off_its_preview_strands_nothing(agent, chain, bps, w
     assert await changes(agent, chain, plan) == expected
 
 
-async def test_drift_keeps_the_agreed_minimum_and_the_deadline_follows_the_quote(agent, chain):
+async def test_drift_keeps_the_agreed_minimum_and_the_call_outlasts_its_quote(agent, chain):
     plan = await agent.deposit("1000", token="DAI")
     caller = await agent.caller(plan)
     await caller.sign_next(chain)
@@ -84,14 +87,47 @@ async def test_drift_keeps_the_agreed_minimum_and_the_deadline_follows_the_quote
     assert "quote_expired" in (await caller.post("open", **consent)).text
     assert (await agent.refused("prepare_deposit", **ZAP))["code"] == "quote_expired"
 
-    chain.services.quote_seconds = 300
-    earliest = chain.now() + 300
+    chain.services.quote_seconds = 60
+    earliest = block_time(chain) + 300
     opened = await caller.ok("open", **consent)
     data = opened["transaction"]["data"]
     assert inner(data, abi.DEPOSIT_BALANCE)[0][2] == least(plan)
-    assert earliest - 1 <= inner(data, abi.EXPIRATION)[0][0] <= chain.now() + 300
+    assert earliest - 2 <= inner(data, abi.EXPIRATION)[0][0] <= chain.now() + 300
+    # A hardware wallet takes its time.
+    pass_time(chain, 200)
     await caller.answer(opened, hash=send(chain, opened["transaction"]))
     assert (await agent.outcome(plan))["status"] == "confirmed"
+
+
+@pytest.mark.parametrize(("bps", "status"), [(30, "confirmed"), (60, "failed")])
+async def test_a_swap_mined_after_its_quote_is_held_to_our_minimum(agent, chain, bps, status):
+    plan = await agent.deposit("1000", token="DAI")
+    caller = await agent.caller(plan)
+    await caller.sign_next(chain)
+    opened = await caller.open()
+    pass_time(chain, 120)
+    chain.send(chain.addresses.aggregator, "setSlippageBps(uint256)", bps)
+    await caller.answer(opened, hash=send(chain, opened["transaction"]))
+    outcome = await agent.outcome(plan)
+    assert outcome["status"] == status
+    shares = balances(chain, chain.owner)[chain.addresses.usd_pool]
+    if status == "failed":
+        assert (shares, "would pay less than agreed" in outcome["message"]) == (0, True)
+    else:
+        assert least(plan) <= shares < promised(plan)[chain.addresses.usd_pool]
+
+
+async def test_a_pool_with_three_valuations_pays_what_it_says(agent, chain):
+    pool = chain.addresses.usd_pool
+    chain.deploy_capital(pool, idle_bps=1000, routed_cost_bps=0)
+    chain.send(pool, "setSpreadBps(uint256)", 30)
+    await assert_as_promised(agent, chain, await agent.deposit("1000", token="DAI"))
+    for size in ({"amount": "100"}, {"shares": "100", "token": "ETH"}):
+        await assert_as_promised(agent, chain, await agent.withdraw(**size))
+    chain.send(pool, "setSpreadBps(uint256)", 100)
+    await assert_as_promised(
+        agent, chain, await agent.withdraw(amount="max"), {"price_impact": "warn"}
+    )
 
 
 async def test_a_service_that_lies_or_fails_gets_nothing_signed(agent, chain):
