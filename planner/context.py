@@ -20,8 +20,9 @@ from planner.store.looks import Looks
 from planner.store.memory import Memory
 from planner.store.plans import PlanStore
 from planner.store.receivers import Receivers
+from planner.store.rewarders import Rewarders
 from planner.text import quoted
-from planner.venues import all_couriers, all_desks, all_venues
+from planner.venues import VAULT_VENUES, all_couriers, all_desks, all_venues
 from planner.venues.base import Venue
 
 # Hosted, the owner comes with each call and lasts as long as it.
@@ -31,14 +32,15 @@ _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 class Context:
     def __init__(self, settings: Settings, clock: Clock = time.time) -> None:
         self.settings = settings
-        self.venues = all_venues()
         self.couriers = all_couriers(self.node, clock)
-        _check_venues(settings, self.venues, [*self.couriers, *OPT_IN_VENUES])
+        _check_venues(settings, VAULT_VENUES, [*self.couriers, *OPT_IN_VENUES])
         url = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(settings.state_dir, clock, url, strangers=settings.anonymous)
         self.plans = PlanStore(self.database)
         self.looks = Looks(self.database)
         self.memory = Memory(self.database)
+        self.rewarders = Rewarders(self.database)
+        self.venues = all_venues(self.rewarders)
         self.receivers = Receivers(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.memory)
         self.desks = all_desks(settings, Keyring(self.memory, self.seal_key), self.plans.now)

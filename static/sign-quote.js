@@ -1,4 +1,4 @@
-// Counts down a swap quote, which lasts about a minute.
+// Counts down the five minutes for which a swap can be signed.
 
 import { byId, fill, show } from "./dom.js";
 

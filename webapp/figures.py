@@ -40,9 +40,8 @@ def of_plan(plan: Plan, draft: Draft | None) -> list[Figure]:
     intent, action = plan.intent, plan.intent.action
     if action in ("stake", "unstake") and plan.status != "confirmed":
         # The same shares change place; "pay" and "get" would read like a trade.
-        return [
-            replace(promised(e, intent), label=f"You {action}") for e in plan.baseline.payments[1:]
-        ]
+        arriving = [e for e in plan.baseline.payments if e.kind == "receive"]
+        return [replace(promised(e, intent), label=f"You {action}") for e in arriving]
     if plan.status == "confirmed":
         done = [seen for s in outcomes(plan) if not s.step.is_approval for seen in s.observations]
         shown = [s for s in done if s.effect.bounded or (s.effect.is_change and s.amount)]
@@ -100,9 +99,11 @@ def _in_brief(plan: Plan, figures: list[Figure]) -> list[Figure]:
 def _on_the_way(plan: Plan, effect: Effect, figure: Figure, verb: str) -> Figure:
     """What a move's exit pays is not the person's to keep, and must not read as if it were."""
     legs = [step for step in plan.baseline.actions if not step.relayed]
-    if not legs or legs[-1].leg == 0 or effect.key != legs[0].effects[1].key:
+    if not legs or legs[-1].leg == 0 or effect.is_change or effect.key != legs[0].effects[1].key:
         return figure
-    return replace(figure, kind="carried", label=f"On the way, the withdrawal {verb}")
+    wraps = plan.intent.action == "deposit"
+    label = "On the way, it is wrapped into" if wraps else f"On the way, the withdrawal {verb}"
+    return replace(figure, kind="carried", label=label)
 
 
 def promised(effect: Effect, intent: BaseIntent) -> Figure:
@@ -150,7 +151,7 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
             cause = fresh.draft.warnings[0].message
         advice = "Ask your agent for a new one."
         if plan.moved_money:
-            advice = "What was withdrawn is in your wallet. Stop here, and go on from there."
+            advice = "What the first part paid is in your wallet. Stop here, and go on from there."
         return DriftNote(kind, "This plan no longer holds", f"{cause} {advice}")
     if kind == "none":
         return DriftNote(kind, "Same as in chat", "Nothing has changed since this was drafted.")

@@ -12,6 +12,7 @@ from planner.flow.drafting import CALL_SECONDS, deadline, draft
 from planner.flow.quoting import take_snapshot
 from planner.plans.draft import Bounds, Build, Draft, PlanWarning, Step, Terms, effects_of, warning
 from planner.plans.drift import Drift, fits, measure
+from planner.plans.moving import first_leg
 from planner.plans.plan import Plan
 from planner.plans.progress import moved
 from planner.store.plans import Ledger
@@ -114,7 +115,8 @@ def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:
             "funds_moved",
             "review",
             f"The wallet holds {spend.token.show(after[spend.token] - spend.available)} less than "
-            "just after the withdrawal. If that money has been used, this takes other funds.",
+            f"just after the {first_leg(plan.intent)}. If that money has been used, this takes "
+            "other funds.",
         )
         for spend in effects_of(build.actions)
         if spend.available is not None
@@ -127,7 +129,7 @@ def _short_quote(build: Build, due: int, call_seconds: int) -> list[PlanWarning]
     if call_seconds <= CALL_SECONDS or ends >= due:
         return []
     message = (
-        "This plan rests on a quote that lasts a minute or so, far less than the signers were to "
+        "This plan rests on a quote that lasts five minutes, far less than the signers were to "
         "have. Unless all of them sign at once it will revert. Ask for a plan without a swap."
     )
     return [warning("quote_too_short", "review", message)]

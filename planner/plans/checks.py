@@ -9,6 +9,7 @@ from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Level, PlanWarning, Simulation, effects_of, warning
 from planner.plans.effects import observe, unnamed
 from planner.plans.intents import AnyIntent, Intent
+from planner.plans.moving import first_leg
 from planner.plans.plan import Plan
 from planner.plans.receivers import ReceiverRule, SavedReceiver
 from planner.plans.strangers import stranger_warnings
@@ -52,7 +53,7 @@ def _shortage(intent: AnyIntent, spend: Effect, available: int) -> str:
     needed, held = spend.token.show(spend.expected, up=True), spend.token.show(available)
     everything = '"max" takes all there is.'
     if not spend.bounded:
-        return f"The withdrawal paid {needed}, and the owner now holds only {held}."
+        return f"The {first_leg(intent)} paid {needed}, and the owner now holds only {held}."
     if intent.action == "deposit" or (intent.action == "cash_out" and spend.token == intent.token):
         units = "Amounts are in whole tokens, not raw units"
         return f"This needs {needed} and the owner holds {held}. {units}; {everything}"
@@ -114,7 +115,7 @@ def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
             message = f"The same request, {other.id}, may still go through. So may both."
         if other.moved_money and other.status != "confirmed" and not other.with_venue:
             message = (
-                f"{other.id} is half done: it has withdrawn, and has a step left. Finish or "
+                f"{other.id} is half done: it has moved money, and has a step left. Finish or "
                 "cancel it first, or this plan may do one of those halves again."
             )
         if other.awaited:

@@ -64,6 +64,8 @@ class Effect(Frozen):
     worst: int | None = None
     # The part of a payment that is a fee, and that can rise when the price gets better.
     fee: int = 0
+    # The contract that it comes out of, where that tells it from another step's like effect.
+    origin: str | None = None
 
     @property
     def needed(self) -> int:
@@ -73,7 +75,8 @@ class Effect(Frozen):
     def key(self) -> str:
         spender = f":{self.party}" if self.kind == "allowance" else ""
         chain = f"@{self.chain_id}" if self.chain_id else ""
-        return f"{self.kind}:{self.token.key}{spender}{chain}"
+        origin = f"<{self.origin}" if self.origin else ""
+        return f"{self.kind}:{self.token.key}{spender}{chain}{origin}"
 
     @property
     def is_change(self) -> bool:

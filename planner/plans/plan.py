@@ -302,7 +302,8 @@ class Plan(BaseModel):
 
     @property
     def moved_money(self) -> bool:
-        return any(e.kind != "allowance" for each in self.successes for e in each.step.effects)
+        actions = (each.step for each in self.successes if not each.step.is_approval)
+        return any(e.kind != "allowance" for step in actions for e in step.effects)
 
     @property
     def _just_stopped(self) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from planner.plans.draft import PlanWarning, warning
 from planner.plans.effects import show
+from planner.plans.leftovers import unstaked_left
 from planner.plans.plan import UNFINISHED, Attempt, Plan
 from planner.plans.progress import outcomes
 from planner.text import timestamp
@@ -31,7 +32,7 @@ def outcome_warnings(plan: Plan) -> list[PlanWarning]:
         found.append(warning("transaction_pending", "warn", plan.doubt.message))
     if plan.status not in (*UNFINISHED, "unverified"):
         found += _allowance_left(plan)
-    return found
+    return found + unstaked_left(plan)
 
 
 def withholding(plan: Plan) -> list[PlanWarning]:
@@ -95,7 +96,7 @@ def describe(plan: Plan) -> str:
             return (
                 f"Half done: {_amounts(plan)}, now in the wallet.{why} This plan's link finishes "
                 "it, and does not expire. If it can no longer be signed, cancel it and go on "
-                "from the wallet: do not withdraw again."
+                "from the wallet: do not start it again."
             ) + (f" {CANNOT_TELL} the rest was sent." if plan.doubt else "")
         case "cancelled" if plan.moved_money and plan.may_have_moved:
             return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
@@ -158,7 +159,8 @@ def _waiting(plan: Plan) -> str:
         if plan.attempts and plan.attempts[-1].state == "lapsed":
             return "The last request never went through, and its deadline has passed. Sign again."
         if plan.successes and plan.successes[-1].step.is_approval:
-            return "The approval is mined. The money moves only once the next step is signed."
+            done = "unstaking" if unstaked_left(plan) else "approval"
+            return f"The {done} is mined. The money moves only once the next step is signed."
         return "Waiting for the owner to sign." if plan.offered else "Prepared, and not yet signed."
     attempt = plan.waiting[-1]
     step = attempt.steps[-1].title

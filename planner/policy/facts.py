@@ -131,6 +131,9 @@ def at_stake(intent: AnyIntent, build: Build) -> tuple[Token, int] | None:
         tokens = [effect.token for effect in build.payments if effect.kind == "spend"]
     elif isinstance(intent, Intent):
         tokens = [intent.share, intent.paid_in] if intent.target else [intent.paid_in]
+        if intent.action == "deposit":
+            # Once the chain's coin is wrapped, it is the wrapped one that is left to pay in.
+            tokens += [step.effects[0].token for step in build.actions]
     for token in tokens:
         for step in build.actions:
             if units := most_moved(token, step.effects):

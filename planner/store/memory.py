@@ -1,5 +1,5 @@
 """Single values that a state folder keeps: the linked owner, the port, the sealing key, the
-saved receivers, the keyring, and what each owner's last checkup saw."""
+saved receivers, the keyring, the rewarders seen, and what each owner's last checkup saw."""
 
 import secrets
 from typing import Literal
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from planner.store.database import Database
 from planner.store.tables import memory
 
-Name = Literal["owner", "port", "seal_key", "receivers"]
+Name = Literal["owner", "port", "seal_key", "receivers", "rewarders"]
 
 
 class Memory:

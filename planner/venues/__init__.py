@@ -5,16 +5,19 @@ from collections.abc import Callable
 from planner.chain.node import Node
 from planner.config.settings import Settings
 from planner.store.keyring import Keyring
+from planner.store.rewarders import Rewarders
 from planner.venues.autopools.venue import Autopools
 from planner.venues.base import Courier, Desk, Venue
 from planner.venues.cctp.venue import Cctp
 from planner.venues.erc4626.venue import Erc4626
 from planner.venues.polymarket.venue import Polymarket
 
+VAULT_VENUES = (Autopools.name, Erc4626.name)
 
-def all_venues() -> dict[str, Venue]:
+
+def all_venues(rewarders: Rewarders) -> dict[str, Venue]:
     venues: list[Venue] = [
-        Autopools(),
+        Autopools(rewarders),
         Erc4626(),
     ]
     return {venue.name: venue for venue in venues}
