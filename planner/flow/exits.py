@@ -6,7 +6,7 @@ from planner.chain.node import Node
 from planner.chain.simulate import simulate
 from planner.context import Context
 from planner.flow.drafting import deadline
-from planner.plans.draft import Build, Terms
+from planner.plans.draft import Build, Terms, effect_key
 from planner.plans.effects import observe
 from planner.plans.intents import Intent
 from planner.plans.plan import Settlement
@@ -20,7 +20,7 @@ async def quote_exit(
     context: Context, leave: Intent, settled: Sequence[Settlement]
 ) -> tuple[Snapshot | None, int]:
     """Its snapshot and what it should pay; once it is mined, None and what it did pay."""
-    node, key = context.node(leave.chain_id), f"receive:{leave.paid_in.address}"
+    node, key = context.node(leave.chain_id), effect_key("receive", leave.paid_in)
     if mined := [each for each in settled if each.step.leg == 0 and not each.step.is_approval]:
         return None, _paid(mined[0], key)
     snapshot = await context.venues[leave.venue].snapshot(node, leave)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from planner.chain.abi import to_hex
 from planner.chain.erc20 import TRANSFER
 from planner.config.catalog import Chain
-from planner.plans.draft import Build, Effect, Fee, PlanWarning, Step, Terms, warning
+from planner.plans.draft import Build, Effect, Fee, PlanWarning, Step, Terms, effect_key, warning
 from planner.plans.effects import receiving, spending, transfer_between
 from planner.plans.intents import CashOutIntent
 from planner.plans.moving import second_leg
@@ -49,7 +49,7 @@ def join(
         # What arrives is promised from the least that the exit may pay.
         arrival, burned = steps[-1].effects[0], send.actions[0].effects[0].expected
         unsure = max(0, burned - payout(leave, intent.token).limit)
-        least = max(arrival.expected - unsure, terms.agreed.get(arrival.key, 0))
+        least = terms.at_least(arrival.token, arrival.expected - unsure, 0, arrival.chain_id)
         if room := max(0, arrival.expected - least):
             fees = (Fee(token=intent.token, amount=room, **SLIPPAGE), *fees)
         promise = arrival.model_copy(update={"limit": least})
@@ -61,7 +61,7 @@ def join(
 
 
 def payout(leave: Build, token: Token) -> Effect:
-    return next(each for each in leave.payments if each.key == f"receive:{token.address}")
+    return next(each for each in leave.payments if each.key == effect_key("receive", token))
 
 
 def wrong_token(intent: CashOutIntent) -> tuple[PlanWarning, ...]:

@@ -13,6 +13,19 @@ from planner.values import MAX_UINT256, Call, Frozen, Token, less, more
 Level = Literal["info", "warn", "review", "halt"]
 # The limit of each payment and receipt, by `Effect.key`.
 Bounds = Mapping[str, int]
+EffectKind = Literal["spend", "receive", "allowance"]
+
+
+def effect_key(
+    kind: EffectKind,
+    token: Token,
+    chain_id: int | None = None,
+    spender: str | None = None,
+    origin: str | None = None,
+) -> str:
+    """What names an effect in every rebuild. `chain_id` is for another chain than the plan's."""
+    party, chain = f":{spender}" if spender else "", f"@{chain_id}" if chain_id else ""
+    return f"{kind}:{token.key}{party}{chain}" + (f"<{origin}" if origin else "")
 
 
 class Witness(Frozen):
@@ -40,7 +53,7 @@ class Witness(Frozen):
 
 
 class Effect(Frozen):
-    kind: Literal["spend", "receive", "allowance"]
+    kind: EffectKind
     token: Token
     # Who draws a spend, gets a receipt or is given an allowance.
     party: str
@@ -73,10 +86,8 @@ class Effect(Frozen):
 
     @property
     def key(self) -> str:
-        spender = f":{self.party}" if self.kind == "allowance" else ""
-        chain = f"@{self.chain_id}" if self.chain_id else ""
-        origin = f"<{self.origin}" if self.origin else ""
-        return f"{self.kind}:{self.token.key}{spender}{chain}{origin}"
+        spender = self.party if self.kind == "allowance" else None
+        return effect_key(self.kind, self.token, self.chain_id, spender, self.origin)
 
     @property
     def is_change(self) -> bool:
@@ -231,12 +242,24 @@ class Terms:
             due -= 1
         return due
 
-    def at_least(self, token: Token, expected: int, slippage_bps: int) -> int:
-        """The minimum may follow a quote up, and never follows it down."""
-        return max(self.agreed.get(f"receive:{token.address}", 0), less(expected, slippage_bps))
+    def at_least(
+        self, token: Token, expected: int, slippage_bps: int, chain_id: int | None = None
+    ) -> int:
+        """The minimum may follow a quote up, and never follows it down.
 
-    def at_most(self, token: Token, expected: int, slippage_bps: int) -> int:
-        return self.agreed.get(f"spend:{token.address}", more(expected, slippage_bps))
+        `chain_id` is the effect's own, which is set when it happens on another chain.
+        """
+        agreed = self.agreed.get(effect_key("receive", token, chain_id), 0)
+        return max(agreed, less(expected, slippage_bps))
+
+    def at_most(
+        self, token: Token, expected: int, slippage_bps: int, chain_id: int | None = None
+    ) -> int:
+        return self.agreed.get(effect_key("spend", token, chain_id), more(expected, slippage_bps))
+
+    def allows(self, effect: Effect) -> bool:
+        """Whether its limit is no looser than the agreed one, if there is one."""
+        return effect.allows(effect.limit, self.agreed.get(effect.key))
 
 
 def effects_of(steps: Iterable[Step]) -> list[Effect]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from planner.errors import WetinkError
 from planner.plans.draft import Bounds, Build, Effect, Step
 
 Drift = Literal["none", "better", "within", "beyond", "changed"]
@@ -27,6 +28,18 @@ def fits(build: Build, bounds: Bounds) -> bool:
         effect.key in bounds and effect.allows(effect.needed, bounds[effect.key])
         for effect in build.payments
     )
+
+
+def require_within(build: Build, bounds: Bounds) -> None:
+    """A builder that is given the agreed limits must keep them. Any other is not to be signed."""
+    for effect in build.payments:
+        if effect.key not in bounds or not effect.allows(effect.limit, bounds[effect.key]):
+            raise WetinkError(
+                "internal_error",
+                f"This plan came out with a looser limit on {effect.token.symbol} than the one "
+                "agreed, so it cannot be signed. That is a fault in Wetink.",
+                "The wallet was not asked. Ask the agent for a new plan.",
+            )
 
 
 def pairs(baseline: Build, fresh: Build) -> list[tuple[Effect, Effect]]:

@@ -62,7 +62,7 @@ class Pricing:
         for price in reversed(
             range(last, min(max(loosest, tick), ONE - tick) + step // tick, step)
         ):
-            if all(e.allows(e.limit, terms.agreed.get(e.key)) for e in self.effects(price)):
+            if all(map(terms.allows, self.effects(price))):
                 return price
         return last
 
