@@ -5,10 +5,21 @@ operator has listed: a vault or token of the thief's own would pay them just as 
 """
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, PlanWarning, effects_of, warning
-from planner.plans.intents import AnyIntent, CashOutIntent, ClaimIntent, Intent, RevokeIntent
+from planner.plans.intents import (
+    AnyIntent,
+    CancelIntent,
+    CashOutIntent,
+    ClaimIntent,
+    FundingIntent,
+    Intent,
+    OrderIntent,
+    OutcomeIntent,
+    RevokeIntent,
+)
 
 OWN_SERVER = "A Wetink on your own computer has no such limit."
 
@@ -24,19 +35,24 @@ def stranger_warnings(chain: Chain, intent: AnyIntent, build: Build) -> Iterator
 
 
 def _unlisted(chain: Chain, intent: AnyIntent) -> list[str]:
-    if isinstance(intent, CashOutIntent):
-        return _unlisted(chain, intent.exit) if intent.exit else []
-    if isinstance(intent, ClaimIntent):
-        return [address for address in intent.vaults if not chain.vault(address)]
-    if isinstance(intent, RevokeIntent):
-        # Even this would have the owner call the thief's code, under a name of the thief's choice.
-        tokens = [grant.token.address for grant in intent.grants]
-        return [each for each in tokens if not (chain.token(each) or chain.vault(each))]
-    if not isinstance(intent, Intent):
-        return []
-    vaults = [each.share.address for each in (intent, intent.target) if each]
-    unlisted = [address for address in vaults if not chain.vault(address)]
-    token = intent.token
-    if token and not (intent.target or token.is_native or chain.token(token.address)):
-        unlisted.append(token.address)
-    return unlisted
+    match intent:
+        case Intent():
+            vaults = [each.share.address for each in (intent, intent.target) if each]
+            unlisted = [address for address in vaults if not chain.vault(address)]
+            token = intent.token
+            if token and not (intent.target or token.is_native or chain.token(token.address)):
+                unlisted.append(token.address)
+            return unlisted
+        case CashOutIntent():
+            return _unlisted(chain, intent.exit) if intent.exit else []
+        case ClaimIntent():
+            return [address for address in intent.vaults if not chain.vault(address)]
+        case RevokeIntent():
+            # Even this would have the owner call the thief's code, under a name of their choice.
+            tokens = [grant.token.address for grant in intent.grants]
+            return [each for each in tokens if not (chain.token(each) or chain.vault(each))]
+        case OrderIntent() | CancelIntent() | FundingIntent() | OutcomeIntent():
+            # They call only the contracts that the config names.
+            return []
+        case _:
+            assert_never(intent)

@@ -2,16 +2,28 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Literal, assert_never
 
 from pydantic import Field
 
 from planner.config.catalog import Chain, ListedVault
 from planner.plans.draft import Build, Draft, Effect
-from planner.plans.intents import AnyIntent, CashOutIntent, Intent, MarketIntent
+from planner.plans.intents import (
+    AnyIntent,
+    CancelIntent,
+    CashOutIntent,
+    ClaimIntent,
+    FundingIntent,
+    Intent,
+    MarketIntent,
+    OrderIntent,
+    OutcomeIntent,
+    RevokeIntent,
+)
 from planner.plans.markets import MarketRef, OrderType, Trade
 from planner.values import Frozen, Token
 
-EXITS = ("withdraw", "unstake", "claim", "revoke", "merge", "redeem", "defund", "cancel_orders")
+Direction = Literal["adds_risk", "neutral", "exit"]
 
 
 class Appraisal(Frozen):
@@ -96,16 +108,34 @@ class Case:
 
 
 def is_homeward(intent: AnyIntent, *, begun: bool = False) -> bool:
-    if intent.receiver != intent.owner:
-        return False
-    if isinstance(intent, CashOutIntent):
-        return begun or not intent.bridges
-    return intent.action in EXITS
+    return _direction(intent, begun=begun) == "exit" and intent.receiver == intent.owner
 
 
 def is_counted(intent: AnyIntent) -> bool:
-    """Staking only changes where the owner's shares sit, and a sale takes money off the table."""
-    return not is_homeward(intent) and intent.action not in ("stake", "sell")
+    return not is_homeward(intent) and _direction(intent, begun=False) != "neutral"
+
+
+def _direction(intent: AnyIntent, *, begun: bool) -> Direction:
+    """Each class is named, so that a new one is not exempt for what its action is called."""
+    match intent:
+        case Intent(action="stake") | OrderIntent(action="sell"):
+            # Staking only changes where the shares sit, and a sale takes money off the table.
+            return "neutral"
+        case Intent():
+            leaves = intent.action in ("withdraw", "unstake")
+        case CashOutIntent():
+            leaves = begun or not intent.bridges
+        case ClaimIntent() | RevokeIntent() | CancelIntent():
+            leaves = True
+        case OrderIntent():
+            leaves = False
+        case FundingIntent():
+            leaves = intent.action == "defund"
+        case OutcomeIntent():
+            leaves = intent.action in ("merge", "redeem")
+        case _:
+            assert_never(intent)
+    return "exit" if leaves else "adds_risk"
 
 
 def entered_vault(intent: AnyIntent) -> str | None:
