@@ -5,7 +5,7 @@ from typing import Any
 
 from eth_abi import abi
 from eth_utils.crypto import keccak
-from pydantic import JsonValue
+from pydantic import JsonValue, field_validator
 
 from planner.chain.abi import to_bytes
 from planner.values import Frozen
@@ -16,6 +16,7 @@ DOMAIN_FIELDS = {
     "version": "string",
     "chainId": "uint256",
     "verifyingContract": "address",
+    "salt": "bytes32",
 }
 
 
@@ -32,6 +33,14 @@ class TypedData(Frozen):
     structs: dict[str, Fields]
     primary: str
     message: dict[str, JsonValue]
+
+    @field_validator("domain")
+    @classmethod
+    def _only_known_keys(cls, domain: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        """Any other would be shown to the person, and left out of what they sign."""
+        if unknown := domain.keys() - DOMAIN_FIELDS.keys():
+            raise ValueError(f"an EIP-712 domain has no {', '.join(sorted(unknown))}")
+        return domain
 
     def as_json(self) -> dict[str, Any]:
         """The form that `eth_signTypedData_v4` takes."""
@@ -71,13 +80,17 @@ class TypedData(Frozen):
         return {"EIP712Domain": domain, **self.structs}
 
     def _nested(self, struct: str) -> set[str]:
-        direct = {kind.removesuffix("[]") for kind, _ in self._types[struct]} & set(self.structs)
-        return direct.union(*map(self._nested, direct))
+        """The other structs that it refers to, however deeply. One may refer to itself."""
+        found = [struct]
+        for each in found:
+            kinds = {kind.partition("[")[0] for kind, _ in self._types[each]}
+            found.extend((kinds & self.structs.keys()).difference(found))
+        return set(found[1:])
 
     def _word(self, kind: str, value: Any) -> bytes:
-        if kind.endswith("[]"):
+        if kind.endswith("]"):
             items: Sequence[Any] = value
-            return keccak(b"".join(self._word(kind[:-2], item) for item in items))
+            return keccak(b"".join(self._word(kind.rpartition("[")[0], item) for item in items))
         if kind in self.structs:
             return self.struct_hash(kind, value)
         if kind == "string":
@@ -88,4 +101,4 @@ class TypedData(Frozen):
                 if kind == "bytes"
                 else abi.encode([kind], [to_bytes(value)])
             )
-        return abi.encode([kind], [int(value) if kind.startswith("uint") else value])
+        return abi.encode([kind], [int(value) if kind.startswith(("uint", "int")) else value])
