@@ -4,15 +4,18 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 
 import httpx
 
 from planner.chain.node import Node
 from planner.config.catalog import Chain
 from planner.config.settings import OPT_IN_VENUES, Settings
+from planner.config.sources import named
 from planner.errors import WetinkError
 from planner.inputs.names import parse_chain
 from planner.plans.plan import Plan
+from planner.reloading import LiveConfig
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
 from planner.store.keyring import Keyring
@@ -21,7 +24,6 @@ from planner.store.memory import Memory
 from planner.store.plans import PlanStore
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
-from planner.text import quoted
 from planner.venues import VAULT_VENUES, all_couriers, all_desks, all_venues
 from planner.venues.base import Venue
 
@@ -33,7 +35,7 @@ class Context:
     def __init__(self, settings: Settings, clock: Clock = time.time) -> None:
         self.settings = settings
         self.couriers = all_couriers(self.node, clock)
-        _check_venues(settings, VAULT_VENUES, [*self.couriers, *OPT_IN_VENUES])
+        self._check_venues(settings)
         url = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(settings.state_dir, clock, url, strangers=settings.anonymous)
         self.plans = PlanStore(self.database)
@@ -50,6 +52,14 @@ class Context:
         self.errors = {signature: words for table in tables for signature, words in table.items()}
         self._http = httpx.AsyncClient()
         self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
+        self.config = LiveConfig(settings, self.memory, self._check_venues, self._adopt)
+
+    def under(self, settings: Settings) -> "Context":
+        """The same store and connections, with the limits and lists of another process."""
+        other = copy(self)
+        other._nodes = {chain_id: copy(node) for chain_id, node in self._nodes.items()}
+        other._adopt(settings)
+        return other
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -117,16 +127,21 @@ class Context:
             "no_wallet", "No wallet is linked yet.", "Call wallet_connect and show its link."
         )
 
+    def _adopt(self, settings: Settings) -> None:
+        self.settings = settings
+        for chain_id, node in self._nodes.items():
+            node.chain = settings.known_chains[chain_id]
 
-def _check_venues(settings: Settings, venues: Collection[str], couriers: Collection[str]) -> None:
-    named = [("venues", name, [*venues, *couriers]) for name in settings.venues or ()]
-    for chain in settings.known_chains.values():
-        named += [(f"chain.{chain.id}.vaults", vault.venue, [*venues]) for vault in chain.vaults]
-    place = settings.file or "The environment"
-    for key, name, choices in named:
-        if name not in choices:
-            raise WetinkError(
-                "invalid_config",
-                f"{place}, key {key}: there is no venue {quoted(name)}.",
-                f"Choose from: {', '.join(choices)}.",
-            )
+    def _check_venues(self, settings: Settings) -> None:
+        every = [*VAULT_VENUES, *self.couriers, *OPT_IN_VENUES]
+        used = [("venues", name, every) for name in settings.venues or ()]
+        for chain in settings.known_chains.values():
+            used += [(f"chain.{chain.id}.vaults", it.venue, [*VAULT_VENUES]) for it in chain.vaults]
+        place = settings.file or "The environment"
+        for key, name, choices in used:
+            if name not in choices:
+                raise WetinkError(
+                    "invalid_config",
+                    f"{place}, key {key}: there is no venue {named(name)}.",
+                    f"Choose from: {', '.join(choices)}.",
+                )

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Sequence
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -21,6 +21,7 @@ from webapp.console import console_router
 from webapp.console_access import Access
 from webapp.guard import Guard, refuse
 from webapp.health import health_router
+from webapp.notices import notices_router
 from webapp.qr import qr_router
 from webapp.seals import Seals
 from webapp.signing import signing_router
@@ -53,8 +54,12 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     app.add_middleware(Guard, settings=settings)
     app.mount("/static", StaticFiles(directory=_folder("static")))
     key = await context.seal_key()
-    app.include_router(signing_router(context, follower, Seals(key)))
-    app.include_router(console_router(context, follower, Access(key, settings, context.plans.now)))
+    for router in (
+        signing_router(context, follower, Seals(key)),
+        console_router(context, follower, Access(key, settings, context.plans.now)),
+        notices_router(context),
+    ):
+        app.include_router(router, dependencies=[Depends(context.config.refresh)])
     app.include_router(connecting_router(context))
     app.include_router(health_router(context))
     shown = {"scripts": scripts, "hosted": settings.hosted}

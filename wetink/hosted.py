@@ -41,7 +41,8 @@ async def serve_hosted(local: Settings, host: str) -> None:
             log_as_json(settings)
             if settings.anonymous:
                 logger.warning("With no API key there is no daily budget, breaker or Polymarket")
-            await _serve(context, listener)
+            async with context.config.watching("hosted"):
+                await _serve(context, listener)
 
 
 async def _serve(context: Context, listener: socket.socket) -> None:

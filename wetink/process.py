@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from fastapi import FastAPI
 
 from planner.config.catalog import SANDBOX_CHAIN_IDS
+from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
@@ -24,8 +25,17 @@ from wetink.setup_page import setup_page
 
 
 @asynccontextmanager
+async def opened(
+    settings: Settings, command: Command, clock: Clock = time.time
+) -> AsyncIterator[Context]:
+    """A context that follows its config file."""
+    async with aclosing(Context(settings, clock)) as context, context.config.watching(command):
+        yield context
+
+
+@asynccontextmanager
 async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator[Kit]:
-    async with aclosing(Context(settings, clock)) as context:
+    async with opened(settings, "wetink", clock) as context:
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
         async with pages.running():
@@ -34,7 +44,7 @@ async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator
 
 async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> None:
     """The pages and MCP over HTTP, for one person."""
-    async with aclosing(Context(settings)) as context, AsyncExitStack() as stack:
+    async with opened(settings, "serve") as context, AsyncExitStack() as stack:
         follower = Follower(context)
         app = await build_app(context, follower)
         pages = Pages(context, follower, app)
@@ -60,7 +70,7 @@ async def show_console(
     settings: Settings, announce: Callable[[str], None], *, browser: bool
 ) -> None:
     """Returns at once if another process serves the pages, and otherwise serves them itself."""
-    async with aclosing(Context(settings)) as context:
+    async with opened(settings, "open") as context:
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
         async with pages.running():

@@ -1,7 +1,9 @@
 """The operator's limits: a profile, and the `[policy]` table over it."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Annotated, Any, Literal, get_args
 from zoneinfo import available_timezones
 
@@ -9,12 +11,15 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, ValidationIn
 
 from planner.config.catalog import ListedVault
 from planner.inputs.amounts import DEFAULT_SLIPPAGE_BPS, MOST_SLIPPAGE_BPS
+from planner.text import money
 from planner.values import Frozen
 
 # Dollars are integers, in millionths.
 USD_DECIMALS = 6
 DOLLAR = 1_000_000
 DOLLARS = re.compile(r"\$?((?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]{1,6})?)")
+# Much of the world writes twenty-five thousand so.
+DOTTED_THOUSANDS = re.compile(r"\$?([1-9][0-9]{0,2})\.([0-9]{3})")
 MOST_DOLLARS = 10**9
 WINDOW = re.compile(r"([0-9]{1,2}):([0-5][0-9])\s*[-\u2013]\s*([0-9]{1,2}):([0-5][0-9])")
 DAY_MINUTES = 24 * 60
@@ -59,8 +64,13 @@ def _day(typed: object) -> object:
     return str(name)[:3] if name in DAY_NAMES else name
 
 
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
 def _zone(typed: object) -> str:
-    name = next((each for each in available_timezones() if each.lower() == lower(typed)), None)
+    name = _zones().get(str(lower(typed)))
     if name is None:
         raise ValueError('name a time zone, as in "Europe/Berlin"')
     return name
@@ -152,3 +162,17 @@ PROFILES: dict[Profile, dict[str, Any]] = {
 
 def policy_of(profile: Profile, table: dict[str, Any] | None = None) -> Policy:
     return Policy.model_validate(PROFILES[profile] | (table or {}))
+
+
+def ambiguous_dollars(table: Mapping[str, object]) -> dict[str, str]:
+    """By key: how each figure of a `[policy]` table that could mean two things is read."""
+    doubts = {}
+    for key, typed in table.items():
+        in_dollars = key in Policy.model_fields and key.endswith("_usd") and isinstance(typed, str)
+        if in_dollars and (found := DOTTED_THOUSANDS.fullmatch(str(typed).strip())):
+            meant = found[1] + found[2]
+            doubts[key] = (
+                f'{key} = "{found[0]}" is read as {money(_dollars(typed))}, since a dot marks '
+                f"decimals. For {money(_dollars(meant))}, write {meant}."
+            )
+    return doubts

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -96,6 +96,8 @@ class Settings:
     # Requests a minute from one address, when hosted.
     rate_limit: int
     ssh: SshLogin | None
+    # What they were read from at the start.
+    sources: Sources = field(compare=False, repr=False)
     hosted: bool = False
 
     @property
@@ -124,8 +126,7 @@ class Settings:
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     settings, sources = examine(environ)
-    if sources.faults:
-        raise sources.faults[0].as_error()
+    sources.require_sound()
     return settings
 
 
@@ -136,17 +137,23 @@ def examine(environ: Mapping[str, str]) -> tuple[Settings, Sources]:
     a malformed private URL does not turn into a public one.
     """
     sources = read_sources(environ)
+    ssh = ssh_login(environ.get("SSH_CONNECTION", ""), environ.get("USER"))
+    return settings_from(sources, ssh), sources
+
+
+def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
+    """Adds what is wrong to `sources.faults`."""
     options = _options(sources)
     known, broken = _chains(options, sources)
     enabled = _enabled(options, known, broken, sources)
 
     # An MCP client starts us in a folder of its own choice, so the file's paths follow the file.
     file = sources.file
-    base = file.parent if file and not sources.variable_of("state_dir") else Path.cwd()
-    settings = Settings(
+    base = file.parent if file and not sources.variable_of("state_dir") else Path()
+    return Settings(
         mode=options.mode,
         owner=options.owner,
-        state_dir=base / options.state_dir,
+        state_dir=(base / options.state_dir).absolute(),
         port=options.port,
         venues=options.venues,
         allow_force=options.allow_force,
@@ -161,9 +168,9 @@ def examine(environ: Mapping[str, str]) -> tuple[Settings, Sources]:
         api_key=options.api_key,
         polymarket_relayer_key=options.polymarket_relayer_key,
         rate_limit=options.rate_limit,
-        ssh=ssh_login(environ.get("SSH_CONNECTION", ""), environ.get("USER")),
+        ssh=ssh,
+        sources=sources,
     )
-    return settings, sources
 
 
 def _options(sources: Sources) -> Options:

@@ -1,10 +1,13 @@
 """Where settings come from, and what is wrong with them. A fault never repeats a secret."""
 
+import errno
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +52,8 @@ NAME_OR_ADDRESS = re.compile(r"[\w .-]{0,24}|0x[0-9a-fA-F]{40}")
 MEND = "Mend the setting and start again. docs/configuration.md lists them all."
 
 Key = tuple[object, ...]
+# A file's bytes, or the number of the error that reading it gave.
+Content = bytes | int
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,13 @@ class Sources:
     # None when the file cannot be read.
     written: dict[str, Any] | None = field(default_factory=dict, repr=False)
     faults: list[Fault] = field(default_factory=list)
+    # Where the file is, or would be, and what was read there.
+    path: Path | None = None
+    content: Content = field(default=b"", repr=False)
+
+    def require_sound(self) -> None:
+        if self.faults:
+            raise self.faults[0].as_error()
 
     def overrides(self) -> dict[str, object]:
         overrides: dict[str, object] = {}
@@ -137,15 +149,29 @@ def read_sources(environ: Mapping[str, str]) -> Sources:
         file = at_home(Path(named)).absolute() if named else default_config_file()
     except ValueError as error:
         return Sources(None, variables, None, [Fault(("config",), f"WETINK_CONFIG: {error}.")])
-    if not named and not file.exists():
-        return Sources(None, variables)
+    return parse_sources(file, variables, read_content(file))
+
+
+def read_content(file: Path) -> Content:
     try:
-        return Sources(file, variables, tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        return file.read_bytes()
     except OSError as error:
-        cause = f"cannot be read: {error.strerror}"
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        cause = f"is not TOML in UTF-8: {error}"
-    return Sources(file, variables, None, [Fault(("config",), f"{file} {cause}.")])
+        return error.errno or errno.EIO
+
+
+def parse_sources(file: Path, variables: dict[str, str], content: Content) -> Sources:
+    sources = Sources(file, variables, path=file, content=content)
+    if isinstance(content, bytes):
+        try:
+            text = TextIOWrapper(BytesIO(content), encoding="utf-8-sig").read()
+            return replace(sources, written=tomllib.loads(text))
+        except (ValueError, RecursionError) as error:
+            cause = f"is not TOML in UTF-8: {error}"
+    elif content in (errno.ENOENT, errno.ENOTDIR) and "WETINK_CONFIG" not in variables:
+        return replace(sources, file=None)
+    else:
+        cause = f"cannot be read: {os.strerror(content)}"
+    return replace(sources, written=None, faults=[Fault(("config",), f"{file} {cause}.")])
 
 
 def at_home(path: Path) -> Path:

@@ -4,14 +4,17 @@ from collections.abc import Collection, Iterator
 
 from pydantic import SecretStr
 
-from planner.config.policy import USD_DECIMALS, Policy
+from planner.config.policy import USD_DECIMALS, Policy, ambiguous_dollars
 from planner.config.settings import Settings
 from planner.config.sources import VARIABLES, Key, Sources, default_config_file, dotted, named
 from planner.diagnosis.findings import Finding, Setting
 from planner.text import decimal
 
 SECTION = "Settings"
-MEND = "Mend it; Wetink will not start until then. docs/configuration.md lists the settings."
+MEND = (
+    "Mend it. Until then Wetink will not start, and one that is running keeps its last good "
+    "limits. docs/configuration.md lists the settings."
+)
 
 
 def blame_venues(
@@ -35,10 +38,23 @@ def setting_findings(sources: Sources) -> list[Finding]:
     for name, suggestion in sources.unknown_variables().items():
         remedy = f"{suggestion} Rename it, or unset it.".strip()
         faults.append((dotted((name,)), "Wetink reads no such variable, and ignores it.", remedy))
-    return [
+    findings = [
         Finding(section=SECTION, name=name, status="problem", detail=detail, remedy=remedy)
         for name, detail, remedy in faults
     ] or [Finding(section=SECTION, name="settings", status="ok", detail="All are well-formed.")]
+    return findings + [
+        Finding(section=SECTION, name=name, status="warning", detail=detail, remedy=remedy)
+        for name, detail, remedy in _doubts(sources)
+    ]
+
+
+def _doubts(sources: Sources) -> Iterator[tuple[str, str, str]]:
+    if sources.file and sources.written == {}:
+        remedy = "If it had settings, restore it: a running Wetink keeps its last good limits."
+        yield "config", f"{sources.file} is empty.", remedy
+    table = (sources.written or {}).get("policy")
+    for key, detail in ambiguous_dollars(table if isinstance(table, dict) else {}).items():
+        yield f"policy.{key}", detail, "Write it with no dot, or with two decimals."
 
 
 def setting_rows(settings: Settings, sources: Sources) -> list[Setting]:

@@ -7,10 +7,14 @@ from planner.chain.multicall import Head, Readings, read_all
 from planner.chain.node import Node
 from planner.chain.prices import price_reads
 from planner.config.catalog import Chain
+from planner.config.guardrails import with_guardrails
+from planner.config.notices import tools_audience
+from planner.config.policy import Policy
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.surveying import Survey, attempt, listed_vaults, survey_chain
-from planner.plans.draft import Build, PlanWarning
+from planner.plans.checks import GRAVEST_FIRST
+from planner.plans.draft import Build, PlanWarning, warning
 from planner.plans.intents import (
     AnyIntent,
     CancelIntent,
@@ -27,6 +31,7 @@ from planner.policy.facts import (
     Appraisal,
     Bet,
     Case,
+    Drafter,
     Holdings,
     Reading,
     at_stake,
@@ -40,18 +45,39 @@ from planner.policy.rules import judge
 from planner.store.plans import Ledger
 from planner.values import Token
 from planner.venues.base import Venue
+from planner.venues.shared import status_warnings
 
 Vaults = dict[Venue, list[str]]
 
+LAST_GOOD = "This plan was prepared under the last good limits."
 
-async def read_for_policy(context: Context, intent: AnyIntent, build: Build) -> Reading:
-    """It prices under every profile, since another process on the store may have a budget."""
-    if not is_counted(intent) or all(step.relayed for step in build.steps):
-        return Reading()
-    appraisal, holdings = await asyncio.gather(
-        _appraise(context, intent, build), _holdings_for(context, intent)
+
+async def read_for_policy(
+    context: Context, intent: AnyIntent, build: Build, plan_id: str | None = None
+) -> Reading:
+    """A stored plan is read for twice if the process that prepared it has other limits."""
+    config = context.config
+    if plan_id is None:
+        # Whichever process serves the plan's page must be able to look these limits up.
+        await config.share()
+        return await _read(context, intent, build)
+    ref = await context.plans.look(lambda ledger: ledger.get(plan_id).baseline.config)
+    if ref is None or ref == config.file.ref:
+        return await _read(context, intent, build)
+
+    guardrails = await config.guardrails_of(ref)
+    other = context.under(with_guardrails(context.settings, guardrails, ref))
+    own, theirs = await asyncio.gather(_read(context, intent, build), _read(other, intent, build))
+    unknown = set(ref.chains) - set(context.settings.known_chains)
+    if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
+        unread = theirs.holdings.model_copy(update={"complete": False})
+        theirs = Reading(appraisal=theirs.appraisal, holdings=unread)
+    chain = other.node(intent.chain_id).chain
+    return Reading(
+        appraisal=_dearer(own.appraisal, theirs.appraisal),
+        holdings=own.holdings,
+        drafter=Drafter(policy=other.settings.policy, chain=chain, reading=theirs),
     )
-    return Reading(appraisal=appraisal, holdings=holdings)
 
 
 def rule_on(
@@ -62,11 +88,78 @@ def rule_on(
     reading: Reading,
     plan: Plan | None,
 ) -> list[PlanWarning]:
-    """`plan` is None for one that is not yet stored."""
+    """`plan` is None for one that is not yet stored. A stored one must also pass the limits of
+    the process that prepared it, as they are now, so that no page is looser than the chat."""
     if all(step.relayed for step in build.steps):
         return []
-    policy, spending = context.settings.policy, ledger.spending
-    chain, held = context.node(intent.chain_id).chain, reading.holdings
+
+    def under(policy: Policy, chain: Chain, seen: Reading) -> list[PlanWarning]:
+        return judge(policy, _case(ledger, intent, build, plan, policy, chain, seen))
+
+    found = under(context.settings.policy, context.node(intent.chain_id).chain, reading)
+    more = []
+    if plan is None:
+        more = _config_warnings(context)
+    elif drafter := reading.drafter:
+        more = under(drafter.policy, drafter.chain, drafter.reading)
+        more += _listing_warnings(drafter.chain, intent)
+    elif plan.baseline.config is None and not plan.moved_money:
+        # Whose limits those were is unknown, so the reviews that they asked for stand.
+        more = [each for each in plan.baseline.reviews if each.code.startswith("policy_")]
+    said = {(each.code, each.level) for each in (*found, *build.warnings)}
+    found += [each for each in more if (each.code, each.level) not in said]
+    return sorted(found, key=lambda each: GRAVEST_FIRST.index(each.level))
+
+
+def saved_receivers_only(context: Context, reading: Reading) -> bool:
+    theirs = reading.drafter is not None and reading.drafter.policy.saved_receivers_only
+    return theirs or context.settings.policy.saved_receivers_only
+
+
+async def _read(context: Context, intent: AnyIntent, build: Build) -> Reading:
+    """It prices under every profile, since another process on the store may have a budget."""
+    if not is_counted(intent) or all(step.relayed for step in build.steps):
+        return Reading()
+    appraisal, holdings = await asyncio.gather(
+        _appraise(context, intent, build), _holdings_for(context, intent)
+    )
+    return Reading(appraisal=appraisal, holdings=holdings)
+
+
+def _dearer(own: Appraisal | None, theirs: Appraisal | None) -> Appraisal | None:
+    """Two configs may peg a token differently. The budget is charged the higher price."""
+    if own is None or theirs is None:
+        return own or theirs
+    return max(own, theirs, key=lambda each: (each.usd is not None, each.usd or 0))
+
+
+def _config_warnings(context: Context) -> list[PlanWarning]:
+    return [
+        warning("config_broken", "warn", f"{LAST_GOOD} {each.message}")
+        for each in context.config.own_notices(tools_audience(context.settings))
+        if each.code == "config_broken"
+    ]
+
+
+def _listing_warnings(chain: Chain, intent: AnyIntent) -> list[PlanWarning]:
+    """The venue has looked only at this process's own list."""
+    if (vault := entered_vault(intent)) is None or not isinstance(intent, Intent):
+        return []
+    listed, deposit = chain.vault(vault), intent.halves(0)[1] if intent.target else intent
+    status = "unlisted" if listed is None else "deprecated" if listed.deprecated else "open"
+    return list(status_warnings(status, deposit))
+
+
+def _case(
+    ledger: Ledger,
+    intent: AnyIntent,
+    build: Build,
+    plan: Plan | None,
+    policy: Policy,
+    chain: Chain,
+    reading: Reading,
+) -> Case:
+    spending, held = ledger.spending, reading.holdings
     asking, begun = (plan.id, plan.moved_money) if plan else (None, False)
     usage, enters = spending.today(asking), entry(chain, intent)
     coming = spending.in_flight(intent.owner, held, asking) if held.usd else []
@@ -74,7 +167,7 @@ def rule_on(
     stakes = [*held.usd.items(), *coming]
     usd = reading.appraisal.usd if reading.appraisal else None
     paid_for = plan and build.actions and is_paid_for(plan, build.actions[0])
-    case = Case(
+    return Case(
         now=ledger.now,
         usd=usd if is_counted(intent) else 0,
         counts=is_counted(intent) and not paid_for,
@@ -90,7 +183,6 @@ def rule_on(
         bet=_bet(ledger, intent, build, asking),
         cancels_all=isinstance(intent, CancelIntent) and not intent.orders,
     )
-    return judge(policy, case)
 
 
 async def read_holdings(context: Context, owner: str) -> Holdings:

@@ -1,6 +1,7 @@
 """The operator's limits beside what has been used of them."""
 
-from planner.config.policy import USD_DECIMALS, Policy
+from planner.config.notices import tools_audience
+from planner.config.policy import USD_DECIMALS, Policy, ambiguous_dollars
 from planner.context import Context
 from planner.flow.judging import read_holdings
 from planner.policy.calendar import (
@@ -36,9 +37,12 @@ async def read_policy_status(context: Context) -> PolicyStatus:
     elif policy.daily_budget_usd is not None:
         said.append("Today's budget cannot be used: a plan counted in it had no price.")
     said.append("No cap, budget, hour or breaker stops a withdrawal to the owner.")
+    notices = await context.config.notices(tools_audience(context.settings))
+    warnings = [f"{each.message} {each.remedy}" for each in notices]
+    warnings += ambiguous_dollars(context.config.file.guardrails.policy).values()
     return PolicyStatus(
         profile=profile,
-        summary=" ".join(said),
+        summary=" ".join([*said, *warnings]),
         limits=limits_of(policy),
         budget=None
         if context.settings.anonymous
@@ -52,6 +56,7 @@ async def read_policy_status(context: Context) -> PolicyStatus:
         within_hours=within_hours,
         breaker_open=stopped,
         failures_since_reset=len(failures),
+        warnings=warnings,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from planner.chain.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chain.records import Log
 from planner.chain.typed_data import TypedData
+from planner.config.guardrails import ConfigRef
 from planner.plans.markets import Trade
 from planner.values import MAX_UINT256, Call, Frozen, Token, less, more
 
@@ -224,6 +225,8 @@ class Draft(Build):
     block: int
     simulation: Simulation
     network_fee: int | None
+    # The config of the process that judged it. None in a plan of release 0.1.0.
+    config: ConfigRef | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Literal, assert_never
 from pydantic import Field
 
 from planner.config.catalog import Chain, ListedVault
+from planner.config.policy import Policy
 from planner.plans.draft import Build, Draft, Effect
 from planner.plans.intents import (
     AnyIntent,
@@ -51,6 +52,16 @@ class Reading(Frozen):
 
     appraisal: Appraisal | None = None
     holdings: Holdings = Holdings()
+    drafter: "Drafter | None" = None
+
+
+class Drafter(Frozen):
+    """The process that prepared a plan, when its config is not this one's."""
+
+    policy: Policy
+    # With the vaults and tokens that it lists.
+    chain: Chain
+    reading: Reading
 
 
 class JudgedDraft(Draft):

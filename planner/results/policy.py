@@ -67,3 +67,5 @@ class PolicyStatus(BaseModel):
     within_hours: bool
     breaker_open: bool
     failures_since_reset: int
+    # A broken config file, a restart that is due, or a figure that may have been misread.
+    warnings: list[str]

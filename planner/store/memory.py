@@ -1,7 +1,10 @@
 """Single values that a state folder keeps: the linked owner, the port, the sealing key, the
-saved receivers, the keyring, the rewarders seen, and what each owner's last checkup saw."""
+saved receivers, the keyring, the rewarders seen, what each owner's last checkup saw, each config
+file's last good guardrails, and what running processes have to report."""
 
+import json
 import secrets
+import time
 from typing import Literal
 
 import sqlalchemy as sa
@@ -10,6 +13,8 @@ from planner.store.database import Database
 from planner.store.tables import memory
 
 Name = Literal["owner", "port", "seal_key", "receivers", "rewarders"]
+# Not the database's own scope: `wetink check` must also see a server that serves strangers.
+CONFIG_SCOPE = "config"
 
 
 class Memory:
@@ -36,6 +41,31 @@ class Memory:
     async def keep_secret(self, name: str, sealed: str) -> None:
         await self._database.write(lambda it: self._set(it, f"secret:{name}", sealed))
 
+    async def guardrails(self, file_id: str) -> str | None:
+        return await self._database.read(lambda it: self._get(it, f"file:{file_id}", CONFIG_SCOPE))
+
+    async def keep_guardrails(self, file_id: str, document: str) -> None:
+        await self._database.write(
+            lambda it: self._set(it, f"file:{file_id}", document, CONFIG_SCOPE), CONFIG_SCOPE
+        )
+
+    async def process_reports(self, seconds: float) -> dict[str, str]:
+        """By process, those that were made within so many seconds."""
+        reports = await self._database.read(lambda it: self._reports(it, seconds))
+        return {process: report for process, (_, report) in reports.items()}
+
+    async def keep_process_report(self, process: str, report: str | None, seconds: float) -> None:
+        """None withdraws it. Those of other processes that are older than `seconds` go too."""
+
+        def work(connection: sa.Connection) -> None:
+            reports = self._reports(connection, seconds)
+            reports.pop(process, None)
+            if report is not None:
+                reports[process] = time.time(), report
+            self._set(connection, "processes", json.dumps(reports, sort_keys=True), CONFIG_SCOPE)
+
+        await self._database.write(work, CONFIG_SCOPE)
+
     async def seal_key(self) -> str:
         def work(connection: sa.Connection) -> str:
             key = self._get(connection, "seal_key")
@@ -52,15 +82,21 @@ class Memory:
     def set_in(self, connection: sa.Connection, name: Name, value: str) -> None:
         self._set(connection, name, value)
 
-    def _set(self, connection: sa.Connection, name: str, value: str) -> None:
-        connection.execute(memory.delete().where(self._named(name)))
-        connection.execute(
-            memory.insert().values(scope=self._database.scope, name=name, value=value)
-        )
+    def _reports(self, connection: sa.Connection, seconds: float) -> dict[str, tuple[float, str]]:
+        stored = json.loads(self._get(connection, "processes", CONFIG_SCOPE) or "{}")
+        return {
+            key: (at, it) for key, (at, it) in stored.items() if abs(time.time() - at) < seconds
+        }
 
-    def _get(self, connection: sa.Connection, name: str) -> str | None:
-        value: str | None = connection.scalar(sa.select(memory.c.value).where(self._named(name)))
+    def _set(self, connection: sa.Connection, name: str, value: str, scope: str = "") -> None:
+        scope = scope or self._database.scope
+        connection.execute(memory.delete().where(self._named(name, scope)))
+        connection.execute(memory.insert().values(scope=scope, name=name, value=value))
+
+    def _get(self, connection: sa.Connection, name: str, scope: str = "") -> str | None:
+        named = self._named(name, scope or self._database.scope)
+        value: str | None = connection.scalar(sa.select(memory.c.value).where(named))
         return value
 
-    def _named(self, name: str) -> sa.ColumnElement[bool]:
-        return (memory.c.scope == self._database.scope) & (memory.c.name == name)
+    def _named(self, name: str, scope: str) -> sa.ColumnElement[bool]:
+        return (memory.c.scope == scope) & (memory.c.name == name)

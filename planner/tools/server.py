@@ -2,6 +2,7 @@
 
 from mcp.server.mcpserver import RequestStateSecurity
 
+from planner.config.notices import tools_audience
 from planner.tools import (
     cash_out,
     checkup,
@@ -27,6 +28,7 @@ def build_server(kit: Kit, seal_key: str | None = None) -> StrictServer:
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
     server = HostedServer(kit, **options) if settings.hosted else StrictServer(**options)
+    server.config, server.audience = kit.context.config, tools_audience(settings)
     wallet.register(server, kit)
     reads.register(server, kit)
     checkup.register(server, kit)

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mcp.server.mcpserver import Context as Call
 from mcp.server.mcpserver import MCPServer
@@ -14,6 +14,10 @@ from planner.errors import WetinkError
 from planner.inputs.sizes import refuse_oversized
 from planner.text import quoted
 
+if TYPE_CHECKING:
+    from planner.config.notices import Audience
+    from planner.reloading import LiveConfig
+
 logger = logging.getLogger(__name__)
 
 TO_WRITE_MODE = "To prepare plans, the user sets WETINK_MODE=write and restarts the server."
@@ -22,6 +26,9 @@ _SCHEMA = "The tool's input schema says what it takes."
 
 class StrictServer(MCPServer[None]):
     _schemas: dict[str, dict[str, Any]] | None = None
+    # Set once there is a store, and so a config to follow.
+    config: "LiveConfig | None" = None
+    audience: "Audience" = "public"
 
     def __init__(self, **options: Any) -> None:
         # No list ever changes, and a stream held open for such news would hold up a shutdown.
@@ -47,6 +54,22 @@ class StrictServer(MCPServer[None]):
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Call[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if self.config is None:
+            return await self._answer(name, arguments, context)
+        await self.config.refresh()
+        result = await self._answer(name, arguments, context)
+        if isinstance(result, CallToolResult):
+            # Whichever tool the agent calls next, the user should hear of it.
+            result.content += [
+                TextContent(type="text", text=f"Tell the user: {each.message} {each.remedy}")
+                for each in self.config.own_notices(self.audience)
+                if each.code == "config_broken"
+            ]
+        return result
+
+    async def _answer(
+        self, name: str, arguments: dict[str, Any], context: Call[None, Any] | None
     ) -> CallToolResult | InputRequiredResult:
         try:
             refuse_oversized(arguments)

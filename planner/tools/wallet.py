@@ -7,6 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
 
+from planner.config.notices import Notice, tools_audience
 from planner.errors import WetinkError
 from planner.flow.following import LONGEST_WAIT_SECONDS
 from planner.plans.plan import UNFINISHED
@@ -38,6 +39,8 @@ class WalletStatus(BaseModel):
     mode_note: str
     chains: list[ChainInfo]
     config: str | None
+    # For the user: a config file that is broken, and each process that needs a restart.
+    notices: list[Notice]
     unfinished_plans: list[PlanSummary]
     console_url: str | None
     ssh_command: str | None
@@ -59,7 +62,7 @@ class Connection(BaseModel):
 
 
 def register(server: MCPServer[None], kit: Kit) -> None:
-    context, settings = kit.context, kit.context.settings
+    context = kit.context
 
     async def link(request: ConnectRequest) -> ConnectLink:
         door = await kit.door()
@@ -79,16 +82,17 @@ def register(server: MCPServer[None], kit: Kit) -> None:
             return None
 
     async def console_url(door: Door | None, owner: str | None) -> str | None:
-        if door is None or (settings.hosted and owner is None):
+        hosted = context.settings.hosted
+        if door is None or (hosted and owner is None):
             return None
-        token = console_token(await context.seal_key(), owner if settings.hosted else None)
+        token = console_token(await context.seal_key(), owner if hosted else None)
         return f"{door.origin}/#{token}"
 
     @server.tool(annotations=stores(idempotent=False, chain=False))
     async def wallet_status() -> WalletStatus:
         """Start here: the linked wallet (or a link to connect one), the mode, the chains, any
         unfinished plans, and a link to the console, where the user sees positions and plans."""
-        owner, door = await context.owner(), await door_if_open()
+        settings, owner, door = context.settings, await context.owner(), await door_if_open()
         connect = None if owner else await link(await context.connections.open())
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(
@@ -106,6 +110,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
                 for c in settings.enabled_chains
             ],
             config=str(settings.file) if settings.file and not settings.hosted else None,
+            notices=await context.config.notices(tools_audience(settings)),
             unfinished_plans=[plan_summary(plan) for plan in unfinished],
             console_url=await console_url(door, owner),
             ssh_command=door.ssh_command if door else None,

@@ -1,9 +1,14 @@
 """`wetink policy`: what each profile decides, and resetting the breaker."""
 
-import asyncio
-from contextlib import aclosing
+from typing import TYPE_CHECKING
 
 import typer
+
+from wetink.commands.terminal import with_context
+
+if TYPE_CHECKING:
+    from planner.config.settings import Settings
+    from planner.context import Context
 
 app = typer.Typer()
 
@@ -18,12 +23,11 @@ def show(invocation: typer.Context) -> None:
     from rich.table import Table
 
     from planner.config.policy import PROFILES, policy_of
-    from planner.config.settings import load_settings
     from planner.flow.policy_status import limits_of
     from planner.policy.rules import judge
     from planner.policy.samples import market_samples, samples
 
-    settings = load_settings()
+    settings = with_context(_in_force)
     own = settings.policy
     listed = [vault for chain in settings.known_chains.values() for vault in chain.vaults]
     vault = next(filter(own.allows, listed), listed[0])
@@ -52,12 +56,10 @@ def show(invocation: typer.Context) -> None:
 @app.command()
 def reset() -> None:
     """Let new plans through again after repeated failures. Budgets stay as they are."""
-    from planner.config.settings import load_settings
-    from planner.context import Context
-
-    async def forgive() -> list[str]:
-        async with aclosing(Context(load_settings())) as context:
-            return await context.plans.reset_breaker()
-
-    failed = asyncio.run(forgive())
+    failed = with_context(lambda context: context.plans.reset_breaker())
     typer.echo(f"The breaker is reset. Failed plans: {', '.join(failed) or 'none'}.")
+
+
+async def _in_force(context: "Context") -> "Settings":
+    """The store may hold the last good limits of a file that has gone."""
+    return context.settings

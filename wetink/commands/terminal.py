@@ -23,6 +23,9 @@ def with_context(work: Callable[["Context"], Awaitable[T]]) -> T:
 
     async def run() -> T:
         async with aclosing(Context(load_settings())) as context:
+            await context.config.refresh()
+            for notice in context.config.own_notices("operator"):
+                typer.echo(f"wetink: {notice.message} {notice.remedy}", err=True)
             return await work(context)
 
     return asyncio.run(run())
