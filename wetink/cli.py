@@ -92,5 +92,8 @@ def _sandbox() -> Iterator["Sandbox"]:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with TemporaryDirectory(prefix="wetink-") as folder, start_sandbox(Path(folder)) as world:
+    with (
+        TemporaryDirectory(prefix="wetink-") as folder,
+        start_sandbox(Path(folder), heartbeat=True) as world,
+    ):
         yield world

@@ -10,7 +10,7 @@ from planner.chain.records import Log
 from planner.chain.reverts import explain_revert
 from planner.chain.simulate import DryRun, simulate
 from planner.context import Context
-from planner.flow.judging import read_for_policy, rule_on
+from planner.flow.judging import read_for_policy, rule_on, saved_receivers_only
 from planner.plans.checks import Facts, run_checks
 from planner.plans.draft import Build, Draft, PlanWarning, Simulation, Step
 from planner.plans.intents import AnyIntent
@@ -64,7 +64,7 @@ async def draft(
         head.native_balance,
         similar,
         receivers=receivers,
-        saved_only=context.settings.policy.saved_receivers_only,
+        saved_only=saved_receivers_only(context, reading),
         now=context.plans.now(),
         chains=context.settings.known_chains,
         anonymous=context.settings.anonymous,
@@ -80,6 +80,7 @@ async def draft(
         block=head.number,
         simulation=simulation,
         network_fee=fee,
+        config=context.config.file.ref,
         reading=reading,
     )
 
@@ -87,7 +88,7 @@ async def draft(
 async def _ruling(
     context: Context, intent: AnyIntent, build: Build, plan_id: str | None
 ) -> tuple[Reading, list[PlanWarning]]:
-    reading = await read_for_policy(context, intent, build)
+    reading = await read_for_policy(context, intent, build, plan_id)
 
     def rule(ledger: Ledger) -> list[PlanWarning]:
         plan = ledger.get(plan_id) if plan_id else None

@@ -11,7 +11,7 @@ from planner.errors import WetinkError
 from planner.flow.drafting import CALL_SECONDS, deadline, draft
 from planner.flow.quoting import take_snapshot
 from planner.plans.draft import Bounds, Build, Draft, PlanWarning, Step, Terms, effects_of, warning
-from planner.plans.drift import Drift, fits, measure
+from planner.plans.drift import Drift, fits, measure, require_within
 from planner.plans.moving import first_leg
 from planner.plans.plan import Plan
 from planner.plans.progress import moved
@@ -58,6 +58,7 @@ async def rebuild(
     bounds = next((each for each in agreements if fits(build, each)), None)
     if bounds is not None:
         build = snapshot.build(Terms(due, bounds, taken))
+        require_within(build, bounds)
     more = (
         *_approval_lost(plan, build),
         *_funds_moved(plan, build),
