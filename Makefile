@@ -27,7 +27,7 @@ bench: $(DEV) ## Measure the figures in docs/performance.md; ARGS="page scale" p
 	@$(BIN)/python -m scripts.install_postgres >&2
 	@$(BIN)/python -m scripts.bench $(ARGS)
 
-stress: $(DEV) ## Run 200 plans while processes are killed and the node misbehaves
+stress: $(DEV) ## Simulate 10,000 histories, then run 200 plans while processes are killed
 	$(BIN)/python -m scripts.stress $(ARGS)
 
 lint: $(DEV) $(ESLINT) ## Check style, types, imports, JavaScript and the contract artifacts

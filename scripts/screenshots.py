@@ -28,6 +28,7 @@ SCENES = (
     sign_page.settling,
     sign_page.quirks,
     sign_page.fates,
+    sign_page.abandoned,
     sign_page.safe,
     sign_page.unknown_wrapper,
     sign_page.actions,

@@ -87,14 +87,15 @@ FINDING_BY_ID = "The plan_id is the only way to a plan: look for it in this chat
 RECOVERING = """\
 Call plan_status, which checks the chain, and prepare nothing until you know where the money is.
 - "prepared", "awaiting_signature": request_signature gives the link again. If a wallet request is
-  open, the user answers it in the wallet; the page explains how to release one that is lost.
+  open, the user answers it in the wallet; the page explains how to release or put away a lost one.
 - "sent": await_signature. Only the user can speed it up or cancel it, in the wallet.
 - "partial": money has moved and a step is left. request_signature gives the link that finishes it.
 - "rejected": the user said no in the wallet. If they want to try again, the same link still works.
 - "unverified": the money seems to have moved, in a form that cannot be proven. Never send it again;
   show the user the transaction and get_positions.
-- "failed", "cancelled", "expired", "halted": explain the cause and any allowance that is left, and
-  prepare a new plan only if the user asks for one.
+- "unknown": it may have been sent. Ask again later, and do not prepare the same plan meanwhile.
+- "failed", "cancelled", "expired", "halted": explain the cause and every warning, since a request
+  may still go through. Prepare a new plan only if the user asks for one.
 - "confirmed": it is done. Report the amounts in `moved`."""
 
 

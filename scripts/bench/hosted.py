@@ -1,4 +1,4 @@
-"""Two hosted nodes on PostgreSQL: many callers wait, others prepare, then every wait is ended."""
+"""Hosted nodes on PostgreSQL: many callers wait, others prepare, then every wait is ended."""
 
 import asyncio
 import sys
@@ -18,7 +18,8 @@ from tests.support.postgres import running_postgres
 
 T = TypeVar("T")
 
-WAITERS, PREPARERS, PREPARES_EACH = 500, 50, 4
+# For each node.
+WAITERS, PREPARERS, PREPARES_EACH = 250, 25, 4
 CLIENTS_PER_NODE = 10
 CANCELLING_AT_ONCE = 4
 # A wait that is not woken reads the store every 5 s, so most lost wake-ups would be this far
@@ -76,16 +77,20 @@ def p95(seconds: list[float]) -> str:
     return ms(quantiles(seconds, n=20)[-1])
 
 
-async def load(crowd: Crowd) -> list[Figure]:
-    plans = await in_turns(PREPARERS, [crowd.prepare(number) for number in range(WAITERS)])
+async def load(crowd: Crowd, nodes: int) -> list[Figure]:
+    waiters, preparers = WAITERS * nodes, PREPARERS * nodes
+    place = "One hosted node" if nodes == 1 else f"{nodes} hosted nodes"
+    plans = await in_turns(preparers, [crowd.prepare(number) for number in range(waiters)])
     assert not crowd.errors, crowd.errors[0]
     ids = list(enumerate(plan["plan_id"] for plan in plans))
     waits = [asyncio.create_task(crowd.wait(*each)) for each in ids]
     # These queue behind the waits' first searches, so every wait has begun when they are done.
-    await in_turns(PREPARERS, [crowd.call(n, "plan_status", plan_id=i) for n, i in ids[-50:]])
+    await in_turns(
+        preparers, [crowd.call(n, "plan_status", plan_id=i) for n, i in ids[-preparers:]]
+    )
 
-    began, numbers = time.perf_counter(), range(WAITERS, WAITERS + PREPARERS * PREPARES_EACH)
-    prepares = await in_turns(PREPARERS, [timed(crowd.prepare(number)) for number in numbers])
+    began, numbers = time.perf_counter(), range(waiters, waiters + preparers * PREPARES_EACH)
+    prepares = await in_turns(preparers, [timed(crowd.prepare(number)) for number in numbers])
     rate = len(prepares) / (time.perf_counter() - began)
 
     ended = await in_turns(CANCELLING_AT_ONCE, [crowd.cancel(*each) for each in ids])
@@ -96,13 +101,13 @@ async def load(crowd: Crowd) -> list[Figure]:
     lost = sum(heard - known > LATE_SECONDS for heard, (_, known) in woken)
     return [
         Figure(
-            f"Hosted: {PREPARERS} prepare while {WAITERS} wait",
+            f"{place}: {preparers} prepare while {waiters} wait",
             "no error",
             f"{len(crowd.errors)} errors; {rate:.1f} prepares a second, p95 {p95(prepares)}",
             not crowd.errors,
         ),
         Figure(
-            f"Hosted: {WAITERS} waits ended from the other node",
+            f"{place}: {waiters} waits ended by another caller",
             "no lost wake-up",
             f"{lost} lost; p95 {p95(delays)}",
             lost == 0,
@@ -111,8 +116,12 @@ async def load(crowd: Crowd) -> list[Figure]:
 
 
 async def measure(rig: Rig) -> list[Figure]:
+    return [*await measure_on(rig, 1), *await measure_on(rig, 2)]
+
+
+async def measure_on(rig: Rig, count: int) -> list[Figure]:
     chain = rig.chain
-    owners = [to_checksum_address(f"0x{0xABC000 + n:040x}") for n in range(PREPARERS)]
+    owners = [to_checksum_address(f"0x{0xABC000 + n:040x}") for n in range(PREPARERS * count)]
     for owner in owners:
         chain.rpc("anvil_setBalance", owner, hex(10**18))
         chain.send(chain.addresses.usdc, "mint(address,uint256)", owner, 10_000 * USDC)
@@ -123,13 +132,14 @@ async def measure(rig: Rig) -> list[Figure]:
             "WETINK_API_KEY": API_KEY,
             "WETINK_SECRET_KEY": SECRET_KEY,
         }
-        nodes = [await stack.enter_async_context(hosted_node(variables)) for _ in range(2)]
+        nodes = [await stack.enter_async_context(hosted_node(variables)) for _ in range(count)]
         agents = [
             await stack.enter_async_context(remote_agent(node.origin, API_KEY))
             for node in nodes * CLIENTS_PER_NODE
         ]
         crowd = Crowd(agents, owners)
         async with asyncio.timeout(PATIENCE_SECONDS):
-            figures = await load(crowd)
+            figures = await load(crowd, count)
     logged = [line for node in nodes for line in node.log if '"level": "error"' in line]
-    return [*figures, Figure("Hosted: errors in the logs", "none", str(len(logged)), not logged)]
+    name = f"Errors in the logs of {count}"
+    return [*figures, Figure(name, "none", str(len(logged)), not logged)]

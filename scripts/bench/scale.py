@@ -7,11 +7,13 @@ from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from statistics import median
 
+from planner.flow.drafting import CALL_SECONDS
 from scripts.bench.rig import Figure, Rig, timed
 from tests.planner.config.editing import edited_config
 from tests.planner.venues.envelopes import sign
 from tests.support.agent import Agent, in_process_agent
 from tests.support.history import copy_into_the_past
+from tests.support.stories import pass_time
 
 FEW, MANY = 1_000, 100_000
 RUNS = 15
@@ -28,7 +30,9 @@ async def first_plans(rig: Rig) -> list[str]:
         await sign(agent, rig.chain, plans[0])
         await agent.call("cancel_plan", plan_id=plans[1]["plan_id"])
         rig.finalize()
-        assert (await agent.status(plans[0]))["final"]
+        pass_time(rig.chain, 2 * CALL_SECONDS)
+        reports = [await agent.status(each) for each in plans]
+        assert reports[0]["final"]
         agent.clock.ahead = 24 * 60 * 60
         assert len((await agent.call("list_plans", status="expired"))["plans"]) == 3
     return [each["plan_id"] for each in plans]

@@ -3,17 +3,20 @@
 import asyncio
 import time
 
+from planner.flow.drafting import CALL_SECONDS
 from planner.flow.following import POLL_SECONDS, SEARCH_SECONDS
 from scripts.bench.rig import Figure, Rig, ms
 from tests.support.agent import Agent
 from tests.support.caller import send
 from tests.support.proxy import Proxy
-from tests.support.stories import asked_deposit
+from tests.support.stories import asked_deposit, pass_time
 
 RUNS = 3
 # A wait begins with full searches, and has settled into its rhythm by then.
 SETTLE_SECONDS = 2.0
 IDLE_SECONDS = 6
+WATCHING_SECONDS = 60
+MOST_WATCHING = 60
 MOST_SECONDS = 1
 MOST_PER_SECOND = 2
 
@@ -60,7 +63,14 @@ async def measure(rig: Rig) -> list[Figure]:
                 told = run % 2 == 1
                 delay, _ = await one_wait(rig, agent, node, 100 + run, POLL_SECONDS, told=told)
                 delays[told].append(delay)
-            await agent.link(await agent.deposit())
+            unsigned = await agent.deposit()
+            await agent.link(unsigned)
+            # Until its calldata has lapsed, an unsigned plan is looked for too.
+            await asyncio.sleep(SETTLE_SECONDS)
+            watching = await requests_in(node, WATCHING_SECONDS)
+            pass_time(rig.chain, 2 * CALL_SECONDS)
+            for each in (await agent.call("list_plans"))["plans"]:
+                await agent.status(each)
             idle = await requests_in(node, IDLE_SECONDS)
     return [
         *(
@@ -77,6 +87,12 @@ async def measure(rig: Rig) -> list[Figure]:
             f"at most {MOST_PER_SECOND}",
             f"{rate:.2f}",
             rate <= MOST_PER_SECOND,
+        ),
+        Figure(
+            f"RPC requests in a minute for {RUNS + 2} plans whose calls have not lapsed",
+            f"at most {MOST_WATCHING}",
+            str(watching),
+            watching <= MOST_WATCHING,
         ),
         Figure("RPC requests when idle", "none", f"{idle} in {IDLE_SECONDS} s", idle == 0),
     ]

@@ -3,7 +3,7 @@
 from playwright.async_api import Page
 
 from scripts.scenes.studio import Studio
-from tests.support.caller import send
+from tests.support.caller import send, send_prepared
 from tests.support.stories import approve_ahead, pass_time
 
 HIGHER_FEES = {"maxFeePerGas": hex(200 * 10**9), "maxPriorityFeePerGas": hex(40 * 10**9)}
@@ -124,7 +124,7 @@ async def fates(studio: Studio) -> None:
     chain.rpc("anvil_dropTransaction", wallet.sent[-1])
     await studio.shoot(page, "dropped", "text=no longer shows")
     pass_time(chain, 1300)
-    await studio.shoot(page, "lapsed", "text=never mined")
+    await studio.shoot(page, "lapsed", "text=never went through")
     await pending(page)
     replace(wallet.asked[-1])
     await studio.shoot(page, "sped-up", "[data-code=sped_up]")
@@ -133,6 +133,36 @@ async def fates(studio: Studio) -> None:
     page = await pending(await studio.open(person, await studio.agent.deposit("5")))
     replace({"from": chain.owner, "to": chain.owner})
     await studio.shoot(page, "cancelled-in-wallet", "[data-status=cancelled]")
+    chain.rpc("evm_setAutomine", True)
+
+
+async def abandoned(studio: Studio) -> None:
+    agent, chain, person = studio.agent, studio.chain, await studio.person()
+    wallet = person.wallet
+    approve_ahead(chain)
+    wallet.fail("eth_sendTransaction", {"code": -32000, "message": "insufficient funds for gas"})
+    page = await studio.open(person, await agent.deposit())
+    await page.click("#sign")
+    await page.click("#stuck summary")
+    await studio.shoot(page, "ways-out", "text=insufficient funds")
+    await page.click("#put-away")
+    await studio.shoot(page, "put-away", "#outstanding")
+
+    wallet.fail("eth_sendTransaction", {"code": 4001})
+    page = await studio.open(person, await agent.deposit("26"))
+    await page.click("#sign")
+    await page.locator("text=You rejected it").wait_for()
+    prompts = wallet.hold()
+    await page.click("#sign")
+    await prompts.get()
+    send(chain, wallet.asked[-2])
+    await studio.shoot(page, "done-with-a-prompt-open", "#outstanding")
+
+    chain.rpc("evm_setAutomine", False)
+    plan = await agent.deposit("7")
+    send_prepared(chain, plan)
+    page = await person.open(await agent.link(plan))
+    await studio.shoot(page, "cannot-tell", "text=waiting to be mined")
     chain.rpc("evm_setAutomine", True)
 
 
@@ -157,8 +187,12 @@ async def unknown_wrapper(studio: Studio) -> None:
 
 async def dead_links(studio: Studio) -> None:
     person = await studio.person()
-    url = await studio.agent.link(await studio.agent.deposit())
+    plan = await studio.agent.deposit()
+    url = await studio.agent.link(plan)
     studio.agent.clock.ahead = 3 * 60 * 60
+    await studio.shoot(await person.open(url), "still-checking", "[data-status=unknown]")
+    pass_time(studio.chain, 3 * 60 * 60)
+    await studio.agent.call("plan_status", plan_id=plan["plan_id"])
     await studio.shoot(await person.open(url), "expired", "[data-status=expired]")
     await studio.shoot(await person.open(url[:-2]), "damaged-link", "text=does not work")
 

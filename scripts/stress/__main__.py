@@ -1,27 +1,61 @@
-"""Runs a storm on a sandbox of its own, and prints the figures."""
+"""`make stress`: simulated histories, then a storm on a sandbox of its own. Prints the figures."""
 
 import asyncio
+import os
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sandbox.world import start_sandbox
+from scripts.stress.simulation.run import simulate
 from scripts.stress.storm import Report, Storm
 from tests.support import network_guard
 from tests.support.worlds import keep_services_on_loopback
 
+MOST_SHOWN = 5
+
 
 def main(
-    plans: Annotated[int, typer.Option(min=1, max=2_000)] = 200,
+    histories: Annotated[int, typer.Option(min=0)] = 10_000,
+    plans: Annotated[int, typer.Option(min=0, max=2_000, help="In the storm.")] = 200,
     kills: Annotated[int, typer.Option(min=0)] = 20,
-    seed: int = 1,
-    minutes: Annotated[float, typer.Option(help="Fail if it takes longer.")] = 30,
+    seed: Annotated[int, typer.Option(help="The storm's, and the first history's.")] = 1,
+    minutes: Annotated[float, typer.Option(help="Fail if either takes longer.")] = 30,
 ) -> None:
     network_guard.install()
+    passed = not histories or _simulation(range(seed, seed + histories), minutes)
+    passed &= not plans or _storm(plans, kills, seed, minutes)
+    if strayed := network_guard.take_attempts():
+        print("Tried to reach beyond loopback:", *strayed, sep="\n  ")
+    raise typer.Exit(0 if passed and not strayed else 1)
+
+
+def _simulation(seeds: range, minutes: float) -> bool:
+    began, workers = time.monotonic(), os.cpu_count() or 1
+    with ProcessPoolExecutor(workers) as pool:
+        outcomes = list(pool.map(simulate, [seeds[at::workers] for at in range(workers)]))
+    seconds = time.monotonic() - began
+    broken = {seed: lines for each in outcomes for seed, lines in each.broken.items()}
+    for seed, lines in sorted(broken.items())[:MOST_SHOWN]:
+        print(f"Seed {seed}:", *lines, sep="\n  ")
+    print(f"{len(seeds):,} histories from seed {seeds[0]}, {seconds:.0f} s")
+    _print_rows(
+        {
+            "Events": _tally(sum((each.tally for each in outcomes), Counter())),
+            "Node faults": _tally(sum((each.faults for each in outcomes), Counter())),
+            "End states": _tally(sum((each.ends for each in outcomes), Counter())),
+            "Promises broken": _tally(Counter(lines[0] for lines in broken.values())),
+        }
+    )
+    return not broken and seconds <= minutes * 60
+
+
+def _storm(plans: int, kills: int, seed: int, minutes: float) -> bool:
     began = time.monotonic()
     with (
         tempfile.TemporaryDirectory(prefix="wetink-stress-") as folder,
@@ -33,9 +67,7 @@ def main(
     print(report.logs, end="")
     print(f"{plans} plans, seed {seed}, {time.monotonic() - began:.0f} s")
     _print_figures(report)
-    if strayed := network_guard.take_attempts():
-        print("Tried to reach beyond loopback:", *strayed, sep="\n  ")
-    raise typer.Exit(0 if report.verdict.passed and not (report.crashes or strayed) else 1)
+    return report.verdict.passed and not report.crashes
 
 
 def _print_figures(report: Report) -> None:
@@ -53,6 +85,10 @@ def _print_figures(report: Report) -> None:
         "Steps sent twice": _named(verdict.sent_twice),
         "False confirmations": _named(verdict.falsely_confirmed),
     }
+    _print_rows(rows)
+
+
+def _print_rows(rows: dict[str, object]) -> None:
     for name, figure in rows.items():
         print(f"{name:24}{figure}")
 
@@ -66,6 +102,7 @@ def _named(plan_ids: list[str]) -> str:
     return " ".join([str(len(plan_ids)), *plan_ids])
 
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.command()(main)
-app()
+if __name__ == "__main__":
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(main)
+    app()

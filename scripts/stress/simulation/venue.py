@@ -1,0 +1,59 @@
+"""`DatedVault` as a venue: just enough of one to build deposits and moves."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from planner.chain.abi import to_hex
+from planner.chain.multicall import read_all
+from planner.chain.node import Node
+from planner.config.catalog import Chain
+from planner.plans.approvals import approval_steps
+from planner.plans.draft import Build, Step, Terms
+from planner.plans.effects import receiving, spending
+from planner.plans.intents import Intent
+from planner.values import Call, Token
+from planner.venues.base import Snapshot, VaultState, VaultTokens
+from planner.venues.shared import allowance_read, balance_read
+from scripts.stress.simulation.contracts import DEPOSIT, REDEEM
+
+
+class DatedVaults:
+    name = "dated"
+    abilities = ()
+
+    def __init__(self, asset: Token, shares: Sequence[Token], undated: str) -> None:
+        """Calls to the vault `undated` carry no deadline, as those to a plain ERC-4626 vault."""
+        self._undated = undated
+        self._tokens = [VaultTokens(asset, share) for share in shares]
+
+    async def states(self, *_: object) -> dict[str, VaultState]:
+        """For pricing a move against the budget: a share is always worth one unit."""
+        return {
+            it.share.address: VaultState(it, "open", None, it.priced_shares) for it in self._tokens
+        }
+
+    async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
+        paid = intent.asset if intent.action == "deposit" else intent.share
+        held = balance_read(paid.address, intent.owner)
+        allowed = allowance_read(intent.asset, intent.owner, intent.vault)
+        readings = await read_all(node, [held, allowed], intent.owner)
+        build = partial(self._build, node.chain, intent, readings[held], readings[allowed])
+        return Snapshot(readings.head, build)
+
+    def _build(self, chain: Chain, intent: Intent, held: int, allowed: int, terms: Terms) -> Build:
+        enters, amount = intent.action == "deposit", intent.amount
+        paid, got = (intent.asset, intent.share) if enters else (intent.share, intent.asset)
+        deadline = None if intent.vault == self._undated else terms.deadline
+        data = (DEPOSIT if enters else REDEEM).encode(amount, deadline or 0)
+        spend = spending(paid, intent.owner, intent.vault, amount, available=held)
+        step = Step(
+            id=intent.action,
+            chain_id=chain.id,
+            call=Call(to=intent.vault, data=to_hex(data)),
+            title=intent.title,
+            decoded=(intent.title,),
+            deadline=deadline,
+            effects=(spend, receiving(got, intent.owner, amount, amount)),
+        )
+        approvals = approval_steps(chain, intent.owner, spend, allowed) if enters else []
+        return Build(summary=intent.title, steps=(*approvals, step))
