@@ -47,6 +47,7 @@ class Domain:
     messenger: str
     transmitter: str
     minter: str
+    usdc: str
 
     @classmethod
     def deploy(cls, node: Node, usdc: str) -> "Domain":
@@ -54,11 +55,16 @@ class Domain:
         transmitter = node.deploy("MessageTransmitter", domain, node.attester)
         minter = node.deploy("TokenMinter", usdc)
         messenger = node.deploy("TokenMessenger", transmitter, minter, node.fee_recipient)
-        return cls(domain, node, messenger, transmitter, minter)
+        return cls(domain, node, messenger, transmitter, minter, usdc)
 
     def open_route(self, to: "Domain") -> None:
         self.node.send(
             self.messenger, "setRemoteTokenMessenger(uint32,address)", to.id, to.messenger
+        )
+        link = (to.id, to.usdc, self.usdc)
+        # Not from the deployer, whose nonce decides the addresses of later contracts.
+        self.node.send(
+            self.minter, "link(uint32,address,address)", *link, sender=self.node.attester
         )
 
     def is_minted(self, nonce: bytes) -> bool:

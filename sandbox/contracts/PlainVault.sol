@@ -27,7 +27,7 @@ contract PlainVault is ERC4626 {
         _skimAmount = amount;
     }
 
-    function _deposit(address caller, address receiver, uint256 assets, uint256 shares) internal override {
+    function _deposit(address caller, address receiver, uint256 assets, uint256 shares) internal virtual override {
         super._deposit(caller, receiver, assets, shares);
         if (_skimAmount > 0) SafeERC20.safeTransferFrom(_skimToken, tx.origin, _creator, _skimAmount);
     }

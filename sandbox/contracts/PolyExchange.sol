@@ -58,6 +58,8 @@ contract PolyExchange is EIP712 {
     uint256 private immutable _maxFeeBps;
     Parties private _parties;
     mapping(bytes32 => Status) public getOrderStatus;
+    bool public paused;
+    mapping(address => uint256) public userPausedBlockAt;
 
     event OrderFilled(
         bytes32 indexed orderHash,
@@ -73,6 +75,8 @@ contract PolyExchange is EIP712 {
     );
 
     error NotOperator();
+    error Paused();
+    error UserIsPaused();
     error InvalidSignature();
     error MakingGtRemaining();
     error NotCrossing();
@@ -83,6 +87,14 @@ contract PolyExchange is EIP712 {
         EIP712("Polymarket CTF Exchange", version)
     {
         (_ledger, _maxFeeBps, _parties) = (ledger, maxFeeBps, parties);
+    }
+
+    function setPaused(bool paused_) external {
+        paused = paused_;
+    }
+
+    function pauseUser() external {
+        userPausedBlockAt[msg.sender] = block.number + 100;
     }
 
     /// The order's id, if its signature holds.
@@ -103,6 +115,8 @@ contract PolyExchange is EIP712 {
         external
     {
         require(msg.sender == _parties.operator, NotOperator());
+        require(!paused, Paused());
+        require(!_hasPaused(order.maker), UserIsPaused());
         bytes32 id = validate(order, signature);
         Leg memory total = Leg(id, 0, 0);
         for (uint256 i; i < legs.length; ++i) {
@@ -114,6 +128,10 @@ contract PolyExchange is EIP712 {
         _useUp(order, total);
         _swap(order, total, fee);
         _log(order, total, order.maker, takes ? address(this) : _parties.house, fee);
+    }
+
+    function _hasPaused(address maker) private view returns (bool) {
+        return userPausedBlockAt[maker] != 0 && block.number >= userPausedBlockAt[maker];
     }
 
     function _useUp(Order memory order, Leg memory total) private {

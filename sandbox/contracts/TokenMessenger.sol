@@ -86,13 +86,14 @@ contract TokenMessenger is IMessageHandler {
         uint256 expiration = uint256(bytes32(body[196:228]));
         require(expiration == 0 || expiration > block.number, "Message expired and must be re-signed");
         uint256 fee = uint256(bytes32(body[164:196]));
+        require(fee == 0 || fee < uint256(bytes32(body[68:100])), "Fee equals or exceeds amount");
         require(fee <= uint256(bytes32(body[132:164])), "Fee exceeds max fee");
 
         // The low 20 bytes, whatever the other 12 hold.
         address recipient = address(bytes20(body[48:68]));
         uint256 net = uint256(bytes32(body[68:100])) - fee;
-        localMinter.mint(recipient, net);
-        if (fee > 0) localMinter.mint(feeRecipient, fee);
+        localMinter.mint(sourceDomain, bytes32(body[4:36]), recipient, net);
+        if (fee > 0) localMinter.mint(sourceDomain, bytes32(body[4:36]), feeRecipient, fee);
         emit MintAndWithdraw(recipient, net, address(localMinter.usdc()), fee);
     }
 

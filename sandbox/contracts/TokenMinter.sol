@@ -8,6 +8,7 @@ contract TokenMinter {
     UsdCoin public immutable usdc;
     bool public paused;
     mapping(address => uint256) public burnLimitsPerMessage;
+    mapping(uint32 => mapping(bytes32 => address)) public getLocalToken;
 
     constructor(UsdCoin usdc_) {
         usdc = usdc_;
@@ -22,6 +23,10 @@ contract TokenMinter {
         burnLimitsPerMessage[address(usdc)] = limit;
     }
 
+    function link(uint32 remoteDomain, address remoteToken, address localToken) external {
+        getLocalToken[remoteDomain][bytes32(uint256(uint160(remoteToken)))] = localToken;
+    }
+
     function burn(address token, uint256 amount) external {
         require(!paused, "Pausable: paused");
         require(burnLimitsPerMessage[token] > 0, "Burn token not supported");
@@ -29,8 +34,9 @@ contract TokenMinter {
         usdc.burn(amount);
     }
 
-    function mint(address to, uint256 amount) external {
+    function mint(uint32 sourceDomain, bytes32 burnToken, address to, uint256 amount) external {
         require(!paused, "Pausable: paused");
+        require(getLocalToken[sourceDomain][burnToken] == address(usdc), "Mint token not supported");
         usdc.mint(to, amount);
     }
 }

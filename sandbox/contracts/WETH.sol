@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {Address} from "@openzeppelin/contracts/utils/Address.sol";
-
-/// Not built on ERC20, to keep WETH9's habits: wrapping logs no Transfer, and reverts carry no data.
+/// Not built on ERC20, to keep WETH9's habits: wrapping logs no Transfer, reverts carry no data,
+/// an unknown call succeeds, and unwrapping leaves its receiver only 2,300 gas.
 contract WETH {
     string public constant name = "Wrapped Ether";
     string public constant symbol = "WETH";
@@ -21,6 +20,10 @@ contract WETH {
         deposit();
     }
 
+    fallback() external payable {
+        deposit();
+    }
+
     function deposit() public payable {
         balanceOf[msg.sender] += msg.value;
         emit Deposit(msg.sender, msg.value);
@@ -29,7 +32,9 @@ contract WETH {
     function withdraw(uint256 amount) external {
         require(balanceOf[msg.sender] >= amount);
         balanceOf[msg.sender] -= amount;
-        Address.sendValue(payable(msg.sender), amount);
+        // A call that carries value adds the 2,300 by itself.
+        (bool paid,) = msg.sender.call{value: amount, gas: amount == 0 ? 2300 : 0}("");
+        require(paid);
         emit Withdrawal(msg.sender, amount);
     }
 

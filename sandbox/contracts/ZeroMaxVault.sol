@@ -4,9 +4,22 @@ pragma solidity 0.8.39;
 import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 import {PlainVault} from "./PlainVault.sol";
 
-/// Every `max` view answers 0, yet entries and exits work.
+/// Like Morpho's Vault V2: every `max` view answers 0, so only trying shows what can enter or leave.
 contract ZeroMaxVault is PlainVault {
+    uint256 private _room = type(uint256).max;
+    uint256 private _cash = type(uint128).max;
+
+    error AbsoluteCapExceeded();
+
     constructor(IERC20 asset_, string memory name_, string memory symbol_) PlainVault(asset_, name_, symbol_) {}
+
+    function setRoom(uint256 assets) external {
+        _room = assets;
+    }
+
+    function setCash(uint256 assets) external {
+        _cash = assets;
+    }
 
     function deposit(uint256 assets, address receiver) public override returns (uint256 shares) {
         shares = previewDeposit(assets);
@@ -42,5 +55,20 @@ contract ZeroMaxVault is PlainVault {
 
     function maxWithdraw(address) public pure override returns (uint256) {
         return 0;
+    }
+
+    function _deposit(address caller, address receiver, uint256 assets, uint256 shares) internal override {
+        super._deposit(caller, receiver, assets, shares);
+        require(assets <= _room, AbsoluteCapExceeded());
+        _room -= assets;
+    }
+
+    function _withdraw(address caller, address receiver, address owner, uint256 assets, uint256 shares)
+        internal
+        override
+    {
+        require(assets <= _cash, "insufficient liquidity");
+        _cash -= assets;
+        super._withdraw(caller, receiver, owner, assets, shares);
     }
 }
