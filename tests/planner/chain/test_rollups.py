@@ -1,7 +1,5 @@
 """Arbitrum's two block numbers, and the OP stack's fee for data."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from planner.chain.fees import L1_FEE_UPPER_BOUND, gas_limit
@@ -69,11 +67,12 @@ async def test_the_fee_includes_data_or_is_unknown(start_agent, new_proxy, world
 
 @pytest.mark.parametrize(
     ("estimate", "limit"),
-    [(400_000, 500_000), (16_000_000, 16_777_216), (20_000_000, 25_000_000)],
+    [(400_000, 1_500_000), (16_000_000, 16_777_216), (20_000_000, 26_000_000)],
 )
-async def test_ethereums_gas_cap_never_cuts_below_a_rollups_estimate(estimate, limit):
-    async def quantity(*_request):
-        return estimate
-
-    node = SimpleNamespace(quantity=quantity)
+async def test_ethereums_gas_cap_never_cuts_below_a_rollups_estimate(
+    start_agent, new_proxy, estimate, limit
+):
+    proxy = new_proxy()
+    proxy.overrides["eth_estimateGas"] = lambda _: hex(estimate)
+    node = (await start_agent(WETINK_RPC_31337=proxy.url)).kit.context.node(31337)
     assert await gas_limit(node, MULTICALL3, Call(to=MULTICALL3, data="0x")) == limit
