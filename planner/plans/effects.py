@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from planner.chain.abi import address_topic, topic_address
+from planner.chain.abi import address_topic, checksum, topic_address
 from planner.chain.erc20 import APPROVAL_TOPIC, TRANSFER_TOPIC
 from planner.chain.records import Log
 from planner.plans.draft import Effect, Witness
 from planner.values import MAX_UINT256, Frozen, Token
+
+# Under EIP-7708 it logs each transfer of the chain's own coin, as a token would.
+SYSTEM_ADDRESS = checksum("0xfffffffffffffffffffffffffffffffffffffffe")
 
 
 class Observation(Frozen):
@@ -93,6 +96,16 @@ def receiving(token: Token, receiver: str, expected: int, least: int, **details:
     return Effect(kind="receive", token=token, party=receiver, expected=expected, **usual | details)
 
 
+def witness_in(effect: Effect, logs: Sequence[Log]) -> Witness | None:
+    """The chain's own coin has a witness only where these logs show that the chain logs it.
+
+    It is never an effect's `witness`, which is searched for and must exist on every chain.
+    """
+    if effect.token.is_native and any(log.address == SYSTEM_ADDRESS for log in logs):
+        return effect.witness or transfer_to(SYSTEM_ADDRESS, effect.party)
+    return effect.witness
+
+
 def telling(observations: Sequence[Observation]) -> list[Observation]:
     """Those that must show in the logs if the step happened."""
     return [each for each in observations if each.amount is not None and not each.effect.is_change]
@@ -104,9 +117,11 @@ def observe(effects: Sequence[Effect], logs: Sequence[Log]) -> list[Observation]
 
 def unnamed(effects: Sequence[Effect], logs: Sequence[Log], owner: str) -> list[str]:
     """The owner's outflows and approvals that no effect names, in words."""
+    spends = [effect for effect in effects if effect.kind == "spend"]
     named = [e.witness for e in effects if e.witness and e.kind != "receive"]
+    named += [transfer_to(SYSTEM_ADDRESS, e.party) for e in spends if e.token.is_native]
     # Some tokens log an Approval when a spender draws its allowance down.
-    named += [approval(e.token.address, owner, e.party) for e in effects if e.kind == "spend"]
+    named += [approval(e.token.address, owner, e.party) for e in spends]
     found = []
     for log in logs:
         if len(log.topics) < 3 or log.topics[1] != address_topic(owner):
@@ -116,14 +131,16 @@ def unnamed(effects: Sequence[Effect], logs: Sequence[Log], owner: str) -> list[
             continue
         other = topic_address(log.topics[2])
         if log.topics[0] == TRANSFER_TOPIC:
-            found.append(f"a transfer of the token {log.address} to {other}")
+            coin = log.address == SYSTEM_ADDRESS
+            what = "the chain's own coin" if coin else f"the token {log.address}"
+            found.append(f"a transfer of {what} to {other}")
         elif log.topics[0] == APPROVAL_TOPIC:
             found.append(f"an approval of the token {log.address} to {other}")
     return found
 
 
 def _observe(effect: Effect, logs: Sequence[Log]) -> Observation:
-    if (witness := effect.witness) is None:
+    if (witness := witness_in(effect, logs)) is None:
         return Observation(effect=effect, amount=None)
     seen = [log for log in logs if witness.matches(log)]
     if effect.kind == "allowance" and seen:
