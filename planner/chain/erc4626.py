@@ -7,12 +7,11 @@ TOTAL_ASSETS = Function("totalAssets()")
 TO_ASSETS = Function("convertToAssets(uint256)")
 TO_SHARES = Function("convertToShares(uint256)")
 MAX_DEPOSIT = Function("maxDeposit(address)")
+MAX_WITHDRAW = Function("maxWithdraw(address)")
 PREVIEW_DEPOSIT = Function("previewDeposit(uint256)")
 PREVIEW_REDEEM = Function("previewRedeem(uint256)")
 PREVIEW_WITHDRAW = Function("previewWithdraw(uint256)")
 
-# Only the standard's own forms: the four-argument `redeem` ends in a minimum on Fluid, but in a
-# maximum loss on Yearn.
 DEPOSIT = Function("deposit(uint256,address)")
 REDEEM = Function("redeem(uint256,address,address)")
 WITHDRAW = Function("withdraw(uint256,address,address)")

@@ -8,6 +8,7 @@ from planner.config.catalog import Chain
 from planner.plans.draft import Effect, Step, effects_of
 from planner.plans.plan import Plan
 from planner.results.common import Amount, NextAction, amount, known_amount
+from planner.results.way_forward import way_forward
 from planner.text import timestamp
 from planner.values import ZERO_ADDRESS
 
@@ -91,6 +92,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         arguments={"plan_id": plan.id},
         why="Read the summary and any warnings to the user, then get the signing link.",
     )
+    instead = way_forward(draft.instead) if draft.instead else None
     return Envelope(
         plan_id=plan.id,
         status=plan.status,
@@ -108,7 +110,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         simulation=SimulationResult(**draft.simulation.model_dump()),
         warnings=[WarningResult(**each.model_dump()) for each in draft.warnings],
         expires_at=timestamp(plan.expires_at),
-        next_action=None if draft.halted else request,
+        next_action=instead if draft.halted else request,
     )
 
 

@@ -8,7 +8,7 @@ from planner.chain.multicall import Read, Readings
 from planner.chain.reverts import explain_revert
 from planner.config.catalog import Chain
 from planner.errors import WetinkError
-from planner.plans.draft import PlanWarning, Terms, warning
+from planner.plans.draft import Ceiling, PlanWarning, Terms, warning
 from planner.plans.intents import Intent
 from planner.text import percent
 from planner.values import BPS, Token
@@ -59,11 +59,12 @@ def status_warnings(status: str, intent: Intent) -> Iterator[PlanWarning]:
         yield warning(code, "halt", f"{fact}, so Wetink will not deposit into it.")
 
 
-def full_warning(intent: Intent, most: int) -> PlanWarning:
-    message = (
-        f"{intent.share.symbol} takes at most {intent.asset.show(most)} from this account now."
-    )
-    return warning("vault_full", "halt", message)
+def full_warning(intent: Intent, most: int, lasting: int | None = None) -> PlanWarning:
+    """`lasting` is what should still fit by the time that it is signed, if that is less."""
+    takes = f"at most {intent.asset.show(most)}" if most else "nothing"
+    message = f"{intent.share.symbol} takes {takes} from this account now."
+    ceiling = Ceiling(token=intent.asset, amount=most if lasting is None else lasting)
+    return warning("vault_full", "halt", message, ceiling)
 
 
 def impact_warnings(intent: Intent, preview: int | None, middle: int | None) -> list[PlanWarning]:

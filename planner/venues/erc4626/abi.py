@@ -1,4 +1,4 @@
-"""The signs of vaults that only look plain, and the errors of those that are."""
+"""What vaults have beside the standard: signs that they are not plain, Yearn's exits, errors."""
 
 from planner.chain.abi import Function
 
@@ -8,8 +8,40 @@ SUPPORTS_INTERFACE = Function("supportsInterface(bytes4)", "bool")
 ASYNC_DEPOSIT = bytes.fromhex("ce3bbe50")
 ASYNC_REDEEM = bytes.fromhex("620ee8e4")
 
-# OpenZeppelin's.
+# Yearn V3's exits end in a loss in basis points. On Fluid the same selectors end in an amount, so
+# they are only for a vault that gives this version.
+API_VERSION = Function("apiVersion()", "string")
+YEARN_V3 = "3."
+WITHDRAW_WITH_LOSS = Function("withdraw(uint256,address,address,uint256)")
+REDEEM_WITH_LOSS = Function("redeem(uint256,address,address,uint256)")
+
+FULL = "the vault is full or closed"
+ILLIQUID = "the vault has too little cash to pay that much now"
+GATED = "the vault does not admit this account"
 ERRORS = {
-    "ERC4626ExceededMaxDeposit(address,uint256,uint256)": "the vault is full or closed",
+    # OpenZeppelin
+    "ERC4626ExceededMaxDeposit(address,uint256,uint256)": FULL,
     "ERC4626ExceededMaxWithdraw(address,uint256,uint256)": "the vault will not pay that much now",
+    "ERC4626ExceededMaxRedeem(address,uint256,uint256)": "the vault will not pay that much now",
+    # MetaMorpho
+    "AllCapsReached()": FULL,
+    "NotEnoughLiquidity()": ILLIQUID,
+    # Morpho's Vault V2, and the market that pays its exits
+    "AbsoluteCapExceeded()": FULL,
+    "RelativeCapExceeded()": FULL,
+    "ZeroAbsoluteCap()": FULL,
+    "insufficient liquidity": ILLIQUID,
+    "CannotReceiveShares()": GATED,
+    "CannotSendShares()": GATED,
+    "CannotReceiveAssets()": GATED,
+    "CannotSendAssets()": GATED,
+    # Yearn V3's vaults and strategies
+    "exceed deposit limit": FULL,
+    "ERC4626: deposit more than max": FULL,
+    "insufficient assets in vault": ILLIQUID,
+    "exceed withdraw limit": "the vault will not pay that much now",
+    "too much loss": "the vault would lose more in paying it than this plan allows",
+    # Spark
+    "SparkVault/deposit-cap-exceeded": FULL,
+    "SparkVault/insufficient-liquidity": ILLIQUID,
 }

@@ -1,5 +1,8 @@
 """What a plan and a position need to know about a vault, as reads and as plain values."""
 
+from dataclasses import dataclass, replace
+
+from planner.chain.erc4626 import TOTAL_ASSETS
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
 from planner.plans.intents import Intent
@@ -7,6 +10,13 @@ from planner.venues.base import Holdings, VaultTokens
 from planner.venues.erc4626 import abi
 from planner.venues.shared import allowance_read, balance_read
 from planner.venues.standard import VaultQuote, priced_reads, vault_quote
+
+
+@dataclass(frozen=True)
+class Quote(VaultQuote):
+    total_assets: int | None
+    # Whoever leaves bears what the vault loses in paying them, up to a limit in the call.
+    bears_losses: bool
 
 
 def status_reads(vault: str) -> list[Read]:
@@ -25,6 +35,10 @@ def status(chain: Chain, vault: str, readings: Readings) -> str:
     return "unlisted" if listed is None else "deprecated" if listed.deprecated else "open"
 
 
+def bears_losses(vault: str, readings: Readings) -> bool:
+    return str(readings.get(Read(vault, abi.API_VERSION))).startswith(abi.YEARN_V3)
+
+
 def holding_reads(tokens: VaultTokens, holder: str) -> list[Read]:
     return [
         balance_read(tokens.asset.address, holder),
@@ -34,17 +48,30 @@ def holding_reads(tokens: VaultTokens, holder: str) -> list[Read]:
 
 
 def quote_reads(intent: Intent) -> list[Read]:
-    return priced_reads(intent, intent.amount or intent.shares or 0, intent.receiver)
+    own = TOTAL_ASSETS if intent.action == "deposit" else abi.API_VERSION
+    return [*_priced_reads(intent), Read(intent.vault, own)]
 
 
-def quote(chain: Chain, tokens: VaultTokens, intent: Intent, readings: Readings) -> VaultQuote:
+def quote(chain: Chain, tokens: VaultTokens, intent: Intent, readings: Readings) -> Quote:
     assets, shares, allowance = (readings[read] for read in holding_reads(tokens, intent.owner))
-    return vault_quote(
+    standard = vault_quote(
         chain,
         tokens,
-        quote_reads(intent),
+        _priced_reads(intent),
         readings,
         status=status(chain, intent.vault, readings),
         holdings=Holdings(assets, shares, 0),
         allowance=allowance,
     )
+    if standard.preview is None and intent.action != "deposit":
+        # Spark's previews revert when cash is short. The dry run then says what can leave.
+        standard = replace(standard, preview=standard.middle)
+    return Quote(
+        **vars(standard),
+        total_assets=readings.get(Read(intent.vault, TOTAL_ASSETS)),
+        bears_losses=bears_losses(intent.vault, readings),
+    )
+
+
+def _priced_reads(intent: Intent) -> list[Read]:
+    return priced_reads(intent, intent.amount or intent.shares or 0, intent.receiver)

@@ -8,10 +8,11 @@ from planner.chain.guesses import Guesses, Look
 from planner.chain.multicall import Readings, read_all
 from planner.chain.node import Node
 from planner.config.catalog import Chain
+from planner.plans.draft import PlanWarning
 from planner.plans.intents import Intent
-from planner.values import ZERO_ADDRESS
+from planner.values import ZERO_ADDRESS, Call
 from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
-from planner.venues.erc4626 import abi, reads
+from planner.venues.erc4626 import abi, capacity, reads
 from planner.venues.erc4626.build import build
 from planner.venues.erc4626.insights import Erc4626Insights
 from planner.venues.insights import Insights
@@ -64,6 +65,11 @@ class Erc4626:
         look, readings = await self._guesses.read(node, intent.owner, ask)
         quote = reads.quote(node.chain, _require(look, intent.vault), intent, readings)
         return Snapshot(readings.head, partial(build, quote, intent))
+
+    async def shortage(
+        self, node: Node, intent: Intent, before: Sequence[Call], block: int
+    ) -> PlanWarning | None:
+        return await capacity.shortage(node, intent, before, block)
 
 
 def _require(look: Look, vault: str) -> VaultTokens:

@@ -1,0 +1,109 @@
+"""How much a vault will take or pay now, once it has refused a plan.
+
+Its `max` views are only a first guess: Morpho's Vault V2 always answers 0, and others round or
+overstate. A dry run of the call itself decides.
+"""
+
+from bisect import bisect_left
+from collections.abc import Awaitable, Callable, Sequence
+
+from planner.chain import erc4626
+from planner.chain.abi import to_hex
+from planner.chain.multicall import Read, read_all
+from planner.chain.node import Node
+from planner.chain.reverts import explain_revert
+from planner.chain.simulate import DryRun, simulate
+from planner.errors import WetinkError
+from planner.plans.draft import Ceiling, PlanWarning, warning
+from planner.plans.intents import Intent
+from planner.values import Call
+from planner.venues.erc4626 import abi, calls, reads
+from planner.venues.shared import full_warning
+
+# A search tries only round figures of this many digits, which takes about 16 dry runs.
+DIGITS = 4
+# It starts from a hundredth of a token, below which rounding alone can fail a call.
+SMALLEST_PART = 100
+# An hour's interest at 9% a year.
+HOURLY_GROWTH_PART = 100_000
+
+
+async def shortage(
+    node: Node, intent: Intent, before: Sequence[Call], block: int
+) -> PlanWarning | None:
+    depositing, vault = intent.action == "deposit", intent.vault
+    view = (
+        Read(vault, erc4626.MAX_DEPOSIT, (intent.receiver,))
+        if depositing
+        else Read(vault, erc4626.MAX_WITHDRAW, (intent.owner,))
+    )
+    worth = Read(vault, erc4626.TO_ASSETS, (intent.shares or 0,))
+    total = Read(vault, erc4626.TOTAL_ASSETS)
+    questions = [view, worth, total, Read(vault, abi.API_VERSION)]
+    readings = await read_all(node, questions, intent.owner, block)
+    loss_bps = calls.rounding_bps(intent, bears_losses=reads.bears_losses(vault, readings))
+
+    async def attempt(assets: int) -> DryRun:
+        data = (
+            calls.deposit(intent, assets)
+            if depositing
+            else calls.withdraw(intent, assets, loss_bps)
+        )
+        sent = [*before, Call(to=vault, data=to_hex(data))]
+        run = await simulate(node, [(intent.owner, call) for call in sent], block)
+        if run.status == "skipped":
+            raise WetinkError("read_failed", run.cause or "", "Try again.")
+        return run
+
+    asked, guess = intent.amount or readings[worth], readings.get(view) or 0
+    if (refusal := await attempt(asked)).status == "passed":
+        return None
+    if 0 < guess < asked and (await attempt(guess)).status == "passed":
+        most = guess
+    else:
+        most = await _search(attempt, max(1, 10**intent.asset.decimals // SMALLEST_PART), asked)
+    cause = explain_revert(refusal.revert, abi.ERRORS)
+    # When nothing passes, only the vault's own word shows that the size is what is wrong.
+    if not most and cause != (abi.FULL if depositing else abi.ILLIQUID):
+        return None
+    if depositing:
+        return full_warning(intent, most, lasting_room(most, readings.get(total)))
+    return _illiquid(intent, most, cause)
+
+
+def lasting_room(room: int, total_assets: int | None) -> int:
+    """Interest counts toward a cap, so the whole of today's room is gone a block later."""
+    return room - min(room // 2, (total_assets or 0) // HOURLY_GROWTH_PART)
+
+
+async def _search(attempt: Callable[[int], Awaitable[DryRun]], least: int, refused: int) -> int:
+    """The largest round figure from `least` up that passes, or 0."""
+    if least >= refused or (await attempt(least)).status != "passed":
+        return 0
+    ranks = range(10**DIGITS * len(str(refused)))
+    low, high = (bisect_left(ranks, each, key=_round_figure) for each in (least, refused))
+    while high - low > 1:
+        middle = (low + high) // 2
+        if (await attempt(_round_figure(middle))).status == "passed":
+            low = middle
+        else:
+            high = middle
+    return _round_figure(low)
+
+
+def _round_figure(rank: int) -> int:
+    """0, 1, ... 9999, 10000, 10010, ...: every number of at most `DIGITS` significant digits."""
+    first = int(10 ** (DIGITS - 1))
+    zeros, step = divmod(max(0, rank - first), 9 * first)
+    return min(rank, first + step) * int(10**zeros)
+
+
+def _illiquid(intent: Intent, most: int, cause: str) -> PlanWarning:
+    can = f"Only {intent.asset.show(most)}" if most else "Nothing"
+    why = (
+        "The rest stays in the vault, and can leave once the vault has the cash."
+        if cause == abi.ILLIQUID
+        else f"For more, {cause}."
+    )
+    message = f"{can} can leave {intent.share.symbol} now. {why}"
+    return warning("vault_illiquid", "halt", message, Ceiling(token=intent.asset, amount=most))
