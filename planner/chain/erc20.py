@@ -10,6 +10,7 @@ DECIMALS = Function("decimals()", "uint8")
 SYMBOL = Function("symbol()", "string")
 # USDC's own.
 IS_BLACKLISTED = Function("isBlacklisted(address)", "bool")
+MINTER_ALLOWANCE = Function("minterAllowance(address)")
 
 TRANSFER_TOPIC = topic("Transfer(address,address,uint256)")
 APPROVAL_TOPIC = topic("Approval(address,address,uint256)")

@@ -15,6 +15,7 @@ USED_NONCES = Function("usedNonces(bytes32)")
 LOCAL_DOMAIN = Function("localDomain()", "uint32")
 PAUSED = Function("paused()", "bool")
 BURN_LIMIT = Function("burnLimitsPerMessage(address)")
+LOCAL_TOKEN = Function("getLocalToken(uint32,bytes32)", "address")
 
 MESSAGE_SENT = topic("MessageSent(bytes)")
 MESSAGE_RECEIVED = topic("MessageReceived(address,uint32,bytes32,bytes32,uint32,bytes)")

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from planner.chain.abi import address_topic, checksum, to_hex
 from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, Handoff, PlanWarning, Step, Witness, warning
+from planner.plans.draft import Build, Ceiling, Handoff, PlanWarning, Step, Witness, warning
 from planner.plans.effects import receiving, spending, transfer_between
 from planner.plans.intents import CashOutIntent
 from planner.plans.tariff import Tariff
@@ -109,7 +109,15 @@ def _amount_warnings(route: Route, tariff: Tariff, amount: int) -> Iterator[Plan
     usdc, fee = route.source.usdc, amount - tariff.net(amount)
     if amount > route.burn_limit:
         message = f"Circle's bridge burns at most {usdc.show(route.burn_limit)} at a time."
-        yield warning("over_burn_limit", "halt", message)
+        ceiling = Ceiling(token=usdc, amount=route.burn_limit)
+        yield warning("over_burn_limit", "halt", message, ceiling)
+    if amount > route.mint_limit:
+        message = (
+            f"Circle's bridge may mint only {usdc.show(route.mint_limit)} more on "
+            f"{route.destination.chain.name} now. A burn of more would be stuck."
+        )
+        ceiling = Ceiling(token=usdc, amount=route.mint_limit)
+        yield warning("over_mint_limit", "halt", message, ceiling)
     if fee >= amount:
         least = usdc.show(tariff.debit_for(1), up=True)
         message = f"The fees would take all of it. The smallest cash-out now is {least}."

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from planner.chain.erc20 import MINTER_ALLOWANCE
 from planner.chain.multicall import Read
 from planner.diagnosis.probing import DoubtError, NotRunError, Probe, Site
 from planner.diagnosis.selectors import require_functions
@@ -46,6 +47,10 @@ async def _messenger(site: Site) -> str:
         raise site.wrong(f"The bridge does not take {end.usdc.address} as native USDC.", "tokens")
     if paused:
         raise DoubtError(f"The minter at {minter} is paused.", PAUSE_REMEDY)
+    may_mint = Read(end.usdc.address, MINTER_ALLOWANCE, (minter,))
+    allowance, paused = await site.ask(end.usdc.address, "tokens", may_mint, abi.PAUSED)
+    if paused or not allowance:
+        raise DoubtError(f"USDC at {end.usdc.address} is not being minted.", PAUSE_REMEDY)
     functions = await require_functions(site, end.messenger, MESSENGER, [abi.BURN])
     return f"It burns up to {end.usdc.show(limit)}. {functions}"
 

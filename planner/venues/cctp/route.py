@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from planner.chain.erc20 import IS_BLACKLISTED
+from planner.chain.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
 from planner.chain.guesses import Guesses, Look
 from planner.chain.multicall import Head, Read, Readings
 from planner.chain.node import Node
 from planner.config.catalog import Cctp, Chain
 from planner.errors import WetinkError
 from planner.plans.draft import PlanWarning, warning
-from planner.values import BPS, Token
+from planner.values import BPS, ZERO_ADDRESS, Token
 from planner.venues.cctp import abi
 from planner.venues.cctp.message import as_word
 from planner.venues.shared import allowance_read
@@ -43,9 +43,19 @@ class Route:
     minter: str
     allowance: int
     burn_limit: int
+    mint_limit: int
     least_bps: Fraction
     destination_head: Head
     warnings: tuple[PlanWarning, ...]
+
+
+@dataclass(frozen=True)
+class Mint:
+    """Whether the destination would mint now, and how much."""
+
+    head: Head
+    limit: int
+    obstacles: tuple[PlanWarning, ...]
 
 
 def end_of(node: Node) -> End:
@@ -64,77 +74,98 @@ def end_of(node: Node) -> End:
 async def read_route(
     guesses: Guesses, source: End, destination: End, owner: str, receiver: str
 ) -> Route:
-    minter = Read(source.messenger, abi.LOCAL_MINTER)
-    far_minter = Read(destination.messenger, abi.LOCAL_MINTER)
     allowance = allowance_read(source.usdc, owner, source.messenger)
     least_fee = Read(source.messenger, abi.MIN_FEE, (SAMPLE_AMOUNT,))
     denied = Read(source.messenger, abi.IS_DENYLISTED, (owner,))
-    blocked = Read(destination.usdc.address, IS_BLACKLISTED, (receiver,))
 
-    def minter_reads(at: str) -> list[Read]:
-        return [Read(at, abi.BURN_LIMIT, (source.usdc.address,)), Read(at, abi.PAUSED)]
+    def burn_limit(minter: str) -> Read:
+        return Read(minter, abi.BURN_LIMIT, (source.usdc.address,))
 
     def ask(look: Look) -> None:
         look.want(allowance, least_fee, denied, *_end_reads(source, destination))
-        if at := look(minter):
-            look.want(*minter_reads(at))
+        if minter := look(_minter_read(source)):
+            look.want(burn_limit(minter), *_pause_reads(source, minter))
 
-    def ask_there(look: Look) -> None:
-        look.want(blocked, *_end_reads(destination, source))
-        if at := look(far_minter):
-            look.want(Read(at, abi.PAUSED))
-
-    (_, here), (_, there) = await asyncio.gather(
-        guesses.read(source.node, owner, ask), guesses.read(destination.node, owner, ask_there)
+    (_, here), there = await asyncio.gather(
+        guesses.read(source.node, owner, ask), read_mint(guesses, source, destination, receiver)
     )
-    burn_limit, minter_paused = (here[read] for read in minter_reads(here[minter]))
-    found = [*_closed(source, destination, here), *_closed(destination, source, there)]
-    if minter_paused:
-        found.append(_paused(source))
-    if there[Read(there[far_minter], abi.PAUSED)]:
-        found.append(_paused(destination))
+    minter = here[_minter_read(source)]
+    found = [*_leads_elsewhere(source, destination, here), *_paused(source, minter, here)]
     if here[denied]:
         found.append(warning("blocklisted", "halt", "Circle's bridge refuses this account."))
-    if there[blocked]:
-        message = (
-            f"USDC on {destination.chain.name} has blocklisted {receiver}. The burn would go "
-            "through, and the mint never would."
-        )
-        found.append(warning("blocklisted", "halt", message))
     # Today's contracts lack this function, which means that they set no least fee.
     least_bps = Fraction((here.get(least_fee) or 0) * BPS, SAMPLE_AMOUNT)
     return Route(
         source,
         destination,
-        here[minter],
+        minter,
         here[allowance],
-        burn_limit,
+        here[burn_limit(minter)],
+        there.limit,
         least_bps,
         there.head,
-        tuple(dict.fromkeys(found)),
+        (*found, *there.obstacles),
     )
+
+
+async def read_mint(guesses: Guesses, source: End, destination: End, receiver: str) -> Mint:
+    """A burn checks none of this, and cannot be undone."""
+    usdc = destination.usdc.address
+    blocked = Read(usdc, IS_BLACKLISTED, (receiver,))
+
+    def minter_reads(minter: str) -> list[Read]:
+        burned = (source.cctp.domain, as_word(source.usdc.address))
+        return [Read(minter, abi.LOCAL_TOKEN, burned), Read(usdc, MINTER_ALLOWANCE, (minter,))]
+
+    def ask(look: Look) -> None:
+        look.want(blocked, *_end_reads(destination, source))
+        if minter := look(_minter_read(destination)):
+            look.want(*minter_reads(minter), *_pause_reads(destination, minter))
+
+    _, readings = await guesses.read(destination.node, ZERO_ADDRESS, ask)
+    minter, name = readings[_minter_read(destination)], destination.chain.name
+    minted, limit = (readings[read] for read in minter_reads(minter))
+    found = [
+        *_leads_elsewhere(destination, source, readings),
+        *_paused(destination, minter, readings),
+    ]
+    if minted != usdc:
+        message = f"The bridge on {name} does not mint its USDC for that of {source.chain.name}."
+        found.append(warning("bridge_closed", "halt", message))
+    if readings[blocked]:
+        message = f"USDC on {name} has blocklisted {receiver}, so nothing can be minted to it."
+        found.append(warning("blocklisted", "halt", message))
+    return Mint(readings.head, limit, tuple(found))
+
+
+def _minter_read(end: End) -> Read:
+    return Read(end.messenger, abi.LOCAL_MINTER)
 
 
 def _end_reads(end: End, other: End) -> list[Read]:
     return [
         Read(end.transmitter, abi.LOCAL_DOMAIN),
         Read(end.messenger, abi.REMOTE_MESSENGER, (other.cctp.domain,)),
-        Read(end.transmitter, abi.PAUSED),
     ]
 
 
-def _closed(end: End, other: End, readings: Readings) -> Iterator[PlanWarning]:
+def _leads_elsewhere(end: End, other: End, readings: Readings) -> Iterator[PlanWarning]:
     """A wrong domain in the config would burn toward another chain, so each end is asked."""
-    domain, remote, paused = (readings[read] for read in _end_reads(end, other))
+    domain, remote = (readings[read] for read in _end_reads(end, other))
     if domain != end.cctp.domain or remote != as_word(other.messenger):
         message = (
             f"The bridge on {end.chain.name} does not lead to {other.chain.name} as Wetink's "
             "settings say that it does."
         )
         yield warning("bridge_closed", "halt", message)
-    if paused:
-        yield _paused(end)
 
 
-def _paused(end: End) -> PlanWarning:
-    return warning("bridge_closed", "halt", f"Circle has paused its bridge on {end.chain.name}.")
+def _pause_reads(end: End, minter: str) -> list[Read]:
+    return [Read(at, abi.PAUSED) for at in (end.usdc.address, end.transmitter, minter)]
+
+
+def _paused(end: End, minter: str, readings: Readings) -> Iterator[PlanWarning]:
+    token, *bridge = (readings[read] for read in _pause_reads(end, minter))
+    if token or any(bridge):
+        message = f"Circle has paused {'USDC' if token else 'its bridge'} on {end.chain.name}."
+        yield warning("bridge_closed", "halt", message)

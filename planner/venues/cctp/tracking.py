@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from pydantic import BaseModel
 
 from planner.chain.abi import to_bytes, to_hex
+from planner.chain.guesses import Guesses
 from planner.chain.multicall import BLOCK_NUMBER, Read, read_all
 from planner.chain.services import ServiceError
 from planner.errors import WetinkError
@@ -19,7 +20,7 @@ from planner.venues.cctp import abi, proof
 from planner.venues.cctp.build import mint_step
 from planner.venues.cctp.iris import Iris, Reply
 from planner.venues.cctp.message import Message
-from planner.venues.cctp.route import End
+from planner.venues.cctp.route import End, read_mint
 from planner.verify.log_scan import LogScanner
 
 # Forwards have been seen to take up to four minutes after the attestation.
@@ -100,10 +101,22 @@ class Tracker:
             note = "The attestation expired unused. The money is safe: Circle is asked for another."
             return self._news(notes, note, trouble)
         if notes.forward_failed or self._is_overdue(notes, message):
+            if obstacle := await self._obstacle(message):
+                note = f"{obstacle} The mint must wait until that changes. Do not send it again."
+                return self._news(notes, note, trouble)
             did = "could not send" if notes.forward_failed else "has not sent"
             note = f"Circle {did} the mint. The money is safe: sign the mint on {self._there}."
             return self._news(notes, note, trouble, by_hand=message)
         return self._news(notes, f"Attested. Circle is sending the mint on {self._there}.", trouble)
+
+    async def _obstacle(self, message: Message) -> str | None:
+        """Why a mint would revert now, whoever sent it."""
+        mint = await read_mint(Guesses(), self._source, self._destination, message.recipient)
+        if mint.obstacles:
+            return mint.obstacles[0].message
+        if message.amount > mint.limit:
+            return f"Circle's bridge may not mint that much more on {self._there} now."
+        return None
 
     async def _read_burn(self) -> Notes:
         burn, node = self._errand.sender, self._source.node
