@@ -18,6 +18,8 @@ REDEEM_V2 = Function("redeem(bytes31,uint256,uint256)")
 GET_PAYOUT = Function("getPayout(uint256,uint256)")
 
 ORDER_STATUS = Function("getOrderStatus(bytes32)", ("bool", "uint248"))
+TRADING_PAUSED = Function("paused()", "bool")
+USER_PAUSED_AT = Function("userPausedBlockAt(address)")
 ORDER_FILLED = topic(
     "OrderFilled(bytes32,address,address,uint8,uint256,uint256,uint256,uint256,bytes32,bytes32)"
 )
@@ -26,4 +28,7 @@ OWNER = Function("owner()", "address")
 GET_OWNERS = Function("getOwners()", "address[]")
 BATCH_EXECUTED = topic("BatchExecuted(uint256)")
 
-ERRORS = {"OnlyUnpaused()": "Polymarket has paused this token's ramp"}
+ERRORS = {
+    "OnlyUnpaused()": "Polymarket has paused the contract that does this",
+    "TransferFromFailed()": "a contract could not draw the tokens that it needs",
+}

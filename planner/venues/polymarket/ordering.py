@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from planner.chain.abi import to_hex
+from planner.chain.multicall import Read
 from planner.chain.typed_data import TypedData
 from planner.plans.draft import Build, Fee, Message, PlanWarning, Step, warning
 from planner.plans.intents import OrderIntent
 from planner.plans.markets import ONE, Trade
 from planner.text import decimal, percent, quoted
 from planner.values import MAX_UINT256, Call, Token
-from planner.venues.polymarket import messages
+from planner.venues.polymarket import abi, messages
+from planner.venues.polymarket.account import Account
 from planner.venues.polymarket.amounts import LEAST_CASH, cash_for, is_on_tick
 from planner.venues.polymarket.book import Book
-from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.contracts import DECIMALS, Contracts
 from planner.venues.polymarket.exposure import exposure
 from planner.venues.polymarket.gamma import Market
 from planner.venues.polymarket.pricing import Pricing
@@ -48,9 +50,17 @@ def ask_of(intent: OrderIntent) -> str:
     return f"{intent.action.capitalize()} {what} in {quoted(intent.market.question, 200)}"
 
 
+def pause_reads(contracts: Contracts, intent: OrderIntent) -> list[Read]:
+    exchange = contracts.system(intent.market).exchange
+    return [
+        Read(exchange, abi.TRADING_PAUSED),
+        Read(exchange, abi.USER_PAUSED_AT, (intent.wallet,)),
+    ]
+
+
 def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp) -> Build:
     account, intent, expected = stepper.account, pricing.intent, pricing.expected()
-    if halts := list(_unplaceable(pricing)):
+    if halts := [*_paused(account, intent), *_unplaceable(pricing)]:
         return Build(summary=f"{ask_of(intent)}.", warnings=tuple(halts))
     price, pusd = pricing.worst_price(stepper.terms), account.contracts.pusd
     spend, receive = effects = pricing.effects(price)
@@ -155,6 +165,19 @@ def _grants(stepper: Stepper, intent: OrderIntent, most: int) -> list[Act]:
     needed = most + account.committed(account.contracts.pusd)
     amount = MAX_UINT256 if account.wallet.kind == "deposit" else needed
     return [stepper.allow(it, amount) for it in system.spenders if account.allowance(it) < needed]
+
+
+def _paused(account: Account, intent: OrderIntent) -> Iterator[PlanWarning]:
+    """No dry run covers an order, and one signed during a pause can still fill after it."""
+    everyone, wallet = (account.readings[it] for it in pause_reads(account.contracts, intent))
+    if everyone:
+        yield warning("trading_paused", "halt", "Polymarket has paused this market's exchange.")
+    elif wallet:
+        message = (
+            "This trading wallet has paused itself on this market's exchange, so no order of its "
+            "can fill. Lifting that would also revive its earlier signed orders."
+        )
+        yield warning("trading_paused", "halt", message)
 
 
 def _unplaceable(pricing: Pricing) -> Iterator[PlanWarning]:

@@ -32,7 +32,7 @@ from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.gamma import Market, find_market
 from planner.venues.polymarket.geoblock import geoblock_warnings
-from planner.venues.polymarket.ordering import Stamp, ask_of, build_order
+from planner.venues.polymarket.ordering import Stamp, ask_of, build_order, pause_reads
 from planner.venues.polymarket.placing import post_order
 from planner.venues.polymarket.pricing import Pricing
 from planner.venues.polymarket.relayer import Relayer, next_nonce
@@ -170,6 +170,8 @@ async def _read_account(locker: Locker, intent: AnyMarketIntent) -> Account:
     if isinstance(intent, CancelIntent):
         return await read_trading_account(locker, intent.wallet)
     reads = outcomes.payout_reads(contracts, intent.market) if intent.action == "redeem" else []
+    if isinstance(intent, OrderIntent):
+        reads = pause_reads(contracts, intent)
     return await read_trading_account(locker, intent.wallet, intent.market, reads)
 
 
