@@ -22,7 +22,6 @@ ERRORS = {
     # OpenZeppelin
     "ERC4626ExceededMaxDeposit(address,uint256,uint256)": FULL,
     "ERC4626ExceededMaxWithdraw(address,uint256,uint256)": "the vault will not pay that much now",
-    "ERC4626ExceededMaxRedeem(address,uint256,uint256)": "the vault will not pay that much now",
     # MetaMorpho
     "AllCapsReached()": FULL,
     "NotEnoughLiquidity()": ILLIQUID,
