@@ -36,7 +36,8 @@ export function drawPlan({ view, ticked, run, prompts }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
-  sheet.toggleAttribute("data-void", (view.status in ENDINGS && !["confirmed", "settling"].includes(view.status)) || view.drift?.kind === "changed");
+  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !["confirmed", "settling", "unknown"].includes(view.status);
+  sheet.toggleAttribute("data-void", cameToNothing || view.drift?.kind === "changed");
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);
   show("network", true);

@@ -287,7 +287,7 @@ function sendFailed(run, opened, error) {
 
 function stopUnsure(run, opened, said) {
   if (!isCurrent(run, opened)) return;
-  const text = `${said} That does not prove that nothing was sent, so this page keeps watching the chain. To ask again, see below.`;
+  const text = `${said} That does not prove that nothing was sent, so this page keeps watching the chain. To ask again or to stop, see below.`;
   state.run = null;
   state.notice = { tone: "warn", title: "The wallet reported a problem", text, attempt: opened.attempt };
 }

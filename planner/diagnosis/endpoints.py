@@ -7,6 +7,7 @@ from functools import partial
 import httpx
 
 from planner.chain.abi import to_hex
+from planner.chain.log_limit import WIDEST_SPAN
 from planner.chain.node import Node, NodeError
 from planner.chain.records import Block, Log, SimulatedBlock, Word
 from planner.config.catalog import Chain
@@ -14,7 +15,6 @@ from planner.diagnosis.findings import Finding
 from planner.diagnosis.probing import DoubtError, NotRunError, Probe, not_run, run_probe
 from planner.errors import WetinkError
 from planner.values import ZERO_ADDRESS, Call
-from planner.verify.log_scan import WIDEST_SPAN
 
 # Behind a gateway, the next request may reach a node that lacks the newest blocks.
 LAG_BLOCKS = 2

@@ -243,7 +243,7 @@ async def _redeeming(context: Context, leave: Intent, shares: int) -> _Funds:
         return _Funds(0, 0)
     venue, node = context.venues[leave.venue], context.node(leave.chain_id)
     snapshot = await venue.snapshot(node, leave.model_copy(update={"shares": shares}))
-    build = snapshot.build(Terms(deadline(context, snapshot.head)))
+    build = snapshot.build(Terms(deadline(snapshot.head)))
     if not build.steps:
         cause = next(each.message for each in build.warnings if each.level == "halt")
         raise WetinkError("no_quote", cause, "get_vault shows the vault's state.")

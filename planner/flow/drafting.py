@@ -23,7 +23,7 @@ CALL_SECONDS = 20 * 60
 OFF_CHAIN = "The venue acts on this off the chain, so there is no call to simulate."
 
 
-def deadline(context: Context, head: Head, seconds: int = CALL_SECONDS) -> int:
+def deadline(head: Head, seconds: int = CALL_SECONDS) -> int:
     # A quiet chain's last block is old.
     return max(head.timestamp, head.read_at) + seconds
 

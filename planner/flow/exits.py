@@ -24,7 +24,7 @@ async def quote_exit(
     if mined := [each for each in settled if each.step.leg == 0 and not each.step.is_approval]:
         return None, _paid(mined[0], key)
     snapshot = await context.venues[leave.venue].snapshot(node, leave)
-    quoted = snapshot.build(Terms(deadline(context, snapshot.head)))
+    quoted = snapshot.build(Terms(deadline(snapshot.head)))
     return snapshot, await _likely_payout(node, leave.owner, quoted, key, snapshot.head.number)
 
 

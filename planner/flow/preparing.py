@@ -9,12 +9,12 @@ from planner.chain.multicall import Head
 from planner.chain.node import Node, NodeError
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.drafting import deadline, draft
-from planner.flow.quoting import take_snapshot
+from planner.flow.quoting import quote
 from planner.flow.resolving import FoundVault, find_receiver, find_token, find_vault
 from planner.flow.sizing import size_deposit, size_exit
+from planner.flow.ways_forward import draft_or_resize
 from planner.inputs.amounts import Typed, parse_slippage
-from planner.plans.draft import Build, Terms
+from planner.plans.draft import Build
 from planner.plans.intents import AnyIntent, Intent, Target, VaultAction
 from planner.plans.plan import PLAN_SECONDS, Plan
 from planner.values import Token
@@ -57,10 +57,9 @@ async def draft_request(context: Context, request: Request) -> Plan:
 
 async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
     """A plan that is not yet stored."""
-    snapshot = await take_snapshot(context, intent)
-    build = snapshot.build(Terms(deadline(context, snapshot.head)))
+    head, build = await quote(context, intent)
     baseline, nonce = await asyncio.gather(
-        draft(context, intent, snapshot.head, build), _nonce(context, intent, build, snapshot.head)
+        draft_or_resize(context, intent, head, build), _nonce(context, intent, build, head)
     )
     now = context.plans.now()
     return Plan(

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from planner.chain.multicall import read_all
+from planner.chain.multicall import Head, read_all
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.cash_out_quoting import cash_out_snapshot
+from planner.flow.drafting import deadline
 from planner.flow.exits import quote_exit
 from planner.plans.draft import Build, Terms
 from planner.plans.intents import (
@@ -21,6 +22,11 @@ from planner.plans.moving import join_legs
 from planner.plans.plan import Settlement
 from planner.plans.revoking import build_revoke
 from planner.venues.base import PaysRewards, Snapshot
+
+
+async def quote(context: Context, intent: AnyIntent) -> tuple[Head, Build]:
+    snapshot = await take_snapshot(context, intent)
+    return snapshot.head, snapshot.build(Terms(deadline(snapshot.head)))
 
 
 async def take_snapshot(

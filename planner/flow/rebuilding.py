@@ -48,7 +48,7 @@ async def rebuild(
     )
     slow = account.kind == "safe" and signing_hours
     call_seconds = (signing_hours or 0) * 60 * 60 if slow else CALL_SECONDS
-    due = deadline(context, snapshot.head, call_seconds)
+    due = deadline(snapshot.head, call_seconds)
     taken = await context.plans.look(lambda ledger: _taken_deadlines(plan, ledger, snapshot.head))
     while due in taken:
         due += 1
@@ -79,7 +79,7 @@ async def _by_hand(context: Context, plan: Plan, step: Step) -> Rebuild:
     readings, account = await asyncio.gather(read_all(node, [], owner), read_account(node, owner))
     head, build = readings.head, Build(summary=plan.baseline.summary, steps=(step,))
     checked = await draft(context, plan.intent, head, build, plan.id)
-    return Rebuild(checked, head, account, deadline(context, head), "none", agreed=True)
+    return Rebuild(checked, head, account, deadline(head), "none", agreed=True)
 
 
 def _taken_deadlines(plan: Plan, ledger: Ledger, head: Head) -> set[int]:

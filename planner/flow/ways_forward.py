@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
+from planner.chain.multicall import Head
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.drafting import deadline, draft
-from planner.flow.quoting import take_snapshot
-from planner.plans.draft import Draft, PlanWarning, Terms
+from planner.flow.drafting import draft
+from planner.flow.quoting import quote
+from planner.plans.draft import Build, Draft, PlanWarning
 from planner.plans.intents import AnyIntent, CashOutIntent, Intent
 from planner.plans.resizing import smaller
 from planner.venues.base import Measures
@@ -15,24 +16,23 @@ from planner.venues.base import Measures
 MOST_LIMITS = 3
 
 
-async def draft_intent(context: Context, intent: AnyIntent) -> Draft:
+async def draft_or_resize(context: Context, intent: AnyIntent, head: Head, build: Build) -> Draft:
     """A halted draft names, as `instead`, a smaller intent that was drafted too and passed."""
-    first = latest = await _explained_draft(context, intent)
+    first = latest = await _explained_draft(context, intent, head, build)
     # The halt stands by itself, so a node or a service that fails here costs only the offer.
     with suppress(WetinkError):
         for _ in range(MOST_LIMITS):
             if (resized := smaller(intent, latest.warnings)) is None:
                 break
-            intent, latest = resized, await _explained_draft(context, resized)
+            intent = resized
+            latest = await _explained_draft(context, intent, *await quote(context, intent))
             if not latest.halted:
                 return first.model_copy(update={"instead": intent})
     return first
 
 
-async def _explained_draft(context: Context, intent: AnyIntent) -> Draft:
-    snapshot = await take_snapshot(context, intent)
-    build = snapshot.build(Terms(deadline(context, snapshot.head)))
-    drafted = await draft(context, intent, snapshot.head, build)
+async def _explained_draft(context: Context, intent: AnyIntent, head: Head, build: Build) -> Draft:
+    drafted = await draft(context, intent, head, build)
     others = [each for each in drafted.warnings if each.code != "simulation_reverted"]
     if len(others) < len(drafted.warnings):
         with suppress(WetinkError):

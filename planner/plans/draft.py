@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import Field
+
 from planner.chain.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chain.records import Log
 from planner.chain.typed_data import TypedData
 from planner.config.guardrails import ConfigRef
+from planner.plans.intents import CashOutIntent, Intent
 from planner.plans.markets import Trade
 from planner.values import MAX_UINT256, Call, Frozen, Token, less, more
 
@@ -157,14 +160,23 @@ class Step(Frozen):
         return [(owner, self.call)]
 
 
+class Ceiling(Frozen):
+    """The most that a halt would let through."""
+
+    token: Token
+    amount: int
+
+
 class PlanWarning(Frozen):
     code: str
     level: Level
     message: str
+    # It serves while a plan is prepared, and is neither stored nor shown.
+    ceiling: Ceiling | None = Field(default=None, exclude=True)
 
 
-def warning(code: str, level: Level, message: str) -> PlanWarning:
-    return PlanWarning(code=code, level=level, message=message)
+def warning(code: str, level: Level, message: str, ceiling: Ceiling | None = None) -> PlanWarning:
+    return PlanWarning(code=code, level=level, message=message, ceiling=ceiling)
 
 
 class Simulation(Frozen):
@@ -227,6 +239,8 @@ class Draft(Build):
     network_fee: int | None
     # The config of the process that judged it. None in a plan of release 0.1.0.
     config: ConfigRef | None = None
+    # When it is halted: the same request, made small enough to pass.
+    instead: Intent | CashOutIntent | None = None
 
 
 @dataclass(frozen=True)

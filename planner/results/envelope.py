@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from planner.config.catalog import Chain
 from planner.plans.draft import Effect, Step, effects_of
 from planner.plans.plan import Plan
+from planner.plans.wording import withholding
 from planner.results.common import Amount, NextAction, amount, known_amount
 from planner.results.way_forward import way_forward
 from planner.text import timestamp
@@ -85,8 +86,7 @@ class MoveEnvelope(Envelope):
 
 def envelope(plan: Plan, chain: Chain) -> Envelope:
     draft = plan.baseline
-    # Calldata in chat could be sent without the page, and so without the person's tick.
-    withheld = draft.halted or bool(draft.reviews)
+    withheld, warnings = plan.withheld, [*draft.warnings, *withholding(plan)]
     request = NextAction(
         tool="request_signature",
         arguments={"plan_id": plan.id},
@@ -108,7 +108,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         if all(step.message for step in draft.steps)
         else "An estimate for all steps.",
         simulation=SimulationResult(**draft.simulation.model_dump()),
-        warnings=[WarningResult(**each.model_dump()) for each in draft.warnings],
+        warnings=[WarningResult(**each.model_dump()) for each in warnings],
         expires_at=timestamp(plan.expires_at),
         next_action=instead if draft.halted else request,
     )

@@ -86,7 +86,9 @@ class HostedServer(StrictServer):
             return result
         envelope = result.structured_content
         if envelope["status"] == "halted":
-            return result
+            if typed is not None and (instead := envelope["next_action"]):
+                instead["arguments"]["owner"] = envelope["owner"]
+            return _result(envelope)
         await attempts.offer(context, envelope["plan_id"])
         return await self._with_link(envelope, call)
 
@@ -117,8 +119,12 @@ class HostedServer(StrictServer):
             "url": url,
             "next_action": after.model_dump() if after else None,
         }
-        text = TextContent(type="text", text=_json(linked))
-        return CallToolResult(content=[text], structured_content=linked)
+        return _result(linked)
+
+
+def _result(envelope: dict[str, Any]) -> CallToolResult:
+    text = TextContent(type="text", text=_json(envelope))
+    return CallToolResult(content=[text], structured_content=envelope)
 
 
 def _json(envelope: dict[str, Any]) -> str:

@@ -40,7 +40,7 @@ prepare_deposit, prepare_withdraw, prepare_move, prepare_stake, prepare_unstake,
 
 SIGNING = """\
 1. {prepare}. Read the summary and every warning to the user.
-   A halted plan cannot be signed: explain why, and do not work around it.
+   A halted plan cannot be signed: explain why. Offer its next_action, if any, and no other way.
 2. {link} Do not open or operate the page yourself.
 3. await_signature, again while the outcome is "pending". Never prepare a second plan for a request
    that is still pending: both could be signed.

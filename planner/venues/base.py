@@ -6,7 +6,7 @@ from typing import Literal, Protocol, runtime_checkable
 
 from planner.chain.multicall import Head
 from planner.chain.node import Node
-from planner.plans.draft import Build, Step, Terms
+from planner.plans.draft import Build, PlanWarning, Step, Terms
 from planner.plans.filing import Reply, Standing
 from planner.plans.intents import (
     AnyIntent,
@@ -19,7 +19,7 @@ from planner.plans.intents import (
 from planner.plans.plan import Attempt, Plan, Settlement
 from planner.plans.tariff import Tariff
 from planner.plans.transit import Transit
-from planner.values import Token
+from planner.values import Call, Token
 from planner.venues.insights import Insights
 
 # Prices are read for this many whole shares, so that a six-decimal asset loses no precision.
@@ -115,7 +115,7 @@ class Snapshot:
 class Venue(Protocol):
     name: str
     abilities: Collection[Ability]
-    # Revert signatures, each with a clause in plain words.
+    # Revert signatures and strings, each with a clause in plain words.
     errors: Mapping[str, str]
     insights: Insights
 
@@ -135,6 +135,17 @@ class Venue(Protocol):
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings: ...
 
     async def snapshot(self, node: Node, intent: Intent) -> Snapshot: ...
+
+
+@runtime_checkable
+class Measures(Protocol):
+    async def shortage(
+        self, node: Node, intent: Intent, before: Sequence[Call], block: int
+    ) -> PlanWarning | None:
+        """A halt with its ceiling, if the vault refuses this intent for its size alone.
+
+        `before` are the plan's earlier calls, which approve and fund it.
+        """
 
 
 @runtime_checkable

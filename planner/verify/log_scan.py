@@ -3,11 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 
-from planner.chain.log_limit import WIDEST_SPAN
 from planner.chain.node import Node
 from planner.chain.records import Log
-
-__all__ = ["WIDEST_SPAN"]
 
 SPANS_PER_SCAN = 12
 # A minute on the fastest chain.
@@ -34,8 +31,3 @@ async def scan(
         end = min(reached for reached, _ in found)
         yield end, [log for _, logs in found for log in logs if (log.block_number or 0) <= end]
         first = end + 1
-
-
-class LogScanner:
-    overlap = staticmethod(overlap)
-    scan = staticmethod(scan)

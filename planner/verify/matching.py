@@ -7,6 +7,7 @@ from planner.chain.records import Log, Receipt, Transaction
 from planner.plans.approvals import approved
 from planner.plans.call_keys import would_claim
 from planner.plans.draft import Step
+from planner.plans.effects import witness_in
 from planner.plans.plan import Attempt, Plan
 from planner.values import Call
 from planner.verify.executions import Execution
@@ -61,7 +62,8 @@ def own_logs(step: Step, call: Call, execution: Execution) -> Sequence[Log]:
     alike = [each for each in execution.calls if each.to == call.to]
     logs = list(execution.logs)
     for effect in step.effects if len(alike) > 1 and not step.is_approval else ():
-        found = [log for log in logs if effect.witness and effect.witness.matches(log)]
+        witness = witness_in(effect, logs)
+        found = [log for log in logs if witness and witness.matches(log)]
         if len(found) == len(alike):
             del found[alike.index(call)]
             logs = [log for log in logs if log not in found]

@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from planner.chain.fees import ACCRUAL_GAS, SLOT_GAS
 from sandbox.abi import calldata
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan
 from tests.planner.config.editing import edited_config
@@ -130,8 +131,9 @@ async def test_the_next_step_waits_for_the_wallets_node_and_has_a_gas_margin(age
     assert len(wallet.asked) == 1
     wallet.handlers["eth_getTransactionCount"] = caught_up
     await expect_confirmed(page)
-    for asked, estimate in zip(wallet.asked, estimates, strict=True):
-        assert 1.2 < int(asked["gas"], 16) / estimate < 1.3
+    allowances = (SLOT_GAS, ACCRUAL_GAS)
+    for asked, estimate, allowance in zip(wallet.asked, estimates, allowances, strict=True):
+        assert 1.2 < (int(asked["gas"], 16) - allowance) / estimate < 1.3
 
 
 async def test_too_little_gas_money_is_said_before_the_prompt(agent, person, chain, owner):

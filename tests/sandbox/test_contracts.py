@@ -112,7 +112,7 @@ def test_the_router_names_each_failure(owner, at, multicall):
         "InsufficientETH": step("wrapWETH9", 1),
         "InsufficientWETH9": step("unwrapWETH9", 1, owner),
         "InsufficientToken": step("sweepToken", at.usdc, 1, owner),
-        "ERC20InsufficientAllowance": step("pullToken", at.usdc, 1, at.router),
+        "ERC20InsufficientAllowance": step("pullToken", at.dai, 1, at.router),
         "ItemNotFound": step("withdrawVaultToken", at.usd_pool, at.eth_rewarder, 1, False),
         "InvalidParam": step("withdrawVaultToken", at.usd_pool, at.usd_rewarder, 1, False),
         "MulticallFailed": calldata("noSuchFunction()"),

@@ -21,7 +21,7 @@ from planner.venues.cctp.build import mint_step
 from planner.venues.cctp.iris import Iris, Reply
 from planner.venues.cctp.message import Message
 from planner.venues.cctp.route import End, read_mint
-from planner.verify.log_scan import LogScanner
+from planner.verify.log_scan import overlap, scan
 
 # Forwards have been seen to take up to four minutes after the attestation.
 STALL_SECONDS = 10 * 60
@@ -52,10 +52,8 @@ class Notes(BaseModel):
 class Tracker:
     """One look at one burn."""
 
-    def __init__(
-        self, iris: Iris, scanner: LogScanner, source: End, destination: End, errand: Errand
-    ) -> None:
-        self._iris, self._scanner, self._errand = iris, scanner, errand
+    def __init__(self, iris: Iris, source: End, destination: End, errand: Errand) -> None:
+        self._iris, self._errand = iris, errand
         self._source, self._destination = source, destination
         self._there = destination.chain.name
         assert errand.sender.hash is not None
@@ -184,9 +182,9 @@ class Tracker:
         # A node that is behind answers with no logs, so a search that missed starts over.
         if notes.missed_at and self._errand.now >= notes.missed_at + SEARCH_AGAIN_SECONDS:
             notes.searched_block = notes.missed_at = None
-        resumed = min(notes.searched_block or 0, head) - self._scanner.overlap(node)
+        resumed = min(notes.searched_block or 0, head) - overlap(node)
         first = max(self._after_block, resumed) + 1
-        async for last, logs in self._scanner.scan(node, [query], first, head):
+        async for last, logs in scan(node, [query], first, head):
             for log in logs:
                 yield log.transaction_hash or ""
             # A log whose receipt the node does not have yet must be found again.

@@ -15,7 +15,6 @@ from planner.venues.cctp.iris import Iris
 from planner.venues.cctp.recipients import recipient_warnings
 from planner.venues.cctp.route import End, end_of, read_route
 from planner.venues.cctp.tracking import Tracker
-from planner.verify.log_scan import LogScanner
 
 
 class Cctp:
@@ -25,7 +24,6 @@ class Cctp:
         self._node = node
         self._iris = Iris(clock)
         self._guesses = Guesses()
-        self._scanner = LogScanner()
 
     async def passage(self, intent: CashOutIntent) -> Passage:
         source, destination = self._ends(intent)
@@ -47,7 +45,7 @@ class Cctp:
 
     async def track(self, errand: Errand) -> News:
         assert isinstance(errand.intent, CashOutIntent)
-        return await Tracker(self._iris, self._scanner, *self._ends(errand.intent), errand).look()
+        return await Tracker(self._iris, *self._ends(errand.intent), errand).look()
 
     def _ends(self, intent: CashOutIntent) -> tuple[End, End]:
         return end_of(self._node(intent.chain_id)), end_of(self._node(intent.to_chain_id))

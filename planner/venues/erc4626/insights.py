@@ -20,7 +20,6 @@ from planner.venues.insights import (
     Yield,
 )
 from planner.venues.standard import share_price_read
-from planner.verify.log_scan import LogScanner
 
 # A week smooths out harvests; a day is for a node that keeps less.
 WINDOW_DAYS = (7, 1)
@@ -31,9 +30,6 @@ NO_PAST = "The node gave no share price from a day or more ago; it may not keep 
 
 
 class Erc4626Insights:
-    def __init__(self) -> None:
-        self._scanner = LogScanner()
-
     async def yields(
         self, node: Node, vaults: Sequence[VaultTokens]
     ) -> Mapping[str, Yield | Unknown]:
@@ -68,7 +64,7 @@ class Erc4626Insights:
         ]
 
     async def trail(self, node: Node, vaults: Sequence[str], holder: str) -> Trail:
-        return await recent_trail(self._scanner, node, vaults, holder)
+        return await recent_trail(node, vaults, holder)
 
 
 async def _samples(

@@ -6,24 +6,23 @@ from collections.abc import Sequence
 from planner.chain.abi import address_topic
 from planner.chain.erc20 import TRANSFER_TOPIC
 from planner.chain.erc4626 import DEPOSIT_TOPIC, WITHDRAW_TOPIC
+from planner.chain.log_limit import WIDEST_SPAN
 from planner.chain.node import Node, NodeError
 from planner.chain.records import Block, Log
 from planner.text import timestamp
 from planner.values import ZERO_ADDRESS
 from planner.venues.insights import Change, Kind, Trail
-from planner.verify.log_scan import SPANS_PER_SCAN, WIDEST_SPAN, LogScanner
+from planner.verify.log_scan import SPANS_PER_SCAN, scan
 
 # A date takes two requests.
 MOST_DATED = 40
 
 
-async def recent_trail(
-    scanner: LogScanner, node: Node, vaults: Sequence[str], holder: str
-) -> Trail:
+async def recent_trail(node: Node, vaults: Sequence[str], holder: str) -> Trail:
     if not vaults:
         return Trail([], True, "No such vault is listed on this chain.")
     head = (await node.block()).number
-    first, found = await _scan_back(scanner, node, _queries(vaults, holder), head)
+    first, found = await _scan_back(node, _queries(vaults, holder), head)
     logs = [log for log in dict.fromkeys(found) if _is_news(log)]
     hashes = [each for each in dict.fromkeys(log.transaction_hash for log in logs) if each]
     dated = hashes[:MOST_DATED]
@@ -50,7 +49,7 @@ def _queries(vaults: Sequence[str], holder: str) -> list[dict[str, object]]:
 
 
 async def _scan_back(
-    scanner: LogScanner, node: Node, queries: Sequence[dict[str, object]], head: int
+    node: Node, queries: Sequence[dict[str, object]], head: int
 ) -> tuple[int, list[Log]]:
     """The first block of an unbroken range up to `head`, and its logs, newest span first."""
     last, width = head, WIDEST_SPAN
@@ -58,7 +57,7 @@ async def _scan_back(
     for _ in range(SPANS_PER_SCAN):
         first = max(0, last - width + 1)
         try:
-            span = await anext(scanner.scan(node, queries, first, last), None)
+            span = await anext(scan(node, queries, first, last), None)
         except NodeError:
             if last == head:
                 raise

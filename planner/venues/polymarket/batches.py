@@ -14,7 +14,7 @@ from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.relayer import failure_of
 from planner.venues.polymarket.wallets import check_wallet
 from planner.verify.background import balances_around
-from planner.verify.log_scan import LogScanner
+from planner.verify.log_scan import overlap, scan
 from planner.verify.remarks import limit_remarks
 from planner.verify.settling import Background, with_balances
 
@@ -45,15 +45,15 @@ async def trace_sign_in(locker: Locker, intent: MarketIntent, filing: Filing) ->
     return Standing(note="Polymarket is creating your trading wallet.")
 
 
-async def trace_batch(node: Node, scanner: LogScanner, attempt: Attempt) -> Trace:
+async def trace_batch(node: Node, attempt: Attempt) -> Trace:
     step, filing = attempt.steps[0], attempt.filing
     assert step.message is not None
     assert filing is not None
     nonce = address_topic(hex(int(str(step.message.data.message["nonce"]))))
     query: dict[str, object] = {"address": step.call.to, "topics": [abi.BATCH_EXECUTED, nonce]}
     searched, head = int(str(filing.standing.notes.get("searched_block", 0))), await node.block()
-    first = max(attempt.head_block, min(searched, head.number) - scanner.overlap(node))
-    async for last, logs in scanner.scan(node, [query], first, head.number):
+    first = max(attempt.head_block, min(searched, head.number) - overlap(node))
+    async for last, logs in scan(node, [query], first, head.number):
         if logs:
             return await _executed(node, attempt, logs[0])
         searched = last

@@ -17,7 +17,7 @@ from planner.plans.plan import Attempt, Settlement
 from planner.venues.polymarket import abi, messages
 from planner.venues.polymarket.amounts import LOT
 from planner.venues.polymarket.contracts import Contracts
-from planner.verify.log_scan import LogScanner
+from planner.verify.log_scan import overlap, scan
 from planner.verify.remarks import limit_remarks
 
 MOST_HINTS = 10
@@ -46,9 +46,7 @@ class FillFinder:
         topics = (abi.ORDER_FILLED, self._id, address_topic(intent.wallet), None)
         self._witness = Witness(emitter=self._step.call.to, topics=topics)
 
-    async def find(
-        self, scanner: LogScanner, known: Sequence[Settlement], hints: Iterable[str], searched: int
-    ) -> Fills:
+    async def find(self, known: Sequence[Settlement], hints: Iterable[str], searched: int) -> Fills:
         status = Read(self._step.call.to, abi.ORDER_STATUS, (to_bytes(self._id),))
         readings = await read_all(self._node, [status])
         (filled, remaining), head = readings[status], readings.head.number
@@ -68,12 +66,12 @@ class FillFinder:
         if is_short():
             await prove([it for it in hints if re.fullmatch("0x[0-9a-f]{64}", it)][-MOST_HINTS:])
         if is_short():
-            first = max(self._attempt.head_block, searched - scanner.overlap(self._node))
+            first = max(self._attempt.head_block, searched - overlap(self._node))
             query: dict[str, object] = {
                 "address": self._witness.emitter,
                 "topics": self._witness.topics,
             }
-            async for last, logs in scanner.scan(self._node, [query], first, head):
+            async for last, logs in scan(self._node, [query], first, head):
                 await prove(log.transaction_hash for log in logs)
                 searched = last
         if not is_short():

@@ -17,7 +17,6 @@ from planner.venues.polymarket.clob import ENDED, Clob, Order, Trade
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.fills import FillFinder, Fills
 from planner.venues.polymarket.ordering import price_words, too_small_to_sell
-from planner.verify.log_scan import LogScanner
 
 # How long an order must be missing from the book before that is believed: one that was accepted,
 # and one whose posting got no answer and may still be on its way.
@@ -52,17 +51,17 @@ class Report:
     trades: list[Trade]
 
 
-async def trace_order(locker: Locker, scanner: LogScanner, plan: Plan, attempt: Attempt) -> Trace:
-    return await _Tracer(locker, scanner, plan, attempt).look()
+async def trace_order(locker: Locker, plan: Plan, attempt: Attempt) -> Trace:
+    return await _Tracer(locker, plan, attempt).look()
 
 
 class _Tracer:
-    def __init__(self, locker: Locker, scanner: LogScanner, plan: Plan, attempt: Attempt) -> None:
+    def __init__(self, locker: Locker, plan: Plan, attempt: Attempt) -> None:
         message, intent, filing = attempt.steps[0].message, plan.intent, attempt.filing
         assert isinstance(intent, OrderIntent)
         assert message is not None
         assert filing is not None
-        self._locker, self._scanner, self._plan, self._attempt = locker, scanner, plan, attempt
+        self._locker, self._plan, self._attempt = locker, plan, attempt
         self._intent, self._id = intent, message.reference
         self._filing: Filing = filing
         self._notes = Notes.model_validate(filing.standing.notes)
@@ -81,7 +80,7 @@ class _Tracer:
         hints = [trade.transaction_hash or "" for trade in report.trades] if report else []
         known = [each for each in self._plan.successes if each.attempt_id == self._attempt.id]
         finder = FillFinder(self._locker.node, self._intent, self._attempt)
-        fills = await finder.find(self._scanner, known, hints, notes.searched_block)
+        fills = await finder.find(known, hints, notes.searched_block)
         notes.searched_block = fills.searched_block
 
         if not fills.all_found:

@@ -39,7 +39,6 @@ from planner.venues.polymarket.relayer import Relayer, next_nonce
 from planner.venues.polymarket.steps import SIGN_IN, SIGNS_IN, Stepper
 from planner.venues.polymarket.tracing import trace_order
 from planner.venues.polymarket.wallets import check_wallet
-from planner.verify.log_scan import LogScanner
 
 Builder = Callable[[Stepper], Build]
 # A salt is posted as a JSON number.
@@ -54,7 +53,6 @@ class Polymarket:
         self, keyring: Keyring, now: Callable[[], int], relayer_key: SecretStr | None
     ) -> None:
         self._keyring, self._now, self._relayer_key = keyring, now, relayer_key
-        self._scanner = LogScanner()
 
     def locker(self, node: Node, owner: str) -> Locker:
         return Locker(node, self._keyring, owner, self._now())
@@ -124,11 +122,11 @@ class Polymarket:
         assert filing is not None
         locker = self.locker(node, intent.owner)
         if step.message and step.message.calls:
-            return await trace_batch(node, self._scanner, attempt)
+            return await trace_batch(node, attempt)
         if step.id == SIGN_IN:
             return Trace(await trace_sign_in(locker, intent, filing))
         if isinstance(intent, OrderIntent):
-            return await trace_order(locker, self._scanner, plan, attempt)
+            return await trace_order(locker, plan, attempt)
         assert isinstance(intent, CancelIntent)
         if filing.reply and filing.reply.taken is False:
             return Trace(over(f"Polymarket cancelled nothing: {filing.reply.words.rstrip('.')}."))

@@ -35,7 +35,6 @@ async def test_a_receiver_that_would_lose_the_money_halts(agent, chain):
     [
         ("vault_shut_down", "usd_pool", "shutdown(uint8)", 1),
         ("vault_unlisted", "pool_registry", "removeVault(address)", None),
-        ("vault_full", "usd_pool", "setDepositCap(uint256)", 999 * USDC),
     ],
 )
 async def test_a_closed_pool_takes_nothing_and_still_pays_out(
@@ -45,7 +44,7 @@ async def test_a_closed_pool_takes_nothing_and_still_pays_out(
     hold_shares(chain, 1000 * USDC)
     chain.send(getattr(at, contract), change, argument or at.usd_pool)
     await assert_halted(agent, await agent.deposit("1000"), code)
-    await assert_exit_is_open(agent, chain, None if code == "vault_full" else code)
+    await assert_exit_is_open(agent, chain, code)
 
 
 async def test_a_deprecated_pool_still_pays_out(start_agent, world, chain, tmp_path):
