@@ -14,7 +14,7 @@ const STATUSES = {
   expired: ["plain", "Expired"],
   unknown: ["warn", "Still checking"],
 };
-const ACTIONS = { partial: "Finish", settling: "Sign the mint" };
+const ACTIONS = { partial: "Finish", settling: "Deliver it" };
 const RESULTS = { succeeded: "", reverted: "Reverted", cancelled: "Cancelled", replaced: "Replaced" };
 
 const otherOwner = ({ other_owner: owner }) => owner && soft("For another wallet: ", element("span", { class: "address" }, owner));

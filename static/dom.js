@@ -5,6 +5,9 @@ export const byId = (id) => document.getElementById(id);
 export const clock = (time) =>
   new Date(time).toLocaleString([], { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
 
+// Wetink's sentences give times in UTC, as the agent reads them.
+export const inLocalTime = (text) => text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, clock);
+
 export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -31,7 +34,10 @@ export function showNotice(id, notice) {
   show(id, notice);
   if (!notice) return;
   byId(id).dataset.tone = notice.tone;
-  fill(byId(id), element("strong", {}, notice.title), notice.text);
+  const detail = notice.detail && element("details", {}, element("summary", {}, "Details"), notice.detail);
+  // A reader who has opened it keeps it open through a refresh.
+  if (detail) detail.open = Boolean(byId(id).querySelector("details")?.open);
+  fill(byId(id), element("strong", {}, notice.title), inLocalTime(notice.text), detail);
 }
 
 export function copyOnClick(button, source) {

@@ -56,9 +56,10 @@ export function drawControls(state, wallets) {
   const progress = isJourney(view) || view.steps.some((step) => step.state !== "waiting");
   show("controls", isJourney(view) || ((view.signable || progress) && !view.unproven));
   show("steps", open || progress);
-  show("expiry", open && !["partial", "settling"].includes(view.status));
-  show("small-print", view.signable && view.status !== "settling" && !waiting.length && !run);
-  fill(byId("decline"), view.status === "partial" ? "Stop here, and keep it in my wallet" : "Decline this plan");
+  show("expiry", open && !view.whereabouts && view.status !== "settling");
+  const canStop = view.whereabouts ? view.status !== "sent" : !waiting.length && !run;
+  show("small-print", view.signable && view.status !== "settling" && canStop);
+  fill(byId("decline"), view.whereabouts ? "Stop here, and keep it in my wallet" : "Decline this plan");
   fill(byId("expiry"), `Open until ${clock(view.expires_at)}`);
 
   drawStuck(view, outage ? null : waiting.at(-1), open);
@@ -101,7 +102,7 @@ function label(state, wallets) {
   if (view.doubt) return "Checking that it was not already sent…";
   if (view.offer) return "Accept the new price first";
   if (view.terms && unticked(state)) return "Tick the box above first";
-  if (!view.terms) return "Cannot be signed now";
+  if (!view.terms) return view.problem ? "Trying again…" : "Cannot be signed now";
   if (view.safe) return "Or propose it through your wallet";
   if (wrongChain(view, wallets) && !wrongAccount(view, wallets)) return `Switch to ${view.chain.name} and sign`;
   return stepsAhead(view).some((step) => step.is_approval && !step.message) ? `Approve and ${view.verb}` : `Sign and ${view.verb}`;
@@ -131,7 +132,7 @@ function notice(state, wallets) {
     return { tone: "warn", title: "Wetink cannot tell yet whether this was sent", text };
   }
   if (view.problem) {
-    return { tone: "warn", title: "A look-up failed, so this may be out of date", text: view.problem };
+    return { tone: "warn", title: "A look-up failed, so this may be out of date", text: "This page keeps trying.", detail: view.problem };
   }
   const awaited = blocking(state).at(-1);
   if (awaited?.missing) {
@@ -142,7 +143,7 @@ function notice(state, wallets) {
   if (run || awaited?.cosigning) return null;
   if (awaited?.filed) return view.signable ? { tone: "ink", title: "Signed, and under way", text: view.message } : null;
   if (awaited) {
-    const text = `${view.message} So that nothing is sent twice, this page waits for the outcome.`;
+    const text = `${view.standing} So that nothing is sent twice, this page waits for the outcome.`;
     return { tone: "ink", title: "Your wallet has already been asked", text };
   }
   if (!view.terms && !view.offer) return null;
@@ -155,7 +156,7 @@ function notice(state, wallets) {
   if (wrongChain(view, wallets) && wallets.has(view.owner)) {
     return { tone: "ink", title: "Your wallet is on another network", text: `It will ask to switch to ${view.chain.name} first.` };
   }
-  if (view.status === "partial") return { tone: "ink", title: "One part is left", text: view.message };
+  if (view.status === "partial") return { tone: "ink", title: "One part is left", text: view.standing };
   if (view.status === "rejected") {
     return { tone: "plain", title: "You rejected it in your wallet", text: "Wetink has seen nothing of it on the network. You can try again." };
   }

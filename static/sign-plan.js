@@ -1,14 +1,14 @@
 // Draws the plan: its figures, drift, warnings, steps and raw calls.
 
-import { byId, element, fill, show, showNotice } from "./dom.js";
+import { byId, element, fill, inLocalTime, show, showNotice } from "./dom.js";
 import { drawSteps } from "./sign-steps.js";
 
-const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
+const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "warn" };
 const LEVELS = {
   info: ["plain", "Note"],
   warn: ["warn", "Take care"],
   review: ["warn", "Needs your check"],
-  halt: ["bad", "This cannot be signed"],
+  halt: ["bad", "What stops it"],
 };
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 const CLOSE = "You can close this tab and go back to your chat.";
@@ -16,6 +16,7 @@ const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case th
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
 const withNextStep = (view) => (view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
 const ENDINGS = {
+  short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} You can close this tab: Wetink follows it.`],
   unproven: ["warn", "It seems to have gone through", () => "Wetink cannot prove it. Do not sign again: ask your agent for your positions."],
@@ -32,12 +33,13 @@ export function drawBrokenLink(refusal) {
   showNotice("outcome", { tone: "bad", title: refusal.message, text: refusal.hint });
 }
 
-export function drawPlan({ view, ticked, run, prompts }) {
-  const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : view.status];
+export function drawPlan({ view, ticked, run, prompts, earnings }) {
+  const short = view.status === "confirmed" && view.broken_promise;
+  const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
   const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !["confirmed", "settling", "unknown"].includes(view.status);
-  sheet.toggleAttribute("data-void", cameToNothing || view.drift?.kind === "changed");
+  sheet.toggleAttribute("data-void", cameToNothing || Boolean(view.drift?.final));
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);
   show("network", true);
@@ -45,9 +47,11 @@ export function drawPlan({ view, ticked, run, prompts }) {
   show("to-console", ending);
   // It stands beside the outcome, at the top: each second that it is unread, it can be confirmed.
   const leftOver = ending && (view.outstanding ?? (prompts.size ? STILL_ASKING : null));
-  const text = leftOver && view.status === "confirmed" ? null : ending?.[2](view);
+  const text = leftOver && ending === ENDINGS.confirmed ? null : ending?.[2](view);
   showNotice("outcome", ending && { tone: ending[0], title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
+  const half = view.whereabouts && [view.broken_promise, view.whereabouts].filter(Boolean).join(" ");
+  showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: "Your money is in your wallet", text: half });
 
   // Between the prompts of one click, the screen keeps the bounds that the click agreed to.
   const figures = run && view.drift ? run.figures : view.figures;
@@ -55,7 +59,8 @@ export function drawPlan({ view, ticked, run, prompts }) {
   if (!run) fill(byId("fees"), ...view.fees.flatMap(([name, value]) => pair(name, value)));
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
-  fill(byId("facts"), ...parties(view), ...view.facts.flatMap(([name, value]) => pair(name, value)));
+  const facts = earnings && !cameToNothing ? [["Earns, at its recent rate", earnings], ...view.facts] : view.facts;
+  fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => pair(name, inLocalTime(value))));
   fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
   drawSteps(view);
@@ -65,14 +70,14 @@ export function drawPlan({ view, ticked, run, prompts }) {
 const pair = (name, ...value) => [element("dt", {}, name), element("dd", {}, ...value)];
 const address = (text) => element("span", { class: "address" }, text);
 
-function figure({ kind, label, number, symbol, notes }) {
+function figure({ kind, label, number, symbol, notes, usd, short }) {
   const digits = element("span", { class: "number" }, number);
   // The style sheet shrinks a long number to fit, since one broken in two reads as a smaller one.
   digits.style.setProperty("--length", number.length);
   return element(
     "div",
-    { class: "figure", "data-kind": kind },
-    ...pair(label, digits, " ", element("span", { class: "symbol" }, symbol)),
+    { class: "figure", "data-kind": kind, "data-short": short },
+    ...pair(label, digits, " ", element("span", { class: "symbol" }, symbol), usd && " ", usd && element("span", { class: "usd" }, usd)),
     notes.length && element("dd", { class: "notes" }, ...notes.map((note) => element("span", {}, note))),
   );
 }
@@ -80,7 +85,7 @@ function figure({ kind, label, number, symbol, notes }) {
 function drawDrift(drift) {
   show("drift", drift);
   if (!drift) return;
-  Object.assign(byId("drift").dataset, { drift: drift.kind, tone: DRIFT_TONES[drift.kind] });
+  Object.assign(byId("drift").dataset, { drift: drift.kind, tone: drift.final ? "bad" : DRIFT_TONES[drift.kind] });
   fill(byId("drift-words"), element("strong", {}, drift.title), drift.text);
   show("accept", drift.accept);
   fill(byId("accept"), drift.accept);
@@ -102,7 +107,7 @@ function warning({ code, level, message }) {
     "div",
     { class: "notice", "data-tone": tone, "data-code": code },
     element("strong", {}, title),
-    message,
+    inLocalTime(message),
     level === "review" && element("label", {}, tick, "I have checked this"),
   );
 }
@@ -113,7 +118,7 @@ function call({ title, decoded, to, value, selector, data, hash, message }) {
     : [...pair("Contract", address(to)), ...pair("Value", value), ...pair("Data starts with", address(selector))];
   return [
     element("h2", {}, title),
-    element("ol", {}, ...decoded.map((sentence) => element("li", {}, sentence))),
+    element("ol", {}, ...decoded.map((sentence) => element("li", {}, inLocalTime(sentence)))),
     element("dl", {}, ...marks, ...(hash ? pair("Transaction", address(hash)) : [])),
     element("pre", { tabindex: 0 }, message?.text ?? data),
   ];

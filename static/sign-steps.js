@@ -29,7 +29,7 @@ function standing({ state }, attempt) {
 
 function journey(steps) {
   const stages = steps.filter((step) => !step.is_approval).flatMap((step) => withStages(withApproval(step, steps)));
-  return stages.map((stage) => (stage.state === "confirmed" && stage.milestone ? { ...stage, title: capital(stage.milestone) } : stage));
+  return stages.map((stage) => (stage.state === "confirmed" && stage.milestone ? { ...stage, title: capital(stage.milestone), words: stage.words === STATES.confirmed ? "done" : stage.words } : stage));
 }
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);

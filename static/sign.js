@@ -18,7 +18,15 @@ const SETTLING_MS = 1600;
 const COSIGNING_MS = 5000;
 const QUOTE_MS = 10_000;
 // The next view says these better, and stops saying them once they are over.
-const SHOWN_BY_VIEW = ["attempt_open", "plan_finished", "plan_halted", "plan_settling"];
+const OVER = ["plan_finished", "plan_halted", "plan_settling"];
+const SHOWN_BY_VIEW = ["attempt_open", ...OVER];
+// The words of these name nodes and their methods.
+const LOOK_UPS = ["rpc_unavailable", "service_unavailable", "read_failed", "search_failed"];
+const STOP_IN_WALLET = {
+  tone: "warn",
+  title: "Your wallet has been asked for the next step",
+  text: "Reject it there, then stop here. If your wallet shows no request, see below.",
+};
 
 const wallets = new Wallets(draw);
 // Consent lives here alone: another browser, or this one reloaded, is asked afresh.
@@ -37,6 +45,8 @@ const state = {
   // The providers that have failed at a batch. A later click asks them step by step.
   stepwise: new Set(),
   notice: null,
+  // What the vault earns, which comes after the first view.
+  earnings: null,
   outage: false,
   // Why the link leads to no plan.
   broken: null,
@@ -94,11 +104,17 @@ async function refresh() {
   }
 
   state.outage = answer instanceof Error;
+  if (!state.outage && !state.view && ["deposit", "move"].includes(answer.action)) askEarnings();
   if (!state.outage) adopt(answer);
   draw();
   for (const wake of waiters.splice(0)) wake();
   const pause = nextPause();
   if (pause) timer = setTimeout(() => (document.hidden && pause === QUOTE_MS ? null : refresh()), pause);
+}
+
+async function askEarnings() {
+  state.earnings = (await post("/api/sign/earnings", { token }).catch(() => ({ earnings: "Unknown" }))).earnings;
+  draw();
 }
 
 function adopt(view) {
@@ -296,6 +312,7 @@ const isCurrent = (run, opened) => state.run === run && run.attempt === opened.a
 
 function noticeOf(error, title = "Your wallet was not asked to sign") {
   if (error instanceof Outage) return { tone: "warn", title, text: `${error.message} Try again.` };
+  if (LOOK_UPS.includes(error?.code)) return { tone: "warn", title, text: "A look-up failed. Try again in a moment.", detail: error.message };
   if (error instanceof Refusal) return { tone: "warn", title, text: `${error.message} ${error.hint}` };
   if (error instanceof NotReady) return { tone: "warn", title, text: error.message, situation: wallets.situation };
   return { tone: "warn", title, text: explain(error) };
@@ -306,7 +323,13 @@ async function decline(released) {
     await post("/api/sign/cancel", { token, released });
     state.run = null;
   } catch (error) {
-    state.notice = noticeOf(error, "It was not declined");
+    const asked = error.code === "attempt_open" && !released.length && blocking(state).at(-1);
+    if (asked) {
+      byId("stuck").open = true;
+      state.notice = { ...STOP_IN_WALLET, attempt: asked.id };
+    } else if (!OVER.includes(error.code)) {
+      state.notice = noticeOf(error, "It was not declined");
+    }
   }
   refresh();
 }

@@ -1,19 +1,23 @@
 """The numbers on the signing page, already in words: the browser does no arithmetic on money."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from planner.flow.rebuilding import Rebuild
-from planner.plans.cashing_out import SLIPPAGE
-from planner.plans.draft import Draft, Effect, effects_of
-from planner.plans.drift import gain, pairs
-from planner.plans.effects import Observation
+from planner.plans.draft import Draft, Effect, Fee, effects_of
+from planner.plans.effects import Observation, show
 from planner.plans.intents import BaseIntent
-from planner.plans.markets import Trade
 from planner.plans.plan import Plan, Settlement
-from planner.plans.progress import outcomes
-from planner.text import decimal, percent, rounded
-from planner.values import BPS, Token
+from planner.plans.progress import moved, outcomes
+from planner.text import decimal, rounded
+from planner.values import Token
+
+# So many units of an effect's token, in dollars. None when it has no price.
+Worth = Callable[[Effect, int], str | None]
+
+
+def unpriced(_effect: Effect, _amount: int) -> None:
+    return None
 
 
 @dataclass(frozen=True)
@@ -25,44 +29,38 @@ class Figure:
     exact: str
     token: str
     notes: list[str]
+    usd: str | None = None
+    # What happened broke the limit that was promised.
+    short: bool = False
 
 
-@dataclass(frozen=True)
-class DriftNote:
-    kind: str
-    title: str
-    text: str
-    # The words on the button that says yes to new bounds, while that yes is missing.
-    accept: str | None = None
-
-
-def of_plan(plan: Plan, draft: Draft | None) -> list[Figure]:
+def of_plan(plan: Plan, draft: Draft | None, worth: Worth = unpriced) -> list[Figure]:
     intent, action = plan.intent, plan.intent.action
-    if action in ("stake", "unstake") and plan.status != "confirmed":
+    done = [seen for s in outcomes(plan) if not s.step.is_approval for seen in s.observations]
+    if action in ("stake", "unstake"):
         # The same shares change place; "pay" and "get" would read like a trade.
+        if plan.status == "confirmed":
+            arrived = [settled(s, intent, worth) for s in done if s.effect.kind == "receive"]
+            return [replace(each, label=f"You {action}d", notes=[]) for each in arrived]
         arriving = [e for e in plan.baseline.payments if e.kind == "receive"]
-        return [replace(promised(e, intent), label=f"You {action}") for e in arriving]
+        return [replace(promised(e, intent, worth), label=f"You {action}") for e in arriving]
     if plan.status == "confirmed":
-        done = [seen for s in outcomes(plan) if not s.step.is_approval for seen in s.observations]
         shown = [s for s in done if s.effect.bounded or (s.effect.is_change and s.amount)]
-        return _in_brief(
-            plan, [_on_the_way(plan, s.effect, settled(s, intent), "paid") for s in shown]
-        )
+        found = [_on_the_way(plan, s.effect, settled(s, intent, worth), "paid") for s in shown]
+        return _in_brief(plan, found)
     if plan.awaited:
         sender = next(iter(plan.awaited.values()))
-        left = [replace(settled(seen, intent), notes=[]) for seen in sender.observations]
-        return [*left, promised(_due(plan, sender), intent)]
+        left = [replace(settled(seen, intent, worth), notes=[]) for seen in sender.observations]
+        return [*left, promised(_due(plan, sender), intent, worth)]
 
-    done_ids = plan.done_steps if plan.moved_money else set()
-    effects = effects_of(s for s in (draft or plan.baseline).actions if s.id not in done_ids)
-    # Only a request that can still be mined: anyone with the link can open and close one.
-    if draft is None and plan.waiting:
-        effects = list(plan.waiting[-1].payments)
+    effects, _ = _ahead(plan, draft)
     shown_effects = [e for index, e in enumerate(effects) if e.bounded or index == 0]
-    found = [_on_the_way(plan, e, promised(e, intent), "pays at least") for e in shown_effects]
+    found = [
+        _on_the_way(plan, e, promised(e, intent, worth), "pays at least") for e in shown_effects
+    ]
     for change in (each for each in effects if each.is_change and each.expected):
         found[-1].notes.append(f"plus about {change.token.show(change.expected)} {change.note}")
-    return _in_brief(plan, found)
+    return _in_brief(plan, found, next(filter(_is_carried, effects), None))
 
 
 def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
@@ -71,11 +69,36 @@ def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
         sender = next(iter(plan.awaited.values()))
         left = sender.step.effects[0]
         return [("Circle's fees", left.token.show(left.limit - _due(plan, sender).expected))]
-    known = draft.fees if draft else [fee for each in plan.successes for fee in each.fees]
+    taken = [fee for each in plan.successes for fee in each.fees]
+    over = plan.status == "confirmed" or plan.with_venue
     totals: Counter[tuple[str, Token]] = Counter()
-    for fee in known:
+    for fee in taken if over or taken else _ahead(plan, draft)[1]:
         totals[fee.label, fee.token] += fee.amount
     return [(label, token.show(amount, up=True)) for (label, token), amount in totals.items()]
+
+
+def _ahead(plan: Plan, draft: Draft | None) -> tuple[Sequence[Effect], Sequence[Fee]]:
+    """The effects and fees that are left: as rebuilt, as the wallet has them, or as drafted."""
+    if draft:
+        return effects_of(draft.actions), draft.fees
+    # Only a request that can still be mined: anyone with the link can open and close one.
+    if plan.waiting:
+        asked = plan.waiting[-1]
+        return asked.effects or asked.payments, asked.fees
+    if not plan.moved_money:
+        return effects_of(plan.baseline.actions), plan.baseline.fees
+    paid = {s.effect.token: s.amount for s in moved(plan) if s.effect.kind == "receive"}
+    left = effects_of(s for s in plan.baseline.actions if s.id not in plan.done_steps)
+    return [
+        each.model_copy(update={"limit": amount, "expected": amount})
+        if _is_carried(each) and (amount := paid.get(each.token))
+        else each
+        for each in left
+    ], ()
+
+
+def _is_carried(effect: Effect) -> bool:
+    return effect.kind == "spend" and not effect.bounded
 
 
 def _due(plan: Plan, sender: Settlement) -> Effect:
@@ -85,14 +108,17 @@ def _due(plan: Plan, sender: Settlement) -> Effect:
     return (plan.attempt(sender.attempt_id) or plan.baseline).payments[-1]
 
 
-def _in_brief(plan: Plan, figures: list[Figure]) -> list[Figure]:
-    """A journey shows what its withdrawal paid as a note, which leaves room for its fees."""
-    if not plan.baseline.steps or not plan.baseline.steps[-1].relayed:
+def _in_brief(plan: Plan, figures: list[Figure], debit: Effect | None = None) -> list[Figure]:
+    """A cash-out shows what its withdrawal pays as a note: that, less the fees' rows, arrives."""
+    if plan.intent.action != "cash_out":
         return figures
-    bound = "" if plan.status == "confirmed" else "at least "
     for at, figure in enumerate(figures):
         if figure.kind == "carried":
-            figures[at - 1].notes.insert(0, f"for {bound}{figure.number} {figure.symbol}")
+            bound = "" if plan.status == "confirmed" else "at least "
+            pays = f"{bound}{figure.number} {figure.symbol}"
+            if debit:
+                pays = f"{debit.token.show(debit.expected)}, less the rows below"
+            figures[at - 1].notes.insert(0, f"for {pays}")
     return [figure for figure in figures if figure.kind != "carried"]
 
 
@@ -106,9 +132,9 @@ def _on_the_way(plan: Plan, effect: Effect, figure: Figure, verb: str) -> Figure
     return replace(figure, kind="carried", label=label)
 
 
-def promised(effect: Effect, intent: BaseIntent) -> Figure:
+def promised(effect: Effect, intent: BaseIntent, worth: Worth = unpriced) -> Figure:
     if effect.kind == "allowance":
-        return _figure(effect, "The allowance becomes", effect.limit, [f"for {effect.party}"])
+        return _allowance(effect, "will be able to take", effect.limit, "now")
     token, pays = effect.token, effect.kind == "spend"
     gets = "You get" if intent.is_own(effect.party) else "Another address gets"
     label, notes = "You pay" if pays else gets, []
@@ -119,14 +145,12 @@ def promised(effect: Effect, intent: BaseIntent) -> Figure:
         notes.append(effect.note)
     elif not effect.enforced:
         notes.append("no contract enforces this limit")
-    return _figure(effect, label, effect.limit, notes)
+    return _figure(effect, label, effect.limit, notes, worth)
 
 
-def settled(seen: Observation, intent: BaseIntent) -> Figure:
+def settled(seen: Observation, intent: BaseIntent, worth: Worth = unpriced) -> Figure:
     if seen.effect.kind == "allowance":
-        return _figure(
-            seen.effect, "The allowance is", seen.amount or 0, [f"for {seen.effect.party}"]
-        )
+        return _allowance(seen.effect, "can now take", seen.amount or 0, "before")
     effect, pays = seen.effect, seen.effect.kind == "spend"
     bound = "at most" if pays else "at least"
     notes = [f"promised {bound} {effect.token.show(effect.limit, up=pays)}"]
@@ -139,73 +163,22 @@ def settled(seen: Observation, intent: BaseIntent) -> Figure:
         notes.append(f"balance {before} → {effect.token.show(seen.balance_after)}")
     got = "You got" if intent.is_own(effect.party) else "Another address got"
     if seen.amount is None:
-        return _figure(effect, "You paid" if pays else f"{got} at least", effect.limit, notes)
-    return _figure(effect, "You paid" if pays else got, seen.amount, notes)
+        label = "You paid" if pays else f"{got} at least"
+        return _figure(effect, label, effect.limit, notes, worth)
+    figure = _figure(effect, "You paid" if pays else got, seen.amount, notes, worth)
+    return replace(figure, short=seen.breaks_limit)
 
 
-def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
-    kind = fresh.drift
-    if kind == "changed":
-        cause = "A contract, token or receiver is no longer the one that you saw in chat."
-        if fresh.draft.halted:
-            cause = fresh.draft.warnings[0].message
-        advice = "Ask your agent for a new one."
-        if plan.moved_money:
-            advice = "What the first part paid is in your wallet. Stop here, and go on from there."
-        return DriftNote(kind, "This plan no longer holds", f"{cause} {advice}")
-    if kind == "none":
-        return DriftNote(kind, "Same as in chat", "Nothing has changed since this was drafted.")
-
-    if (before_trade := plan.baseline.trade) and (now_trade := fresh.draft.trade):
-        return _price_note(before_trade, now_trade, fresh)
-
-    was, now = pairs(plan.baseline, fresh.draft)[0]
-    token, pays = now.token, now.kind == "spend"
-    bps = abs(gain(was, now)) * BPS // was.expected
-    size = percent(bps) if bps else "Under 0.01%"
-    before, after = token.show(was.expected, up=pays), token.show(now.expected, up=pays)
-    change = f"The quote was {before} and is now {after}."
-    if now.chain_id and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft)):
-        fees_moved = f"were {token.show(old)} and are now {token.show(new)}"
-        change = f"Circle's fees {fees_moved}, which leaves {after}."
-    limit = "maximum" if pays else "minimum"
-    agreed, offered = token.show(was.limit, up=pays), token.show(now.limit, up=pays)
-    if kind == "better":
-        return DriftNote(kind, f"{size} better than in chat", change)
-    title = f"{size} worse than in chat"
-    if kind == "within":
-        return DriftNote(kind, title, f"{change} Your {limit} of {agreed} still holds.")
-    if fresh.agreed:
-        return DriftNote(kind, title, f"{change} You accepted a new {limit} of {offered}.")
-    text = f"{change} That is past the {limit} that you agreed, {agreed}."
-    return DriftNote(kind, title, text, accept=f"Accept a new {limit} of {offered}")
+def _allowance(effect: Effect, verb: str, amount: int, when: str) -> Figure:
+    who = effect.note or "the address below"
+    notes = [effect.party]
+    if effect.available is not None:
+        notes.insert(0, f"{when}: up to {show(effect.token, effect.available)}")
+    label = f"From your wallet, {who} {verb}"
+    return _figure(effect, label, amount, notes, unpriced)
 
 
-def _price_note(was: Trade, now: Trade, fresh: Rebuild) -> DriftNote:
-    kind = fresh.drift
-    before, after, agreed, offered = (
-        rounded(price or 0, 6)
-        for price in (was.expected_price, now.expected_price, was.worst_price, now.worst_price)
-    )
-    change = f"The book gave an average price of {before}, and now gives {after}."
-    if kind == "better":
-        return DriftNote(kind, "A better price than in chat", change)
-    title = "A worse price than in chat"
-    if kind == "within":
-        return DriftNote(kind, title, f"{change} Your worst price of {agreed} still holds.")
-    past, new = f"Your worst price of {agreed} would not fill it.", f"a worst price of {offered}"
-    if offered == agreed:
-        title, past, new = "A higher fee than in chat", "The market's fee has risen.", "the new fee"
-    if fresh.agreed:
-        return DriftNote(kind, title, f"{change} You accepted {new}.")
-    return DriftNote(kind, title, f"{change} {past}", accept=f"Accept {new}")
-
-
-def _charged(draft: Draft) -> int:
-    return sum(fee.amount for fee in draft.fees if fee.name != SLIPPAGE["name"])
-
-
-def _figure(effect: Effect, label: str, raw: int, notes: list[str]) -> Figure:
+def _figure(effect: Effect, label: str, raw: int, notes: list[str], worth: Worth) -> Figure:
     token = effect.token
     whole, point, fraction = rounded(raw, token.decimals, up=effect.kind == "spend").partition(".")
     return Figure(
@@ -216,4 +189,5 @@ def _figure(effect: Effect, label: str, raw: int, notes: list[str]) -> Figure:
         exact=f"{decimal(raw, token.decimals)} {token.symbol}",
         token=token.address,
         notes=notes,
+        usd=worth(effect, raw),
     )

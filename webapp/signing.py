@@ -13,8 +13,10 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow import attempts
 from planner.flow.following import POLL_SECONDS, Follower
-from planner.flow.rebuilding import Rebuild, rebuild
+from planner.flow.obstacles import try_rebuild
+from planner.flow.rebuilding import Rebuild
 from planner.flow.submitting import submit
+from planner.flow.valuing import Valuer
 from planner.plans.plan import Plan
 from planner.values import Frozen
 from webapp.handover import handover
@@ -67,12 +69,13 @@ class Closing(Answering):
 
 
 def _news(plan: Plan) -> Json:
-    """All of a plan but how far the chain has been searched for it."""
-    return plan.model_dump(exclude={"cursor", "doubt"})
+    """All of a plan but how far it has been searched for, and what its rebuild came to."""
+    return plan.model_dump(exclude={"cursor", "doubt", "obstacle"})
 
 
 def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRouter:
     router = APIRouter(prefix="/api/sign")
+    valuer = Valuer(context)
 
     async def linked(body: Linked) -> Plan:
         if plan := await context.plans.by_link(body.token):
@@ -88,18 +91,16 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         if not attempts.is_signable(plan, now) or attempts.blocking(plan, body.released):
             return None
         accepted = [seals.open(plan, body.accepted)] if body.accepted else []
-        agreements = [plan.baseline.bounds, *accepted]
-        try:
-            return await rebuild(context, plan, agreements, body.signing_hours)
-        except WetinkError as error:
-            return error
+        return await try_rebuild(context, plan, accepted, body.signing_hours)
 
     @router.post("/view")
     async def view(body: Looking) -> Json:
         stored = await linked(body)
         # The search seldom finds anything, so the rebuild does not wait for it.
-        followed, fresh = await asyncio.gather(
-            follower.refresh(stored.id, POLL_SECONDS), rebuilt(stored, body)
+        followed, fresh, prices = await asyncio.gather(
+            follower.refresh(stored.id, POLL_SECONDS),
+            rebuilt(stored, body),
+            valuer.prices(stored.intent),
         )
         plan, now = followed.plan, context.plans.now()
         if _news(plan) != _news(stored):
@@ -109,7 +110,15 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
         skew = context.node(plan.signing_chain_id).skew
-        return plan_view(followed, fresh, lambda at: context.node(at).chain, seals, now, skew)
+        saved = await context.receivers.all() if plan.intent.receiver_name else []
+        return plan_view(
+            followed, fresh, lambda at: context.node(at).chain, seals, now, skew, prices, saved
+        )
+
+    @router.post("/earnings")
+    async def earnings(body: Linked) -> Json:
+        """Apart from the view, which must not wait for a vault's statistics."""
+        return {"earnings": await valuer.earnings((await linked(body)).intent)}
 
     @router.post("/open")
     async def open_attempt(body: Opening) -> Json:

@@ -1,7 +1,7 @@
 """Everything that the signing page shows about a plan, as one JSON object."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from planner.chain.abi import to_bytes, to_hex
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain, builtin_chains
@@ -9,18 +9,25 @@ from planner.flow.attempts import is_in_doubt, is_signable, undecided
 from planner.flow.drafting import CALL_SECONDS
 from planner.flow.following import Followed
 from planner.flow.rebuilding import Rebuild
+from planner.flow.valuing import Prices
+from planner.inputs.addresses import is_ens_name
 from planner.plans import progress, wording
-from planner.plans.draft import Draft, Message, PlanWarning
-from planner.plans.intents import MarketIntent
+from planner.plans.draft import Draft, Effect, Message, PlanWarning
+from planner.plans.intents import BaseIntent, MarketIntent
 from planner.plans.plan import UNFINISHED, Attempt, Plan
 from planner.plans.progress import StepProgress
+from planner.plans.receivers import SavedReceiver
 from planner.plans.safe_file import cosigner_summary, safe_file
 from planner.text import timestamp
 from webapp import figures
+from webapp.drift_notes import drift_note
 from webapp.seals import Seals
 
 Json = dict[str, object]
 
+CENT = 10**4
+# The agent's words for a journey's milestones are Circle's own.
+MILESTONES = {"burned": "sent", "attested": "confirmed", "minted": "arrived"}
 NO_ANSWER = "The network is not answering Wetink's search for this plan's transactions."
 
 
@@ -30,7 +37,9 @@ def plan_view(
     chain_of: Callable[[int], Chain],
     seals: Seals,
     now: int,
-    skew: int = 0,
+    skew: int,
+    prices: Prices,
+    saved: Sequence[SavedReceiver],
 ) -> Json:
     """`skew` is how far `now` is ahead of the chain."""
     plan, intent = followed.plan, followed.plan.intent
@@ -41,6 +50,11 @@ def plan_view(
     can_sign = draft is not None and not draft.halted and not is_in_doubt(plan)
     sealed = seals.seal(plan, draft.bounds) if draft and can_sign else None
     ahead = draft.steps if draft else None
+
+    def worth(effect: Effect, amount: int) -> str | None:
+        usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
+        return _dollars(usd)
+
     return {
         "plan_id": plan.id,
         "status": plan.status,
@@ -49,10 +63,13 @@ def plan_view(
         "final": not plan.not_final,
         "title": intent.title,
         "action": intent.action,
-        "verb": draft.steps[0].title.lower() if draft and plan.awaited else _verb(plan),
+        "verb": "deliver it" if plan.awaited else _verb(plan),
         "quote_seconds": _quote_seconds(plan, fresh if draft else None, now, skew),
         "message": wording.describe(plan),
+        "standing": wording.standing(plan),
         "verdict": _verdict(plan),
+        "broken_promise": wording.broken_promise(plan),
+        "whereabouts": wording.whereabouts(plan),
         "problem": followed.problem,
         "doubt": _doubt(plan),
         "outstanding": wording.outstanding_request(plan),
@@ -61,13 +78,13 @@ def plan_view(
         "owner": intent.owner,
         "receiver": intent.receiver,
         "wallet": intent.wallet if isinstance(intent, MarketIntent) else None,
-        "receiver_name": intent.receiver_name,
+        "receiver_name": _receiver_name(intent, saved),
         "expires_at": timestamp(plan.expires_at),
-        "figures": figures.of_plan(plan, draft),
-        "drift": figures.drift_note(plan, fresh) if fresh and not plan.awaited else None,
+        "figures": figures.of_plan(plan, draft, worth),
+        "drift": drift_note(plan, fresh) if fresh and not plan.awaited else None,
         "fees": figures.fees(plan, draft),
         "warnings": _warnings(plan, fresh),
-        "facts": [*_terms(plan, draft), *_facts(plan, draft, chain)],
+        "facts": [*_terms(plan, draft), *_facts(plan, draft, chain, prices)],
         "steps": [_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
         "attempts": [
             _attempt(plan, each, chain) for each in (undecided(plan) if signable else plan.waiting)
@@ -93,6 +110,20 @@ def _verdict(plan: Plan) -> str | None:
     if plan.with_venue:
         return "Signed, and not yet finished"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
+
+
+def _receiver_name(intent: BaseIntent, saved: Sequence[SavedReceiver]) -> str | None:
+    """A label that has been removed, or saved again, must not vouch for its old address."""
+    name = intent.receiver_name or ""
+    stands = any(each.is_called(name) and each.address == intent.receiver for each in saved)
+    return name if stands or is_ens_name(name) else None
+
+
+def _dollars(usd: int | None) -> str | None:
+    if usd is None:
+        return None
+    cents = (usd + CENT // 2) // CENT
+    return "under $0.01" if usd and not cents else f"about ${cents // 100:,}.{cents % 100:02}"
 
 
 def _doubt(plan: Plan) -> str | None:
@@ -172,13 +203,16 @@ def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
     return list(dict.fromkeys([*fresh.draft.warnings, *notes, *known]))
 
 
-def _facts(plan: Plan, draft: Draft | None, chain: Chain) -> list[tuple[str, str]]:
-    coin = chain.native
+def _facts(plan: Plan, draft: Draft | None, chain: Chain, prices: Prices) -> list[tuple[str, str]]:
+    def gas(amount: int) -> str:
+        usd = _dollars(prices.usd(chain, chain.native, amount))
+        return chain.native.show(amount, up=True) + (f" ({usd})" if usd else "")
+
     if draft is not None:
         fee, simulation = draft.network_fee, draft.simulation
         passed = "Moves only what is shown" if simulation.effects_checked else "Did not fail"
         words = {"passed": passed, "reverted": "Fails", "skipped": "Not simulated"}
-        about = "Unknown" if fee is None else f"About {coin.show(fee, up=True)}"
+        about = "Unknown" if fee is None else f"About {gas(fee)}"
         return [
             ("Network fee", "None" if all(step.message for step in draft.steps) else about),
             ("Simulation", words[simulation.status]),
@@ -187,17 +221,14 @@ def _facts(plan: Plan, draft: Draft | None, chain: Chain) -> list[tuple[str, str
         return []
     paid = progress.gas_paid(plan)
     return [
-        (
-            "Network fee",
-            "Unknown" if paid is None else coin.show(paid, up=True) if paid else "None",
-        ),
+        ("Network fee", "Unknown" if paid is None else gas(paid) if paid else "None"),
         ("Finality", "In a block, not yet final" if plan.not_final else "Final"),
     ]
 
 
 def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Json:
     step, passed = row.step, progress.stages_passed(plan, row)
-    chain = chain_of(step.chain_id)
+    chain, reached = chain_of(step.chain_id), progress.milestone(plan, step)
     return {
         "id": step.id,
         "title": step.title,
@@ -206,9 +237,9 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Js
         "state": row.state,
         # Until it has to be signed by hand, it is none of the person's doing.
         "by_service": step.relayed and not plan.by_hand,
-        "milestone": progress.milestone(plan, step),
+        "milestone": MILESTONES.get(reached or "", reached),
         "stages": [
-            {"title": title, "milestone": word, "done": at < passed}
+            {"title": title, "milestone": MILESTONES.get(word, word), "done": at < passed}
             for at, (title, word) in enumerate(step.stages)
         ],
         "hash": row.hash,

@@ -19,10 +19,10 @@ from planner.errors import WetinkError
 from planner.flow.judging import rule_on
 from planner.flow.rebuilding import Rebuild, rebuild
 from planner.plans.call_keys import key_of
-from planner.plans.draft import Bounds, PlanWarning, Step
+from planner.plans.draft import Bounds, PlanWarning, Step, effects_of
 from planner.plans.plan import SIGNABLE, Attempt, AttemptState, Plan, digest
 from planner.plans.search import Doubt
-from planner.plans.wording import CANNOT_TELL
+from planner.plans.wording import CANNOT_TELL, CONTRACTS_CHANGED
 from planner.policy.facts import reading_of
 from planner.policy.rules import decision, is_policy
 from planner.store.plans import Ledger
@@ -32,7 +32,7 @@ MOST_HINTS = 8
 # Twins that are opened at one moment choose the same deadline, and all but one must choose again.
 MOST_REBUILDS = 8
 UNDATED_SECONDS = 7 * 24 * 60 * 60
-NEW_PLAN = "Ask the agent for a new plan."
+NEW_PLAN = "Ask your agent for a new plan."
 TICK_IT = "Tick it on the page to go on."
 LOOK_AGAIN = "Nothing was sent. Look at the page again."
 
@@ -113,6 +113,8 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         id=secrets.token_hex(8),
         steps=steps,
         payments=tuple(fresh.draft.payments),
+        effects=tuple(effects_of(fresh.draft.actions)),
+        fees=fresh.draft.fees,
         facts=fresh.draft.facts,
         opened_at=context.plans.now(),
         head_block=fresh.head.number,
@@ -142,6 +144,7 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         current.record("policy", f"{decision(ticked)} (attempt {attempt.id})")
         _give_up_requests(current)
         current.attempts.append(attempt)
+        current.obstacle = None
         current.record("attempt_opened", f"{attempt.id}: {step.title}")
         return None
 
@@ -275,8 +278,7 @@ def _consented_steps(fresh: Rebuild, consent: Consent) -> tuple[Step, ...]:
     if draft.halted:
         raise WetinkError("plan_halted", draft.warnings[0].message, NEW_PLAN)
     if fresh.drift == "changed":
-        message = "The contracts behind this plan have changed since it was prepared."
-        raise WetinkError("plan_halted", message, NEW_PLAN)
+        raise WetinkError("plan_halted", CONTRACTS_CHANGED, NEW_PLAN)
     if consent.form == "safe_file" and fresh.account.kind != "safe":
         raise WetinkError("not_a_safe", "This plan's owner is not a Safe.", LOOK_AGAIN)
     if not fresh.agreed:

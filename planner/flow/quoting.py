@@ -22,6 +22,7 @@ from planner.plans.moving import join_legs
 from planner.plans.plan import Settlement
 from planner.plans.revoking import build_revoke
 from planner.venues.base import PaysRewards, Snapshot
+from planner.venues.shared import allowance_read
 
 
 async def quote(context: Context, intent: AnyIntent) -> tuple[Head, Build]:
@@ -35,8 +36,12 @@ async def take_snapshot(
     node = context.node(intent.chain_id)
     done = {each.step.id: each.step for each in settled if not each.step.is_approval}
     if isinstance(intent, RevokeIntent):
-        head = (await read_all(node, [], intent.owner)).head
-        return Snapshot(head, partial(build_revoke, node.chain, intent, set(done)))
+        reads = {it: allowance_read(it.token, intent.owner, it.spender) for it in intent.grants}
+        readings = await read_all(node, reads.values(), intent.owner)
+        allowed = {grant: readings.get(read) for grant, read in reads.items()}
+        return Snapshot(
+            readings.head, partial(build_revoke, node.chain, intent, allowed, set(done))
+        )
     if isinstance(intent, CashOutIntent):
         return await cash_out_snapshot(context, intent, settled)
     if isinstance(intent, MarketIntent):

@@ -46,16 +46,17 @@ async def prepare_revoke(
     seen = await survey_all(context, [node.chain], owner)
     states = [found.state for found in seen.found]
     which = await find_token(node, token, *(s.tokens.share for s in states)) if token else None
+    known = [each for state in states for each in state.allowances or ()]
+    known += [allowance for _, allowance in seen.granted]
     if which and which.is_native:
         grants = []
     elif who:
         tokens = [which] if which else spendable(node.chain, (each.tokens for each in states))
         grants = await _granted(node, owner, who, tokens)
     else:
-        known = [each for state in states for each in state.allowances or ()]
         grants = [
-            Grant(token=each.token, spender=each.spender)
-            for each in (*known, *(allowance for _, allowance in seen.granted))
+            (each.token, each.spender)
+            for each in known
             if which is None or which.address == each.token.address
         ]
         if not grants:
@@ -66,16 +67,21 @@ async def prepare_revoke(
             f"No such allowance was found on {node.chain.name}.",
             "Name the spender unless it is a listed vault or its router. Name an unlisted token.",
         )
-    intent = RevokeIntent(
-        chain_id=node.chain.id, owner=owner, receiver=owner, grants=tuple(dict.fromkeys(grants))
+    names = {it.spender: it.spender_name for it in known if it.spender_name != it.spender}
+    named = tuple(
+        Grant(token=held, spender=at, spender_name=names.get(at))
+        for held, at in dict.fromkeys(grants)
     )
+    intent = RevokeIntent(chain_id=node.chain.id, owner=owner, receiver=owner, grants=named)
     return await keep_plan(context, await draft_plan(context, intent))
 
 
-async def _granted(node: Node, owner: str, spender: str, tokens: list[Token]) -> list[Grant]:
+async def _granted(
+    node: Node, owner: str, spender: str, tokens: list[Token]
+) -> list[tuple[Token, str]]:
     reads = {token: allowance_read(token, owner, spender) for token in tokens}
     readings = await read_all(node, reads.values(), owner)
-    return [Grant(token=token, spender=spender) for token, read in reads.items() if readings[read]]
+    return [(token, spender) for token, read in reads.items() if readings[read]]
 
 
 def _require_whole(seen: Survey, hint: str) -> None:

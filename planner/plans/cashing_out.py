@@ -11,7 +11,7 @@ from planner.plans.intents import CashOutIntent
 from planner.plans.moving import second_leg
 from planner.values import Call, Token
 
-SLIPPAGE = {"name": "exit_slippage", "label": "Room for slippage in the exit"}
+SLIPPAGE = {"name": "exit_slippage", "label": "Room for slippage (not a fee)"}
 
 
 def transfer(intent: CashOutIntent, amount: int, held: int | None) -> Build:
@@ -81,7 +81,7 @@ def only_bridged(
     for token, balance in bridged.items():
         if amount > held and balance:
             message = (
-                f"The owner's {token.show(balance)} is a bridged token, not Circle's own "
+                f"The wallet's {token.show(balance)} is a bridged token, not Circle's own "
                 f"{usdc.symbol}, and cannot be cashed out. Swap it first."
             )
             yield warning("bridged_usdc", "halt", message)
@@ -102,6 +102,9 @@ def summarise(chain: Chain, intent: CashOutIntent, build: Build | None = None) -
         return f"{ask}."
     arrival = build.payments[-1]
     fees = sum(fee.amount for fee in build.fees if fee.name != SLIPPAGE["name"])
+    if intent.amount is None:
+        debit = arrival.limit + sum(fee.amount for fee in build.fees)
+        ask = ask.replace(size, f"{size} (about {token.show(debit)})", 1)
     return (
         f"{ask}: at least {arrival.token.show(arrival.limit)} arrives, after "
         f"{token.show(fees, up=True)} in fees ({intent.speed.capitalize()})."

@@ -18,6 +18,7 @@ from planner.text import percent
 logger = logging.getLogger(__name__)
 
 REVIEW_SLIPPAGE_BPS = 100
+SIZING = 'Amounts are in whole tokens, not raw units; "max" takes all there is.'
 
 
 @dataclass(frozen=True)
@@ -46,27 +47,26 @@ def balance(facts: Facts) -> Iterator[PlanWarning]:
     for effect in effects_of(facts.build.steps):
         if effect.available is not None and effect.expected > effect.available:
             message = _shortage(facts.intent, effect, effect.available)
-            yield warning("insufficient_balance", "halt", message)
+            advice = SIZING if effect.bounded else ""
+            yield warning("insufficient_balance", "halt", message, advice=advice)
 
 
 def _shortage(intent: AnyIntent, spend: Effect, available: int) -> str:
     needed, held = spend.token.show(spend.expected, up=True), spend.token.show(available)
-    everything = '"max" takes all there is.'
     if not spend.bounded:
-        return f"The {first_leg(intent)} paid {needed}, and the owner now holds only {held}."
+        return f"The {first_leg(intent)} paid {needed}, and the wallet now holds only {held}."
     if intent.action == "deposit" or (intent.action == "cash_out" and spend.token == intent.token):
-        units = "Amounts are in whole tokens, not raw units"
-        return f"This needs {needed} and the owner holds {held}. {units}; {everything}"
+        return f"This needs {needed} and the wallet holds {held}."
     if intent.action == "cash_out" and intent.exit:
         return _shortage(intent.exit, spend, available)
     if isinstance(intent, Intent) and intent.amount:
         most = intent.asset.show(intent.amount * available // spend.expected)
         return (
             f"The most that can be withdrawn from {intent.share.symbol} now is {most}, which is "
-            f"less than {intent.asset.show(intent.amount, up=True)}. The amount {everything}"
+            f"less than {intent.asset.show(intent.amount, up=True)}."
         )
     where = {"stake": " unstaked", "unstake": " staked"}.get(intent.action, "")
-    return f"This needs {needed} and the owner holds {held}{where}. {everything}"
+    return f"This needs {needed} and the wallet holds {held}{where}."
 
 
 def dust(facts: Facts) -> Iterator[PlanWarning]:
@@ -132,8 +132,8 @@ def simulation(facts: Facts) -> Iterator[PlanWarning]:
     elif result.status == "skipped" and any(
         s.runs(facts.intent.owner) for s in facts.build.actions
     ):
-        message = f"This was NOT simulated, so nothing has checked what it does. {result.reason}"
-        yield warning("simulation_skipped", level, message)
+        message = "This was NOT simulated, so nothing has checked what it does."
+        yield warning("simulation_skipped", level, message, advice=result.reason or "")
     elif result.status == "passed" and not result.effects_checked:
         message = "A dry run did not fail, but this node cannot show what the call would move."
         yield warning("effects_unchecked", level, message)
@@ -181,8 +181,8 @@ def gas_money(facts: Facts) -> Iterator[PlanWarning]:
         yield warning(
             "low_gas",
             "warn",
-            f"The owner holds {coin.show(facts.native_balance)} on {facts.chain.name}, too little "
-            f"for the network fee. Add {coin.symbol} first, unless the wallet pays it another way.",
+            f"The wallet has {coin.show(facts.native_balance)} on {facts.chain.name}, too little "
+            f"for the network fee. Add {coin.symbol} first, unless it pays fees another way.",
         )
 
 

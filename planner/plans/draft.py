@@ -72,7 +72,7 @@ class Effect(Frozen):
     witness: Witness | None
     # The contracts whose `balanceOf` add up to what someone holds: staked shares are in two.
     ledgers: tuple[str, ...] = ()
-    # What the owner had to spend when this was built.
+    # What the owner had to spend when this was built, or the allowance that this one replaces.
     available: int | None = None
     note: str | None = None
     # Set when it happens on another chain than the plan's own.
@@ -171,12 +171,16 @@ class PlanWarning(Frozen):
     code: str
     level: Level
     message: str
+    # What the agent is told besides, and the page leaves out.
+    advice: str = ""
     # It serves while a plan is prepared, and is neither stored nor shown.
     ceiling: Ceiling | None = Field(default=None, exclude=True)
 
 
-def warning(code: str, level: Level, message: str, ceiling: Ceiling | None = None) -> PlanWarning:
-    return PlanWarning(code=code, level=level, message=message, ceiling=ceiling)
+def warning(
+    code: str, level: Level, message: str, ceiling: Ceiling | None = None, advice: str = ""
+) -> PlanWarning:
+    return PlanWarning(code=code, level=level, message=message, ceiling=ceiling, advice=advice)
 
 
 class Simulation(Frozen):

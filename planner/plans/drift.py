@@ -22,6 +22,22 @@ def measure(baseline: Build, fresh: Build, done: Collection[str] = ()) -> Drift:
     return "better" if max(gains, default=0) > 0 else "none"
 
 
+def other_changes(baseline: Build, fresh: Build) -> list[str]:
+    """What differs, beside the quote, in a plan of which nothing is done yet."""
+    held = {effect.key: effect.available for effect in baseline.payments}
+    found = [
+        f"The wallet held {it.token.show(before)} then, and {it.token.show(it.available)} now."
+        for it in fresh.payments
+        if it.kind == "spend" and it.available is not None
+        if (before := held.get(it.key)) is not None and it.available < before
+    ]
+    if {each.code for each in fresh.warnings} - {each.code for each in baseline.warnings}:
+        found.append("There is a warning below that was not in chat.")
+    if fresh.facts != baseline.facts:
+        found.append("The details below are no longer those in chat.")
+    return found
+
+
 def fits(build: Build, bounds: Bounds) -> bool:
     """Whether today's quote can be had inside these bounds."""
     return all(

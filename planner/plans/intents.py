@@ -97,6 +97,7 @@ class ClaimIntent(BaseIntent):
 class Grant(Frozen):
     token: Token
     spender: str
+    spender_name: str | None = None
 
 
 class RevokeIntent(BaseIntent):

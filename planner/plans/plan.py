@@ -65,6 +65,8 @@ class Attempt(BaseModel):
     steps: tuple[Step, ...]
     # What was on the person's screen, which an approval's own effects do not show.
     payments: tuple[Effect, ...]
+    effects: tuple[Effect, ...] = ()
+    fees: tuple[Fee, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     opened_at: int
     head_block: int
@@ -195,6 +197,8 @@ class Plan(BaseModel):
     transits: dict[str, Transit] = Field(default_factory=dict)
     cursor: Cursor = Cursor()
     doubt: Doubt | None = None
+    # What stopped its last rebuild: a halt, or a look-up that failed.
+    obstacle: PlanWarning | None = None
     _events: list[tuple[str, str]] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="before")
@@ -291,6 +295,12 @@ class Plan(BaseModel):
         return stuck.by_hand.chain_id if stuck and stuck.by_hand else self.intent.chain_id
 
     @property
+    def is_blocked(self) -> bool:
+        """Whether the page refuses the step that is the owner's to sign."""
+        halted = self.obstacle is not None and self.obstacle.level == "halt"
+        return halted and not self.waiting and (self.status in SIGNABLE or bool(self.by_hand))
+
+    @property
     def is_pending(self) -> bool:
         """Whether waiting can still bring an outcome."""
         stalled = self.status == "partial" and self._just_stopped
@@ -298,7 +308,9 @@ class Plan(BaseModel):
             stalled = not stuck.offered or self._just_stopped
         if self.status == "unknown":
             stalled = self.doubt is not None and self.doubt.kind == "failed"
-        return self.status in UNFINISHED and self.unknown_wrapper is None and not stalled
+        return self.status in UNFINISHED and not (
+            self.unknown_wrapper or stalled or self.is_blocked
+        )
 
     @property
     def moved_money(self) -> bool:

@@ -69,6 +69,9 @@ class ReceiverRule:
         # The money has left, and stopping its last step would only strand it.
         if all(step.relayed for step in self.build.steps):
             return
+        if moved := self._label_moved():
+            yield moved
+            return
         receipts = [effect for effect in self.build.payments if effect.kind == "receive"]
         for effect in receipts:
             if not self.intent.is_own(effect.party):
@@ -79,6 +82,17 @@ class ReceiverRule:
                 found = self._misfit(named, effect) if named else None
             if found:
                 yield found
+
+    def _label_moved(self) -> PlanWarning | None:
+        name, address = self.intent.receiver_name or "", self.intent.receiver
+        now = next((each for each in self.saved if each.is_called(name)), None)
+        if now is None or now.address == address:
+            return None
+        message = (
+            f'"{now.label}" has been saved again as {now.address}, and this plan still pays its '
+            f"old address, {address}."
+        )
+        return warning("receiver_changed", "halt", message)
 
     def _landing(self, effect: Effect) -> Chain:
         return self.chains[effect.chain_id or self.intent.chain_id]
@@ -122,7 +136,7 @@ class ReceiverRule:
         return warning(
             "receiver_new",
             "review",
-            f'The {effect.token.symbol} goes to {saved.address}, saved as "{saved.label}" at '
+            f'The {effect.token.symbol} goes to {saved.address}, saved as "{saved.label}" on '
             f"{timestamp(saved.saved_at)}, less than a day ago. Go on only if you saved it "
             "yourself, and check every character: this cannot be undone.",
         )

@@ -1,26 +1,42 @@
 """Setting allowances back to zero. It belongs to no venue."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from planner.config.catalog import Chain
 from planner.plans.approvals import approve_step
-from planner.plans.draft import Build, Terms
-from planner.plans.intents import RevokeIntent
+from planner.plans.draft import Build, Step, Terms
+from planner.plans.effects import show
+from planner.plans.intents import Grant, RevokeIntent
 
 
-def build_revoke(chain: Chain, intent: RevokeIntent, done: Collection[str], _terms: Terms) -> Build:
+def build_revoke(
+    chain: Chain,
+    intent: RevokeIntent,
+    allowed: Mapping[Grant, int | None],
+    done: Collection[str],
+    _terms: Terms,
+) -> Build:
     steps = [
-        approve_step(chain, intent.owner, grant.token, grant.spender, 0).model_copy(
-            update={
-                "id": f"revoke_{number}",
-                "is_approval": False,
-                "title": f"Revoke {grant.token.symbol}",
-            }
-        )
+        _step(chain, intent.owner, f"revoke_{number}", grant, allowed[grant])
         for number, grant in enumerate(intent.grants, 1)
     ]
-    grants = ", ".join(f"{each.token.symbol} for {each.spender}" for each in intent.grants)
+    grants = ", ".join(_describe(each, allowed[each]) for each in intent.grants)
     return Build(
         summary=f"Set the allowance to zero on {chain.name}: {grants}.",
         steps=tuple(step for step in steps if step.id not in done),
     )
+
+
+def _step(chain: Chain, owner: str, step_id: str, grant: Grant, allowed: int | None) -> Step:
+    step = approve_step(chain, owner, grant.token, grant.spender, 0)
+    effect = step.effects[0].model_copy(update={"available": allowed, "note": grant.spender_name})
+    title = f"Revoke {grant.token.symbol}"
+    return step.model_copy(
+        update={"id": step_id, "is_approval": False, "title": title, "effects": (effect,)}
+    )
+
+
+def _describe(grant: Grant, allowed: int | None) -> str:
+    what = grant.token.symbol if allowed is None else show(grant.token, allowed)
+    name = f" ({grant.spender_name})" if grant.spender_name else ""
+    return f"{what} for {grant.spender}{name}"

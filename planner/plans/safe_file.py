@@ -9,7 +9,7 @@ from planner.chain.abi import to_hex
 from planner.config.catalog import Chain
 from planner.plans.draft import effects_of
 from planner.plans.plan import Attempt, Plan
-from planner.text import timestamp
+from planner.text import moment
 
 
 def cosigner_summary(plan: Plan, attempt: Attempt, chain: Chain) -> str:
@@ -31,7 +31,7 @@ def cosigner_summary(plan: Plan, attempt: Attempt, chain: Chain) -> str:
         lines.append(f"Call {number}, to {step.call.to}: {' '.join(step.decoded)}")
     if attempt.steps[-1].deadline:
         lines.append(
-            f"Execute it once, before {timestamp(attempt.lapses_at)}. The quote is not renewed "
+            f"Execute it once, before {moment(attempt.lapses_at)}. The quote is not renewed "
             "while you sign: if the price moves past these limits, it reverts and moves nothing."
         )
     elif all(effect.enforced for effect in own):

@@ -11,11 +11,12 @@ from planner.text import timestamp
 from planner.values import Token
 
 CANNOT_TELL = "Wetink cannot tell yet whether"
+CONTRACTS_CHANGED = "A contract, token or receiver is no longer the one that was drafted."
 
 
 def outcome_warnings(plan: Plan) -> list[PlanWarning]:
     found = [remark for each in plan.settlements for remark in each.warnings]
-    found += [remark for _, standing in plan.filed for remark in standing.warnings]
+    found += [remark for _, its in plan.filed for remark in its.warnings]
     sent = Counter((s.step.id, s.step.title) for s in outcomes(plan) if not s.step.is_approval)
     for (_, title), count in sent.items():
         if count > 1:
@@ -73,7 +74,33 @@ def _unanswered_retries(plan: Plan) -> list[Attempt]:
     ]
 
 
+def broken_promise(plan: Plan) -> str | None:
+    """The limit that a mined step broke, where no contract enforced it."""
+    actions = (each for each in outcomes(plan) if not each.step.is_approval)
+    for seen in reversed([seen for each in actions for seen in each.observations]):
+        if seen.amount is not None and seen.breaks_limit and seen.effect.bounded:
+            token, limit = seen.effect.token, seen.effect.limit
+            gap = token.show(abs(seen.amount - limit), up=True)
+            if seen.effect.kind == "receive":
+                return f"{gap} less arrived than the promised minimum of {token.show(limit)}."
+            return f"{gap} more was paid than the promised maximum of {token.show(limit, up=True)}."
+    return None
+
+
+def whereabouts(plan: Plan) -> str | None:
+    """Where the money of a plan that is half done is now."""
+    if not plan.moved_money or plan.status in ("confirmed", "settling", "cancelled"):
+        return None
+    return f"Half done: {_amounts(plan)}, now in the wallet."
+
+
 def describe(plan: Plan) -> str:
+    blocked = plan.obstacle.message if plan.obstacle and plan.is_blocked else None
+    now = f"It cannot be signed now. {blocked}" if blocked else standing(plan)
+    return " ".join(filter(None, [broken_promise(plan), whereabouts(plan), now]))
+
+
+def standing(plan: Plan) -> str:
     last = plan.attempts[-1].filing if plan.attempts else None
     note = last.standing.note if last else ""
     match plan.status:
@@ -90,14 +117,10 @@ def describe(plan: Plan) -> str:
             left = "The money has left" + ("." if plan.by_hand else ", and is on its way.")
             return f"{left} {transit.note}" if transit else left
         case "partial":
-            why = (
-                f" {plan.failure.step.title} failed: {plan.failure.reason}." if plan.failure else ""
-            )
-            return (
-                f"Half done: {_amounts(plan)}, now in the wallet.{why} This plan's link finishes "
-                "it, and does not expire. If it can no longer be signed, cancel it and go on "
-                "from the wallet: do not start it again."
-            ) + (f" {CANNOT_TELL} the rest was sent." if plan.doubt else "")
+            failed = plan.failure
+            why = f"{failed.step.title} failed: {failed.reason}. " if failed else ""
+            unsure = f" {CANNOT_TELL} the rest was sent." if plan.doubt else ""
+            return f"{why}This plan's link finishes it, and does not expire.{unsure}"
         case "cancelled" if plan.moved_money and plan.may_have_moved:
             return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
         case "cancelled" if plan.moved_money:
@@ -139,7 +162,8 @@ def _unsent(plan: Plan) -> str:
     if any(each.state == "lapsed" and not each.steps[-1].deadline for each in asked):
         return (
             ". A wallet was given a call with no deadline, and it was not seen on the chain. It "
-            "can still be mined: remove it from the wallet, or report its hash if it was sent."
+            "can still be mined: remove it from the wallet, or give your agent its hash if it "
+            "was sent."
         )
     given = [each.steps[-1] for each in asked] + ([] if plan.withheld else plan.handed_out)
     if any(not (step.deadline or step.is_approval) for step in given):
@@ -219,7 +243,8 @@ def _allowance_left(plan: Plan) -> list[PlanWarning]:
             "allowance_left",
             "info",
             f"This plan leaves {spender} an allowance of {show(token, amount)}. "
-            "Your agent can draft a revoke to clear it (prepare_revoke).",
+            "Your agent can draft a plan to clear it.",
+            advice="Use prepare_revoke.",
         )
         for (token, spender), amount in left.items()
         if amount > 0

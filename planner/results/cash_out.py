@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from planner.flow.cashing_out import Sized, Sums
 from planner.results.common import Amount, FeeResult, NextAction, amount, fee_results
-from planner.results.envelope import Envelope, WarningResult
+from planner.results.envelope import Envelope, WarningResult, warning_results
 
 
 class Breakdown(BaseModel):
@@ -65,5 +65,5 @@ def cash_out_quote(sized: Sized) -> CashOutQuote:
         to_chain_id=intent.to_chain_id,
         receiver=intent.receiver,
         other_speeds=[breakdown(sized, s) for at, s in sized.sums.items() if at != intent.speed],
-        warnings=[WarningResult(**each.model_dump()) for each in sized.warnings],
+        warnings=warning_results(sized.warnings),
     )

@@ -1,11 +1,12 @@
 """The envelope: a prepared plan, as the agent reads it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from planner.config.catalog import Chain
-from planner.plans.draft import Effect, Step, effects_of
+from planner.plans.draft import Effect, PlanWarning, Step, effects_of
 from planner.plans.plan import Plan
 from planner.plans.wording import withholding
 from planner.results.common import Amount, NextAction, amount, known_amount
@@ -108,10 +109,17 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         if all(step.message for step in draft.steps)
         else "An estimate for all steps.",
         simulation=SimulationResult(**draft.simulation.model_dump()),
-        warnings=[WarningResult(**each.model_dump()) for each in warnings],
+        warnings=warning_results(warnings),
         expires_at=timestamp(plan.expires_at),
         next_action=instead if draft.halted else request,
     )
+
+
+def warning_results(warnings: Iterable[PlanWarning]) -> list[WarningResult]:
+    return [
+        WarningResult(code=it.code, level=it.level, message=f"{it.message} {it.advice}".strip())
+        for it in warnings
+    ]
 
 
 def effect_result(plan: Plan, effect: Effect) -> EffectResult:

@@ -9,9 +9,9 @@ from planner.flow.following import Followed
 from planner.plans import progress, wording
 from planner.plans.draft import warning
 from planner.plans.effects import Observation
-from planner.plans.plan import UNFINISHED, Plan
+from planner.plans.plan import SIGNABLE, UNFINISHED, Plan
 from planner.results.common import Amount, FeeResult, NextAction, Tx, fee_results, known_amount, tx
-from planner.results.envelope import EffectResult, WarningResult, effect_result
+from planner.results.envelope import EffectResult, WarningResult, effect_result, warning_results
 from planner.results.orders import OrderProgress, order_progress
 from planner.text import timestamp
 
@@ -85,6 +85,8 @@ def report(
     warnings = wording.outcome_warnings(plan)
     if plan.status == "halted":
         warnings += plan.baseline.warnings
+    if plan.obstacle and not plan.waiting and (plan.is_blocked or plan.status in SIGNABLE):
+        warnings.insert(0, plan.obstacle)
     if followed.problem:
         message = f"This may be behind the chain. {followed.problem}"
         warnings.insert(0, warning("chain_unreachable", "warn", message))
@@ -100,7 +102,7 @@ def report(
     return PlanReport(
         plan_id=plan.id,
         status=plan.status,
-        outcome="unverified" if unproven else "pending" if plan.is_pending else plan.status,
+        outcome="unverified" if unproven else _outcome(plan),
         message=wording.describe(plan),
         summary=plan.baseline.summary,
         chain_id=chain.id,
@@ -121,7 +123,7 @@ def report(
         gas_paid=known_amount(chain.native, progress.gas_paid(plan)),
         final=bool(plan.settlements) and not waiting and not plan.watched,
         unverified=[Unverified(hash=h, reason=why) for h, why in followed.unverified.items()],
-        warnings=[WarningResult(**each.model_dump()) for each in warnings],
+        warnings=warning_results(warnings),
         expires_at=timestamp(plan.expires_at),
         next_action=next_action(plan),
     )
@@ -140,10 +142,15 @@ def plan_summary(plan: Plan) -> PlanSummary:
 
 def next_action(plan: Plan) -> NextAction | None:
     arguments = {"plan_id": plan.id}
+    if plan.is_blocked:
+        why = "Tell the user what stops it. The same link works if that passes: ask again then."
+        if plan.moved_money and not plan.awaited:
+            why += " Or cancel it and go on from the wallet. Do not start it again."
+        return NextAction(tool="plan_status", arguments=arguments, why=why)
     if plan.status == "prepared" and not plan.doubt:
         return NextAction(tool="request_signature", arguments=arguments, why="Get the link.")
     if plan.status == "partial" and not plan.is_pending:
-        why = "Money has moved and a step is left. Offer the user the link to finish it."
+        why = "Money has moved and a step is left. Offer the link to finish it; never start again."
         return NextAction(tool="request_signature", arguments=arguments, why=why)
     if plan.status == "settling" and not plan.is_pending:
         why = "The last step must be signed by hand. Offer the link. Never send the money again."
@@ -158,6 +165,10 @@ def next_action(plan: Plan) -> NextAction | None:
         why = "Wait for the owner and the chain. Do not prepare the same plan again."
         return NextAction(tool="await_signature", arguments=arguments, why=why)
     return None
+
+
+def _outcome(plan: Plan) -> str:
+    return "pending" if plan.is_pending else "blocked" if plan.is_blocked else plan.status
 
 
 def _milestones(plan: Plan, row: progress.StepProgress) -> list[Milestone]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from planner.errors import WetinkError
 from planner.flow import attempts
 from planner.flow.following import Followed
+from planner.flow.obstacles import recheck
 from planner.inputs.hashes import parse_hashes
 from planner.plans.plan import Status
 from planner.results.common import NextAction
@@ -77,6 +78,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     ) -> PlanReport:
         """Waits for a plan to end, as proven on the chain. Call it again while the outcome is
         pending."""
+        await recheck(context, plan_id)
         return reported(await follower.wait(plan_id, wait_seconds))
 
     @server.tool(annotations=stores(idempotent=True, chain=True))
@@ -94,6 +96,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     async def plan_status(plan_id: PlanIdArg) -> PlanReport:
         """Where a plan stands, checked against the chain now. Once confirmed: what really moved,
         beside what was promised."""
+        await recheck(context, plan_id)
         return reported(await follower.refresh(plan_id))
 
     async def list_plans(

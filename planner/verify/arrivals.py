@@ -61,7 +61,9 @@ async def _explained(context: Context, plan: Plan, arrival: Settlement) -> Settl
     tx = await node.transaction(arrival.hash)
     if tx and tx.sender == owner and (receipt := await node.receipt(arrival.hash)):
         gas = node.chain.native.show(receipt.fee, up=True)
-        message = f"The owner sent this last step, and paid {gas} for it on {node.chain.name}."
+        message = (
+            f"The wallet sent this last step itself, and paid {gas} for it on {node.chain.name}."
+        )
         remarks.append(warning("finished_by_hand", "info", message))
     seen = tuple(with_balances(each, around) for each in arrival.observations)
     return arrival.model_copy(update={"observations": seen, "warnings": tuple(remarks)})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from planner.chain.abi import checksum, to_bytes, to_hex
-from planner.text import timestamp
+from planner.text import moment
 from planner.values import Call, Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
@@ -69,7 +69,7 @@ class _Reader:
     def _token_call(self, data: bytes) -> str | None:
         tokens, who, coin = self._tokens, self._who, self._coin
         if found := abi.EXPIRATION.arguments(data):
-            return f"Fail if mined after {timestamp(found[0])}."
+            return f"Fail if mined after {moment(found[0])}."
         if found := abi.PULL_TOKEN.arguments(data):
             token, amount, to = found
             return f"Move {tokens[token].show(amount, up=True)} from the owner to {who(to)}."

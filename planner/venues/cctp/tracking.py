@@ -67,7 +67,7 @@ class Tracker:
         trouble = await self._ask_iris(notes)
         if notes.message is None:
             slow = " It was not taken as Fast, so it goes as Standard." if notes.delayed else ""
-            return self._news(notes, f"Waiting for Circle's attestation.{slow}", trouble)
+            return self._news(notes, f"Waiting for Circle to confirm it.{slow}", trouble)
         message = Message(to_bytes(notes.message))
         try:
             return await self._look_there(notes, message, trouble)
@@ -75,7 +75,7 @@ class Tracker:
             # The attestation is kept all the same: Circle's service may be the next to go down.
             if known and known.by_hand:
                 return self._news(notes, known.note, error.message, by_hand=message)
-            note = f"Attested. Wetink cannot see {self._there} just now, and keeps asking."
+            note = f"Circle has confirmed it. Wetink cannot see {self._there} just now."
             return self._news(notes, note, error.message)
 
     async def _look_there(self, notes: Notes, message: Message, trouble: str | None) -> News:
@@ -86,26 +86,26 @@ class Tracker:
         readings = await read_all(end.node, [used, height])
         if readings[used]:
             if arrival := await self._find_mint(notes, message, readings.head.number):
-                return self._news(notes, f"Minted on {self._there}.", arrival=arrival)
+                return self._news(notes, f"It has arrived on {self._there}.", arrival=arrival)
             note = (
-                f"Circle names a message that has been used on {self._there}, but no mint of this "
-                "burn has been found there, so it does not count yet. If the explorer shows the "
-                "mint, report its hash (report_hashes)."
+                f"Circle says that it has arrived on {self._there}, but Wetink has not found it "
+                "there, so it does not count yet. If the explorer shows it arriving, give that "
+                "transaction's hash to your agent."
             )
             return self._news(notes, note, trouble)
 
         if 0 < message.expiration_block <= readings[height] + EXPIRY_MARGIN_BLOCKS:
             trouble = await self._reattest(notes, message) or trouble
-            note = "The attestation expired unused. The money is safe: Circle is asked for another."
+            note = "Circle's confirmation expired unused. The money is safe: another is asked for."
             return self._news(notes, note, trouble)
         if notes.forward_failed or self._is_overdue(notes, message):
             if obstacle := await self._obstacle(message):
-                note = f"{obstacle} The mint must wait until that changes. Do not send it again."
+                note = f"{obstacle} The money is safe, and waits until that changes."
                 return self._news(notes, note, trouble)
-            did = "could not send" if notes.forward_failed else "has not sent"
-            note = f"Circle {did} the mint. The money is safe: sign the mint on {self._there}."
+            did = "could not deliver" if notes.forward_failed else "has not delivered"
+            note = f"Circle {did} it. The money is safe: sign once on {self._there} to deliver it."
             return self._news(notes, note, trouble, by_hand=message)
-        return self._news(notes, f"Attested. Circle is sending the mint on {self._there}.", trouble)
+        return self._news(notes, f"Circle is delivering it on {self._there}.", trouble)
 
     async def _obstacle(self, message: Message) -> str | None:
         """Why a mint would revert now, whoever sent it."""

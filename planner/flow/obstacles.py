@@ -1,0 +1,52 @@
+"""What stops a plan's page is kept with the plan, so that the agent is told the same."""
+
+from collections.abc import Sequence
+
+from planner.context import Context
+from planner.errors import WetinkError
+from planner.flow.attempts import is_signable
+from planner.flow.rebuilding import Rebuild, rebuild
+from planner.plans.draft import Bounds, PlanWarning, warning
+from planner.plans.plan import Plan
+from planner.plans.wording import CONTRACTS_CHANGED
+from planner.store.plans import Ledger
+
+
+async def try_rebuild(
+    context: Context, plan: Plan, accepted: Sequence[Bounds] = (), signing_hours: int | None = None
+) -> Rebuild | WetinkError:
+    fresh: Rebuild | WetinkError
+    try:
+        fresh = await rebuild(context, plan, [plan.baseline.bounds, *accepted], signing_hours)
+    except WetinkError as error:
+        fresh = error
+    found = _obstacle(fresh)
+
+    def record(current: Plan, _ledger: Ledger) -> None:
+        # A step that was mined meanwhile may be the very cause, as of a balance that fell.
+        if (current.settlements, current.done_steps) != (plan.settlements, plan.done_steps):
+            return
+        if found and found.level == "halt" and not current.is_blocked:
+            current.record("blocked", found.message)
+        current.obstacle = found
+
+    if found != plan.obstacle:
+        await context.plans.update(plan.id, record)
+    return fresh
+
+
+async def recheck(context: Context, plan_id: str) -> None:
+    """The tab may have been closed since, and the cause be gone."""
+    plan = await context.plans.get(plan_id)
+    if plan.obstacle and not plan.waiting and is_signable(plan, context.plans.now()):
+        await try_rebuild(context, plan)
+
+
+def _obstacle(fresh: Rebuild | WetinkError) -> PlanWarning | None:
+    if isinstance(fresh, WetinkError):
+        message = f"The page cannot get fresh figures, and keeps trying. {fresh.message}"
+        return warning("quote_unavailable", "warn", message)
+    if fresh.draft.halted:
+        return fresh.draft.warnings[0]
+    changed = fresh.drift == "changed"
+    return warning("plan_changed", "halt", CONTRACTS_CHANGED) if changed else None

@@ -1,0 +1,93 @@
+"""What has changed since chat, as the signing page says it."""
+
+from dataclasses import dataclass
+
+from planner.flow.attempts import NEW_PLAN
+from planner.flow.rebuilding import Rebuild
+from planner.plans.cashing_out import SLIPPAGE
+from planner.plans.draft import Draft
+from planner.plans.drift import gain, other_changes, pairs
+from planner.plans.markets import Trade
+from planner.plans.plan import Plan
+from planner.plans.wording import CONTRACTS_CHANGED
+from planner.text import percent, rounded
+from planner.values import BPS
+
+
+@dataclass(frozen=True)
+class DriftNote:
+    kind: str
+    title: str
+    text: str
+    # The words on the button that says yes to new bounds, while that yes is missing.
+    accept: str | None = None
+    # No later rebuild can bring the plan back.
+    final: bool = False
+
+
+def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
+    kind = fresh.drift
+    if kind == "changed":
+        return _refusal(plan, fresh)
+    if kind == "none":
+        if changes := [] if plan.moved_money else other_changes(plan.baseline, fresh.draft):
+            return DriftNote(kind, "Something has changed since chat", " ".join(changes))
+        return DriftNote(kind, "Same as in chat", "The amounts are those that were drafted.")
+
+    if (before_trade := plan.baseline.trade) and (now_trade := fresh.draft.trade):
+        return _price_note(before_trade, now_trade, fresh)
+
+    was, now = pairs(plan.baseline, fresh.draft)[0]
+    token, pays = now.token, now.kind == "spend"
+    bps = abs(gain(was, now)) * BPS // was.expected
+    size = percent(bps) if bps else "Under 0.01%"
+    before, after = token.show(was.expected, up=pays), token.show(now.expected, up=pays)
+    change = f"The quote was {before} and is now {after}."
+    if now.chain_id and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft)):
+        fees_moved = f"were {token.show(old)} and are now {token.show(new)}"
+        change = f"Circle's fees {fees_moved}, which leaves {after}."
+    limit = "maximum" if pays else "minimum"
+    agreed, offered = token.show(was.limit, up=pays), token.show(now.limit, up=pays)
+    if kind == "better":
+        return DriftNote(kind, f"{size} better than in chat", change)
+    title = f"{size} worse than in chat"
+    if kind == "within":
+        return DriftNote(kind, title, f"{change} Your {limit} of {agreed} still holds.")
+    if fresh.agreed:
+        return DriftNote(kind, title, f"{change} You accepted a new {limit} of {offered}.")
+    text = f"{change} That is past the {limit} that you agreed, {agreed}."
+    return DriftNote(kind, title, text, accept=f"Accept a new {limit} of {offered}")
+
+
+def _refusal(plan: Plan, fresh: Rebuild) -> DriftNote:
+    """A halt may pass, and its own notice gives the cause."""
+    if fresh.draft.halted and fresh.draft.warnings[0].code != "receiver_changed":
+        text = "The reason is below. This page keeps checking, and you can sign here if it passes."
+        return DriftNote(fresh.drift, "This cannot be signed just now", text)
+    cause = "The reason is below." if fresh.draft.halted else CONTRACTS_CHANGED
+    advice = "Stop here, and go on from your wallet." if plan.moved_money else NEW_PLAN
+    return DriftNote(fresh.drift, "This plan no longer holds", f"{cause} {advice}", final=True)
+
+
+def _price_note(was: Trade, now: Trade, fresh: Rebuild) -> DriftNote:
+    kind = fresh.drift
+    before, after, agreed, offered = (
+        rounded(price or 0, 6)
+        for price in (was.expected_price, now.expected_price, was.worst_price, now.worst_price)
+    )
+    change = f"The book gave an average price of {before}, and now gives {after}."
+    if kind == "better":
+        return DriftNote(kind, "A better price than in chat", change)
+    title = "A worse price than in chat"
+    if kind == "within":
+        return DriftNote(kind, title, f"{change} Your worst price of {agreed} still holds.")
+    past, new = f"Your worst price of {agreed} would not fill it.", f"a worst price of {offered}"
+    if offered == agreed:
+        title, past, new = "A higher fee than in chat", "The market's fee has risen.", "the new fee"
+    if fresh.agreed:
+        return DriftNote(kind, title, f"{change} You accepted {new}.")
+    return DriftNote(kind, title, f"{change} {past}", accept=f"Accept {new}")
+
+
+def _charged(draft: Draft) -> int:
+    return sum(fee.amount for fee in draft.fees if fee.name != SLIPPAGE["name"])
