@@ -32,6 +32,7 @@ SCENES = (
     sign_page.safe,
     sign_page.unknown_wrapper,
     sign_page.actions,
+    sign_page.surprises,
     sign_page.dead_links,
     cash_outs.cash_out,
     cash_outs.mint_by_hand,

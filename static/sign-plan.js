@@ -120,7 +120,7 @@ function call({ title, decoded, to, value, selector, data, hash, message }) {
     element("h2", {}, title),
     element("ol", {}, ...decoded.map((sentence) => element("li", {}, inLocalTime(sentence)))),
     element("dl", {}, ...marks, ...(hash ? pair("Transaction", address(hash)) : [])),
-    element("pre", { tabindex: 0 }, message?.text ?? data),
+    (message ? message.text : data) && element("pre", { tabindex: 0 }, message?.text ?? data),
   ];
 }
 

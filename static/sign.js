@@ -34,6 +34,8 @@ const state = {
   view: null,
   accepted: null,
   ticked: new Set(),
+  // What was last said of a plan for the same request.
+  similar: null,
   // Each released attempt's id, with the key that stands for what was known of it then.
   released: new Map(),
   // The click being carried out: {figures, phase, attempt}.
@@ -125,6 +127,10 @@ function adopt(view) {
   for (const attempt of view.attempts) {
     if (state.released.get(attempt.id) !== attempt.release_key) state.released.delete(attempt.id);
   }
+  // A tick for "it is in flight" is none for "it has gone through".
+  const similar = view.warnings.find(({ code }) => code === "similar_plan")?.message ?? state.similar;
+  if (similar !== state.similar) state.ticked.delete("similar_plan");
+  state.similar = similar;
   if (!view.signable && !view.attempts.length) journal.clear();
   state.view = view;
   followQuote(view, () => {

@@ -32,7 +32,8 @@ def console_router(context: Context, follower: Follower, access: Access) -> APIR
     async def enter(body: Linked, response: Response) -> Json:
         plan = await context.plans.by_link(body.token)
         # An old link, left in a chat log, must not open the console for ever.
-        recent = plan and (plan.status in UNFINISHED or context.plans.now() < plan.expires_at)
+        live = plan and plan.status in UNFINISHED and plan.status != "unknown"
+        recent = live or (plan and context.plans.now() < plan.expires_at)
         if recent or access.is_console_link(body.token):
             owner = plan.intent.owner if plan else claimed_owner(body.token)
             return {"key": access.grant(response, owner)}

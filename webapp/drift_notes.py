@@ -13,6 +13,8 @@ from planner.plans.wording import CONTRACTS_CHANGED
 from planner.text import percent, rounded
 from planner.values import BPS
 
+LASTING = ("receiver_changed", "original_sent")
+
 
 @dataclass(frozen=True)
 class DriftNote:
@@ -61,7 +63,7 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
 
 def _refusal(plan: Plan, fresh: Rebuild) -> DriftNote:
     """A halt may pass, and its own notice gives the cause."""
-    if fresh.draft.halted and fresh.draft.warnings[0].code != "receiver_changed":
+    if fresh.draft.halted and fresh.draft.warnings[0].code not in LASTING:
         text = "The reason is below. This page keeps checking, and you can sign here if it passes."
         return DriftNote(fresh.drift, "This cannot be signed just now", text)
     cause = "The reason is below." if fresh.draft.halted else CONTRACTS_CHANGED

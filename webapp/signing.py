@@ -90,6 +90,8 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         now = context.plans.now()
         if not attempts.is_signable(plan, now) or attempts.blocking(plan, body.released):
             return None
+        if plan.replaces:
+            await follower.refresh(plan.replaces, POLL_SECONDS)
         accepted = [seals.open(plan, body.accepted)] if body.accepted else []
         return await try_rebuild(context, plan, accepted, body.signing_hours)
 
@@ -127,6 +129,8 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         consent = attempts.Consent(
             body.step, bounds, body.ticked, body.released, body.form, body.signing_hours
         )
+        if plan.replaces:
+            await follower.refresh(plan.replaces)
         opened = await attempts.open_attempt(
             context, (await follower.refresh(plan.id)).plan, consent
         )

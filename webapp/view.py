@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from planner.chain.abi import to_bytes, to_hex
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain, builtin_chains
-from planner.flow.attempts import is_in_doubt, is_signable, undecided
+from planner.flow.attempts import is_in_doubt, is_signable
 from planner.flow.drafting import CALL_SECONDS
 from planner.flow.following import Followed
 from planner.flow.rebuilding import Rebuild
@@ -87,7 +87,7 @@ def plan_view(
         "facts": [*_terms(plan, draft), *_facts(plan, draft, chain, prices)],
         "steps": [_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
         "attempts": [
-            _attempt(plan, each, chain) for each in (undecided(plan) if signable else plan.waiting)
+            _attempt(plan, each, chain) for each in (plan.undecided if signable else plan.waiting)
         ],
         "lapsed": bool(plan.attempts) and plan.attempts[-1].state == "lapsed",
         "unproven": plan.unknown_wrapper is not None and plan.status != "confirmed",
@@ -229,6 +229,8 @@ def _facts(plan: Plan, draft: Draft | None, chain: Chain, prices: Prices) -> lis
 def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Json:
     step, passed = row.step, progress.stages_passed(plan, row)
     chain, reached = chain_of(step.chain_id), progress.milestone(plan, step)
+    # Bytes that Wetink has not recorded as handed out would never be searched for.
+    shown = row.state not in ("waiting", "not_needed") or step.is_approval or step.relayed
     return {
         "id": step.id,
         "title": step.title,
@@ -248,18 +250,19 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Js
         "to": step.call.to,
         "value": chain.native.show(step.call.value, up=True),
         "selector": to_hex(to_bytes(step.call.data)[:4]),
-        "data": step.call.data,
-        "message": _message(step.message) if step.message else None,
+        "data": step.call.data if shown else None,
+        "message": _message(step.message, shown=shown) if step.message else None,
     }
 
 
-def _message(message: Message) -> Json:
+def _message(message: Message, *, shown: bool) -> Json:
     """A hardware wallet that cannot show the fields shows these two hashes."""
     data = message.data
+    text = json.dumps({"domain": data.domain, data.primary: data.message}, indent=1)
     return {
         "domain_hash": to_hex(data.domain_separator),
         "message_hash": to_hex(data.struct_hash(data.primary, data.message)),
-        "text": json.dumps({"domain": data.domain, data.primary: data.message}, indent=1),
+        "text": text if shown else None,
     }
 
 

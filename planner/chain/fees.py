@@ -18,6 +18,8 @@ GAS_MARGIN_BPS = 2_500
 # An estimate leaves out interest that someone else has just accrued in the same block. A Morpho
 # market then costs about 31,000 more, and one call to a MetaMorpho vault can accrue 30 markets.
 ACCRUAL_GAS = 1_000_000
+# Eight markets. A wallet's "insufficient funds" costs nothing, and running out of gas does.
+LEAST_ACCRUAL_GAS = 250_000
 # A token's own call varies by one storage slot, when a balance or an allowance has gone to zero.
 SLOT_GAS = 25_000
 # A wallet wants the whole limit covered at its fee cap, which it sets well above today's price.
@@ -58,7 +60,8 @@ async def gas_limit(node: Node, sender: str, call: Call) -> int | None:
     # Unused gas is free, but the allowance must not lock out a sender with little to pay for it.
     # One who cannot even pay the estimate has the gas paid some other way.
     if payable is not None and payable >= estimate:
-        limit = max(least, min(limit, payable // FEE_CAP_MULTIPLE))
+        floor = least if plain else min(least + LEAST_ACCRUAL_GAS, payable)
+        limit = max(least, min(limit, max(floor, payable // FEE_CAP_MULTIPLE)))
     # An estimate above the cap comes from a chain that has none.
     return limit if estimate > MOST_GAS else min(limit, MOST_GAS)
 

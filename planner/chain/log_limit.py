@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 WIDEST_SPAN = 2_000
+# A query no wider than this does not fail for being slow.
+NARROW_SPAN = 10
 # A refusal may have had another cause, and a limit may be raised.
 WIDEN_AFTER = 32
 
@@ -24,6 +26,10 @@ class LogLimit:
 
     def narrower(self, refused: int) -> int:
         return self._given if 0 < self._given < refused else max(1, refused // 4)
+
+    def timed_out(self, width: int) -> None:
+        """Trying again at once would cost as long again, so it is the next query that is narrow."""
+        self._given, self._refused, self._streak = min(self._given, width // 8), width // 2, 0
 
     def note(self, given: int, refused: int | None) -> None:
         """A refusal is about the width only if a narrower range was then given."""

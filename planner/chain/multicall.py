@@ -39,6 +39,11 @@ class Head:
     # When it was read, with this computer's clock put right by the chain's.
     read_at: int = 0
 
+    @property
+    def now(self) -> int:
+        """The chain's time. A quiet chain's last block is old."""
+        return max(self.timestamp, self.read_at)
+
 
 @dataclass(frozen=True)
 class Readings:

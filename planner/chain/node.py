@@ -12,6 +12,7 @@ import httpx
 
 from planner.chain.abi import to_bytes
 from planner.chain.endpoint import Endpoint, RevertedError
+from planner.chain.log_limit import NARROW_SPAN
 from planner.chain.records import Block, Data, Log, Quantity, Receipt, Transaction
 from planner.chain.refusals import Kind, RefusalError
 from planner.chain.services import Services
@@ -173,6 +174,10 @@ class Node:
     async def nonce(self, account: str, block: BlockTag = "latest") -> int:
         return await self.quantity("eth_getTransactionCount", account, tag(block))
 
+    async def nonces(self, account: str, block: int) -> tuple[int, int]:
+        """In that block, and after the transactions that are waiting to be mined."""
+        return await asyncio.gather(self.nonce(account, block), self.nonce(account, "pending"))
+
     async def logs(self, query: dict[str, object], first: int, last: int) -> tuple[int, list[Log]]:
         """The logs from `first` on, as far towards `last` as a URL gives at once, and how far."""
 
@@ -190,7 +195,11 @@ class Node:
                         list[Log], "eth_getLogs", [query | span], self._seconds
                     )
                 except RefusalError as refusal:
-                    if refusal.kind != "refused" or width == 1:
+                    # A gateway gives up on a slow query with a 5xx, or in silence.
+                    if refusal.kind == "down" and width > NARROW_SPAN:
+                        endpoint.log_limit.timed_out(width)
+                    least = {"refused": 1, "unusable": NARROW_SPAN}.get(refusal.kind, width)
+                    if width <= least:
                         raise
                     width, refused = endpoint.log_limit.narrower(width), width
                     continue
@@ -228,12 +237,14 @@ class Node:
                 break
             await asyncio.sleep(pause)
         said = "; ".join(f"{endpoint.host} {refusal}" for endpoint, refusal in refusals.items())
+        kinds = {refusal.kind for refusal in refusals.values()}
+        for_good = " Only an archive node keeps what is that old." * (kinds == {"pruned"})
         error = NodeError(
             "rpc_unavailable",
-            f"No {self.chain.name} node answered {method}: {said}.",
+            f"No {self.chain.name} node answered {method}: {said}.{for_good}",
             f"Try again. If it lasts, set WETINK_RPC_{self.chain.id} to a working RPC URL.",
         )
-        error.kinds = {refusal.kind for refusal in refusals.values()}
+        error.kinds = kinds
         raise error
 
     async def _check_chain(self, endpoint: Endpoint) -> None:

@@ -63,15 +63,8 @@ class Opened:
     gas: int | None
 
 
-def undecided(plan: Plan) -> list[Attempt]:
-    """What a new prompt waits for. An approval that was given up once can do no harm."""
-    return [
-        each for each in plan.undecided if each.moves_money or each.state == "open" or each.filing
-    ]
-
-
 def blocking(plan: Plan, released: Collection[str]) -> list[Attempt]:
-    return [each for each in undecided(plan) if each.filing or each.release_key not in released]
+    return [each for each in plan.undecided if each.filing or each.release_key not in released]
 
 
 def is_in_doubt(plan: Plan) -> bool:
@@ -104,8 +97,8 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         raise refusal
     steps, reading = _consented_steps(fresh, consent), reading_of(fresh.draft)
     step = steps[-1]
-    nonce, gas = await asyncio.gather(
-        node.nonce(owner, fresh.head.number), _gas(node, owner, steps[0])
+    (nonce, pending), gas = await asyncio.gather(
+        node.nonces(owner, fresh.head.number), _gas(node, owner, steps[0])
     )
 
     secret = secrets.token_urlsafe(16)
@@ -120,6 +113,7 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         head_block=fresh.head.number,
         account=fresh.account.kind,
         nonce_floor=nonce,
+        pending_floor=pending,
         exported=consent.form == "safe_file",
         lapses_at=_lapses_at(step, plan, fresh),
         secret_digest=digest(secret),
@@ -304,7 +298,7 @@ def _lapses_at(step: Step, plan: Plan, fresh: Rebuild) -> int:
 
 def _check_no_twin(plan: Plan, step: Step, ledger: Ledger) -> None:
     """Two open requests with the same bytes could not be told apart on the chain."""
-    if (step.is_approval and not step.message) or step.relayed:
+    if step.relayed or (step.message.secret if step.message else step.is_approval):
         return
     key = key_of(step)
     for rival in ledger.rivals(plan, [key]):

@@ -18,7 +18,7 @@ from planner.plans.intents import CashOutIntent, Intent, Speed
 from planner.plans.plan import Plan
 from planner.plans.tariff import Tariff
 from planner.text import quoted
-from planner.values import Token, less
+from planner.values import BPS, Token, less
 from planner.venues.base import Passage
 
 BRIDGE = "cctp"
@@ -100,6 +100,7 @@ async def prepare_cash_out(
     if replaces and replaces.intent.owner != intent.owner:
         message = f"{replaces.id} is another wallet's plan."
         raise WetinkError("invalid_argument", message, "Leave `replaces` out.")
+    plan.replaces = replaces.id if replaces else None
     if replaces and not plan.baseline.halted:
         await cancel(context, replaces.id, successor=plan.id)
     return await keep_plan(context, plan), replace(sized, sums=_as_built(plan, sized))
@@ -112,7 +113,9 @@ async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:
         raise WetinkError("invalid_argument", "Give either amount or receive, not both.", hint)
     intent = await _resolve(context, request)
     size = _parse_size(request, intent.token)
-    passage, whole = await asyncio.gather(read_passage(context, intent), _all(context, intent))
+    passage, whole, rounding = await asyncio.gather(
+        read_passage(context, intent), _all(context, intent), _rounding_bps(context, intent, size)
+    )
     if request.speed is None and intent.speed not in passage.tariffs:
         intent = intent.model_copy(update={"speed": "standard"})
     require_speed(passage, intent)
@@ -122,10 +125,11 @@ async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:
     def funds(tariff: Tariff) -> _Funds:
         if isinstance(size, Portion):
             return part or whole
-        if request.receive is not None:
-            return _Funds(tariff.debit_for(size), tariff.debit_for(size))
         # Leaving by shares leaves no dust behind.
-        return whole if size == whole.amount else _Funds(size, size)
+        if request.receive is None and size == whole.amount:
+            return whole
+        debit = size if request.receive is None else _debit_for(size, tariff, rounding)
+        return _Funds(debit, less(debit, rounding))
 
     def sums(tariff: Tariff, taken: _Funds) -> Sums:
         room = taken.amount - taken.least
@@ -228,6 +232,24 @@ async def _all(context: Context, intent: CashOutIntent) -> _Funds:
     venue, node = context.venues[intent.exit.venue], context.node(intent.chain_id)
     shares = (await venue.holdings(node, intent.exit.vault, intent.owner)).shares
     return await _redeeming(context, intent.exit, shares)
+
+
+async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Portion) -> int:
+    """How far a vault's withdrawal of an exact amount may fall short of it."""
+    if intent.exit is None or isinstance(size, Portion):
+        return 0
+    venue, node = context.venues[intent.exit.venue], context.node(intent.chain_id)
+    snapshot = await venue.snapshot(node, intent.exit.model_copy(update={"amount": size}))
+    build = snapshot.build(Terms(deadline(snapshot.head)))
+    short = size - payout(build, intent.exit.asset).limit if build.steps else 0
+    return (short * BPS + size // 2) // size
+
+
+def _debit_for(receive: int, tariff: Tariff, rounding_bps: int) -> int:
+    room = 0
+    while (debit := tariff.debit_for(receive + room)) - less(debit, rounding_bps) > room:
+        room = debit - less(debit, rounding_bps)
+    return debit
 
 
 async def _part(context: Context, intent: CashOutIntent, whole: _Funds, size: Portion) -> _Funds:

@@ -24,8 +24,7 @@ OFF_CHAIN = "The venue acts on this off the chain, so there is no call to simula
 
 
 def deadline(head: Head, seconds: int = CALL_SECONDS) -> int:
-    # A quiet chain's last block is old.
-    return max(head.timestamp, head.read_at) + seconds
+    return head.now + seconds
 
 
 async def draft(

@@ -7,7 +7,7 @@ from planner.chain.multicall import Head, Readings, read_all
 from planner.chain.node import Node
 from planner.chain.prices import price_reads
 from planner.config.catalog import Chain
-from planner.config.guardrails import with_guardrails
+from planner.config.guardrails import ConfigRef, with_guardrails
 from planner.config.notices import tools_audience
 from planner.config.policy import Policy
 from planner.context import Context
@@ -26,7 +26,7 @@ from planner.plans.intents import (
 from planner.plans.plan import Plan
 from planner.policy.bets import ADDS_RISK
 from planner.policy.calendar import is_breaker_open
-from planner.policy.charges import is_paid_for
+from planner.policy.charges import has_begun, is_paid_for
 from planner.policy.facts import (
     Appraisal,
     Bet,
@@ -62,11 +62,10 @@ async def read_for_policy(
         await config.share()
         return await _read(context, intent, build)
     ref = await context.plans.look(lambda ledger: ledger.get(plan_id).baseline.config)
-    if ref is None or ref == config.file.ref:
+    if ref is None or (other := await drafters_context(context, ref)) is None:
         return await _read(context, intent, build)
 
     guardrails = await config.guardrails_of(ref)
-    other = context.under(with_guardrails(context.settings, guardrails, ref))
     own, theirs = await asyncio.gather(_read(context, intent, build), _read(other, intent, build))
     unknown = set(ref.chains) - set(context.settings.known_chains)
     if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
@@ -78,6 +77,14 @@ async def read_for_policy(
         holdings=own.holdings,
         drafter=Drafter(policy=other.settings.policy, chain=chain, reading=theirs),
     )
+
+
+async def drafters_context(context: Context, ref: ConfigRef | None) -> Context | None:
+    """Under the limits and lists of the process that prepared a plan, if those are not ours."""
+    if ref is None or ref == context.config.file.ref:
+        return None
+    guardrails = await context.config.guardrails_of(ref)
+    return context.under(with_guardrails(context.settings, guardrails, ref))
 
 
 def rule_on(
@@ -160,7 +167,7 @@ def _case(
     reading: Reading,
 ) -> Case:
     spending, held = ledger.spending, reading.holdings
-    asking, begun = (plan.id, plan.moved_money) if plan else (None, False)
+    asking, begun = (plan.id, has_begun(plan)) if plan else (None, False)
     usage, enters = spending.today(asking), entry(chain, intent)
     coming = spending.in_flight(intent.owner, held, asking) if held.usd else []
     place = (chain.id, enters.address) if enters else None

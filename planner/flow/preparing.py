@@ -58,8 +58,8 @@ async def draft_request(context: Context, request: Request) -> Plan:
 async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
     """A plan that is not yet stored."""
     head, build = await quote(context, intent)
-    baseline, nonce = await asyncio.gather(
-        draft_or_resize(context, intent, head, build), _nonce(context, intent, build, head)
+    baseline, (nonce, pending) = await asyncio.gather(
+        draft_or_resize(context, intent, head, build), _nonces(context, intent, build, head)
     )
     now = context.plans.now()
     return Plan(
@@ -70,6 +70,8 @@ async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
         intent=intent,
         baseline=baseline,
         nonce_floor=nonce,
+        pending_floor=pending,
+        chain_time=head.now,
     )
 
 
@@ -77,12 +79,14 @@ async def keep_plan(context: Context, plan: Plan) -> Plan:
     return await context.plans.add(plan, context.settings.policy.daily_budget_usd)
 
 
-async def _nonce(context: Context, intent: AnyIntent, build: Build, head: Head) -> int | None:
-    """While it stays the same, a plain key has not sent the envelope. Without it, logs must say."""
+async def _nonces(
+    context: Context, intent: AnyIntent, build: Build, head: Head
+) -> tuple[int | None, int | None]:
+    """While they stay the same, a plain key has not sent the envelope. Else the logs must say."""
     with suppress(NodeError):
         if any(not step.message for step in build.actions):
-            return await context.node(intent.chain_id).nonce(intent.owner, head.number)
-    return None
+            return await context.node(intent.chain_id).nonces(intent.owner, head.number)
+    return None, None
 
 
 async def _resolve(context: Context, node: Node, vault: FoundVault, request: Request) -> Intent:

@@ -9,6 +9,7 @@ from planner.chain.multicall import Head, read_all
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.drafting import CALL_SECONDS, deadline, draft
+from planner.flow.judging import drafters_context
 from planner.flow.quoting import take_snapshot
 from planner.plans.draft import Bounds, Build, Draft, PlanWarning, Step, Terms, effects_of, warning
 from planner.plans.drift import Drift, fits, measure, require_within
@@ -43,13 +44,15 @@ async def rebuild(
     if (stuck := plan.by_hand) and stuck.by_hand:
         return await _by_hand(context, plan, stuck.by_hand)
     node = context.node(plan.intent.chain_id)
-    snapshot, account = await asyncio.gather(
-        _snapshot(context, plan), read_account(node, plan.intent.owner)
+    snapshot, account, drafters = await asyncio.gather(
+        _snapshot(context, plan), read_account(node, plan.intent.owner), _as_drafter(context, plan)
     )
     slow = account.kind == "safe" and signing_hours
     call_seconds = (signing_hours or 0) * 60 * 60 if slow else CALL_SECONDS
     due = deadline(snapshot.head, call_seconds)
-    taken = await context.plans.look(lambda ledger: _taken_deadlines(plan, ledger, snapshot.head))
+    taken, original = await context.plans.look(
+        lambda ledger: (_taken_deadlines(plan, ledger, snapshot.head), ledger.original_of(plan))
+    )
     while due in taken:
         due += 1
 
@@ -59,7 +62,10 @@ async def rebuild(
     if bounds is not None:
         build = snapshot.build(Terms(due, bounds, taken))
         require_within(build, bounds)
+    said = {(each.code, each.level) for each in build.warnings}
     more = (
+        *(each for each in drafters if (each.code, each.level) not in said),
+        *_original_sent(plan, original),
         *_approval_lost(plan, build),
         *_funds_moved(plan, build),
         *_short_quote(build, due, call_seconds),
@@ -102,6 +108,29 @@ async def _snapshot(context: Context, plan: Plan) -> Snapshot:
         f"The {node.chain.name} node has not caught up with this plan's last transaction.",
         "Wait a moment, then try again.",
     )
+
+
+async def _as_drafter(context: Context, plan: Plan) -> list[PlanWarning]:
+    """What the venue has against it under the lists and pegs of the process that prepared it."""
+    other = await drafters_context(context, plan.baseline.config)
+    if other is None:
+        return []
+    snapshot = await _snapshot(other, plan)
+    build = snapshot.build(Terms(deadline(snapshot.head)))
+    return [each for each in build.warnings if each.level in ("halt", "review")]
+
+
+def _original_sent(plan: Plan, original: Plan | None) -> list[PlanWarning]:
+    if original is None or plan.moved_money:
+        return []
+    if original.moved_money or original.unknown_wrapper:
+        code, cause = "original_sent", "has gone through after all"
+    elif original.may_have_moved or original.waiting:
+        code, cause = "original_in_doubt", "may have been sent after all"
+    else:
+        return []
+    message = f"This plan replaces {original.id}, which {cause}. Signing it would pay twice."
+    return [warning(code, "halt", message)]
 
 
 def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:

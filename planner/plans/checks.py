@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from planner.chain.fees import FEE_CAP_MULTIPLE
 from planner.chain.records import Log
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Level, PlanWarning, Simulation, effects_of, warning
@@ -91,10 +92,11 @@ def unenforced(facts: Facts) -> Iterator[PlanWarning]:
         if loose and not step.message and any(effect.kind == "spend" for effect in step.effects):
             effect = loose[0]
             limit = "maximum" if effect.kind == "spend" else "minimum"
+            bound = effect.token.show(effect.limit, up=effect.kind == "spend")
             yield warning(
                 "limit_not_enforced",
                 "warn",
-                f"No contract enforces the {limit} of {effect.token.show(effect.limit)}, and the "
+                f"No contract enforces the {limit} of {bound}, and the "
                 "call has no deadline. Wetink checks the price just before you sign; after that "
                 "you get the vault's price whenever it is mined.",
             )
@@ -176,13 +178,13 @@ def gas_money(facts: Facts) -> Iterator[PlanWarning]:
     """Only a warning: some wallets pay gas in a token, or have it sponsored."""
     value = sum(step.call.value for step in facts.build.steps)
     pays_gas = any(not step.message for step in facts.build.steps)
-    if pays_gas and facts.native_balance < value + (facts.network_fee or 1):
+    if pays_gas and facts.native_balance < value + FEE_CAP_MULTIPLE * (facts.network_fee or 1):
         coin = facts.chain.native
         yield warning(
             "low_gas",
             "warn",
-            f"The wallet has {coin.show(facts.native_balance)} on {facts.chain.name}, too little "
-            f"for the network fee. Add {coin.symbol} first, unless it pays fees another way.",
+            f"The wallet has {coin.show(facts.native_balance)} on {facts.chain.name}, which may be "
+            f"too little for the network fee. Add {coin.symbol} first, unless it pays another way.",
         )
 
 

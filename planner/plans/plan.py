@@ -72,6 +72,7 @@ class Attempt(BaseModel):
     head_block: int
     account: AccountKind
     nonce_floor: int
+    pending_floor: int | None = None
     lapses_at: int
     secret_digest: str
     # What the wallet returned: a hint about where to look, no more.
@@ -181,6 +182,10 @@ class Plan(BaseModel):
     baseline: Draft
     # The owner's nonce in the baseline's block, where it could be read.
     nonce_floor: int | None = None
+    # Their nonce after the transactions that were pending then, which cannot be this plan's.
+    pending_floor: int | None = None
+    # The baseline block's time, or the time at which a quiet chain was read.
+    chain_time: int = 0
     # The envelope's calldata was kept back, since the budget has no room for more to be out.
     over_budget: bool = False
     status: Status = "prepared"
@@ -188,8 +193,11 @@ class Plan(BaseModel):
     # How many attempts were over when the link was last given out.
     offered_after: int = 0
     cancelled: bool = False
-    # The plan that was prepared in its place.
+    # The plan that was prepared in its place, and the one in whose place it was.
     replaced_by: str | None = None
+    replaces: str | None = None
+    # A plan for the same request that moved money while a wallet held this one's.
+    twin_sent: str | None = None
     attempts: list[Attempt] = Field(default_factory=list)
     settlements: list[Settlement] = Field(default_factory=list)
     unknown_wrapper: UnknownWrapper | None = None
@@ -215,9 +223,14 @@ class Plan(BaseModel):
 
     @property
     def undecided(self) -> list[Attempt]:
-        """The unresolved attempts at steps that are still to do."""
+        """What a new prompt waits for. An approval that was given up once can do no harm."""
         done = self.done_steps
-        return [each for each in self.unresolved if each.filing or each.steps[-1].id not in done]
+        return [
+            each
+            for each in self.unresolved
+            if each.filing
+            or (each.steps[-1].id not in done and (each.moves_money or each.state == "open"))
+        ]
 
     @property
     def waiting(self) -> list[Attempt]:
@@ -356,8 +369,9 @@ class Plan(BaseModel):
     @property
     def exposures(self) -> list[Exposure]:
         """What has left Wetink, and could be in a block that is not yet searched for good."""
+        floors = (self.baseline.block, self.nonce_floor, self.pending_floor)
         found = [
-            Exposure((step,), self.baseline.block, self.nonce_floor, self._watch_ends(step))
+            Exposure((step,), *floors, self._watch_ends(step))
             for step in self.handed_out
             if not (self.withheld or step.is_approval)
         ]
@@ -366,10 +380,8 @@ class Plan(BaseModel):
             until = self.lapses_at(attempt)
             # "Rejected" and "withdrawn" are only the word of whoever was given the bytes.
             if attempt.unresolved or (attempt.moves_money and until >= self.cursor.time):
-                until = max(until, self.cursor.time)
-                found.append(
-                    Exposure(attempt.steps, attempt.head_block, attempt.nonce_floor, until)
-                )
+                floors = (attempt.head_block, attempt.nonce_floor, attempt.pending_floor)
+                found.append(Exposure(attempt.steps, *floors, max(until, self.cursor.time)))
         return found
 
     @property
@@ -392,9 +404,13 @@ class Plan(BaseModel):
         lasting = attempt.unresolved and self.moved_money and not self.cancelled
         return math.inf if lasting else attempt.lapses_at
 
-    def _watch_ends(self, step: Step) -> int:
-        """A call with no deadline is looked for while the plan lasts."""
-        return step.deadline or self.expires_at - LAPSE_MARGIN_SECONDS
+    def _watch_ends(self, step: Step | None = None) -> float:
+        """A call with no deadline is looked for while the plan lasts, by either clock, and for as
+        long after that as a transaction that may be it is pending."""
+        if step and step.deadline:
+            return step.deadline
+        ends = max(self.expires_at, self.chain_time + PLAN_SECONDS) - LAPSE_MARGIN_SECONDS
+        return math.inf if self.cursor.pending else ends
 
     def attempt(self, attempt_id: str | None) -> Attempt | None:
         return next((each for each in self.attempts if each.id == attempt_id), None)
@@ -421,7 +437,7 @@ class Plan(BaseModel):
         if self.cancelled:
             return "cancelled"
         if now >= self.expires_at:
-            searched = self.cursor.time >= self.expires_at - LAPSE_MARGIN_SECONDS
+            searched = self.cursor.time >= self._watch_ends()
             return (
                 "expired" if searched or self.status == "expired" or not self.exposed else "unknown"
             )

@@ -19,6 +19,8 @@ class Exposure:
     # The head when they left, and the owner's nonce in it where that could be read.
     block: int
     nonce: int | None
+    # Their nonce after what was pending then.
+    pending: int | None
     # The block time after which they are no longer looked for.
     until: float
 
@@ -39,6 +41,8 @@ class Cursor(Frozen):
     used: int | None = None
     used_by: int = 0
     account: AccountKind | None = None
+    # A transaction that may be the plan's was seen pending, and is not yet accounted for.
+    pending: bool = False
     # It began again after a reorg, which may have undone the nonces that were read before it.
     rewound: bool = False
 

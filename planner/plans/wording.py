@@ -29,6 +29,12 @@ def outcome_warnings(plan: Plan) -> list[PlanWarning]:
             found.append(warning("setback", "warn", attempt.setback))
     if left_open := outstanding_request(plan):
         found.append(warning("request_outstanding", "warn", left_open))
+    if plan.twin_sent and any(each.moves_money for each in plan.waiting):
+        message = (
+            f"The same request has just gone through as {plan.twin_sent}. Unless you meant to make "
+            "it twice, reject this one in your wallet or Safe, and delete any file of it."
+        )
+        found.append(warning("twin_sent", "warn", message))
     if plan.doubt and plan.doubt.kind == "pending" and not plan.waiting:
         found.append(warning("transaction_pending", "warn", plan.doubt.message))
     if plan.status not in (*UNFINISHED, "unverified"):

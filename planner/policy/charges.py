@@ -55,6 +55,10 @@ def is_paid_for(plan: Plan, step: Step) -> bool:
     return sent[step.id] < max(sent.values(), default=0)
 
 
+def has_begun(plan: Plan) -> bool:
+    return plan.moved_money and any(_moves_money(each.step) for each in plan.successes)
+
+
 def has_failed(plan: Plan) -> bool:
     """Only the chain can say so: whoever holds the link can fake a rejection."""
     return any(each.result == "reverted" and not each.step.relayed for each in plan.settlements)
@@ -90,7 +94,8 @@ def _stand_in(plan: Plan, appraisals: Mapping[str, Appraisal]) -> list[Charge]:
 
 
 def _moves_money(step: Step) -> bool:
-    return not (step.is_approval or step.relayed)
+    """Wrapped coin stays in the wallet, so it is the deposit after it that is charged."""
+    return not (step.is_approval or step.relayed or step.id == "wrap")
 
 
 def _appraisal(appraisals: Mapping[str, Appraisal], attempt_id: str | None) -> Appraisal | None:

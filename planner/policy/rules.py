@@ -122,7 +122,8 @@ def review_all(policy: Policy, _case: Case) -> Iterator[PlanWarning]:
         yield warning("policy_review_all", "review", message)
 
 
-# The only rules that hold for money on its way back to the owner. None can keep it from them.
+# The only rules that hold for money on its way back to the owner. Only the slippage limit
+# can stop it, and only where the exit itself would lose more than that.
 HOMEWARD_RULES: tuple[Rule, ...] = (most_slippage, cancel_all, review_all)
 RULES: tuple[Rule, ...] = (
     breaker,

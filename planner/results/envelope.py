@@ -93,7 +93,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         arguments={"plan_id": plan.id},
         why="Read the summary and any warnings to the user, then get the signing link.",
     )
-    instead = way_forward(draft.instead) if draft.instead else None
+    instead = way_forward(draft.instead, plan.replaces) if draft.instead else None
     return Envelope(
         plan_id=plan.id,
         status=plan.status,

@@ -6,13 +6,13 @@ from planner.results.common import NextAction
 from planner.text import decimal
 
 
-def way_forward(intent: Intent | CashOutIntent) -> NextAction:
+def way_forward(intent: Intent | CashOutIntent, replaces: str | None) -> NextAction:
     token, amount = unit(intent), intent.amount or 0
     arguments = {
         "chain": intent.chain_id,
         "amount": decimal(amount, token.decimals),
         "receiver": None if intent.receiver == intent.owner else intent.receiver,
-        **(_cash_out(intent) if isinstance(intent, CashOutIntent) else _vault(intent)),
+        **(_cash_out(intent, replaces) if isinstance(intent, CashOutIntent) else _vault(intent)),
     }
     return NextAction(
         tool=f"prepare_{intent.action}",
@@ -37,10 +37,11 @@ def _vault(intent: Intent) -> dict[str, object]:
     }
 
 
-def _cash_out(intent: CashOutIntent) -> dict[str, object]:
+def _cash_out(intent: CashOutIntent, replaces: str | None) -> dict[str, object]:
     return {
         "to_chain": intent.to_chain_id,
         "from_vault": intent.exit.vault if intent.exit else None,
+        "replaces": replaces,
         "speed": intent.speed if intent.bridges else None,
     }
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from planner.errors import WetinkError
 from planner.plans.call_keys import ANY_CALL, built_calls
 from planner.plans.intents import AnyIntent, overlaps
-from planner.plans.plan import PLAN_SECONDS, Plan, Status
+from planner.plans.plan import PLAN_SECONDS, Attempt, Plan, Status
 from planner.policy.charges import PREPARED
 from planner.policy.facts import is_counted, reading_of, total
 from planner.policy.rules import decision
@@ -111,6 +111,19 @@ class Ledger:
         return half_done + [
             plan for plan in found if plan.may_have_moved or plan.status_at(self.now) != "expired"
         ]
+
+    def twin_sent(self, plan: Plan, attempt: Attempt) -> str | None:
+        """A plan for the same request whose money moved after this attempt was opened."""
+        values = {"owner": plan.intent.owner, "other_than": plan.id, "since": attempt.opened_at - 1}
+        alike = self._fetch(queries.ALIKE, likeness=plan.intent.likeness, **values)
+        for other in filter(None, [*alike, self.original_of(plan)]):
+            own = (it for it in other.successes if not (it.step.is_approval or it.step.relayed))
+            if any(each.block_number > attempt.head_block for each in own):
+                return other.id
+        return None
+
+    def original_of(self, plan: Plan) -> Plan | None:
+        return self.find(plans.c.id, plan.replaces) if plan.replaces else None
 
     def in_flight(self, owner: str) -> list[Plan]:
         return self._fetch(queries.ASKED_IN_FLIGHT, owner=owner)

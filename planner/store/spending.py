@@ -10,7 +10,7 @@ from planner.plans.plan import Plan
 from planner.policy.calendar import DAY_SECONDS, day_start
 from planner.policy.charges import APPROVAL, OUT, charges_of, has_failed
 from planner.policy.facts import Appraisal, Holdings, total
-from planner.store.tables import appraisals, charges, failures
+from planner.store.tables import appraisals, charges, failures, plans
 
 # Over any limit, and small enough for a database to add up.
 MOST_CHARGED = MOST_DOLLARS * DOLLAR + 1
@@ -32,7 +32,12 @@ SPENT = _COUNTED.where(
     charges.c.mined_at >= sa.bindparam("since"), ~_MISDATED | (sa.bindparam("since") <= _TRUE_DATE)
 )
 RESERVED = _COUNTED.where(charges.c.mined_at.is_(None))
-STILL_OUT = _SUM.where(charges.c.mined_at.is_(None), charges.c.key == OUT)
+# What may have been sent on an earlier day, while no node could tell, is no risk to today's budget.
+STILL_OUT = _SUM.where(
+    charges.c.mined_at.is_(None),
+    charges.c.key == OUT,
+    sa.exists().where(plans.c.id == charges.c.plan_id, plans.c.expires_at > sa.bindparam("since")),
+)
 REDATE = (
     charges.update()
     .where(charges.c.scope == sa.bindparam("of"), _MISDATED, charges.c.mined_at > _TRUE_DATE)
@@ -60,7 +65,8 @@ class Spending:
     def at_risk(self) -> int | None:
         """Today's use, if every call that is out were sent too."""
         usage = self.today()
-        return total([usage.spent, usage.reserved, self._sum(STILL_OUT, {"scope": self._scope})])
+        out = self._sum(STILL_OUT, {"scope": self._scope, "since": day_start(self._now)})
+        return total([usage.spent, usage.reserved, out])
 
     def in_flight(
         self, owner: str, seen: Holdings, asking: str | None = None

@@ -8,7 +8,7 @@ from planner.plans.approvals import approved
 from planner.plans.call_keys import would_claim
 from planner.plans.draft import Step
 from planner.plans.effects import witness_in
-from planner.plans.plan import Attempt, Plan
+from planner.plans.plan import SIGNABLE, Attempt, Plan
 from planner.values import Call
 from planner.verify.executions import Execution
 
@@ -128,14 +128,21 @@ def _is_newer(sighting: Sighting, owner: str, block: int, floor: int | None) -> 
 
 def _rank(claim: Claim, sighting: Sighting) -> tuple[int, ...]:
     plan, attempt = claim.plan, claim.attempt
+    awaited = attempt is not None and attempt.unresolved
+    named = attempt is not None and sighting.tx.hash in (*attempt.hints, attempt.seen_hash)
+    undone = claim.steps[-1][0].id not in plan.done_steps
+    # Its page would ask again, which the page of a plan that was put away cannot.
+    retriable = attempt is not None and plan.status in SIGNABLE and undone
     return (
-        not (attempt and attempt.unresolved),
-        not (attempt and sighting.tx.hash in (*attempt.hints, attempt.seen_hash)),
+        not (awaited and (named or not plan.cancelled)),
+        not ((awaited and named) or retriable),
+        not awaited,
+        not named,
         not any(call.data.startswith(step.call.data) for step, call in claim.steps),
         # Only an attempt's deadline is sure to be its own.
         not (attempt and attempt.steps[-1].deadline),
         -len(claim.steps),
-        claim.steps[-1][0].id in plan.done_steps,
+        not undone,
         plan.cancelled,
         not (attempt and attempt.state == "open"),
         -(attempt.opened_at if attempt else plan.created_at),

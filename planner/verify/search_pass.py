@@ -22,7 +22,7 @@ SAVE_EVERY_SPANS = 16
 PENDING = Doubt(
     kind="pending",
     message="A transaction from this wallet is waiting to be mined, and it may be this plan's. "
-    "Wait for it, or speed it up or cancel it in the wallet.",
+    "Wait for it, or speed it up in the wallet. A new plan would not wait for it.",
 )
 
 # The plan, the transaction and its block.
@@ -55,6 +55,9 @@ class SearchPass:
             account = await read_account(self._node, self._owner, self._head.number)
             self._update(used=used, used_by=self._head.number, account=account.kind)
         has_nonce = self._cursor.account in ("key", "delegated")
+        pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
+        if await self._has_unknown_nonce(pending):
+            self._update(pending=True)
         if has_nonce and used is not None:
             self._counts = True
             await self._by_nonces(used)
@@ -64,8 +67,10 @@ class SearchPass:
             doubt = Doubt(kind="behind", message=message)
         elif has_nonce and isinstance(nonces, NodeError):
             raise nonces
-        elif has_nonce and isinstance(nonces, range) and await self._has_unknown_nonce(nonces):
+        elif await self._has_unknown_nonce(pending):
             doubt = PENDING
+        elif self._cursor.pending and self._cursor.nonce == used:
+            self._update(pending=False)
         await self._save(doubt)
         return self._plan
 
@@ -73,9 +78,8 @@ class SearchPass:
         """From the owner's next nonce at the head, past those that are waiting to be mined."""
         if self._cursor.account in ("safe", "contract"):
             return None
-        tags = (self._head.number, "pending")
         try:
-            return range(*await asyncio.gather(*(self._node.nonce(self._owner, it) for it in tags)))
+            return range(*await self._node.nonces(self._owner, self._head.number))
         except NodeError as error:
             # The logs can still find what was mined.
             return error
@@ -197,8 +201,12 @@ class SearchPass:
             self._found.add(nonce)
         return sighting
 
-    async def _has_unknown_nonce(self, nonces: range) -> bool:
-        """Whether one of these is not known to belong to some request of Wetink's."""
+    async def _has_unknown_nonce(self, pending: range) -> bool:
+        """Whether one of these could be a step that is still to do, and is not a known request."""
+        done = self._plan.done_steps
+        live = [each for each in self._plan.exposures if each.steps[-1].id not in done]
+        first = min((each.pending or 0 for each in live), default=pending.stop)
+        nonces = range(max(pending.start, first), pending.stop)
         known = {each.nonce for each in self._plan.settlements}
         known |= {each.nonce for each in self._plan.attempts if each.is_transaction}
         if all(nonce in known for nonce in nonces):

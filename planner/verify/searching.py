@@ -37,7 +37,22 @@ class Search:
         if not plan.exposures:
             return plan, 0
         head = await self._context.node(plan.intent.chain_id).block()
-        return await SearchPass(self._context, self._examined, plan, head).run(), head.number
+        plan = await SearchPass(self._context, self._examined, plan, head).run()
+        return await self._note_twin(plan), head.number
+
+    async def _note_twin(self, plan: Plan) -> Plan:
+        """No rebuild runs while a request is open, so nothing else would tell of it."""
+        asked = next((each for each in plan.waiting if each.moves_money), None)
+        if asked is None:
+            return plan
+        twin = await self._context.plans.look(lambda ledger: ledger.twin_sent(plan, asked))
+        if twin == plan.twin_sent:
+            return plan
+
+        def record(current: Plan, _ledger: Ledger) -> None:
+            current.twin_sent = twin
+
+        return (await self._context.plans.update(plan.id, record))[0]
 
     async def note_failure(self, plan_id: str, cause: str) -> Plan:
         def record(current: Plan, _ledger: Ledger) -> None:

@@ -21,7 +21,8 @@ async def live_through(world: Sandbox, variables: dict[str, str]) -> int:
     home = world.chains[0]
     async with in_process_agent(variables, {}) as agent:
         agent.clock.ahead = -2 * PLAN_SECONDS
-        expiring = await agent.deposit("1")
+        # It needs a review, so no calldata leaves that would have to be searched for.
+        expiring = await agent.deposit("1", slippage_bps=200)
         agent.clock.ahead = 0
         await agent.status(expiring)
         await _vaults(agent, home)

@@ -21,6 +21,11 @@ async def cash_out(studio: Studio) -> None:
     for answer in (person.wallet.send, person.wallet.send, person.wallet.reject):
         (await prompts.get()).set_result(answer)
     await studio.shoot(page, "cash-out-partial", "text=One part is left")
+    studio.destination.send(studio.destination.addresses.usdc, "setPaused(bool)", True)
+    await page.reload()
+    await studio.shoot(page, "cash-out-partial-paused", "[data-code=bridge_closed]")
+    studio.destination.send(studio.destination.addresses.usdc, "setPaused(bool)", False)
+    await page.reload()
     person.wallet.handlers["eth_sendTransaction"] = person.wallet.send
     await page.click("#sign")
     await studio.shoot(page, "cash-out-settling", "[data-status=settling]")
@@ -47,4 +52,4 @@ async def mint_by_hand(studio: Studio) -> None:
 
 async def _from_the_vault(studio: Studio) -> Any:
     invest(studio.chain, studio.chain.addresses.usd_pool, 2_000 * USDC)
-    return await studio.agent.call("prepare_cash_out", **ROUTE, amount="500", from_vault="sbUSD")
+    return await studio.agent.call("prepare_cash_out", **ROUTE, amount="max", from_vault="sbUSD")

@@ -2,6 +2,7 @@
 
 from playwright.async_api import Page
 
+from planner.flow.saving import save_receiver
 from scripts.scenes.studio import Studio
 from tests.support.caller import send, send_prepared
 from tests.support.stories import approve_ahead, pass_time
@@ -222,6 +223,35 @@ async def actions(studio: Studio) -> None:
         (await prompts.get()).set_result(answer)
     await studio.shoot(page, "move-partial", "text=One part is left")
     await page.click("#sign")
-    for _ in range(2):
-        (await prompts.get()).set_result(person.wallet.send)
+    (await prompts.get()).set_result(person.wallet.send)
+    prompt = await prompts.get()
+    await page.click("#decline")
+    await studio.shoot(page, "move-stop-at-a-prompt", "text=then stop here")
+    prompt.set_result(person.wallet.send)
     await studio.shoot(page, "move-confirmed", "text=The chain confirms it")
+
+
+async def surprises(studio: Studio) -> None:
+    agent, chain, person = studio.agent, studio.chain, await studio.person()
+    page = await studio.open(person, await agent.deposit("500", vault="sbVault"))
+    gift = ("transfer(address,uint256)", chain.stranger, 250_000_000)
+    chain.send(chain.addresses.usdc, *gift, sender=chain.owner)
+    await page.reload()
+    await studio.shoot(page, "balance-fell", "text=Something has changed")
+    prompts = person.wallet.hold()
+    await page.click("#sign")
+    (await prompts.get()).set_result(person.wallet.send)
+    prompt = await prompts.get()
+    chain.move_price(chain.addresses.vault, 500)
+    prompt.set_result(person.wallet.send)
+    await studio.shoot(page, "shortfall", "[data-status=confirmed]")
+
+    context = agent.kit.context
+    await save_receiver(context, "Kraken", chain.stranger, chain.chain_id)
+    request = {"chain": 31337, "to_chain": 31337, "amount": "5", "receiver": "Kraken"}
+    page = await studio.open(person, await agent.call("prepare_cash_out", **request))
+    await studio.shoot(page, "new-receiver", "[data-code=receiver_new]")
+    await context.receivers.remove("Kraken")
+    await save_receiver(context, "Kraken", chain.attester, chain.chain_id)
+    await page.reload()
+    await studio.shoot(page, "label-saved-again", "[data-code=receiver_changed]")

@@ -1,5 +1,6 @@
 """What a scene is given, and how its pictures are taken and gathered."""
 
+import re
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,8 @@ IN_DARK = {"drift-within", "drift-beyond", "review", "confirmed", "callback-down
 IN_DARK |= {"safe-offer", "safe-cosigning", "console-empty", "console-full"}
 IN_DARK |= {"cash-out-ready", "cash-out-settling", "cash-out-by-hand", "cash-out-done"}
 IN_DARK |= {"console-markets", "market-buy-beyond", "market-resting"}
+# An ISO time, an RPC method or a tool's name.
+JARGON = re.compile(r"\d\dT\d\d:|\b(eth|prepare|get|list|await|report)_\w+|\bplan_status")
 WIDE = 1180
 PER_SHEET = 10
 PATIENCE_MS = 90_000
@@ -52,6 +55,8 @@ class Studio:
         is the desktop's width for a page that is wider than the usual one."""
         await page.locator(once).first.wait_for(timeout=PATIENCE_MS)
         await page.mouse.move(0, 0)
+        if "/sign#" in page.url and (jargon := JARGON.search(await page.inner_text("main"))):
+            raise SystemExit(f"{name} shows {jargon[0]}")
         for look, (usual, scheme) in LOOKS.items():
             width = desk if desk and look != "phone" else usual
             if scheme == "dark" and name not in IN_DARK:

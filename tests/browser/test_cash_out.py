@@ -52,7 +52,7 @@ async def test_vault_to_mint_with_fees_and_net_equal_to_the_balance_changes(
 
     before, least = balances(), raw(plan["breakdown"]["least_received"])
     page = await open_plan(bridge_agent, bridge_person, plan)
-    await expect_journey(page, "Withdraw", "Burn", "Attest", "Mint")
+    await expect_journey(page, "Withdraw", "Send", "Confirm", "Arrive")
     assert await shown_fees_and_net(page) == (500 * USDC - least, least)
 
     bridge.iris.forward_fee += RISE
@@ -60,16 +60,16 @@ async def test_vault_to_mint_with_fees_and_net_equal_to_the_balance_changes(
     await expect_drift(page, "beyond")
     await expect(page.locator("#drift")).to_contain_text("were 0.280552 USDC and are now 0.430552")
     await expect(page.locator("#sign")).to_be_disabled()
-    await expect_journey(page, "Withdraw", "Burn", "Attest", "Mint")
+    await expect_journey(page, "Withdraw", "Send", "Confirm", "Arrive")
     agreed = await shown_fees_and_net(page)
     assert agreed == (500 * USDC - least + RISE, least - RISE)
 
     await page.click("#accept")
     await page.click("#sign")
     await expect(page.locator("#outcome")).to_contain_text(
-        "Waiting for Circle's attestation", timeout=FOUR_STEPS_MS
+        "Waiting for Circle to confirm it", timeout=FOUR_STEPS_MS
     )
-    await expect_journey(page, "Withdrawnconfirmed", "Burnedconfirmed", "Attestunder way", "Mint")
+    await expect_journey(page, "Withdrawndone", "Sentdone", "Confirmunder way", "Arrive")
     await expect(page.locator("#fees dd")).to_have_count(1)
     assert await shown_fees_and_net(page) == agreed
     assert usdc_of(destination) == before[-1]
@@ -79,9 +79,7 @@ async def test_vault_to_mint_with_fees_and_net_equal_to_the_balance_changes(
 
     bridge.iris.hold_attestation = False
     await expect_confirmed(page)
-    await expect_journey(
-        page, "Withdrawnconfirmed", "Burnedconfirmed", "Attestedby Circle", "Mintedconfirmed"
-    )
+    await expect_journey(page, "Withdrawndone", "Sentdone", "Confirmedby Circle", "Arriveddone")
     shares, vault, wallet, arrived = (b - a for a, b in zip(before, balances(), strict=True))
     report = await bridge_agent.status(plan)
     reported = sum(raw(fee["amount"]) for fee in report["fees"]), raw(report["moved"][-1]["actual"])
@@ -107,22 +105,22 @@ async def test_a_failed_forward_is_finished_by_hand_from_the_console(
     await page.close()
 
     page = await bridge_person.open(await console_url(bridge_agent))
-    await expect(page.locator("#waiting")).to_contain_text("Circle could not send the mint")
+    await expect(page.locator("#waiting")).to_contain_text("Circle could not deliver it")
     assert await violations(page) == []
-    await page.get_by_role("link", name="Sign the mint").click()
+    await page.get_by_role("link", name="Deliver it").click()
     await expect(page.locator("#notice")).to_contain_text("One step needs you")
-    behind = ("Withdrawnconfirmed", "Burnedconfirmed", "Attestedby Circle")
-    await expect_journey(page, *behind, "Mint")
+    behind = ("Withdrawndone", "Sentdone", "Confirmedby Circle")
+    await expect_journey(page, *behind, "Arrive")
     fees, net = await shown_fees_and_net(page)
 
     prompts = wallet.hold()
     await page.click("#sign")
     prompt = await prompts.get()
     assert (wallet.chain_id, wallet.asked[-1]["chainId"]) == (31338, hex(31338))
-    await expect_journey(page, *behind, "Mintin your wallet")
+    await expect_journey(page, *behind, "Arrivein your wallet")
     prompt.set_result(wallet.send)
     await expect_confirmed(page)
-    await expect_journey(page, *behind, "Mintedconfirmed")
+    await expect_journey(page, *behind, "Arriveddone")
 
     report = await bridge_agent.status(plan)
     assert "finished_by_hand" in codes(report)

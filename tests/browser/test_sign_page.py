@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from tests.browser.pages import expect_confirmed, expect_drift, look_again, open_plan
+from tests.support.stories import wait
 
 MARKUP = "<script>x=1</script>"
 SPLIT_NUMBERS = r"""() => {
@@ -42,7 +43,7 @@ async def test_a_review_warning_must_be_ticked(agent, person, chain):
     assert chain.balance(chain.addresses.usdc, chain.stranger) == before + 100_000_000
 
 
-async def test_declined_expired_and_damaged_links_offer_nothing(agent, person):
+async def test_declined_expired_and_damaged_links_offer_nothing(agent, person, chain):
     plan = await agent.deposit()
     page = await open_plan(agent, person, plan)
     await page.click("#decline")
@@ -51,7 +52,7 @@ async def test_declined_expired_and_damaged_links_offer_nothing(agent, person):
     assert (await agent.status(plan))["status"] == "cancelled"
 
     page = await open_plan(agent, person, await agent.deposit("5"))
-    agent.clock.ahead = 3 * 60 * 60
+    wait(agent, chain, 3 * 60 * 60)
     await look_again(page)
     await expect(page.locator("#outcome")).to_contain_text("expired")
     await expect(page.locator("#sign")).to_be_hidden()

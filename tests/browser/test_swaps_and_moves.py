@@ -122,7 +122,12 @@ async def test_a_move_stops_half_way_and_the_same_link_finishes_it(agent, person
 
     await expect(page.locator("#sign")).to_have_text("Sign and finish")
     await page.click("#sign")
-    (await asyncio.wait_for(prompts.get(), 30)).set_result(wallet.send)
+    prompt = await asyncio.wait_for(prompts.get(), 30)
+    await page.click("text=Stop here")
+    await expect(page.locator("#notice")).to_contain_text("Reject it there, then stop here")
+    await expect(page.locator("#whereabouts")).to_contain_text("USDC, now in the wallet")
+    await expect(page.locator(".figure")).to_have_count(2)
+    prompt.set_result(wallet.send)
     await expect_confirmed(page)
     assert (staked(chain), chain.balance(at.usdc, owner)) == (0, usdc)
     assert chain.balance(at.vault, owner) >= int(move["effects"][-1]["at_least"]["raw"])

@@ -85,7 +85,8 @@ def test_the_manual_gives_the_codes_figures():
         "Hashes in `report_hashes`": f"{hashes.MOST_HASHES}",
         "Wallet prompts for one plan": f"{attempts.MOST_ATTEMPTS}",
         "Hashes kept for one prompt": f"{attempts.MOST_HINTS}",
-        "An RPC request": f"{node.ENDPOINT_SECONDS:.0f} s a URL, {node.REQUEST_SECONDS:.0f} s",
+        "An RPC request": f"{node.ENDPOINT_SECONDS:.0f} s a URL from when it leaves, "
+        f"{node.REQUEST_SECONDS:.0f} s",
         "An API request": f"{services.SERVICE_SECONDS:.0f} s, {reply_mib} MiB",
         "Contract values remembered": f"{guesses.MOST_REMEMBERED:,}",
         "Waiting for the store's lock": f"{backend.LOCK_WAIT_SECONDS} s",

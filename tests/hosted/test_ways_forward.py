@@ -19,3 +19,11 @@ async def test_the_offer_of_an_illiquid_vault_works_as_given(
         await Caller(agent.http, smaller["url"]).sign_all(chain)
         assert (await agent.outcome(smaller))["status"] == "confirmed"
     assert usdc(chain) - before == 400 * USDC
+
+
+async def test_a_full_queue_is_called_busy_and_no_node_is_blamed(environment, owner, monkeypatch):
+    monkeypatch.setattr("planner.tools.hosted.MOST_PREPARING", 0)
+    monkeypatch.setattr("planner.tools.hosted.ADMISSION_SECONDS", 0)
+    async with hosted_node(environment) as node, remote_agent(node.origin) as agent:
+        request = {"chain": 31337, "vault": "sbUSD", "amount": "5", "owner": owner}
+        assert (await agent.refused("prepare_deposit", **request))["code"] == "busy"

@@ -42,6 +42,7 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
             "31338": {
                 "name": "Sandbox 2",
                 "rpc": [chain.rpc_url],
+                "stale_seconds": 3600,
                 "tokens": [
                     {"symbol": "USDC", "address": at.usdc, **dollar, "usdc": "native"},
                     {"symbol": "WETH", "address": at.weth, "decimals": 18, "peg": "native"},

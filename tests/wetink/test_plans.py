@@ -69,7 +69,8 @@ async def test_an_empty_store_and_bad_arguments(environment):
 
 async def test_an_export_pages_through_every_plan_as_it_stands_today(agent, monkeypatch):
     monkeypatch.setattr(paging, "PAGE_PLANS", 2)
-    plan, store = await agent.deposit(), agent.kit.context.plans
+    # Under review, no calldata leaves, and so time alone expires it.
+    plan, store = await agent.deposit(slippage_bps=200), agent.kit.context.plans
     for number in range(5):
         await copy_of(agent, plan, number)
     agent.clock.ahead = 86_400

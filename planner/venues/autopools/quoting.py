@@ -1,6 +1,5 @@
 """Gathering a quote: the pool's own readings, and a swap or routes where they are needed."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -48,8 +47,7 @@ async def gather_quote(
         if routes and routes.assets > quote.preview:
             quote = replace(quote, routes=routes, preview=routes.assets)
     if quote.swap or quote.routes:
-        # A quiet chain's last block is old.
-        quote = replace(quote, ends_at=max(int(time.time()), head.timestamp) + QUOTED_CALL_SECONDS)
+        quote = replace(quote, ends_at=head.now + QUOTED_CALL_SECONDS)
     return head, quote
 
 

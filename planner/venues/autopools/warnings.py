@@ -23,7 +23,9 @@ def pool_warnings(quote: Quote, intent: Intent) -> list[PlanWarning]:
     assets = quote.swap.buy_amount if quote.swap else intent.amount or 0
     most = quote.most_deposit
     if intent.action == "deposit" and quote.status == "open" and most is not None and most < assets:
-        found.append(full_warning(intent, most))
+        # With no swap, the chain's coin and its wrapped form are one unit.
+        counted = intent if quote.swap else intent.model_copy(update={"asset": intent.paid_in})
+        found.append(full_warning(counted, most))
     found += [*_valuation(quote), *impact_warnings(intent, quote.preview, quote.middle)]
     if quote.swap:
         found += swap_warnings(quote.swap)

@@ -39,7 +39,8 @@ ERRORS = {
     "ERC4626: deposit more than max": FULL,
     "insufficient assets in vault": ILLIQUID,
     "exceed withdraw limit": "the vault will not pay that much now",
-    "too much loss": "the vault would lose more in paying it than this plan allows",
+    "too much loss": "the vault would lose more in paying it than this plan allows. A withdrawal "
+    "of shares, or of a percentage, allows a loss up to its slippage",
     # Spark
     "SparkVault/deposit-cap-exceeded": FULL,
     "SparkVault/insufficient-liquidity": ILLIQUID,

@@ -105,7 +105,7 @@ class History:
             await self.prepare()
             return
         plan = self._random.choice(sorted(on_offer, key=lambda each: each.intent.amount))
-        old = attempts.undecided(plan) if self._random.random() < 0.5 else []
+        old = plan.undecided if self._random.random() < 0.5 else []
         action = next(it for it in plan.baseline.actions if it.id not in plan.done_steps)
         allowed = self._chain.state_at(self._chain.head)[ASSET.address, self._owner, action.call.to]
         approves = action.id.endswith("deposit") and allowed < action.effects[0].limit

@@ -88,7 +88,7 @@ async def test_a_mint_that_would_revert_is_not_asked_of_the_owner(bridge_agent, 
     assert not (await caller.view())["signable"]
 
     pause_usdc(there, False)
-    assert "sign the mint" in (await bridge_agent.status(plan))["message"]
+    assert "to deliver it" in (await bridge_agent.status(plan))["message"]
     await caller.sign_next(there)
     assert (await bridge_agent.outcome(plan))["status"] == "confirmed"
     assert usdc_of(there) - before > 499 * USDC

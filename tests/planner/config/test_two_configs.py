@@ -5,6 +5,7 @@ import pytest
 from planner.config.catalog import builtin_chains
 from tests.planner.config.editing import eventually
 from tests.planner.venues.envelopes import USDC, hold_shares, levels, sign
+from tests.planner.venues.test_wrapping import wrapped
 from tests.support.agent import in_process_agent
 from tests.support.caller import Caller
 from tests.support.stories import approve_ahead
@@ -117,3 +118,24 @@ async def test_a_plan_of_the_last_release_keeps_the_reviews_of_its_chat(
 
     await chat.kit.context.plans.update(plan["plan_id"], forget)
     assert levels(await (await chat.caller(plan)).view()) == {"policy_review_all": "review"}
+
+
+async def test_a_cap_that_is_set_after_the_wrap_stops_the_deposit(page, config, chain):
+    _, caller = await wrapped(page, chain)
+    config.write("plan_cap_usd = 10")
+    await page.call("policy_status")
+    view = await caller.view()
+    assert (view["terms"], levels(view)) == (None, {"policy_plan_cap": "halt"})
+
+
+async def test_a_swap_is_priced_by_the_pegs_of_both(
+    start_agent, config, other_config, chain, world
+):
+    dai = next(line for line in world.config.read_text().splitlines() if '"DAI"' in line)
+    config.write(replace={dai: dai.replace(', peg = "usd"', "")})
+    await (await start_agent(**config.variables)).kit.door()
+    chat = await start_agent(**other_config.variables)
+    caller = await chat.caller(await chat.deposit("100", token="DAI"))
+    chain.services.lie = "price"
+    found = levels(await caller.view())
+    assert (found["swap_price_unchecked"], found["swap_price_poor"]) == ("review", "halt")

@@ -11,10 +11,10 @@ async def test_wrapped_eth_counts_once_and_is_priced_for_the_deposit(under, chai
     agent = await under("daily_budget_usd = 1600\nvault_exposure_usd = 1600")
     plan, caller = await wrapped(agent, chain)
     assert (await agent.status(plan))["status"] == "partial"
-    assert await budget(agent) == ("1500", "0", "100")
+    assert await budget(agent) == ("0", "0", "1600")
     await caller.sign_next(chain)
     opened = await caller.open()
-    assert await budget(agent) == ("1500", "0", "100")
+    assert await budget(agent) == ("0", "1500", "100")
     await caller.answer(opened, state="rejected")
     await sign(agent, chain, plan)
     assert await budget(agent) == ("1500", "0", "100")

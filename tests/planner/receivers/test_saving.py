@@ -10,6 +10,7 @@ from planner.inputs.labels import is_label
 from planner.plans.receivers import NEW_SECONDS
 from tests.planner.receivers.test_rule import FRIEND, lookalike
 from tests.planner.venues.envelopes import USDC, assert_halted, hold_shares, levels
+from tests.support.stories import wait
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ async def test_a_label_is_found_however_it_is_spelt_and_settles_in_a_day(start_a
         assert refusal["code"] == "unknown_receiver"
         assert "Zo\u00eb's wallet" in refusal["hint"]
 
-    agent.clock.ahead = NEW_SECONDS
+    wait(agent, chain, NEW_SECONDS)
     assert levels(await agent.withdraw(amount="11", receiver=FRIEND)) == {}
     small = await agent.withdraw(amount="4.99", receiver=FRIEND)
     await assert_halted(agent, small, "receiver_below_least")
@@ -85,14 +86,14 @@ async def test_a_change_reaches_a_plan_that_is_already_on_the_page(agent, chain)
     context = agent.kit.context
     hold_shares(chain, 100 * USDC)
     await save_receiver(context, "Kraken", FRIEND, 31337)
-    agent.clock.ahead = NEW_SECONDS
+    wait(agent, chain, NEW_SECONDS)
     caller = await agent.caller(await agent.withdraw(amount="10", receiver="kraken"))
     consent = await caller.consent()
     assert consent["ticked"] == []
 
     await save_receiver(context, "Kraken", chain.stranger, 31337)
-    (unsaved,) = (await caller.view())["warnings"]
-    assert (unsaved["code"], FRIEND in unsaved["message"]) == ("receiver_not_owner", True)
+    (moved,) = (await caller.view())["warnings"]
+    assert (moved["code"], FRIEND in moved["message"]) == ("receiver_changed", True)
     assert not (await caller.post("open", **consent)).is_success
 
     await save_receiver(context, "Kraken", FRIEND, 31337, "USDC", "11")

@@ -8,6 +8,7 @@ import pytest
 
 from planner.tools.front import Front
 from planner.tools.server import build_server
+from tests.support.stories import wait
 
 READING = {"list_vaults", "get_positions", "tx_status", "list_plans", "wallet_await_connection"}
 READING |= {"get_vault", "get_history", "quote_cash_out", "policy_status"}
@@ -58,7 +59,7 @@ async def test_the_text_of_a_result_says_what_its_structure_says(agent):
         assert json.loads(result.content[0].text) == result.structured_content
 
 
-async def test_list_plans_is_newest_first_and_filters(agent):
+async def test_list_plans_is_newest_first_and_filters(agent, chain):
     ids = []
     for amount in ("1", "99999999", "3"):
         ids.append((await agent.deposit(amount))["plan_id"])
@@ -74,7 +75,9 @@ async def test_list_plans_is_newest_first_and_filters(agent):
     unfinished = (await agent.call("wallet_status"))["unfinished_plans"]
     assert [plan["plan_id"] for plan in unfinished] == [ids[2], ids[0]]
 
-    agent.clock.ahead = 3 * 3600
+    wait(agent, chain, 3 * 3600)
+    for plan_id in ids:
+        await agent.call("plan_status", plan_id=plan_id)
     assert await listed(status="expired") == ([ids[2], ids[0]], False)
     assert await listed(status="prepared") == ([], False)
     assert (await agent.call("wallet_status"))["unfinished_plans"] == []

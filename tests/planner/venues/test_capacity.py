@@ -2,6 +2,7 @@
 
 import pytest
 
+from sandbox.chain import ETHER
 from tests.planner.venues.envelopes import USDC, sign
 from tests.planner.venues.plain_vaults import follow, halt, held_vault, leave_cash, listing, usdc
 from tests.support.proxy import rpc_error
@@ -156,3 +157,11 @@ async def test_a_full_autopool_offers_its_room_and_still_pays_out(agent, chain):
     assert chain.balance(at.usd_rewarder, chain.owner) > 0
     await sign(agent, chain, await agent.withdraw(amount="max"))
     assert chain.balance(at.usd_rewarder, chain.owner) == 0
+
+
+async def test_a_full_pool_of_weth_offers_less_eth(agent, chain):
+    pool = chain.addresses.eth_pool
+    chain.send(pool, "setDepositCap(uint256)", ETHER // 4)
+    plan = await agent.deposit("0.5", token="ETH", vault=pool)
+    assert halt(plan)[0] == "vault_full"
+    await sign(agent, chain, await follow(agent, plan))

@@ -41,3 +41,15 @@ async def test_a_redemption_reverts_rather_than_take_a_loss_past_its_minimum(age
     chain.send(vault, "setLossBps(uint256)", 0)
     await sign(agent, chain, await agent.withdraw(vault=vault, amount="max"))
     assert chain.balance(vault, owner) == 0
+
+
+async def test_what_a_cash_out_must_deliver_arrives_despite_the_rounding(agent, chain):
+    request = {"chain": 31337, "to_chain": 31337, "receive": "500", "receiver": chain.stranger}
+    request["from_vault"] = held_vault(chain, "StrategyVault")
+    quote = await agent.call("quote_cash_out", **request)
+    plan = await agent.call("prepare_cash_out", **request)
+    assert quote["least_received"] == plan["breakdown"]["least_received"]
+    assert quote["least_received"]["raw"] == str(500 * USDC)
+    before = usdc(chain, chain.stranger)
+    await sign(agent, chain, plan)
+    assert 500 * USDC <= usdc(chain, chain.stranger) - before < 500_060_000

@@ -45,6 +45,17 @@ async def test_interest_that_the_estimate_skipped_is_paid_for(
     assert usdc(chain) - before == moved * USDC
 
 
+async def test_interest_is_paid_for_by_an_owner_with_little_for_gas(
+    start_agent, world, chain, geth, tmp_path, owner
+):
+    vault = held_vault(chain, "LendingVault")
+    config = listing(world, tmp_path, vault)
+    agent = await start_agent(WETINK_CONFIG=config, WETINK_RPC_31337=geth.url)
+    chain.send(vault, "lend(uint256,uint256)", 5000 * USDC, 6)
+    chain.rpc("anvil_setBalance", owner, hex(450_000 * int(chain.rpc("eth_gasPrice"), 16)))
+    await mined_later(agent, chain, await agent.withdraw(vault=vault, amount="100"))
+
+
 async def test_a_transfer_to_an_address_that_was_swept_meanwhile(agent, chain):
     def sweep():
         everything = (chain.deployer, usdc(chain, chain.stranger))

@@ -182,11 +182,18 @@ async def test_routes_are_asked_for_beyond_idle_assets_and_taken_only_when_bette
         assert (routed, plain["warnings"]) == (False, [])
         fault.clear()
     # On a quiet chain the last block is old, and the deadline must not be.
-    chain.rpc("evm_setTime", int(time.time()) - 3600)
+    chain.rpc("evm_setTime", int(time.time()) - 1800)
     chain.rpc("evm_mine")
-    assert block_time(chain) < time.time() - 3000
+    assert block_time(chain) < time.time() - 1500
     plan, routed = await exit_of("5000")
     assert routed
     assert inner(plan["steps"][-1]["data"], abi.EXPIRATION)[0][0] > time.time()
     assert least(plan) > least(plain)
     await assert_as_promised(agent, chain, plan)
+
+
+async def test_a_fast_clock_does_not_make_a_quote_look_old(start_agent, new_proxy, chain):
+    agent = await start_agent(WETINK_RPC_31337=new_proxy().url)
+    agent.clock.ahead = 600
+    plan = await agent.deposit("100", token="DAI")
+    assert levels(plan) == {"clock_wrong": "warn"}

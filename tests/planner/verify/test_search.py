@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from planner.verify.log_search import SPANS_PER_PASS
 from tests.support.caller import send
 from tests.support.proxy import rpc_error
 from tests.support.public_node import keep_state
@@ -140,8 +141,8 @@ async def test_a_long_search_fits_a_small_log_limit_and_resumes(start_agent, new
     chain.rpc("anvil_mine", hex(3))
     proxy.overrides["eth_getLogs"] = limited
 
-    assert (await agent.status(plan))["status"] == "awaiting_signature", "one pass is bounded"
     assert hashes(await agent.outcome(plan)) == [tx_hash]
+    assert len(spans) > SPANS_PER_PASS
     assert spans.count(spans[0]) == 1, "no pass began again"
 
 

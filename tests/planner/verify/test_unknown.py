@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.accounts.safe import Safe
 from tests.support.caller import send, send_prepared
+from tests.support.proxy import Raw
 from tests.support.public_node import (
     BUSY,
     as_of,
@@ -208,3 +209,17 @@ async def test_a_call_without_a_deadline_is_never_said_to_be_harmless(agent, cha
     result = await agent.status(plan)
     assert result["status"] == "expired"
     assert "any copy of it would still work" in result["message"]
+
+
+async def test_a_range_that_a_gateway_gives_up_on_is_narrowed(start_agent, new_proxy, chain):
+    proxy, safe = new_proxy(), Safe(chain)
+    agent = await start_agent(WETINK_RPC_31337=proxy.url, WETINK_OWNER=safe.address)
+    plan = await agent.deposit("100")
+    proxy.overrides["eth_getLogs"] = lambda params: (
+        Raw(b"<html>Gateway Timeout</html>", 504)
+        if span_of(params) > 200
+        else proxy.forward("eth_getLogs", params)
+    )
+    safe.send([{"to": step["to"], "data": step["data"]} for step in plan["steps"]])
+    chain.rpc("anvil_mine", hex(400), hex(0))
+    assert (await agent.status(plan))["status"] == "confirmed"

@@ -27,6 +27,12 @@ def upgrade() -> None:
     )
     op.create_index("calls_by_key", "calls", ["scope", "owner", "key", "plan_id"])
     op.create_index("calls_by_deadline", "calls", ["scope", "owner", "deadline", "plan_id"])
+    # An envelope that is still live is now searched for without being asked about.
+    op.execute(
+        sa.text("UPDATE plans SET watched = TRUE WHERE unsigned_until > :now").bindparams(
+            now=int(time.time())
+        )
+    )
     # The empty key matches any call, until the plan is next stored and its own keys replace it.
     op.execute(
         sa.text(
