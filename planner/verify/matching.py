@@ -134,6 +134,8 @@ def _rank(claim: Claim, sighting: Sighting) -> tuple[int, ...]:
     # Its page would ask again, which the page of a plan that was put away cannot.
     retriable = attempt is not None and plan.status in SIGNABLE and undone
     return (
+        # Approvals all look alike, so a claim on the action beside one says more.
+        claim.steps[-1][0].is_approval,
         not (awaited and (named or not plan.cancelled)),
         not ((awaited and named) or retriable),
         not awaited,

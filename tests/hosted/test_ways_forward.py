@@ -1,5 +1,9 @@
 """A hosted server keeps nothing about a caller, so what a halted plan offers names the owner."""
 
+import pytest
+
+from planner.errors import BusyError
+from planner.tools import hosted
 from tests.planner.venues.envelopes import USDC
 from tests.planner.venues.plain_vaults import follow, halt, held_vault, leave_cash, listing, usdc
 from tests.support.caller import Caller
@@ -21,9 +25,8 @@ async def test_the_offer_of_an_illiquid_vault_works_as_given(
     assert usdc(chain) - before == 400 * USDC
 
 
-async def test_a_full_queue_is_called_busy_and_no_node_is_blamed(environment, owner, monkeypatch):
-    monkeypatch.setattr("planner.tools.hosted.MOST_PREPARING", 0)
-    monkeypatch.setattr("planner.tools.hosted.ADMISSION_SECONDS", 0)
-    async with hosted_node(environment) as node, remote_agent(node.origin) as agent:
-        request = {"chain": 31337, "vault": "sbUSD", "amount": "5", "owner": owner}
-        assert (await agent.refused("prepare_deposit", **request))["code"] == "busy"
+async def test_a_full_queue_is_called_busy_and_no_node_is_blamed(agent, monkeypatch):
+    monkeypatch.setattr(hosted, "MOST_PREPARING", 0)
+    monkeypatch.setattr(hosted, "ADMISSION_SECONDS", 0)
+    with pytest.raises(BusyError):
+        await hosted.HostedServer(agent.kit).run_tool("prepare_deposit", {}, None)

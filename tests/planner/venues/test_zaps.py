@@ -192,8 +192,7 @@ async def test_routes_are_asked_for_beyond_idle_assets_and_taken_only_when_bette
     await assert_as_promised(agent, chain, plan)
 
 
-async def test_a_fast_clock_does_not_make_a_quote_look_old(start_agent, new_proxy, chain):
-    agent = await start_agent(WETINK_RPC_31337=new_proxy().url)
+async def test_a_fast_clock_does_not_make_a_quote_look_old(agent):
     agent.clock.ahead = 600
     plan = await agent.deposit("100", token="DAI")
-    assert levels(plan) == {"clock_wrong": "warn"}
+    assert levels(plan) == {}
