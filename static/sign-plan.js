@@ -3,7 +3,7 @@
 import { byId, element, fill, inLocalTime, show, showNotice } from "./dom.js";
 import { drawSteps } from "./sign-steps.js";
 
-const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "warn" };
+const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
 const LEVELS = {
   info: ["plain", "Note"],
   warn: ["warn", "Take care"],
@@ -59,7 +59,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   if (!run) fill(byId("fees"), ...view.fees.flatMap(([name, value]) => pair(name, value)));
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
-  const facts = earnings && !cameToNothing ? [["Earns, at its recent rate", earnings], ...view.facts] : view.facts;
+  const facts = earnings && !cameToNothing ? [["Recent yield", earnings], ...view.facts] : view.facts;
   fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => pair(name, inLocalTime(value))));
   fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
@@ -85,7 +85,7 @@ function figure({ kind, label, number, symbol, notes, usd, short }) {
 function drawDrift(drift) {
   show("drift", drift);
   if (!drift) return;
-  Object.assign(byId("drift").dataset, { drift: drift.kind, tone: drift.final ? "bad" : DRIFT_TONES[drift.kind] });
+  Object.assign(byId("drift").dataset, { drift: drift.kind, tone: drift.final ? "bad" : drift.notable ? "warn" : DRIFT_TONES[drift.kind] });
   fill(byId("drift-words"), element("strong", {}, drift.title), drift.text);
   show("accept", drift.accept);
   fill(byId("accept"), drift.accept);

@@ -25,15 +25,19 @@ class DriftNote:
     accept: str | None = None
     # No later rebuild can bring the plan back.
     final: bool = False
+    # It calls for care, whatever the quote has done.
+    notable: bool = False
 
 
 def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
     kind = fresh.drift
-    if kind == "changed":
+    if kind == "changed" or fresh.draft.halted:
         return _refusal(plan, fresh)
     if kind == "none":
         if changes := [] if plan.moved_money else other_changes(plan.baseline, fresh.draft):
-            return DriftNote(kind, "Something has changed since chat", " ".join(changes))
+            return DriftNote(
+                kind, "Something has changed since chat", " ".join(changes), notable=True
+            )
         return DriftNote(kind, "Same as in chat", "The amounts are those that were drafted.")
 
     if (before_trade := plan.baseline.trade) and (now_trade := fresh.draft.trade):
@@ -65,7 +69,7 @@ def _refusal(plan: Plan, fresh: Rebuild) -> DriftNote:
     """A halt may pass, and its own notice gives the cause."""
     if fresh.draft.halted and fresh.draft.warnings[0].code not in LASTING:
         text = "The reason is below. This page keeps checking, and you can sign here if it passes."
-        return DriftNote(fresh.drift, "This cannot be signed just now", text)
+        return DriftNote(fresh.drift, "This cannot be signed just now", text, notable=True)
     cause = "The reason is below." if fresh.draft.halted else CONTRACTS_CHANGED
     advice = "Stop here, and go on from your wallet." if plan.moved_money else NEW_PLAN
     return DriftNote(fresh.drift, "This plan no longer holds", f"{cause} {advice}", final=True)

@@ -117,7 +117,7 @@ def _in_brief(plan: Plan, figures: list[Figure], debit: Effect | None = None) ->
             bound = "" if plan.status == "confirmed" else "at least "
             pays = f"{bound}{figure.number} {figure.symbol}"
             if debit:
-                pays = f"{debit.token.show(debit.expected)}, less the rows below"
+                pays = f"{debit.token.show(debit.expected)}, before the costs below"
             figures[at - 1].notes.insert(0, f"for {pays}")
     return [figure for figure in figures if figure.kind != "carried"]
 

@@ -205,14 +205,15 @@ def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
 
 def _facts(plan: Plan, draft: Draft | None, chain: Chain, prices: Prices) -> list[tuple[str, str]]:
     def gas(amount: int) -> str:
+        coin = chain.native.show(amount, up=True)
         usd = _dollars(prices.usd(chain, chain.native, amount))
-        return chain.native.show(amount, up=True) + (f" ({usd})" if usd else "")
+        return f"{usd.capitalize()} ({coin})" if usd else f"About {coin}"
 
     if draft is not None:
         fee, simulation = draft.network_fee, draft.simulation
         passed = "Moves only what is shown" if simulation.effects_checked else "Did not fail"
         words = {"passed": passed, "reverted": "Fails", "skipped": "Not simulated"}
-        about = "Unknown" if fee is None else f"About {gas(fee)}"
+        about = "Unknown" if fee is None else gas(fee)
         return [
             ("Network fee", "None" if all(step.message for step in draft.steps) else about),
             ("Simulation", words[simulation.status]),

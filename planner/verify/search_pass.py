@@ -22,7 +22,7 @@ SAVE_EVERY_SPANS = 16
 PENDING = Doubt(
     kind="pending",
     message="A transaction from this wallet is waiting to be mined, and it may be this plan's. "
-    "Wait for it, or speed it up in the wallet. A new plan would not wait for it.",
+    "Wait for it, or speed it up in the wallet. Only if it is another, ask for a new plan.",
 )
 
 # The plan, the transaction and its block.

@@ -3,6 +3,7 @@
 from typing import Any
 
 from scripts.scenes.studio import WIDE, Studio
+from tests.browser.pages import look_again
 from tests.planner.cash_out.stories import ROUTE, USDC, invest
 from tests.support.portfolio import console_url
 
@@ -12,6 +13,12 @@ async def cash_out(studio: Studio) -> None:
     iris.hold_attestation = True
     page = await studio.open(person, await _from_the_vault(studio))
     await studio.shoot(page, "cash-out-ready", "#sign:enabled")
+    everything = await studio.agent.call(
+        "prepare_cash_out", **ROUTE, amount="max", from_vault="sbUSD"
+    )
+    whole = await studio.open(person, everything)
+    await studio.shoot(whole, "cash-out-everything", "#sign:enabled")
+    await whole.close()
     iris.forward_fee += 150_000
     await page.reload()
     await studio.shoot(page, "cash-out-fee-drifted", "[data-drift=beyond]")
@@ -22,10 +29,10 @@ async def cash_out(studio: Studio) -> None:
         (await prompts.get()).set_result(answer)
     await studio.shoot(page, "cash-out-partial", "text=One part is left")
     studio.destination.send(studio.destination.addresses.usdc, "setPaused(bool)", True)
-    await page.reload()
+    await look_again(page)
     await studio.shoot(page, "cash-out-partial-paused", "[data-code=bridge_closed]")
     studio.destination.send(studio.destination.addresses.usdc, "setPaused(bool)", False)
-    await page.reload()
+    await look_again(page)
     person.wallet.handlers["eth_sendTransaction"] = person.wallet.send
     await page.click("#sign")
     await studio.shoot(page, "cash-out-settling", "[data-status=settling]")
@@ -52,4 +59,4 @@ async def mint_by_hand(studio: Studio) -> None:
 
 async def _from_the_vault(studio: Studio) -> Any:
     invest(studio.chain, studio.chain.addresses.usd_pool, 2_000 * USDC)
-    return await studio.agent.call("prepare_cash_out", **ROUTE, amount="max", from_vault="sbUSD")
+    return await studio.agent.call("prepare_cash_out", **ROUTE, amount="500", from_vault="sbUSD")

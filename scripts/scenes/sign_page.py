@@ -5,7 +5,7 @@ from playwright.async_api import Page
 from planner.flow.saving import save_receiver
 from scripts.scenes.studio import Studio
 from tests.support.caller import send, send_prepared
-from tests.support.stories import approve_ahead, pass_time
+from tests.support.stories import approve_ahead, pass_time, wait
 
 HIGHER_FEES = {"maxFeePerGas": hex(200 * 10**9), "maxPriorityFeePerGas": hex(40 * 10**9)}
 
@@ -202,7 +202,7 @@ async def actions(studio: Studio) -> None:
     agent, chain, person = studio.agent, studio.chain, await studio.person()
     await (await agent.caller(await agent.deposit("2000"))).sign_all(chain)
     approve_ahead(chain)
-    pass_time(chain, 86_400)
+    wait(agent, chain, 86_400)
     plans = {
         "zap-in": await agent.deposit("0.5", token="ETH"),
         "zap-out": await agent.withdraw(shares="500", token="DAI"),
