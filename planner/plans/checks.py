@@ -42,6 +42,8 @@ class Facts:
     # Whoever asked for the plan is a stranger to the operator.
     anonymous: bool = False
     clock_problem: str | None = None
+    # Addresses that the venues say must not be paid, each with the reason.
+    traps: Mapping[str, str] = field(default_factory=dict)
 
 
 def balance(facts: Facts) -> Iterator[PlanWarning]:
@@ -82,7 +84,7 @@ def receiver(facts: Facts) -> Iterator[PlanWarning]:
         return stranger_warnings(facts.chain, facts.intent, facts.build)
     chains = {**facts.chains, facts.chain.id: facts.chain}
     return ReceiverRule(
-        facts.intent, facts.build, chains, facts.receivers, facts.saved_only, facts.now
+        facts.intent, facts.build, chains, facts.receivers, facts.saved_only, facts.now, facts.traps
     ).warnings()
 
 

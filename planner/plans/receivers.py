@@ -1,7 +1,7 @@
 """Saved receivers, and the one rule for every payment to someone other than the owner."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from planner.config.catalog import Chain
 from planner.inputs.addresses import is_ens_name
@@ -55,6 +55,10 @@ def traps_on(chain: Chain) -> dict[str, str]:
     return traps | {vault.address: f"the {vault.symbol} contract" for vault in chain.vaults}
 
 
+def lost_at(trap: str) -> str:
+    return f"The receiver is {trap}. Money sent there is lost."
+
+
 @dataclass(frozen=True)
 class ReceiverRule:
     intent: AnyIntent
@@ -64,6 +68,8 @@ class ReceiverRule:
     saved: Sequence[SavedReceiver]
     saved_only: bool
     now: int
+    # Addresses that the venues say must not be paid, each with the reason.
+    traps: Mapping[str, str] = field(default_factory=dict)
 
     def warnings(self) -> Iterator[PlanWarning]:
         # The money has left, and stopping its last step would only strand it.
@@ -74,7 +80,9 @@ class ReceiverRule:
             return
         receipts = [effect for effect in self.build.payments if effect.kind == "receive"]
         for effect in receipts:
-            if not self.intent.is_own(effect.party):
+            if effect.party in self.traps:
+                found: PlanWarning | None = _unsafe(self.traps[effect.party])
+            elif not self.intent.is_own(effect.party):
                 found = self._danger(effect) or self._judge(effect)
             else:
                 # A label for the owner's address still says where the money was meant to end up.
@@ -104,8 +112,7 @@ class ReceiverRule:
             traps |= dict.fromkeys(each.ledgers, "a contract of this vault")
             traps[each.token.address] = f"the {each.token.symbol} contract"
         if effect.party in traps:
-            message = f"The receiver is {traps[effect.party]}. Money sent there is lost."
-            return warning("receiver_unsafe", "halt", message)
+            return _unsafe(lost_at(traps[effect.party]))
         if original := imitated(effect.party, self.intent.owner, self.saved):
             return warning(
                 "receiver_lookalike",
@@ -181,6 +188,10 @@ class ReceiverRule:
             )
         message = f"{who} is not a saved receiver, and {cause}. {HOW_TO_SAVE}"
         return warning("receiver_not_saved", "halt", message)
+
+
+def _unsafe(reason: str) -> PlanWarning:
+    return warning("receiver_unsafe", "halt", reason)
 
 
 def _ends(address: str) -> tuple[str, str]:

@@ -11,6 +11,8 @@ from planner.chain.accounts import GET_THRESHOLD
 from planner.chain.multicall import Read, read_all
 from planner.chain.node import Node
 from planner.chain.records import Data
+from planner.config.catalog import Chain
+from planner.errors import WetinkError
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.gamma import profile_wallet
@@ -66,6 +68,16 @@ def candidates(contracts: Contracts, owner: str) -> list[Candidate]:
         deposit_wallet(BEACON_FORM, contracts["wallet_beacon"]),
         Candidate(_create2(contracts["safe_factory"], salt, to_bytes(SAFE_CODE_HASH)), "safe"),
     ]
+
+
+def kind_of(chain: Chain, owner: str, address: str) -> WalletKind | None:
+    """None for an address that is none of this owner's trading wallets, created or not."""
+    try:
+        possible = candidates(Contracts(chain), owner)
+    except WetinkError:
+        # Polymarket is not set up on this chain.
+        return None
+    return next((each.kind for each in possible if each.address == address), None)
 
 
 async def find_wallet(node: Node, owner: str) -> TradingWallet:
