@@ -61,7 +61,7 @@ export function drawMarkets({ linked, account, gaps }) {
       "div",
       { class: "market-lists" },
       list("market-positions", "Positions", positions?.map(position), empty("You hold no shares.", "Which markets are busiest today?")),
-      list("market-orders", "Open orders", orders?.map(order), soft("None is resting on the book.")),
+      list("market-orders", "Open orders", orders?.map(order), soft("None is resting on the book."), account.orders_note),
     ),
   ];
 }
@@ -75,18 +75,18 @@ const figure = ({ name, value, detail }) =>
     detail && element("dd", { class: "soft" }, detail),
   );
 
-function list(id, title, items, nothing) {
+function list(id, title, items, nothing, note) {
   const body = items?.length ? folded(items, SHOWN, "more") : [items ? nothing : soft("Unknown: there may be some.")];
-  return element("div", { id }, element("h3", {}, title), ...body);
+  return element("div", { id }, element("h3", {}, title), ...body, note && soft(note));
 }
 
-const position = ({ question, status, holding, prices, value, profit, trend, note }) =>
+const position = ({ question, status, holding, cost, value, profit, trend, note }) =>
   element(
     "li",
     { "data-status": status },
     element("h4", {}, question, " ", status in STATUSES && badge(...STATUSES[status])),
     spread(element("span", {}, holding), element("b", {}, value ?? "Value unknown")),
-    spread(soft(prices), profit && element("span", { "data-profit": trend }, profit)),
+    spread(soft(cost), profit && element("span", { "data-profit": trend }, profit)),
     note && gap(note),
   );
 

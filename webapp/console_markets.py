@@ -56,8 +56,12 @@ def _account(found: MarketAccount) -> Json:
     wallet, positions, orders = found.trading_wallet, found.positions, found.open_orders
     committed, profit = _words(found.committed_to_buys), _signed(found.unrealized_pnl_usd)
     figures = [
-        ("Cash", _words(found.cash), orders and f"Open buys commit {committed}"),
-        ("Positions", dollars(found.positions_usd), positions and profit and f"{profit} on cost"),
+        ("Cash", _words(found.cash), orders and committed and f"Open buys commit {committed}"),
+        (
+            "Positions",
+            dollars(found.positions_usd),
+            positions and profit and f"{profit} after fees",
+        ),
         ("To redeem", dollars(found.redeemable_usd), None),
         ("In your own wallet", _words(found.in_owner_wallet), None),
     ]
@@ -72,24 +76,36 @@ def _account(found: MarketAccount) -> Json:
             for name, value, detail in figures
         ],
         "can_redeem": any(each.status == "redeemable" for each in positions or ()),
-        "positions": None if positions is None else [_position(each) for each in positions],
-        "orders": None if orders is None else [_order(each) for each in orders],
+        # An empty list beside an unknown total has left something out, and must not read as none.
+        "positions": [_position(each) for each in positions or ()]
+        or _if_known(found.positions_usd),
+        "orders": [_order(each) for each in orders or ()] or _if_known(found.committed_to_buys),
+        "orders_note": found.open_orders_note,
     }
+
+
+def _if_known(total: object) -> list[Json] | None:
+    return None if total is None else []
 
 
 def _position(position: MarketPosition) -> Json:
     profit = Decimal(position.unrealized_pnl_usd or 0)
-    now = "pays" if position.status in ("redeemable", "lost") else "now"
+    shares = f"{short(position.shares)} {position.outcome or 'unnamed'} shares"
     return {
         "question": position.question or position.market,
         "status": position.status,
-        "holding": f"{short(position.shares)} {position.outcome or 'unnamed'} shares",
-        "prices": f"Cost {_price(position.average_price)} each, {now} {_price(position.price)}",
+        "holding": f"{shares} at {_price(position.price)}" if position.price else shares,
+        "cost": _cost(position),
         "value": dollars(position.value_usd),
         "profit": _signed(position.unrealized_pnl_usd),
         "trend": "gain" if profit > 0 else "loss" if profit < 0 else "even",
         "note": position.note,
     }
+
+
+def _cost(position: MarketPosition) -> str:
+    fees = f" with {dollars(position.fees_usd)} fees" if Decimal(position.fees_usd or 0) else ""
+    return f"Cost {dollars(position.cost_usd) or 'unknown'}{fees}"
 
 
 def _order(order: OpenOrder) -> Json:
@@ -106,9 +122,7 @@ def _words(amount: Amount | None) -> str | None:
     return amount_words(amount) if amount else None
 
 
-def _price(price: str | None) -> str:
-    if price is None:
-        return "unknown"
+def _price(price: str) -> str:
     whole, _, fraction = price.partition(".")
     return f"${whole}.{fraction.ljust(2, '0')}"
 

@@ -18,10 +18,12 @@ from planner.inputs.orders import parse_choice
 from planner.plans.intents import CancelIntent, FundingIntent, OutcomeIntent
 from planner.plans.plan import Plan
 from planner.venues.polymarket.account import read_trading_account
+from planner.venues.polymarket.cancelling import targets
 from planner.venues.polymarket.clob import Clob, SignedOutError
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.gamma import find_market
+from planner.venues.polymarket.tally import named
 from planner.venues.polymarket.wallets import find_wallet
 
 DIRECTIONS: dict[str, Literal["fund", "defund"]] = {
@@ -44,19 +46,22 @@ async def prepare_cancel(
         message = "Give exactly one of `order_ids`, `market` and `all`."
         raise WetinkError("invalid_argument", message, "get_market_account lists the open orders.")
     locker, shared = await _start(context)
-    orders = _order_ids(order_ids) if order_ids else []
-    if market:
-        condition_id = (await find_market(locker.node, market)).condition_id
-        try:
-            resting = await (await Clob.of(locker)).open_orders()
-        except SignedOutError as error:
+    orders = tuple(_order_ids(order_ids)) if order_ids else ()
+    condition_id = (await find_market(locker.node, market)).condition_id if market else None
+    try:
+        listed = targets(await (await Clob.of(locker)).open_orders(shared["wallet"]), orders)
+    except SignedOutError as error:
+        if market:
             hint = "Give `order_ids`, which plan_status shows, or `all`: that plan signs in first."
             raise WetinkError(error.code, error.message, hint) from error
-        orders = [order.id for order in resting if order.market == condition_id][:MOST_CANCELLED]
-        if not orders:
-            message = "No order of this wallet's is open in that market."
+        listed = []
+    if market:
+        listed = [order for order in listed if order.condition_id == condition_id][:MOST_CANCELLED]
+        if not (orders := tuple(order.id for order in listed)):
+            message = "Polymarket shows no open order of this wallet's in that market."
             raise WetinkError("nothing_to_cancel", message, SEE_ACCOUNT)
-    return await _store(context, CancelIntent(orders=tuple(orders), **shared))
+    listed = await named(locker.node, listed)
+    return await _store(context, CancelIntent(orders=orders, listed=tuple(listed), **shared))
 
 
 async def prepare_transfer(

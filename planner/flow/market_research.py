@@ -70,11 +70,6 @@ async def read_market(context: Context, typed: str, typed_outcome: str | None) -
     )
 
 
-def handle(market: Market) -> str:
-    """What finds it again: a slug that was cut short would not."""
-    return market.slug if market.slug and not market.slug.endswith("…") else market.id
-
-
 async def _existing_book(node: Node, token_id: str) -> Book:
     if (book := await read_book(node, token_id)) is None:
         raise WetinkError("service_unavailable", "Polymarket has none for this outcome.")
@@ -84,7 +79,7 @@ async def _existing_book(node: Node, token_id: str) -> Book:
 def _row(market: Market) -> MarketRow:
     prices = dict(enumerate(market.outcome_prices or ()))
     return MarketRow(
-        market=handle(market),
+        market=market.handle,
         question=market.question,
         outcomes=[
             OutcomePrice(name=name, price=figure(prices.get(index)))

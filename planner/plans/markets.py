@@ -28,6 +28,21 @@ class MarketRef(Frozen):
     outcomes: tuple[Outcome, Outcome]
 
 
+class RestingOrder(Frozen):
+    """An order as the book listed it at one moment."""
+
+    id: str
+    condition_id: str
+    # None when the market's name could not be read.
+    question: str | None = None
+    side: Side
+    outcome: str
+    price: int
+    shares: int
+    filled: int
+    placed_at: int = 0
+
+
 class Trade(Frozen):
     """What the policy is told about an order or a split. A figure is None where it is unknown."""
 

@@ -92,7 +92,11 @@ class MarketPosition(BaseModel):
     # "open", "resolving" (not yet on the chain), "redeemable" or "lost".
     status: str
     shares: str
+    # Without fees.
     average_price: str | None
+    # What the shares cost with the fees for buying them, and those fees.
+    cost_usd: str | None
+    fees_usd: str | None
     price: str | None
     value_usd: str | None
     unrealized_pnl_usd: str | None
@@ -131,6 +135,8 @@ class MarketAccount(BaseModel):
     unrealized_pnl_usd: str | None
     redeemable_usd: str | None
     open_orders: list[OpenOrder] | None
+    # Set when Polymarket lists only the orders of Wetink's own API key.
+    open_orders_note: str | None
     geoblock: Geoblock | None
     gaps: list[Gap]
     next_action: NextAction | None

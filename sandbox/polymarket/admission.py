@@ -28,7 +28,7 @@ def admit(state: State, caller: Credentials, posting: Posting) -> Order:
         raise _invalid(f"order {order_id} is invalid. Duplicated.")
     now = state.chain.now()
     _check_lifetime(posting, now)
-    return Order(order_id, caller.address, posting, market, outcome, _price(market, posting), now)
+    return Order(order_id, caller.key, posting, market, outcome, _price(market, posting), now)
 
 
 def check_size(order: Order, *, marketable: bool) -> None:

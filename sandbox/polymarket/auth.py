@@ -16,6 +16,12 @@ ECRECOVER = "0x" + "01".rjust(40, "0")
 DOMAIN_TYPE = "EIP712Domain(string name,string version,uint256 chainId)"
 AUTH_TYPE = "ClobAuth(address address,string timestamp,uint256 nonce,string message)"
 ATTESTATION = "This message attests that I control the given wallet"
+# Users report that a timestamp from the future is refused, and one over about a minute old.
+OLDEST_SECONDS = 60
+
+
+def server_time(state: State, _: Request) -> Any:
+    return state.api_time()
 
 
 def create_key(state: State, request: Request) -> Any:
@@ -72,7 +78,7 @@ def _proved(state: State, request: Request, kind: str, prefix: str) -> Credentia
     digest = hmac.digest(base64.urlsafe_b64decode(found.secret), message, "sha256")
     expected = (found.passphrase, base64.urlsafe_b64encode(digest).decode())
     given = (request.header(f"{prefix}PASSPHRASE"), request.header(f"{prefix}SIGNATURE"))
-    if given != expected or not _is_seconds(timestamp):
+    if given != expected or not _is_recent(state, timestamp):
         raise _unauthorized()
     return found
 
@@ -101,7 +107,7 @@ def _attested(state: State, request: Request) -> tuple[str, int]:
         signature = unhex(request.header("POLY_SIGNATURE"))
     except ValueError as error:
         raise refusal from error
-    if len(signature) != 65 or nonce < 0 or not _is_seconds(timestamp):
+    if len(signature) != 65 or nonce < 0 or not _is_recent(state, timestamp):
         raise refusal
     domain = _hash_struct(DOMAIN_TYPE, "ClobAuthDomain", "1", state.chain.chain_id)
     contents = _hash_struct(AUTH_TYPE, int(address, 16), timestamp, nonce, ATTESTATION)
@@ -119,9 +125,8 @@ def _hash_struct(*fields: str | int) -> bytes:
     return keccak(b"".join(words))
 
 
-def _is_seconds(timestamp: str) -> bool:
-    """How old one may be is not published, so only its unit is checked."""
-    return timestamp.isdecimal() and len(timestamp) == 10
+def _is_recent(state: State, timestamp: str) -> bool:
+    return timestamp.isdecimal() and 0 <= state.api_time() - int(timestamp) <= OLDEST_SECONDS
 
 
 def _unauthorized() -> ApiError:

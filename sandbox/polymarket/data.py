@@ -15,15 +15,19 @@ SPANS = {"1h": HOUR, "6h": 6 * HOUR, "1d": DAY, "1w": 7 * DAY, "1m": 30 * DAY, "
 POINTS = 24
 # What a share is taken to have cost when no trade brought it, as after a split.
 SPLIT_PRICE = Decimal("0.5")
+DUST = Decimal("0.1")
+UNLABELLED = 999
 
 
 def positions(state: State, request: Request) -> Any:
     wallet, status = to_checksum_address(request.need("user")), request.get("status", "OPEN")
     if status not in ("OPEN", "REDEEMABLE", "MERGEABLE", "CLOSED"):
         raise ApiError(400, "invalid status")
-    rows = []
+    rows, floor = [], max(Decimal(request.get("filter_amount", "0")), Decimal(0)) or DUST
     for market in state.markets.values():
-        if not request.allows("condition_id", market.condition_id):
+        hidden = market.archived and request.get("include_archived") != "true"
+        lags = market.slug in state.positions_lag
+        if hidden or lags or not request.allows("condition_id", market.condition_id):
             continue
         held = [state.contracts.shares(wallet, market, outcome) for outcome in (0, 1)]
         for outcome in (0, 1):
@@ -35,7 +39,7 @@ def positions(state: State, request: Request) -> Any:
                 "MERGEABLE": all(held),
                 "CLOSED": history and not held[outcome],
             }
-            if listed[status]:
+            if listed[status] and (status == "CLOSED" or whole(held[outcome]) >= floor):
                 rows.append(_position(wallet, market, outcome, held, history))
     return _listing(state, request, rows)
 
@@ -83,30 +87,35 @@ def _settled(state: State, wallet: str) -> list[Trade]:
     return [trade for trade in state.trades if trade.settled and trade.order.signed.maker == wallet]
 
 
-def _cost_basis(history: list[Trade], held: int) -> tuple[Decimal, Decimal]:
-    """The average price of what is held, and the profit taken so far. Neither counts fees."""
-    shares, average, realized = 0, SPLIT_PRICE, Decimal(0)
+def _cost_basis(history: list[Trade], held: int) -> tuple[Decimal, Decimal, Decimal]:
+    """The average price of what is held and the profit taken so far, both without fees; and the
+    fees for buying what is held."""
+    shares, average, realized, fees = 0, SPLIT_PRICE, Decimal(0), Decimal(0)
     for trade in history:
         if trade.order.signed.buys:
             average = (shares * average + trade.cash) / (shares + trade.shares)
-            shares += trade.shares
+            shares, fees = shares + trade.shares, fees + whole(trade.fee)
         else:
             realized += whole(trade.cash) - whole(trade.shares) * average
-            shares = max(shares - trade.shares, 0)
+            left = max(shares - trade.shares, 0)
+            shares, fees = left, fees * left / max(shares, 1)
     if held > shares:
         average = (shares * average + (held - shares) * SPLIT_PRICE) / held
-    return average, realized
+    return average, realized, fees * min(held, shares) / max(shares, 1)
 
 
 def _position(
     wallet: str, market: Market, outcome: int, held: list[int], history: list[Trade]
 ) -> dict[str, Any]:
     size, price = whole(held[outcome]), market.price(outcome)
-    average, realized = _cost_basis(history, held[outcome])
+    average, realized, fees = _cost_basis(history, held[outcome])
     redeemable = bool(size and market.payouts)
     numbers = {
         "current_size": size,
         "avg_price": average,
+        "entry_cost_usdc": size * average,
+        "entry_fees_usdc": fees,
+        "total_cost_usdc": size * average + fees,
         "current_price": price,
         "current_value": size * price,
         "realized_pnl": realized,
@@ -123,8 +132,9 @@ def _position(
         "negative_risk": market.neg_risk,
         "title": market.question,
         "slug": market.slug,
-        "outcome": OUTCOMES[outcome],
-        "outcome_index": outcome,
+        "archived": market.archived,
+        "outcome": OUTCOMES[outcome] if market.labelled else "",
+        "outcome_index": outcome if market.labelled else UNLABELLED,
     }
 
 

@@ -52,6 +52,13 @@ def market_by(state: State, _: Request, field: str | None, value: str) -> Any:
     raise ApiError(404, f"{'slug' if field else 'id'} not found")
 
 
+def event_by_slug(state: State, _: Request, slug: str) -> Any:
+    markets = [each for each in state.markets.values() if (each.event or each.slug) == slug]
+    if not markets:
+        raise ApiError(404, "slug not found")
+    return _event(state, markets[0]) | {"markets": [_row(state, each) for each in markets]}
+
+
 def tag(_state: State, _request: Request, slug: str) -> Any:
     if slug not in TAGS:
         raise ApiError(404, "slug not found")
@@ -97,7 +104,8 @@ def _tag(slug: str) -> dict[str, str]:
 
 def _event(state: State, market: Market) -> dict[str, Any]:
     row = _row(state, market)
-    shared = {name: row[name] for name in ("slug", "active", "closed", "endDate", "volume24hr")}
+    shared = {name: row[name] for name in ("active", "closed", "endDate", "volume24hr")}
+    shared["slug"] = market.event or market.slug
     event = {"id": str(market.id + 9000), "title": market.question, **shared}
     return event | {"tags": [_tag(market.tag)], "markets": [row]}
 

@@ -7,7 +7,7 @@ from typing import Literal
 from sandbox.abi import deploy_code
 from sandbox.polymarket import matching, relayer
 from sandbox.polymarket.markets import OUTCOMES, Number, levels, units
-from sandbox.polymarket.records import Credentials
+from sandbox.polymarket.records import Credentials, new_id
 from sandbox.polymarket.state import OrderMishap, State
 
 Offers = Sequence[tuple[Number, Number]]
@@ -37,6 +37,10 @@ class Levers(State):
             matching.expire_orders(self)
             order = self.orders[order_id]
             return matching.fill_resting(self, order, units(shares), mishap).transaction_hash
+
+    def place_elsewhere(self, order_id: str) -> None:
+        """As if another app had placed this order, with an API key of its own."""
+        self.orders[order_id].key = new_id()
 
     def settle(self) -> None:
         """Put on chain every trade that is not there, and confirm it under its real hash."""

@@ -47,6 +47,11 @@ class Market:
     fee_rate: Decimal = Decimal(0)
     fee_exponent: int = 1
     min_size: int = 5
+    # The slug of the event that it is in, if that is not its own.
+    event: str | None = None
+    archived: bool = False
+    # Whether the Data API can say which outcome a token is.
+    labelled: bool = True
     # The Yes book. The No book is its mirror: a bid for Yes at 0.4 is an ask for No at 0.6.
     bids: Levels = field(default_factory=dict)
     asks: Levels = field(default_factory=dict)
@@ -129,6 +134,7 @@ def opening_markets() -> dict[str, Market]:
         Market(
             id=503,
             slug="comet",
+            event="sightings",
             question="Will Comet Vesper be visible to the naked eye?",
             tag="science",
             days_left=90,
@@ -142,6 +148,7 @@ def opening_markets() -> dict[str, Market]:
         Market(
             id=504,
             slug="moth",
+            event="sightings",
             question="Will the glass moth be sighted on Mount Orrel?",
             tag="science",
             days_left=200,

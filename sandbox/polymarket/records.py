@@ -97,7 +97,8 @@ class Posting(Body):
 @dataclass
 class Order:
     id: str
-    account: str
+    # The API key that placed it. No other can read or cancel it, except wallet-wide.
+    key: str
     posting: Posting
     market: Market
     outcome: int

@@ -18,6 +18,7 @@ from sandbox.polymarket.wire import Address, ApiError, Digits, HangUpError, Hex,
 
 BATCH_ABI = "(address,uint256,uint256,(address,uint256,bytes)[])"
 APPROVE = "0x095ea7b3"
+LEAST_SECONDS_LEFT = 300
 
 
 class Call(Body):
@@ -114,8 +115,8 @@ def _batch(state: State, asked: SignedBatch) -> Callable[[], str]:
         raise ApiError(400, "from is not the owner of the wallet")
     if int(asked.nonce) != chain.call(wallet, "nonce()"):
         raise ApiError(400, "invalid nonce")
-    if int(details.deadline) < chain.now():
-        raise ApiError(400, "deadline has passed")
+    if int(details.deadline) < chain.now() + LEAST_SECONDS_LEFT:
+        raise ApiError(400, "deadline too soon")
     for call in details.calls:
         _check_call(state, call)
     calls = [(call.target, int(call.value), unhex(call.data)) for call in details.calls]

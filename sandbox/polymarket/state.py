@@ -1,6 +1,7 @@
 """Everything that the stand-in APIs know, with the switches that change how they behave."""
 
 import threading
+import time
 from typing import Any, Literal
 
 from sandbox.polymarket.contracts import Contracts
@@ -19,6 +20,7 @@ OrderMishap = Literal[
     "failed",  # its trade is FAILED, and is not on chain
     "unmined",  # its trade stays MATCHED, and is not on chain
 ]
+Restriction = Literal["post_only", "cancel_only", "disabled"]
 BatchMishap = Literal["held", "failed", "reply_dropped", "lost"]
 
 
@@ -53,11 +55,22 @@ class State:
             self.nex = False
             # No list has more rows on a page than this, whatever limit is asked for.
             self.page_size = 100
-            # Reading an order by its id lags behind the engine, and finds nothing.
+            # Reading an order by its id, or a wallet's orders, lags and finds nothing.
             self.orders_lag = False
+            # What the exchange turns away with a 503.
+            self.restriction: Restriction | None = None
+            # Whether the route that cancels for every API key is switched on.
+            self.wallet_cancels = True
+            # The list of positions has not heard of these markets' trades yet, by slug.
+            self.positions_lag: set[str] = set()
+            # How far the APIs' clock is ahead of this computer's.
+            self.clock_ahead = 0
             # Each happens once.
             self.next_order: OrderMishap | None = None
             self.next_batch: BatchMishap | None = None
+
+    def api_time(self) -> int:
+        return int(time.time()) + self.clock_ahead
 
     def url(self, service: str) -> str:
         return f"{self.origin}/{service}"

@@ -10,12 +10,20 @@ from sandbox.polymarket.auth import trader
 from sandbox.polymarket.markets import OUTCOMES, text, whole
 from sandbox.polymarket.matching import place
 from sandbox.polymarket.records import Order, Posting, Trade
-from sandbox.polymarket.state import State
+from sandbox.polymarket.state import Restriction, State
 from sandbox.polymarket.wire import ApiError, HangUpError, Request, page
 
 LAST_CURSOR = "LTE="
 ONE_ID, MANY_IDS = TypeAdapter(dict[str, str]), TypeAdapter(list[str])
 NOTHING_MATCHED = {"makingAmount": "", "takingAmount": "", "tradeIDs": []}
+WALLET_CANCEL = TypeAdapter(dict[str, list[str] | bool])
+RESTRICTIONS: dict[Restriction, str] = {
+    "post_only": "post-only mode: only post-only orders and cancels are allowed",
+    "cancel_only": (
+        "Trading is currently cancel-only. New orders are not accepted, but cancels are allowed."
+    ),
+    "disabled": "Trading is currently disabled. Check polymarket.com for updates",
+}
 
 
 def post_order(state: State, request: Request) -> Any:
@@ -23,6 +31,10 @@ def post_order(state: State, request: Request) -> Any:
     caller = trader(state, request)
     if state.geoblocked:
         raise ApiError(403, "Trading restricted in your region")
+    if state.restriction and not (
+        state.restriction == "post_only" and state.posted[-1].get("postOnly")
+    ):
+        raise ApiError(503, RESTRICTIONS[state.restriction])
     mishap, state.next_order = state.next_order, None
     if mishap == "lost":
         raise HangUpError
@@ -46,16 +58,37 @@ def post_order(state: State, request: Request) -> Any:
 
 def cancel_order(state: State, request: Request) -> Any:
     own = _own_orders(state, request)
-    return _cancel(own, [ONE_ID.validate_json(request.body).get("orderID", "")])
+    return _cancel(state, own, [ONE_ID.validate_json(request.body).get("orderID", "")])
 
 
 def cancel_orders(state: State, request: Request) -> Any:
-    return _cancel(_own_orders(state, request), MANY_IDS.validate_json(request.body))
+    return _cancel(state, _own_orders(state, request), MANY_IDS.validate_json(request.body))
 
 
 def cancel_all(state: State, request: Request) -> Any:
     own = _own_orders(state, request)
-    return _cancel(own, [order.id for order in own.values() if order.status == "LIVE"])
+    return _cancel(state, own, _live(own))
+
+
+def cancel_wallet_orders(state: State, request: Request) -> Any:
+    if not state.wallet_cancels:
+        raise ApiError(404, "not found")
+    orders = _wallet_orders(state, request)
+    match WALLET_CANCEL.validate_json(request.body):
+        case {"all": True, **rest} if not rest:
+            return _cancel(state, orders, _live(orders))
+        case {"order_ids": list(ids), **rest} if not rest:
+            return _cancel(state, orders, ids)
+    raise ApiError(400, "set exactly one of order_ids or all")
+
+
+def wallet_open_orders(state: State, request: Request) -> Any:
+    orders = _wallet_orders(state, request)
+    rows = [
+        _order_row(state, orders[each]) for each in reversed(_live(orders)) if not state.orders_lag
+    ]
+    data, cursor = page(rows, request.get("cursor"), state.page_size)
+    return {"data": data, "next_cursor": cursor or ""}
 
 
 def order(state: State, request: Request, order_id: str) -> Any:
@@ -105,11 +138,24 @@ def update_balance(state: State, request: Request) -> Any:
 
 
 def _own_orders(state: State, request: Request) -> dict[str, Order]:
-    account = trader(state, request).address
-    return {each.id: each for each in state.orders.values() if each.account == account}
+    key = trader(state, request).key
+    return {each.id: each for each in state.orders.values() if each.key == key}
 
 
-def _cancel(own: dict[str, Order], ids: list[str]) -> Any:
+def _wallet_orders(state: State, request: Request) -> dict[str, Order]:
+    wallet = state.contracts.wallet_of(trader(state, request).address)
+    if not state.contracts.has_code(wallet):
+        raise ApiError(403, "the address does not own a deposit wallet")
+    return {each.id: each for each in state.orders.values() if each.signed.maker == wallet}
+
+
+def _live(orders: dict[str, Order]) -> list[str]:
+    return [order.id for order in orders.values() if order.status == "LIVE"]
+
+
+def _cancel(state: State, own: dict[str, Order], ids: list[str]) -> Any:
+    if state.restriction == "disabled":
+        raise ApiError(503, RESTRICTIONS["disabled"])
     canceled = [each for each in dict.fromkeys(ids) if each in own and own[each].status == "LIVE"]
     for each in canceled:
         own[each].status = "CANCELED"
@@ -145,7 +191,10 @@ def _order_row(state: State, order: Order) -> dict[str, Any]:
         "order_type": order.posting.order_type,
         "associate_trades": [each.id for each in state.trades if each.order is order],
         "created_at": order.created_at,
-        "expiration": order.signed.expiration,
+        # An order with no expiry has "0" or null, and a client must take both.
+        "expiration": None
+        if state.nex and order.signed.expiration == "0"
+        else order.signed.expiration,
     }
 
 

@@ -10,7 +10,7 @@ from sandbox.polymarket.levers import Levers
 from sandbox.world import MARKETS_CHAIN_ID, start_sandbox
 from scripts.scenes.studio import WIDE, Studio
 from tests.planner.markets.accounts import busy_account
-from tests.planner.markets.stories import order
+from tests.planner.markets.stories import done, order, rest
 from tests.support.agent import in_process_agent
 from tests.support.portfolio import console_url
 from tests.support.worlds import keep_services_on_loopback, variables_for
@@ -82,4 +82,55 @@ async def orders(outer: Studio) -> None:
         page = await studio.open(person, await agent.call("prepare_order", **order(amount="5")))
         await page.click("#sign")
         await studio.shoot(page, "market-refused", "main[data-status=failed]")
+        await person.profile.close()
+
+
+async def market_surprises(outer: Studio) -> None:
+    """Orders that do not do what their owner may expect."""
+    async with trading(outer) as (studio, levers):
+        agent, chain, person = studio.agent, studio.chain, await studio.person()
+        levers.give_cash(levers.deploy_wallet(chain.owner), 200)
+        page = await studio.open(person, await agent.call("prepare_order", **order(amount="20")))
+        await page.check("[data-code=unlimited_approval] input")
+        await studio.shoot(page, "market-first-buy", READY)
+        honest = person.wallet.handlers["eth_signTypedData_v4"]
+
+        def slowly(account: str, text: str) -> object:
+            levers.clock_ahead += 120
+            return honest(account, text)
+
+        person.wallet.handlers["eth_signTypedData_v4"] = slowly
+        await page.click("#sign")
+        await studio.shoot(page, "market-signed-late", "#notice:has-text('sign again')")
+        person.wallet.handlers["eth_signTypedData_v4"] = honest
+        await page.click("#sign")
+        await page.locator(DONE).wait_for()
+
+        levers.positions_lag.add("cup")
+        await done(agent, chain, "prepare_order", **order("cup", amount="10"))
+        page = await person.open(await console_url(agent))
+        await studio.shoot(page, "console-markets-lagging", READ, WIDE)
+        await page.close()
+
+        levers.set_book("rain", bids=[("0.49", 500)])
+        sale = await agent.call("prepare_order", **order(side="sell", shares="max", price="47c"))
+        page = await studio.open(person, sale)
+        await studio.shoot(page, "market-no-stop-loss", "[data-code=fills_at_once]")
+
+        _, comet = await rest(agent, chain), await rest(agent, chain, "comet")
+        both = await agent.call("prepare_cancel_orders", all=True)
+        one = await agent.call("prepare_cancel_orders", market="comet")
+        levers.fill(comet, 20)
+        page = await studio.open(person, one)
+        await studio.shoot(page, "market-cancel-too-late", "[data-code=nothing_to_cancel]")
+        page = await studio.open(person, both)
+        await studio.shoot(page, "market-cancel-one-filled", "[data-code=order_filled]")
+        await page.check("[data-code=policy_cancel_all] input")
+        await page.click("#sign")
+        await studio.shoot(page, "market-cancel-one-filled-done", DONE)
+
+        levers.restriction = "cancel_only"
+        page = await studio.open(person, await agent.call("prepare_order", **order(amount="5")))
+        await page.click("#sign")
+        await studio.shoot(page, "market-cancel-only", "main[data-status=failed]")
         await person.profile.close()

@@ -19,7 +19,9 @@ async def test_it_shows_the_account_and_revokes_the_credentials(
     await expect(section).to_contain_text(f"Cash{levers.cash(safe) // 10**6} pUSD")
     await expect(section).to_contain_text("Open buys commit 27 pUSD")
     await expect(section).to_contain_text("To redeem$30.00")
-    await expect(section.locator("[data-status=lost]")).to_contain_text("8 No shares$0.00")
+    await expect(section.locator("[data-status=lost]")).to_contain_text("8 No shares at $0.00$0.00")
+    await expect(section.locator("[data-status=lost]")).to_contain_text("Cost $4.00")
+    await expect(page.locator("#market-orders")).to_contain_text("another app may stay open")
     await expect(page.locator("#market-orders li")).to_have_text(
         f"{MARKUP}Buy 100 Yes shares at $0.4540 filled · until cancelled"
     )

@@ -54,7 +54,7 @@ async def test_fund_buy_fill_in_part_cancel_sell_redeem_and_cash_out(
     limit, resting = await sign_on_page(
         agent, person, "prepare_order", **order(shares="40", price="0.45")
     )
-    await expect(resting.locator("#outcome")).to_contain_text("Accepted is not filled")
+    await expect(resting.locator("#outcome")).to_contain_text("waiting for a seller")
     order_id = (await agent.status(limit))["order"]["order_id"]
     levers.fill(order_id, 15)
     await expect(resting.locator("#outcome")).to_contain_text("received 15 Yes shares")

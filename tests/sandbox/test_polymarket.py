@@ -210,10 +210,12 @@ def test_credentials_and_batches_are_checked(trader, levers):
     assert trader.attest("POST", "/auth/api-key").status_code == 400
     assert trader.attest("GET", "/auth/derive-api-key").json() == trader.credentials
     assert trader.attest("GET", "/auth/derive-api-key", Account.create()).status_code == 401
+    for age in (-5, 90):
+        assert trader.attest("GET", "/auth/derive-api-key", age=age).status_code == 401
     harmless = (levers.at.pusd, APPROVE, levers.at.offramp, 5)
     assert "call blocked" in trader.batch((levers.at.pusd, APPROVE, levers.at.exchange, 5))["error"]
     assert trader.batch(harmless, key=Account.create()) == {"error": "invalid signature"}
-    assert "deadline" in trader.batch(harmless, seconds=-60)["error"]
+    assert "deadline" in trader.batch(harmless, seconds=240)["error"]
     for mishap, state in (("failed", "STATE_FAILED"), ("held", "STATE_NEW")):
         levers.next_batch = mishap
         assert trader.batch(harmless)["state"] == state

@@ -4,6 +4,7 @@ import base64
 import hmac
 import json
 import secrets
+import time
 
 from eth_account import Account
 from eth_account.messages import encode_typed_data
@@ -12,7 +13,6 @@ from eth_utils import keccak, to_hex
 from sandbox.abi import calldata
 
 UNIT, UNLIMITED, ZERO = 10**6, 2**256 - 1, "0x" + "00" * 32
-NOW = "1798000000"
 ORDER = (
     "uint256 salt,address maker,address signer,uint256 tokenId,uint256 makerAmount,"
     "uint256 takerAmount,uint8 side,uint8 signatureType,uint256 timestamp,bytes32 metadata,"
@@ -33,12 +33,13 @@ def typed(domain, message, **types):
 
 
 def hmac_headers(prefix, key, credentials, method, path, body):
+    now = str(int(time.time()))
     secret = base64.urlsafe_b64decode(credentials["secret"])
-    digest = hmac.digest(secret, f"{NOW}{method}{path}{body}".encode(), "sha256")
+    digest = hmac.digest(secret, f"{now}{method}{path}{body}".encode(), "sha256")
     return {
         f"{prefix}API_KEY": key,
         f"{prefix}PASSPHRASE": credentials["passphrase"],
-        f"{prefix}TIMESTAMP": NOW,
+        f"{prefix}TIMESTAMP": now,
         f"{prefix}SIGNATURE": base64.urlsafe_b64encode(digest).decode(),
     }
 
@@ -55,14 +56,15 @@ class Trader:
     def get(self, service, path, **query):
         return self.http.get(self.levers.url(service) + path, params=query).json()
 
-    def attest(self, method, path, key=None):
+    def attest(self, method, path, key=None, age=0):
+        now = str(int(time.time()) - age)
         words = "This message attests that I control the given wallet"
         message = typed(
             {"name": "ClobAuthDomain", "version": "1", "chainId": 31338},
-            {"address": self.address, "timestamp": NOW, "nonce": 0, "message": words},
+            {"address": self.address, "timestamp": now, "nonce": 0, "message": words},
             ClobAuth="address address,string timestamp,uint256 nonce,string message",
         )
-        headers = {"POLY_ADDRESS": self.address, "POLY_TIMESTAMP": NOW, "POLY_NONCE": "0"}
+        headers = {"POLY_ADDRESS": self.address, "POLY_TIMESTAMP": now, "POLY_NONCE": "0"}
         headers["POLY_SIGNATURE"] = to_hex((key or self.key).sign_message(message).signature)
         return self.http.request(method, self.levers.url("clob") + path, headers=headers)
 
@@ -130,7 +132,7 @@ class Trader:
             "takerAmount": str(gets),
             "side": ["BUY", "SELL"].index(side),
             "signatureType": self.signature_type,
-            "timestamp": f"{NOW}000",
+            "timestamp": str(int(time.time() * 1000)),
             "metadata": ZERO,
             "builder": ZERO,
         }

@@ -12,7 +12,7 @@ from planner.errors import WetinkError
 from planner.plans.draft import PlanWarning, warning
 from planner.plans.markets import MarketRef
 from planner.values import Token
-from planner.venues.polymarket.clob import Clob, Order, SignedOutError
+from planner.venues.polymarket.clob import Clob, OpenOrders, Order, SignedOutError
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.wallets import TradingWallet, check_wallet
@@ -26,10 +26,14 @@ class Account:
     readings: Readings
     signed_in: bool
     # Empty while signed out. None when the order book would not say, with the reason beside it.
-    orders: Sequence[Order] | None
+    listing: OpenOrders | None
     problem: WetinkError | None
     # Whether the owner is a contract, which cannot make the plain signature that Polymarket takes.
     keyless: bool
+
+    @property
+    def orders(self) -> Sequence[Order]:
+        return self.listing.orders if self.listing else ()
 
     def balance(self, token: Token) -> int:
         return int(self.readings[_balance(token, self.wallet.address)])
@@ -44,7 +48,7 @@ class Account:
         """What the open orders may still take of it."""
         return sum(
             order.committed
-            for order in self.orders or ()
+            for order in self.orders
             if (order.asset_id if order.side == "sell" else None) == token.id
         )
 
@@ -90,21 +94,23 @@ async def read_trading_account(
             reads.append(Read(system.ledger, IS_OPERATOR, (wallet, spender)))
     else:
         reads.append(_allowance(contracts.pusd, wallet, contracts["offramp"]))
-    checked, readings, signer, (signed_in, orders, problem) = await asyncio.gather(
+    checked, readings, signer, (signed_in, listing, problem) = await asyncio.gather(
         check_wallet(node, owner, wallet),
         read_all(node, reads, owner),
         read_account(node, owner),
-        _open_orders(locker),
+        _open_orders(locker, wallet),
     )
     keyless = signer.kind in ("safe", "contract")
-    return Account(contracts, owner, checked, readings, signed_in, orders, problem, keyless)
+    return Account(contracts, owner, checked, readings, signed_in, listing, problem, keyless)
 
 
-async def _open_orders(locker: Locker) -> tuple[bool, list[Order] | None, WetinkError | None]:
+async def _open_orders(
+    locker: Locker, wallet: str
+) -> tuple[bool, OpenOrders | None, WetinkError | None]:
     try:
-        return True, await (await Clob.of(locker)).open_orders(), None
+        return True, await (await Clob.of(locker)).open_orders(wallet), None
     except SignedOutError:
-        return False, [], None
+        return False, OpenOrders([]), None
     except WetinkError as error:
         return True, None, error
 

@@ -67,11 +67,11 @@ async def trace_batch(node: Node, attempt: Attempt) -> Trace:
     if before.outcome != "open":
         note = before.note
     elif failure:
-        note = f"Polymarket's relayer did not run it: {quoted(failure, 160)}. Nothing was spent."
+        note = f"Polymarket did not carry it out: {quoted(failure, 160)}. Nothing was spent."
     elif expired:
-        note = "Polymarket's relayer never ran it, and its deadline has passed. Nothing was spent."
+        note = "Polymarket never carried it out, and its deadline has passed. Nothing was spent."
     else:
-        return Trace(Standing(note="Polymarket's relayer is sending it.", notes=dict(notes)))
+        return Trace(Standing(note="Polymarket is carrying it out.", notes=dict(notes)))
     # The relayer holds a signature that is good until its deadline, whatever it says.
     refused = Standing(outcome="refused", note=note, watched=not expired, spent=expired)
     return Trace(refused.model_copy(update={"notes": notes}))
@@ -83,13 +83,13 @@ async def _executed(node: Node, attempt: Attempt, log: Log) -> Trace:
     assert step.message is not None
     receipt, tx = await node.success(tx_hash), await node.transaction(tx_hash)
     if receipt is None or tx is None:
-        return Trace(Standing(note="It is mined, and the node has no receipt for it yet."))
+        return Trace(Standing(note="It is on the chain, and Wetink is reading the result."))
     marks = [call.data[2:] for call in step.message.calls] + [f"{step.deadline or 0:064x}"]
     seen = observe(step.effects, receipt.logs)
     if not all(mark in tx.input for mark in marks):
         return Trace(over("Another request of this wallet's ran in its place. This one never can."))
     if not any(each.happened for each in telling(seen)):
-        return Trace(over(f"It ran in {tx_hash}, whose logs show that it moved nothing."))
+        return Trace(over(f"It ran, and moved nothing. The transaction is {tx_hash}."))
     around = Background(
         balances=await balances_around(node, step.call.to, step, receipt.block_number)
     )
@@ -106,4 +106,4 @@ async def _executed(node: Node, attempt: Attempt, log: Log) -> Trace:
         observations=tuple(with_balances(each, around) for each in seen),
         warnings=tuple(limit_remarks(seen)),
     )
-    return Trace(over("The relayer has run it.", done=True), [settlement])
+    return Trace(over("Polymarket has carried it out.", done=True), [settlement])

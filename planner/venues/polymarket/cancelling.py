@@ -1,36 +1,77 @@
 """Taking orders off the book. No chain records it, so it is done on the operator's word."""
 
-from pydantic import BaseModel, Field
+from contextlib import suppress
+
+from pydantic import BaseModel
 
 from planner.chain.abi import to_hex
-from planner.plans.draft import Build, Message, Step, warning
+from planner.errors import WetinkError
+from planner.plans.draft import Build, Message, PlanWarning, Step, warning
 from planner.plans.filing import Filing, Reply, Standing
 from planner.plans.intents import CancelIntent
-from planner.text import decimal
+from planner.plans.markets import RestingOrder
+from planner.text import quoted
 from planner.values import ZERO_ADDRESS, Call
 from planner.venues.polymarket import messages
-from planner.venues.polymarket.clob import Clob, Order, SignedOutError, refusal_in
-from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.account import Account
+from planner.venues.polymarket.batches import over
+from planner.venues.polymarket.clob import Clob, Id, OpenOrders, SignedOutError, refusal_in
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.steps import Stepper
+from planner.venues.polymarket.tally import HEADINGS, Entry, Fate, Tally, take_tally
 
-MOST_LISTED = 10
 # How long a request that got no answer is given to show in the list of open orders.
 DOUBT_SECONDS = 30
-ON_ITS_WORD = "No chain records that, and what had already matched still settles."
+UNTIL_IT_ACTS = "An order can still fill until Polymarket has taken it off the book."
+ON_ITS_WORD = "This is Polymarket's word: no chain records a cancellation."
+OTHER_KEYS = (
+    "Polymarket shows Wetink only the orders that were placed with the same credentials. One from "
+    "another app may stay open: look on Polymarket's site."
+)
+UNREADABLE = "Polymarket also lists an order that Wetink cannot read: look on Polymarket's site."
 
 
 class _Cancelled(BaseModel):
-    canceled: list[str] | None = None
-    not_canceled: dict[str, str] | None = Field(default=None)
+    canceled: list[Id] | None = None
+    not_canceled: dict[str, str] | None = None
 
 
-def build_cancel(stepper: Stepper, intent: CancelIntent, request: str) -> Build:
-    account = stepper.account
-    found = [it for it in account.orders or () if not intent.orders or it.id in intent.orders]
-    if account.signed_in and not found:
-        message = "Polymarket lists no such open order for this wallet."
-        halt = warning("nothing_to_cancel", "halt", message)
+class _Record(BaseModel):
+    """What is kept of the one request."""
+
+    # The orders that were open just before it. None if the book would not say.
+    before: list[RestingOrder] | None = None
+    cancelled: list[str] = []
+
+
+def targets(listing: OpenOrders, order_ids: tuple[str, ...]) -> list[RestingOrder]:
+    """The open orders among these, or all of them when none is named."""
+    return [it.as_resting() for it in listing.orders if not order_ids or it.id in order_ids]
+
+
+async def read_standing(locker: Locker, account: Account, intent: CancelIntent) -> Tally:
+    """Each order as it stands now, with those that have left the book since the draft."""
+    if not account.signed_in or account.listing is None:
+        return Tally([])
+    now = targets(account.listing, intent.orders)
+    ids = [*intent.orders, *(each.id for each in (*intent.listed, *now))]
+    seen = [*intent.listed, *now]
+    fates: dict[str, Fate] = dict.fromkeys((each.id for each in now), "open")
+    try:
+        return await take_tally(await Clob.of(locker), ids, seen, fates)
+    except WetinkError:
+        # Not knowing how one order ended must not keep the others on the book.
+        known = {each.id: each for each in seen}
+        return Tally([Entry(it, fates.get(it, "gone"), known.get(it)) for it in dict.fromkeys(ids)])
+
+
+def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: str) -> Build:
+    account, left = stepper.account, tally.sentences("filled", "gone")
+    listing = account.listing or OpenOrders([])
+    caveats = _caveats(listing)
+    if account.signed_in and not (tally.of("open") or listing.unreadable):
+        said = ["There is no open order to cancel.", *left, *(each.message for each in caveats)]
+        halt = warning("nothing_to_cancel", "halt", " ".join(said))
         return Build(summary=f"{intent.title} on Polymarket.", warnings=(halt,))
     data = messages.cancellation(intent.chain_id, intent.wallet, intent.orders, request)
     which = ", ".join(intent.orders) or "every open order"
@@ -44,54 +85,96 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, request: str) -> Build:
         deadline=stepper.terms.deadline,
         effects=(),
     )
-    listed = [_words(order) for order in found[:MOST_LISTED]]
-    listed += [f"and {len(found) - MOST_LISTED} more"] * (len(found) > MOST_LISTED)
-    rests = "Cancelling rests on Polymarket's operator. An order can fill until it has acted."
+    listed = tally.lines("open")
+    ask = f"{intent.title} on Polymarket{': ' if listed else ''}{'; '.join(listed)}."
+    rows: dict[Fate, str] = {
+        "open": "Order",
+        "filled": HEADINGS["filled"],
+        "gone": HEADINGS["gone"],
+    }
     return Build(
-        summary=f"{intent.title} on Polymarket{': ' if listed else ''}{'; '.join(listed)}.",
+        summary=" ".join([ask, *left]),
         steps=(*([] if account.signed_in else [stepper.sign_in()]), step),
-        warnings=(warning("rests_on_operator", "info", rests),),
-        facts=tuple(("Order", words) for words in listed),
+        warnings=(
+            *_too_late(tally),
+            *([] if intent.orders else caveats),
+            warning("rests_on_operator", "info", UNTIL_IT_ACTS),
+        ),
+        facts=tuple(
+            (name, line[0].upper() + line[1:])
+            for fate, name in rows.items()
+            for line in tally.lines(fate)
+        ),
     )
 
 
 async def post_cancel(clob: Clob, intent: CancelIntent) -> Reply:
-    if intent.orders:
-        reply = await clob.send("DELETE", "/orders", list(intent.orders))
-    else:
-        reply = await clob.send("DELETE", "/cancel-all")
-    if (refusal := refusal_in(reply)) is not None:
-        return Reply(taken=False, words=clob.said(refusal))
-    result: _Cancelled = clob.parse(_Cancelled, reply)
-    done, kept = len(result.canceled or ()), result.not_canceled or {}
-    reason = clob.said(next(iter(kept.values()), ""))
-    if kept and not done:
-        return Reply(taken=False, words=reason)
-    words = f"It cancelled {done}" + (f", and not {len(kept)}: {reason}" if kept else "")
-    return Reply(taken=True, words=words)
+    record = _Record()
+    # The answer holds only ids, and an order cannot be read once it is off the book.
+    with suppress(WetinkError):
+        record.before = targets(await clob.open_orders(intent.wallet), intent.orders)
+    try:
+        reply = await clob.cancel(intent.wallet, intent.orders)
+        if (refusal := refusal_in(reply)) is not None:
+            return Reply(taken=False, words=clob.said(refusal))
+        result: _Cancelled = clob.parse(_Cancelled, reply)
+    except WetinkError as error:
+        return Reply(taken=None, words=error.message, data=record.model_dump())
+    record.cancelled = result.canceled or []
+    reason = clob.said(next(iter((result.not_canceled or {}).values()), ""))
+    words = f"Polymarket said {quoted(reason, 160)}." if reason else ""
+    return Reply(taken=True, words=words, data=record.model_dump())
 
 
 async def trace_cancel(locker: Locker, intent: CancelIntent, filing: Filing) -> Standing:
-    """Only what the list of open orders shows counts, whatever the answer was."""
-    reply, waited = filing.reply, locker.now - filing.filed_at
+    """An order counts as off the book only once the list lacks it, whatever the answer was."""
+    reply, patient = filing.reply, locker.now - filing.filed_at < DOUBT_SECONDS
+    if reply and reply.taken is False:
+        return over(f"Polymarket cancelled nothing: {reply.words.rstrip('.')}.")
+    if reply is None and patient:
+        return Standing()
+    record = _Record.model_validate(reply.data if reply else {})
     try:
-        listed = await (await Clob.of(locker)).open_orders()
+        clob = await Clob.of(locker)
+        listing = await clob.open_orders(intent.wallet)
     except SignedOutError as error:
-        note = f"It is not known whether that was cancelled. {error.message} Cancel again."
-        return Standing(outcome="refused", note=note, watched=False, spent=True)
-    left = [it for it in listed if not intent.orders or it.id in intent.orders]
-    if not left:
-        note = (
-            f"Polymarket no longer lists the order{'s' * (len(intent.orders) != 1)}. {ON_ITS_WORD}"
-        )
-        return Standing(outcome="done", note=note, watched=False, spent=True)
-    still = f"Polymarket still lists {len(left)} of them as open."
-    if waited < DOUBT_SECONDS:
-        return Standing(note=still)
-    note = f"{still} {reply.words if reply else ''}".strip()
-    return Standing(outcome="refused", note=note, watched=False, spent=True)
+        return over(f"It is not known whether that was cancelled. {error.message} Cancel again.")
+    now = targets(listing, intent.orders)
+    # An order that was placed since is none of this plan's.
+    asked = [*intent.listed, *(now if record.before is None else record.before)]
+    ids = [*intent.orders, *(each.id for each in asked), *record.cancelled]
+    fates: dict[str, Fate] = dict.fromkeys(record.cancelled, "cancelled")
+    fates |= dict.fromkeys((each.id for each in now), "open")
+    tally = await take_tally(clob, ids, [*asked, *now], fates)
+
+    # An entry that cannot be read may be any order that is not known to have ended.
+    unsure = listing.unreadable and (tally.of("gone") or not intent.orders)
+    still_open = bool(tally.of("open") or unsure)
+    if still_open and patient:
+        return Standing(note="Polymarket has been asked to cancel, and still lists an open order.")
+    said = [tally.outcome()]
+    if unsure:
+        said.append(UNREADABLE)
+    elif still_open:
+        said += [reply.words if reply else "", "Try again, or cancel on Polymarket's site."]
+    elif tally.of("cancelled"):
+        said.append(ON_ITS_WORD)
+    in_vain = tally.of("filled") and not (tally.of("cancelled") or tally.of("gone"))
+    standing = over(" ".join(filter(None, said)), done=not (still_open or in_vain))
+    caveats = [] if intent.orders or unsure else _caveats(listing)
+    return standing.model_copy(update={"warnings": (*_too_late(tally), *caveats)})
 
 
-def _words(order: Order) -> str:
-    size, price = (decimal(each, DECIMALS) for each in (order.unfilled, order.price))
-    return f"{order.side} {size} {order.outcome or 'shares'} at {price}"
+def _too_late(tally: Tally) -> list[PlanWarning]:
+    if not (count := len(tally.of("filled"))):
+        return []
+    message = "An order filled before it could be cancelled. That trade stands."
+    if count > 1:
+        message = f"{count} orders filled before they could be cancelled. Those trades stand."
+    return [warning("order_filled", "warn", message)]
+
+
+def _caveats(listing: OpenOrders) -> list[PlanWarning]:
+    if listing.unreadable:
+        return [warning("orders_unlisted", "warn", UNREADABLE)]
+    return [] if listing.wallet_wide else [warning("orders_unlisted", "info", OTHER_KEYS)]

@@ -1,32 +1,51 @@
 """The owner's side of the order book: their orders and trades, and posting and cancelling."""
 
-from typing import Annotated, Any, Generic, Literal, TypeVar
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 import httpx
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import to_json
 
 from planner.chain.records import Word
+from planner.chain.services import ServiceError
 from planner.errors import WetinkError
-from planner.plans.markets import ONE
-from planner.text import clean
+from planner.plans.markets import ONE, RestingOrder
+from planner.plans.plan import digest
+from planner.text import clean, quoted
 from planner.venues.polymarket.credentials import UNAUTHORISED, Credentials, Locker
-from planner.venues.polymarket.replies import Millionths, Name, TokenId
-
-T = TypeVar("T")
+from planner.venues.polymarket.replies import (
+    Entries,
+    Millionths,
+    Name,
+    OrNone,
+    Row,
+    TokenId,
+    readable,
+)
+from planner.venues.polymarket.wallets import kind_of
 
 LAST_CURSOR = "LTE="
 MOST_PAGES = 20
+CLOCK_SKEW_SECONDS = 10 * 60
 # Any other status, known or not, may still fill.
 ENDED = ("MATCHED", "CANCELED", "CANCELED_MARKET_RESOLVED", "EXPIRED", "INVALID", "SYSTEM_CLEARED")
 # The matching engine is restarting, or something between gave up: the request may have run.
 UNCERTAIN = (408, 425)
+# The documented words of a 503 that turns a request away. Any other 503 may be a gateway's.
+RESTRICTED = re.compile(
+    r"trading is currently (disabled|cancel-only)|post-only mode", re.IGNORECASE
+)
+# A wallet-wide route does not serve this owner, is switched off, or finds too many keys.
+NOT_WALLET_WIDE = (403, 404, 422)
 
 Status = Annotated[Name, AfterValidator(lambda text: text.upper().rpartition("_STATUS_")[2])]
 Id = Annotated[str, AfterValidator(lambda text: clean(text, 80).lower())]
 
 
-class Order(BaseModel):
+class Order(Row):
     id: Word
     status: Status
     market: Id
@@ -37,7 +56,8 @@ class Order(BaseModel):
     size_matched: Millionths
     outcome: Name = ""
     order_type: Name = ""
-    expiration: int = 0
+    expiration: Annotated[int | None, OrNone] = None
+    created_at: Annotated[int | None, OrNone] = None
 
     @property
     def is_open(self) -> bool:
@@ -52,13 +72,34 @@ class Order(BaseModel):
         """The pUSD or the shares that it may still take."""
         return self.unfilled * self.price // ONE if self.side == "buy" else self.unfilled
 
+    def as_resting(self) -> RestingOrder:
+        return RestingOrder(
+            id=self.id,
+            condition_id=self.market,
+            side=self.side,
+            outcome=self.outcome,
+            price=self.price,
+            shares=self.original_size,
+            filled=self.size_matched,
+            placed_at=self.created_at or 0,
+        )
+
+
+@dataclass(frozen=True)
+class OpenOrders:
+    orders: list[Order]
+    # How many more entries could not be read.
+    unreadable: int = 0
+    # False when only those that were placed with Wetink's own API key are known.
+    wallet_wide: bool = True
+
 
 class MakerOrder(BaseModel):
     order_id: Id
     matched_amount: Millionths
 
 
-class Trade(BaseModel):
+class Trade(Row):
     taker_order_id: Id = ""
     size: Millionths
     status: Status
@@ -71,8 +112,8 @@ class Trade(BaseModel):
         return sum(it.matched_amount for it in self.maker_orders or () if it.order_id == order_id)
 
 
-class Page(BaseModel, Generic[T]):
-    data: list[T]
+class _Page(BaseModel):
+    data: Entries
     next_cursor: str | None = None
 
 
@@ -90,12 +131,13 @@ class SignedOutError(WetinkError):
 
 def refusal_in(reply: httpx.Response) -> str | None:
     """The service's own words, when they show that it did not act on the request."""
-    if not reply.is_client_error or reply.status_code in UNCERTAIN:
-        return None
     try:
-        return _Refusal.model_validate_json(reply.content).error
+        words = _Refusal.model_validate_json(reply.content).error
     except ValidationError:
         return None
+    if reply.status_code == httpx.codes.SERVICE_UNAVAILABLE:
+        return words if RESTRICTED.search(words) else None
+    return words if reply.is_client_error and reply.status_code not in UNCERTAIN else None
 
 
 class Clob:
@@ -109,16 +151,23 @@ class Clob:
             raise SignedOutError
         return cls(locker, credentials)
 
+    @property
+    def key_name(self) -> str:
+        """What tells this API key from another, and is safe to store."""
+        return digest(self.credentials.clob.key)[:16]
+
     async def send(
         self, method: str, path: str, body: object = None, query: dict[str, str] | None = None
     ) -> httpx.Response:
         content = b"" if body is None else to_json(body)
-        headers = self.locker.clob_headers(self.credentials, method, path, content)
-        return await self._services.send("polymarket_clob", method, path, query, content, headers)
+        return await self.locker.as_trader(self.credentials.clob, method, path, content, query)
 
     def parse(self, shape: object, reply: httpx.Response) -> Any:
         if reply.status_code == UNAUTHORISED:
             raise SignedOutError("Polymarket no longer takes this wallet's credentials")
+        if reply.is_server_error and (words := refusal_in(reply)):
+            message = f"Polymarket says {quoted(self.said(words).rstrip('.'), 160)}."
+            raise WetinkError("service_unavailable", message, "Try again later.")
         return self._services.parse("polymarket_clob", shape, reply)
 
     def said(self, words: str) -> str:
@@ -134,21 +183,57 @@ class Clob:
         found: Order | None = None if reply.status_code == 404 else self.parse(Order | None, reply)
         return found
 
-    async def open_orders(self) -> list[Order]:
-        orders: list[Order] = await self._all(Page[Order], "/data/orders", {})
-        return [order for order in orders if order.is_open]
+    async def open_orders(self, wallet: str) -> OpenOrders:
+        entries = await self._wallets_orders() if self._is_deposit(wallet) else None
+        wallet_wide = entries is not None
+        if entries is None:
+            entries = await self._all("/data/orders", {})
+        orders = readable(Order, entries)
+        unreadable = len(entries) - len(orders)
+        return OpenOrders([order for order in orders if order.is_open], unreadable, wallet_wide)
 
-    async def trades(self, condition_id: str, since: int) -> list[Trade]:
-        query = {"market": condition_id, "after": str(since)}
-        return await self._all(Page[Trade], "/data/trades", query)
+    async def cancel(self, wallet: str, order_ids: Collection[str]) -> httpx.Response:
+        """With no ids, every order. The older routes reach only those of Wetink's own key."""
+        if self._is_deposit(wallet):
+            which = {"order_ids": list(order_ids)} if order_ids else {"all": True}
+            reply = await self.send("DELETE", "/cancel-wallet-orders", which)
+            if reply.status_code not in NOT_WALLET_WIDE:
+                return reply
+        if order_ids:
+            return await self.send("DELETE", "/orders", list(order_ids))
+        return await self.send("DELETE", "/cancel-all")
 
-    async def _all(self, shape: object, path: str, query: dict[str, str]) -> list[Any]:
-        found: list[Any] = []
+    async def trades(
+        self, condition_id: str, since: int, order_ids: Collection[str]
+    ) -> list[Trade]:
+        """Those of these orders. No other order's odd trade can hide them, and none is skipped."""
+        query = {"market": condition_id, "after": str(max(0, since - CLOCK_SKEW_SECONDS))}
+        entries = await self._all("/data/trades", query)
+        ours = [it for it in entries if any(each in str(it).lower() for each in order_ids)]
+        if len(trades := readable(Trade, ours)) < len(ours):
+            message = "Polymarket lists a trade of this order that Wetink cannot read."
+            raise WetinkError("service_unavailable", message, "Use Polymarket's own site for now.")
+        return trades
+
+    def _is_deposit(self, wallet: str) -> bool:
+        """Only that kind has routes that cover every API key."""
+        return kind_of(self.locker.node.chain, self.locker.owner, wallet) == "deposit"
+
+    async def _wallets_orders(self) -> Entries | None:
+        try:
+            return await self._all("/data/wallet-open-orders", {}, cursor="cursor")
+        except ServiceError as error:
+            if error.status in NOT_WALLET_WIDE:
+                return None
+            raise
+
+    async def _all(self, path: str, query: dict[str, str], cursor: str = "next_cursor") -> Entries:
+        found: Entries = []
         for _ in range(MOST_PAGES):
-            page = self.parse(shape, await self.send("GET", path, query=query))
+            page = self.parse(_Page, await self.send("GET", path, query=query))
             found += page.data
             if page.next_cursor in (None, "", LAST_CURSOR):
                 return found
-            query = query | {"next_cursor": page.next_cursor}
+            query = query | {cursor: page.next_cursor}
         message = f"Polymarket lists more than {MOST_PAGES} pages for this wallet."
         raise WetinkError("service_unavailable", message, "Use Polymarket's own site for now.")

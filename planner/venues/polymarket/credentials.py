@@ -2,13 +2,18 @@
 
 import base64
 import hmac
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
+import httpx
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
 from planner.chain.node import Node
 from planner.chain.typed_data import TypedData, fields
+from planner.config.catalog import ServiceName
 from planner.store.keyring import Keyring
+from planner.venues.polymarket.clock import MARGIN_SECONDS, ServerClock
 from planner.venues.polymarket.replies import Handle
 
 CLOB_AUTH = fields("address address,string timestamp,uint256 nonce,string message")
@@ -56,8 +61,10 @@ def sign_in_message(chain_id: int, owner: str, now: int) -> TypedData:
 class Locker:
     """One owner's credentials."""
 
-    def __init__(self, node: Node, keyring: Keyring, owner: str, now: int) -> None:
-        self.node, self.owner, self.now = node, owner, now
+    def __init__(self, node: Node, keyring: Keyring, owner: str, clock: ServerClock) -> None:
+        self.node, self.owner, self.clock = node, owner, clock
+        # By Wetink's own clock, which its records go by.
+        self.now = clock.local()
         self._keyring = keyring
         self._name = f"polymarket:{node.chain.id}:{owner}"
 
@@ -87,10 +94,8 @@ class Locker:
 
     async def builder_key(self, credentials: Credentials, *, renew: bool = False) -> ApiKey:
         if credentials.builder is None or renew:
-            headers = self.clob_headers(credentials, "POST", BUILDER_KEY)
-            services = self.node.services
-            reply = await services.send("polymarket_clob", "POST", BUILDER_KEY, headers=headers)
-            credentials.builder = services.parse("polymarket_clob", ApiKey, reply)
+            reply = await self.as_trader(credentials.clob, "POST", BUILDER_KEY)
+            credentials.builder = self.node.services.parse("polymarket_clob", ApiKey, reply)
             await self._keep(credentials)
         assert credentials.builder is not None
         return credentials.builder
@@ -99,24 +104,57 @@ class Locker:
         """They are forgotten only once Polymarket has ended them: else nobody here could."""
         if (credentials := await self.get()) is None:
             return
-        ending = [(API_KEY, self.clob_headers(credentials, "DELETE", API_KEY))]
+        ending = [partial(self.as_trader, credentials.clob, "DELETE", API_KEY)]
         if builder := credentials.builder:
-            headers = builder.headers("POLY_BUILDER", self.now, "DELETE", BUILDER_KEY, b"")
             # Last, so that its failure cannot keep the stronger key alive.
-            ending.append((BUILDER_KEY, headers))
-        for path, headers in ending:
-            reply = await self.node.services.send(
-                "polymarket_clob", "DELETE", path, headers=headers
+            ending.append(
+                partial(self.as_builder, builder, "polymarket_clob", "DELETE", BUILDER_KEY)
             )
+        for end in ending:
+            reply = await end()
             if not (reply.is_success or reply.status_code == UNAUTHORISED):
                 self.node.services.parse("polymarket_clob", object, reply)
         await self.forget()
 
-    def clob_headers(
-        self, credentials: Credentials, method: str, path: str, body: bytes = b""
-    ) -> dict[str, str]:
-        signed = credentials.clob.headers("POLY", self.now, method, path, body)
-        return signed | {"POLY_ADDRESS": self.owner}
+    async def as_trader(
+        self,
+        key: ApiKey,
+        method: str,
+        path: str,
+        body: bytes = b"",
+        query: dict[str, str] | None = None,
+    ) -> httpx.Response:
+        def headers(now: int) -> dict[str, str]:
+            return key.headers("POLY", now, method, path, body) | {"POLY_ADDRESS": self.owner}
+
+        return await self._stamped("polymarket_clob", method, path, query, body, headers)
+
+    async def as_builder(
+        self, key: ApiKey, service: ServiceName, method: str, path: str, body: bytes = b""
+    ) -> httpx.Response:
+        def headers(now: int) -> dict[str, str]:
+            return key.headers("POLY_BUILDER", now, method, path, body)
+
+        return await self._stamped(service, method, path, None, body, headers)
+
+    async def _stamped(
+        self,
+        service: ServiceName,
+        method: str,
+        path: str,
+        query: dict[str, str] | None,
+        body: bytes,
+        headers: Callable[[int], dict[str, str]],
+    ) -> httpx.Response:
+        """A 401 means that nothing was done, so if the stamp was off the same bytes go again."""
+        send = partial(self.node.services.send, service, method, path, query, body)
+        stamp = await self.clock.now(self.node)
+        reply = await send(headers(stamp))
+        if reply.status_code == UNAUTHORISED:
+            await self.clock.correct(self.node)
+            if abs((corrected := await self.clock.now(self.node)) - stamp) >= MARGIN_SECONDS:
+                return await send(headers(corrected))
+        return reply
 
     async def _keep(self, credentials: Credentials) -> None:
         await self._keyring.keep(self._name, credentials.model_dump_json().encode())

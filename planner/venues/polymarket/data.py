@@ -1,33 +1,51 @@
 """Polymarket's Data API: a wallet's positions and an outcome's past prices. It can lag."""
 
 import asyncio
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
 from planner.chain.node import Node
 from planner.errors import WetinkError
 from planner.plans.markets import ONE
-from planner.venues.polymarket.replies import Millionths, Name, Sentence, Signed, TokenId
-
-T = TypeVar("T")
+from planner.text import decimal
+from planner.venues.polymarket.amounts import LOT
+from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.replies import (
+    Entries,
+    Millionths,
+    Name,
+    OrNone,
+    Row,
+    Sentence,
+    Signed,
+    TokenId,
+    readable,
+)
 
 PAGE = 200
 MOST_PAGES = 10
 HALF_A_DAY = 12 * 60 * 60
 LAST_TIMESTAMP = 2**33
+# Unless it is asked, the list leaves out archived markets, and anything under 0.1 share.
+UNFILTERED = {"include_archived": "true", "filter_amount": decimal(LOT, DECIMALS)}
 
 # The newer system's condition ids are a byte shorter.
 Condition = Annotated[str, StringConstraints(pattern=r"^0x[0-9a-fA-F]{62}([0-9a-fA-F]{2})?$")]
 
 
-class Holding(BaseModel):
+class Holding(Row):
     token_id: TokenId
     condition_id: Condition
-    outcome_index: int = Field(ge=0, lt=2**16)
+    # None in place of 999, which stands for an outcome that Polymarket could not label.
+    outcome_index: Annotated[Annotated[int, Field(ge=0, le=1)] | None, OrNone] = None
     current_size: Millionths
+    # Without fees.
     avg_price: Millionths | None = None
-    current_price: Annotated[Millionths, Field(le=ONE)] | None = None
+    # What the shares that are still held cost with the fees for buying them, and those fees.
+    total_cost_usdc: Millionths | None = None
+    entry_fees_usdc: Millionths | None = None
+    current_price: Annotated[Annotated[Millionths, Field(le=ONE)] | None, OrNone] = None
     realized_pnl: Signed | None = None
     # True of a lost position too.
     redeemable: bool | None = None
@@ -45,7 +63,7 @@ class Holding(BaseModel):
         return int(self.token_id) >> 8 == int(self.condition[:64], 16)
 
 
-class Point(BaseModel):
+class Point(Row):
     timestamp: int = Field(ge=0, lt=LAST_TIMESTAMP)
     price: Millionths
 
@@ -55,33 +73,36 @@ class _Paging(BaseModel):
     next_cursor: str | None = None
 
 
-class _Page(BaseModel, Generic[T]):
-    data: list[T]
+class _Page(BaseModel):
+    data: Entries
     pagination: _Paging = _Paging()
 
 
-async def read_holdings(node: Node, wallet: str) -> list[Holding]:
+async def read_holdings(node: Node, wallet: str) -> tuple[list[Holding], int]:
+    """The positions, and how many more entries could not be read."""
     lists = await asyncio.gather(
         *(
-            _all(node, _Page[Holding], "/v2/positions", {"user": wallet, "status": status})
+            _all(node, "/v2/positions", {"user": wallet, "status": status} | UNFILTERED)
             for status in ("OPEN", "REDEEMABLE")
         )
     )
-    return list({each.token_id: each for found in lists for each in found}.values())
+    entries = {str(each.get("token_id")): each for found in lists for each in found}
+    holdings = readable(Holding, entries.values())
+    return holdings, len(entries) - len(holdings)
 
 
 async def read_week(node: Node, token_id: str) -> list[Point]:
     """Oldest first."""
     query = {"token_id": token_id, "interval": "1w", "bucket_seconds": str(HALF_A_DAY)}
-    points: list[Point] = await _all(node, _Page[Point], "/v2/prices-history", query)
+    points = readable(Point, await _all(node, "/v2/prices-history", query))
     return sorted(points, key=lambda point: point.timestamp)
 
 
-async def _all(node: Node, shape: object, path: str, query: dict[str, str]) -> list[Any]:
-    found: list[Any] = []
+async def _all(node: Node, path: str, query: dict[str, str]) -> Entries:
+    found: Entries = []
     query = query | {"limit": str(PAGE)}
     for _ in range(MOST_PAGES):
-        page = await node.services.ask("polymarket_data", shape, path=path, query=query)
+        page = await node.services.ask("polymarket_data", _Page, path=path, query=query)
         found += page.data
         if not (page.pagination.has_more and page.pagination.next_cursor):
             return found

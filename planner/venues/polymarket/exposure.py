@@ -13,7 +13,7 @@ class Exposure(TypedDict):
 
 
 def exposure(account: Account, market: Market) -> Exposure:
-    if account.orders is None:
+    if account.listing is None or account.listing.unreadable:
         return {"exposure": None, "open_orders": ()}
     ref, prices = market.ref(), market.outcome_prices or ()
     buys = [it for it in account.orders if it.side == "buy" and it.market == ref.condition_id]

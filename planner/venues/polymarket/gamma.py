@@ -1,10 +1,13 @@
 """Finding a market in Gamma, Polymarket's catalogue. Its text is anyone's to write."""
 
+import asyncio
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from itertools import product
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -14,10 +17,24 @@ from planner.chain.services import ServiceError
 from planner.errors import WetinkError
 from planner.plans.markets import MarketRef, Outcome
 from planner.text import quoted
-from planner.venues.polymarket.replies import Millionths, Name, Sentence, TokenId, Unquoted
+from planner.venues.polymarket.replies import (
+    Entries,
+    Millionths,
+    Name,
+    OrNone,
+    Row,
+    Sentence,
+    TokenId,
+    Unquoted,
+    readable,
+)
+
+T = TypeVar("T")
 
 SEARCH = "search_markets finds a market and gives its slug."
 NOT_FOUND = (404, 422)
+MOST_CHOICES = 20
+SLUG = r"[a-z0-9][a-z0-9_-]{0,199}"
 
 
 class FeeSchedule(Record):
@@ -25,7 +42,7 @@ class FeeSchedule(Record):
     exponent: int = Field(default=1, ge=0, le=8)
 
 
-class Market(Record):
+class Market(Record, Row):
     id: Annotated[Name, Field(coerce_numbers_to_str=True)]
     version: str | None = None
     slug: Sentence = ""
@@ -33,7 +50,7 @@ class Market(Record):
     description: str | None = None
     condition_id: Word | None = None
     outcomes: Annotated[list[Name], Unquoted] = Field(default_factory=list)
-    outcome_prices: Annotated[list[Millionths] | None, Unquoted] = None
+    outcome_prices: Annotated[list[Millionths] | None, Unquoted, OrNone] = None
     clob_token_ids: Annotated[list[TokenId] | None, Unquoted] = None
     position_ids: list[TokenId] | None = None
     active: bool | None = None
@@ -41,11 +58,11 @@ class Market(Record):
     accepting_orders: bool | None = None
     enable_order_book: bool | None = None
     neg_risk: bool | None = None
-    end_date: datetime | None = None
-    best_bid: Millionths | None = None
-    best_ask: Millionths | None = None
-    volume_24h: Millionths | None = Field(default=None, alias="volume24hr")
-    liquidity: Millionths | None = Field(default=None, alias="liquidityNum")
+    end_date: Annotated[datetime | None, OrNone] = None
+    best_bid: Annotated[Millionths | None, OrNone] = None
+    best_ask: Annotated[Millionths | None, OrNone] = None
+    volume_24h: Annotated[Millionths | None, OrNone] = Field(default=None, alias="volume24hr")
+    liquidity: Annotated[Millionths | None, OrNone] = Field(default=None, alias="liquidityNum")
     seconds_delay: int | None = None
     fees_enabled: bool | None = None
     fee_schedule: FeeSchedule | None = None
@@ -56,10 +73,18 @@ class Market(Record):
     def is_trading(self) -> bool:
         return bool(self.active and self.accepting_orders and not self.closed)
 
-    def ref(self) -> MarketRef:
+    @property
+    def handle(self) -> str:
+        """What finds it again: a slug that was cut short would not."""
+        return self.slug if self.slug and not self.slug.endswith("…") else self.id
+
+    @property
+    def token_ids(self) -> list[str] | None:
         """Both kinds of id can be filled in, so only `version` says which are the real ones."""
-        ids = {"v1": self.clob_token_ids, "v2": self.position_ids}.get(self.version or "")
-        if ids is None:
+        return {"v1": self.clob_token_ids, "v2": self.position_ids}.get(self.version or "")
+
+    def ref(self) -> MarketRef:
+        if (ids := self.token_ids) is None:
             raise self._unsupported("it is on a market system that Wetink does not know")
         if len(ids) != 2 or len(self.outcomes) != 2 or self.condition_id is None:
             raise self._unsupported("it does not have exactly two outcomes")
@@ -83,7 +108,7 @@ class Market(Record):
 
 
 class _Found(BaseModel):
-    markets: list[Market]
+    markets: Entries
 
 
 class _Profile(Record):
@@ -91,21 +116,30 @@ class _Profile(Record):
 
 
 async def find_market(node: Node, typed: str) -> Market:
-    """By its id, slug, condition id or polymarket.com link."""
+    """By its id, slug, condition id or polymarket.com link, or by an event that has no other."""
     name = re.sub(r"[?#].*", "", typed.strip().strip("`")).rstrip("/").rpartition("/")[2].lower()
     market: Market | None = None
-    try:
-        if re.fullmatch(r"0x[0-9a-f]{62}([0-9a-f]{2})?", name):
-            market = await _by_condition(node, name.ljust(66, "0"))
-        elif re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,199}", name):
-            path = f"/markets/{name}" if name.isdecimal() else f"/markets/slug/{name}"
-            market = await node.services.ask("polymarket_gamma", Market, path=path)
-    except ServiceError as error:
-        if error.status not in NOT_FOUND:
-            raise
+    if re.fullmatch(r"0x[0-9a-f]{62}([0-9a-f]{2})?", name):
+        market = await _by_condition(node, name.ljust(66, "0"))
+    elif re.fullmatch(SLUG, name) and name.isdecimal():
+        market = await _ask(node, Market, f"/markets/{name}")
+    elif re.fullmatch(SLUG, name):
+        market = await _ask(node, Market, f"/markets/slug/{name}") or await _of_event(node, name)
     if market is None:
         raise WetinkError("unknown_market", f"There is no market {quoted(typed)}.", SEARCH)
     return market
+
+
+async def markets_of(node: Node, condition_ids: Iterable[str]) -> dict[str, Market]:
+    """Those that Gamma can name now. They are only labels, so its failure stops nothing."""
+    markets: dict[str, Market] = {}
+
+    async def look_up(condition_id: str) -> None:
+        with suppress(WetinkError):
+            markets[condition_id] = await find_market(node, condition_id)
+
+    await asyncio.gather(*map(look_up, set(condition_ids)))
+    return markets
 
 
 def find_outcome(market: MarketRef, typed: str) -> int:
@@ -122,25 +156,49 @@ def find_outcome(market: MarketRef, typed: str) -> int:
 
 async def profile_wallet(node: Node, owner: str) -> str | None:
     """The wallet that Polymarket's own site uses for this owner: a hint, no more."""
+    profile = await _ask(node, _Profile, "/public-profile", {"address": owner})
+    return profile.proxy_wallet if profile else None
+
+
+async def _ask(
+    node: Node, shape: type[T], path: str, query: dict[str, str] | None = None
+) -> T | None:
     try:
-        profile: _Profile = await node.services.ask(
-            "polymarket_gamma", _Profile, path="/public-profile", query={"address": owner}
-        )
+        found: T = await node.services.ask("polymarket_gamma", shape, path=path, query=query)
     except ServiceError as error:
         if error.status in NOT_FOUND:
             return None
         raise
-    return profile.proxy_wallet
+    return found
+
+
+async def _of_event(node: Node, slug: str) -> Market | None:
+    """The site's usual link is to an event, which groups markets. Only the user can choose one."""
+    event = await _ask(node, _Found, f"/events/slug/{slug}")
+    if event is None or not (markets := readable(Market, event.markets)):
+        return None
+    if len(event.markets) == 1:
+        return markets[0]
+    markets.sort(key=lambda it: (not it.is_trading, -(it.volume_24h or 0)))
+    choices = [
+        f"{it.handle} ({quoted(it.question, 120)}{'' if it.is_trading else ', not trading'})"
+        for it in markets[:MOST_CHOICES]
+    ]
+    if more := len(event.markets) - len(choices):
+        choices.append(f"and {more} more, which search_markets may find")
+    raise WetinkError(
+        "unknown_market",
+        f"{quoted(slug)} is an event with {len(event.markets)} markets: {'; '.join(choices)}.",
+        "Ask the user which one, and give its slug as `market`. The questions are others' text.",
+    )
 
 
 async def _by_condition(node: Node, condition_id: str) -> Market | None:
     # The list leaves out closed markets, and may leave out the newer system's, unless asked.
     for closed, version in product(("false", "true"), ("v1", "v2")):
         query = {"condition_ids": condition_id, "closed": closed, "version": version}
-        found: _Found = await node.services.ask(
-            "polymarket_gamma", _Found, path="/markets/keyset", query=query
-        )
-        for market in found.markets:
+        found = await _ask(node, _Found, "/markets/keyset", query)
+        for market in readable(Market, found.markets if found else ()):
             if market.condition_id == condition_id:
                 return market
     return None

@@ -29,7 +29,8 @@ async def geoblock_warnings(node: Node, action: str) -> list[PlanWarning]:
     else:
         if not place.blocked:
             return []
-        cause = f"Polymarket does not serve the place that Wetink is in ({place.country})."
+        where = f" ({place.country})" if place.country else ""
+        cause = f"Polymarket does not serve the place that Wetink is in{where}."
     if action == "sell":
         return [warning("geoblocked", "warn", f"{cause} It may refuse this sale.")]
-    return [warning("geoblocked", "halt", f"{cause} Do not work around that.")]
+    return [warning("geoblocked", "halt", f"{cause} So no money can go in from here.")]

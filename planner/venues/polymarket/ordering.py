@@ -1,7 +1,6 @@
 """From an account and a book to an order's steps, and what is to be said about it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from planner.chain.abi import to_hex
 from planner.chain.multicall import Read
@@ -9,11 +8,11 @@ from planner.chain.typed_data import TypedData
 from planner.plans.draft import Build, Fee, Message, PlanWarning, Step, warning
 from planner.plans.intents import OrderIntent
 from planner.plans.markets import ONE, Trade
-from planner.text import decimal, percent, quoted
+from planner.text import decimal, money, percent, quoted
 from planner.values import MAX_UINT256, Call, Token
 from planner.venues.polymarket import abi, messages
 from planner.venues.polymarket.account import Account
-from planner.venues.polymarket.amounts import LEAST_CASH, cash_for, is_on_tick
+from planner.venues.polymarket.amounts import LEAST_CASH, LOT, cash_for, is_on_tick
 from planner.venues.polymarket.book import Book
 from planner.venues.polymarket.contracts import DECIMALS, Contracts
 from planner.venues.polymarket.exposure import exposure
@@ -27,17 +26,9 @@ REVIEW_IMPACT_BPS = 1_000
 REVIEW_ROOM_BPS = 500
 ORDER_STEP = "order"
 RESTS_ON_OPERATOR = (
-    "Only the price and the size are signed. The fee, the expiry and any cancellation rest on "
-    "Polymarket's operator: on the chain, the signature never lapses."
+    "You sign only the price and the size. For the fee, the expiry and any cancellation you rely "
+    "on Polymarket: on the chain, the signature never lapses."
 )
-
-
-@dataclass(frozen=True)
-class Stamp:
-    """What makes one order unlike any other."""
-
-    salt: int
-    milliseconds: int
 
 
 def price_words(price: int) -> str:
@@ -58,7 +49,7 @@ def pause_reads(contracts: Contracts, intent: OrderIntent) -> list[Read]:
     ]
 
 
-def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp) -> Build:
+def build_order(stepper: Stepper, pricing: Pricing, market: Market, salt: int) -> Build:
     account, intent, expected = stepper.account, pricing.intent, pricing.expected()
     if halts := [*_paused(account, intent), *_unplaceable(pricing)]:
         return Build(summary=f"{ask_of(intent)}.", warnings=tuple(halts))
@@ -73,8 +64,8 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp
         token_id=intent.market.outcomes[intent.outcome].token_id,
         side=intent.action,
         amounts=amounts,
-        salt=stamp.salt,
-        milliseconds=stamp.milliseconds,
+        salt=salt,
+        milliseconds=stepper.now * 1000,
     )
     step = Step(
         id=ORDER_STEP,
@@ -98,7 +89,7 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp
     )
     fee = Fee(name="taker_fee", label="Polymarket's fee", token=pusd, amount=expected.fee)
     return Build(
-        summary=f"{ask_of(intent)} at {price_words(price)} or better, {bounds}. {_timing(intent)}.",
+        summary=f"{ask_of(intent)} at {money(price)} or better, {bounds}. {_timing(pricing)}.",
         steps=(
             *([] if account.signed_in else [stepper.sign_in()]),
             *stepper.approvals(grants),
@@ -106,13 +97,14 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp
         ),
         warnings=(
             *account.shortage(spend.token, spend.limit),
+            *_past_the_book(pricing, price),
             *unlimited(grants),
             *_remarks(pricing, price, account.balance(spend.token)),
         ),
         fees=(fee,) if fee.amount else (),
         facts=(
-            ("Worst price" if not intent.rests else "Limit price", price_words(price)),
-            ("Order", _timing(intent)),
+            ("Worst price" if not intent.rests else "Limit price", f"{money(price)} a share"),
+            ("Order", _timing(pricing)),
         ),
         trade=Trade(
             notional=amounts[0] if pricing.buys else max(amounts[1], expected.cash),
@@ -128,7 +120,7 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, stamp: Stamp
 
 
 def too_small_to_sell(shares: int, least: int) -> list[PlanWarning]:
-    if not 0 < shares < least:
+    if not LOT <= shares < least:
         return []
     message = (
         f"That leaves {price_words(shares)} shares, and an order that rests needs "
@@ -137,14 +129,18 @@ def too_small_to_sell(shares: int, least: int) -> list[PlanWarning]:
     return [warning("remainder_too_small", "info", message)]
 
 
-def _timing(intent: OrderIntent) -> str:
-    rests = "Rests, and never takes," if intent.post_only else "Rests"
-    return {
-        "GTC": f"{rests} until it is filled or cancelled",
-        "GTD": f"{rests} for {intent.minutes} minutes",
-        "FAK": "Fills now as far as it can",
-        "FOK": "Fills now in full, or not at all",
-    }[intent.order_type]
+def _timing(pricing: Pricing) -> str:
+    intent, now = pricing.intent, pricing.taken().shares
+    if intent.order_type == "FAK":
+        return "Fills now as far as it can"
+    if intent.order_type == "FOK":
+        return "Fills now in full, or not at all"
+    until = f"for {intent.minutes} minutes" if intent.minutes else "until it is filled or cancelled"
+    if now == intent.size:
+        return "Fills now in full, unless prices move first"
+    if now:
+        return f"Fills {price_words(now)} shares now, and the rest waits {until}"
+    return f"Waits{', and never fills at once,' * intent.post_only} {until}"
 
 
 def _decoded(order: TypedData, gives: Token, takes: Token) -> str:
@@ -187,15 +183,15 @@ def _unplaceable(pricing: Pricing) -> Iterator[PlanWarning]:
     elif not pricing.expected().whole:
         held = f"{price_words(taken.shares)} shares, for {price_words(taken.cash)} pUSD"
         message = (
-            f"The book holds only {held}. Ask for less, or give a limit price and let it rest."
+            f"The book holds only {held}. A smaller order would fill, and a limit order can wait."
             if taken.shares
             else f"Nobody is {'selling' if pricing.buys else 'buying'} this outcome now. "
-            "Give a limit price and let it rest."
+            "A limit order can wait."
         )
         yield warning("book_too_thin", "halt", message)
     elif intent.post_only and taken.shares:
         message = (
-            f"It would trade at once, at {price_words(taken.price or 0)}, which post_only forbids."
+            f"This order may only wait, and it would trade at once, at {money(taken.price or 0)}."
         )
         yield warning("order_would_take", "halt", message)
     elif intent.rests and intent.size < book.least_shares:
@@ -218,11 +214,30 @@ def _off_tick(price: int, book: Book) -> PlanWarning:
     )
 
 
+def _past_the_book(pricing: Pricing, price: int) -> Iterator[PlanWarning]:
+    """A limit on the far side of the best price is easily meant as "when it gets there"."""
+    best, shares = pricing.book.best(pricing.intent.action), pricing.taken().shares
+    if not (pricing.intent.rests and shares and best) or best == price:
+        return
+    size = f"{'all ' * (shares == pricing.intent.size)}{price_words(shares)} shares"
+    if pricing.buys:
+        message = (
+            f"Sellers ask {money(best)} now, so this buys {size} at once. It does not wait for the "
+            f"price to rise to {money(price)}."
+        )
+    else:
+        message = (
+            f"Buyers offer {money(best)} now, so this sells {size} at once. It is not a stop-loss: "
+            f"it does not wait for the price to fall to {money(price)}."
+        )
+    yield warning("fills_at_once", "info" if pricing.buys else "review", message)
+
+
 def _remarks(pricing: Pricing, price: int, held: int) -> Iterator[PlanWarning]:
     if pricing.room_bps(price) > REVIEW_ROOM_BPS:
         message = (
-            f"The book trades at {price_words(pricing.taken().price or 0)}, and this signs for "
-            f"{price_words(price)}. If the book moves, it can fill at that price."
+            f"The book trades at {money(pricing.taken().price or 0)}, and this signs for "
+            f"{money(price)}. If the book moves, it can fill at that price."
         )
         yield warning("high_slippage", "review", message)
     if (bps := pricing.impact_bps()) > WARN_IMPACT_BPS:

@@ -81,9 +81,8 @@ def build_redeem(stepper: Stepper, intent: OutcomeIntent) -> Build:
         stepper, intent, call, f"Redeem {shares} for {_size(payout)} pUSD", spends, payout
     )
     if payout < sum(pays):
-        more = warning(
-            "more_to_redeem", "info", "The other outcome pays too: redeem again after this."
-        )
+        message = "The other outcome pays too. It takes a second redemption after this one."
+        more = warning("more_to_redeem", "info", message)
         return built.model_copy(update={"warnings": (*built.warnings, more)})
     return built
 

@@ -27,8 +27,8 @@ class _Posted(BaseModel):
 
 async def post_order(clob: Clob, intent: OrderIntent, message: Message, signature: str) -> Reply:
     await _refresh_balance(clob, intent, message)
-    seconds = (intent.minutes or 0) * 60
-    expiration = clob.locker.now + seconds + EXPIRY_MARGIN_SECONDS if seconds else 0
+    now, seconds = await clob.locker.clock.now(clob.locker.node), (intent.minutes or 0) * 60
+    expiration = now + seconds + EXPIRY_MARGIN_SECONDS if seconds else 0
     body = {
         "order": messages.posted_order(message.data, signature, expiration),
         "owner": clob.credentials.clob.key,
@@ -46,7 +46,9 @@ async def post_order(clob: Clob, intent: OrderIntent, message: Message, signatur
         return Reply(taken=False, words=clob.said(posted.error or "it gave no reason"))
     if posted.order_id != message.reference:
         return Reply(taken=None, words="Polymarket answered with the id of another order.")
-    return Reply(taken=True, data={"status": posted.status, "matched": matched})
+    return Reply(
+        taken=True, data={"status": posted.status, "matched": matched, "key": clob.key_name}
+    )
 
 
 async def _refresh_balance(clob: Clob, intent: OrderIntent, message: Message) -> None:

@@ -88,7 +88,7 @@ class Pricing:
         wallet, exchange = intent.wallet, self.contracts.system(intent.market).exchange
         (gives, takes), fee = self.amounts(price), self.most_fee(price)
         last = expected.price or price
-        note = f"counting an unsigned fee of up to {pusd.show(fee, up=True)}" if fee else None
+        note = f"counting Polymarket's fee of up to {pusd.show(fee, up=True)}" if fee else None
         cash = {"enforced": not fee, "note": note, "ledgers": ()}
         if self.buys:
             paid = min(expected.cash + expected.fee, gives + fee)

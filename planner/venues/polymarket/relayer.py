@@ -13,11 +13,15 @@ from planner.plans.filing import Reply
 from planner.text import clean
 from planner.venues.polymarket.clob import SignedOutError, refusal_in
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import UNAUTHORISED, Locker
+from planner.venues.polymarket.credentials import UNAUTHORISED, ApiKey, Locker
+from planner.venues.polymarket.lapsing import TOO_LATE
 from planner.venues.polymarket.replies import Handle, Sentence
 
 FAILED = ("STATE_FAILED", "STATE_INVALID")
 SUBMIT = "/submit"
+WANTS_KEY = "it wants a Relayer key. Make one on Polymarket's site, and add it to Wetink's settings"
+# The relayer refuses a batch whose deadline is nearer than this.
+LEAST_SECONDS_LEFT = 300
 
 
 class _Nonce(BaseModel):
@@ -66,6 +70,8 @@ class Relayer:
 
     async def run(self, batch: TypedData, signature: str) -> Reply:
         signed = batch.message
+        if int(str(signed["deadline"])) - self._locker.node.now() < LEAST_SECONDS_LEFT:
+            return TOO_LATE
         calls = {name: signed[name] for name in ("deadline", "calls")}
         return await self._submit(
             {
@@ -79,36 +85,37 @@ class Relayer:
     async def _submit(self, request: dict[str, Any]) -> Reply:
         factory = Contracts(self._locker.node.chain)["wallet_factory"]
         body = to_json({"from": self._locker.owner, "to": factory, "metadata": "Wetink"} | request)
-        for renew in (False, True):
-            try:
-                headers = await self._headers(body, renew=renew)
-            except WetinkError as error:
-                return Reply(taken=False, words=error.message)
-            reply = await self._services.send(
-                "polymarket_relayer", "POST", SUBMIT, None, body, headers
-            )
-            # A key that was refused got nothing run, so the same bytes can go with a new one.
-            if reply.status_code != UNAUTHORISED or self._key:
-                break
-        return self._read(reply)
-
-    async def _headers(self, body: bytes, *, renew: bool) -> dict[str, str]:
         locker = self._locker
         if self._key:
             self._private.append(key := self._key.get_secret_value())
-            return {"RELAYER_API_KEY": key, "RELAYER_API_KEY_ADDRESS": locker.owner}
-        if (credentials := await locker.get()) is None:
+            headers = {"RELAYER_API_KEY": key, "RELAYER_API_KEY_ADDRESS": locker.owner}
+            return self._read(
+                await self._services.send("polymarket_relayer", "POST", SUBMIT, None, body, headers)
+            )
+        for renew in (False, True):
+            try:
+                builder = await self._builder_key(renew=renew)
+            except WetinkError as error:
+                return Reply(taken=False, words=error.message)
+            reply = await locker.as_builder(builder, "polymarket_relayer", "POST", SUBMIT, body)
+            # A key that was refused got nothing run, so the same bytes can go with a new one.
+            if reply.status_code != UNAUTHORISED:
+                break
+        return self._read(reply)
+
+    async def _builder_key(self, *, renew: bool) -> ApiKey:
+        if (credentials := await self._locker.get()) is None:
             raise SignedOutError
-        builder = await locker.builder_key(credentials, renew=renew)
+        builder = await self._locker.builder_key(credentials, renew=renew)
         self._private += builder.model_dump().values()
-        return builder.headers("POLY_BUILDER", locker.now, "POST", SUBMIT, body)
+        return builder
 
     def _read(self, reply: httpx.Response) -> Reply:
         if (words := refusal_in(reply)) is not None:
             for secret in self._private:
                 words = words.replace(secret, "…")
             if reply.status_code == UNAUTHORISED:
-                words = "it wants a Relayer key of this wallet's, in WETINK_POLYMARKET_RELAYER_KEY"
+                words = WANTS_KEY
             return Reply(taken=False, words=clean(words, 160))
         submitted: _Submitted = self._services.parse("polymarket_relayer", _Submitted, reply)
         return Reply(taken=True, data={"id": submitted.id})

@@ -6,14 +6,14 @@ import re
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from planner.chain.node import Node
 from planner.chain.services import ServiceError
 from planner.errors import WetinkError
 from planner.text import clean, quoted, timestamp
 from planner.venues.polymarket.gamma import NOT_FOUND, Market
-from planner.venues.polymarket.replies import Handle
+from planner.venues.polymarket.replies import Handle, readable
 
 Sort = Literal["volume", "ending_soon"]
 
@@ -54,13 +54,13 @@ async def search(
     """The markets in order, and how many entries were unreadable or of an unsupported kind."""
     slug, tag_id = await _find_tag(node, category) if category else (None, None)
     entries = await (_matching(node, text, slug) if text else _listed(node, tag_id, sort, now))
-    read = [_supported(entry) for entry in entries]
-    markets = list({it.id: it for it in read if it and it.is_trading}.values())
+    read = list(filter(_is_supported, readable(Market, entries)))
+    markets = list({it.id: it for it in read if it.is_trading}.values())
     if sort == "ending_soon":
         markets = sorted((it for it in markets if now < _end(it) < math.inf), key=_end)
     elif sort or not text:
         markets.sort(key=lambda it: -(it.volume_24h or 0))
-    return markets, read.count(None)
+    return markets, len(entries) - len(read)
 
 
 async def _listed(node: Node, tag_id: str | None, sort: Sort | None, now: int) -> list[object]:
@@ -108,12 +108,10 @@ async def _find_tag(node: Node, typed: str) -> tuple[str, str]:
     )
 
 
-def _supported(entry: object) -> Market | None:
-    with suppress(ValidationError, WetinkError):
-        market = Market.model_validate(entry)
-        market.ref()
-        return market
-    return None
+def _is_supported(market: Market) -> bool:
+    with suppress(WetinkError):
+        return bool(market.ref())
+    return False
 
 
 def _end(market: Market) -> float:

@@ -18,12 +18,10 @@ from planner.venues.polymarket.contracts import DECIMALS
 from planner.venues.polymarket.credentials import sign_in_message
 from planner.verify.routes.safe import EXEC
 
-# What Polymarket's own client gives a batch.
-BATCH_SECONDS = 600
 SIGN_IN = "sign_in"
 SIGNS_IN = (
-    "One signature signs in to Polymarket. Wetink keeps the API credentials that it gives: they "
-    "can read and cancel your orders, and can neither sign one nor move money."
+    "One signature signs in to Polymarket. Wetink keeps the credentials that it gives: they can "
+    "read and cancel your orders, and can neither sign one nor move money."
 )
 
 
@@ -38,6 +36,7 @@ class Act:
 class Stepper:
     account: Account
     terms: Terms
+    # By Polymarket's clock.
     now: int
     # The deposit wallet's next.
     nonce: int = 0
@@ -112,9 +111,8 @@ class Stepper:
     def _batch(self, step_id: str, title: str, acts: Sequence[Act], *, is_approval: bool) -> Step:
         wallet, chain_id = self.account.wallet.address, self.account.contracts.chain.id
         calls = tuple(act.call for act in acts)
-        due = self.terms.deadline_by(
-            max(self.now, self.account.readings.head.timestamp) + BATCH_SECONDS
-        )
+        # Polymarket's own client gives ten minutes, but it has no person to wait for.
+        due = self.terms.deadline_by(self.terms.deadline)
         data = messages.batch(chain_id, wallet, self.nonce, due, calls)
         return Step(
             id=step_id,
@@ -154,11 +152,12 @@ def unlimited(acts: Sequence[Act]) -> list[PlanWarning]:
     what = open_ended[0].token.symbol
     cause = "Shares can be approved only all at once"
     if what == "pUSD":
-        cause = "Polymarket's relayer refuses any smaller approval"
+        cause = "Polymarket takes no smaller approval"
     spenders = " and ".join(each.party for each in open_ended)
     message = (
-        f"This lets Polymarket's {spenders} take any amount of the trading wallet's {what}, now "
-        f"and later. {cause}. Your own wallet is not affected."
+        f"This lets Polymarket's contract{'s' * (len(open_ended) > 1)} at {spenders} take any "
+        f"amount of the trading wallet's {what}, now and later. {cause}. Your own wallet is not "
+        "affected."
     )
     return [warning("unlimited_approval", "review", message)]
 

@@ -16,7 +16,9 @@ from planner.venues.polymarket.amounts import LOT
 from planner.venues.polymarket.clob import ENDED, Clob, Order, Trade
 from planner.venues.polymarket.credentials import Locker
 from planner.venues.polymarket.fills import FillFinder, Fills
+from planner.venues.polymarket.gamma import find_market
 from planner.venues.polymarket.ordering import price_words, too_small_to_sell
+from planner.venues.polymarket.placing import EXPIRY_MARGIN_SECONDS
 
 # How long an order must be missing from the book before that is believed: one that was accepted,
 # and one whose posting got no answer and may still be on its way.
@@ -24,12 +26,16 @@ MISSING_SECONDS = 10
 UNANSWERED_SECONDS = 90
 # A trade that failed can still be confirmed. After this it is looked for only when asked about.
 AFTERWATCH_SECONDS = 60 * 60
-CLOCK_SKEW_SECONDS = 10 * 60
 UNKNOWN_ORDER = (400, 404)
 NOTHING_SPENT = "The chain shows no fill, and nothing was spent."
 MAY_YET_SETTLE = (
     "The chain shows no fill so far, but Polymarket can still settle a trade that failed. A new "
-    "order could fill as well as this one: look at this plan again first."
+    "order could then fill as well as this one."
+)
+
+OUT_OF_SIGHT = (
+    "The credentials that placed this order were revoked, and Polymarket does not show it to new "
+    "ones. It may still be open: look on Polymarket's site."
 )
 
 
@@ -76,7 +82,7 @@ class _Tracer:
             try:
                 report = await self._ask_book()
             except WetinkError as error:
-                problem = f"{error.message} {error.hint}" if is_open else None
+                problem = error.message if is_open else None
         hints = [trade.transaction_hash or "" for trade in report.trades] if report else []
         known = [each for each in self._plan.successes if each.attempt_id == self._attempt.id]
         finder = FillFinder(self._locker.node, self._intent, self._attempt)
@@ -84,7 +90,7 @@ class _Tracer:
         notes.searched_block = fills.searched_block
 
         if not fills.all_found:
-            standing = Standing(note="The exchange shows a fill whose logs are not found yet.")
+            standing = Standing(note="The exchange shows a fill, and Wetink is looking for it.")
         elif fills.complete:
             standing = self._ended(fills, report)
         elif report:
@@ -99,11 +105,32 @@ class _Tracer:
         return Trace(standing, fills.new, None if fills.complete else problem)
 
     async def _ask_book(self) -> Report:
-        clob, since = await Clob.of(self._locker), self._filing.filed_at - CLOCK_SKEW_SECONDS
+        locker = self._locker
+        clob, age = await Clob.of(locker), locker.now - self._filing.filed_at
+        since = await locker.clock.now(locker.node) - age
         # The order first: its trades then hold every match that came before it ended.
-        order = await clob.order(self._id)
-        trades = await clob.trades(self._intent.market.condition_id, since)
+        order = await clob.order(self._id) or await self._under_another_key(clob)
+        trades = await clob.trades(self._intent.market.condition_id, since, [self._id])
         return Report(order, [trade for trade in trades if trade.shares_of(self._id)])
+
+    async def _under_another_key(self, clob: Clob) -> Order | None:
+        """An order outlives the credentials that posted it, and new ones cannot read it by id."""
+        intent, reply = self._intent, self._filing.reply
+        if not intent.rests or (reply and reply.data.get("key") == clob.key_name):
+            return None
+        listing = await clob.open_orders(intent.wallet)
+        if found := next((each for each in listing.orders if each.id == self._id), None):
+            return found
+        is_hidden = reply and "key" in reply.data and not listing.wallet_wide
+        if is_hidden and await self._may_still_rest():
+            raise WetinkError("signed_out", OUT_OF_SIGHT)
+        return None
+
+    async def _may_still_rest(self) -> bool:
+        minutes, age = self._intent.minutes, self._locker.now - self._filing.filed_at
+        if minutes and age > minutes * 60 + EXPIRY_MARGIN_SECONDS:
+            return False
+        return not (await find_market(self._locker.node, self._intent.market.id)).closed
 
     async def _judge(self, report: Report, fills: Fills) -> Standing:
         order, notes, now = report.order, self._notes, self._locker.now
@@ -117,8 +144,11 @@ class _Tracer:
         if (unproven := matched - failed - fills.shares) >= LOT:
             return _unproven(unproven, report)
         if order and order.is_open and (self._intent.rests or order.status != "UNMATCHED"):
-            where = "rests on the book" if self._intent.rests else "waits to be matched"
-            return Standing(note=f"The order {where}. Accepted is not filled.")
+            other = "seller" if self._intent.action == "buy" else "buyer"
+            waits = f"is on the book, waiting for a {other}"
+            return Standing(
+                note=f"The order {waits if self._intent.rests else 'is being matched'}."
+            )
         # A limit order is answered with "matched" though only a part has, and the rest rests.
         may_rest = self._intent.rests and said.get("status") == "MATCHED"
         if order is None and (may_rest or said.get("status") not in ENDED):
@@ -164,7 +194,7 @@ class _Tracer:
     def _why_unfilled(self, report: Report | None) -> str | None:
         reply = self._filing.reply
         if reply and reply.taken is False:
-            return f"Polymarket refused the order, saying {quoted(reply.words, 160)}."
+            return f"Polymarket refused the order, saying {quoted(reply.words.rstrip('.'), 160)}."
         if not self._notes.seen:
             return "Posting the order got no answer, and Polymarket has no record of it."
         if report and report.trades:

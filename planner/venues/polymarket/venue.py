@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pydantic import SecretStr
 
 from planner.chain.node import Node
+from planner.chain.services import ServiceError
+from planner.chain.typed_data import TypedData
 from planner.errors import WetinkError
 from planner.plans.draft import Build, Step, Terms, warning
 from planner.plans.filing import Reply
@@ -24,15 +26,22 @@ from planner.venues.base import Snapshot, Trace
 from planner.venues.polymarket import funding, outcomes
 from planner.venues.polymarket.abi import ERRORS
 from planner.venues.polymarket.account import Account, read_trading_account
-from planner.venues.polymarket.batches import over, trace_batch, trace_sign_in
+from planner.venues.polymarket.batches import trace_batch, trace_sign_in
 from planner.venues.polymarket.book import read_book, read_fee
-from planner.venues.polymarket.cancelling import build_cancel, post_cancel, trace_cancel
+from planner.venues.polymarket.cancelling import (
+    build_cancel,
+    post_cancel,
+    read_standing,
+    trace_cancel,
+)
 from planner.venues.polymarket.clob import Clob, SignedOutError
+from planner.venues.polymarket.clock import MARGIN_SECONDS, ServerClock
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import UNAUTHORISED, Locker
 from planner.venues.polymarket.gamma import Market, find_market
 from planner.venues.polymarket.geoblock import geoblock_warnings
-from planner.venues.polymarket.ordering import Stamp, ask_of, build_order, pause_reads
+from planner.venues.polymarket.lapsing import LAPSED, TOO_LATE
+from planner.venues.polymarket.ordering import ask_of, build_order, pause_reads
 from planner.venues.polymarket.placing import post_order
 from planner.venues.polymarket.pricing import Pricing
 from planner.venues.polymarket.relayer import Relayer, next_nonce
@@ -43,6 +52,8 @@ from planner.venues.polymarket.wallets import check_wallet
 Builder = Callable[[Stepper], Build]
 # A salt is posted as a JSON number.
 SALT_BITS = 53
+# Polymarket does not say how old a sign-in may be. Past this, its age may be why it is refused.
+FRESH_SECONDS = 10
 
 
 class Polymarket:
@@ -52,23 +63,23 @@ class Polymarket:
     def __init__(
         self, keyring: Keyring, now: Callable[[], int], relayer_key: SecretStr | None
     ) -> None:
-        self._keyring, self._now, self._relayer_key = keyring, now, relayer_key
+        self._keyring, self._clock, self._relayer_key = keyring, ServerClock(now), relayer_key
 
     def locker(self, node: Node, owner: str) -> Locker:
-        return Locker(node, self._keyring, owner, self._now())
+        return Locker(node, self._keyring, owner, self._clock)
 
     async def snapshot(
         self, node: Node, intent: AnyMarketIntent, settled: Sequence[Settlement]
     ) -> Snapshot:
-        account, builder, about_place = await asyncio.gather(
-            _read_account(self.locker(node, intent.owner), intent),
-            self._builder(node, intent),
+        (account, builder), about_place, now = await asyncio.gather(
+            self._read(self.locker(node, intent.owner), intent),
             geoblock_warnings(node, intent.action),
+            self._clock.now(node),
         )
         # Money can always leave, though the order book is down.
         if account.problem and isinstance(intent, OrderIntent | CancelIntent):
             raise account.problem
-        now, keyed = self._now(), self._relayer_key is not None
+        keyed = self._relayer_key is not None
 
         def with_nonce(nonce: int) -> Callable[[Terms], Build]:
             def build(terms: Terms) -> Build:
@@ -99,7 +110,8 @@ class Polymarket:
             return await relayer.run(message.data, signature)
         if step.id == SIGN_IN:
             try:
-                await locker.sign_in(message.data, signature)
+                if not await _sign_in(locker, message.data, signature):
+                    return TOO_LATE
                 wallet = await check_wallet(node, intent.owner, intent.wallet)
                 if wallet.deployed or intent.action != "fund":
                     return Reply(taken=True)
@@ -121,6 +133,8 @@ class Polymarket:
         assert isinstance(intent, MarketIntent)
         assert filing is not None
         locker = self.locker(node, intent.owner)
+        if filing.reply == TOO_LATE:
+            return Trace(LAPSED)
         if step.message and step.message.calls:
             return await trace_batch(node, attempt)
         if step.id == SIGN_IN:
@@ -128,17 +142,23 @@ class Polymarket:
         if isinstance(intent, OrderIntent):
             return await trace_order(locker, plan, attempt)
         assert isinstance(intent, CancelIntent)
-        if filing.reply and filing.reply.taken is False:
-            return Trace(over(f"Polymarket cancelled nothing: {filing.reply.words.rstrip('.')}."))
         return Trace(await trace_cancel(locker, intent, filing))
 
-    async def _builder(self, node: Node, intent: AnyMarketIntent) -> Builder:
+    async def _read(self, locker: Locker, intent: AnyMarketIntent) -> tuple[Account, Builder]:
+        if not isinstance(intent, CancelIntent):
+            return await asyncio.gather(
+                _read_account(locker, intent), self._builder(locker.node, intent)
+            )
+        account = await read_trading_account(locker, intent.wallet)
+        tally, request = await read_standing(locker, account, intent), secrets.token_hex(8)
+        return account, lambda stepper: build_cancel(stepper, intent, tally, request)
+
+    async def _builder(
+        self, node: Node, intent: OrderIntent | FundingIntent | OutcomeIntent
+    ) -> Builder:
         match intent:
             case OrderIntent():
                 return await self._order_builder(node, intent)
-            case CancelIntent():
-                request = secrets.token_hex(8)
-                return lambda stepper: build_cancel(stepper, intent, request)
             case FundingIntent():
                 build = funding.build_fund if intent.action == "fund" else funding.build_defund
                 return lambda stepper: build(stepper, intent)
@@ -156,17 +176,32 @@ class Polymarket:
             closed = warning("market_closed", "halt", "This market is not taking orders.")
             return lambda _stepper: Build(summary=f"{ask_of(intent)}.", warnings=(closed,))
         pricing = Pricing(Contracts(node.chain), intent, book, await read_fee(node, market))
-        stamp = Stamp(secrets.randbits(SALT_BITS), self._now() * 1000)
-        return lambda stepper: build_order(stepper, pricing, market, stamp)
+        salt = secrets.randbits(SALT_BITS)
+        return lambda stepper: build_order(stepper, pricing, market, salt)
 
 
-async def _read_account(locker: Locker, intent: AnyMarketIntent) -> Account:
+async def _sign_in(locker: Locker, message: TypedData, signature: str) -> bool:
+    """False when Polymarket refuses it and its time, which is part of what is signed, is off."""
+    try:
+        await locker.sign_in(message, signature)
+    except ServiceError as error:
+        if error.status != UNAUTHORISED:
+            raise
+        await locker.clock.correct(locker.node)
+        age = await locker.clock.now(locker.node) - int(str(message.message["timestamp"]))
+        if -MARGIN_SECONDS < age < FRESH_SECONDS:
+            raise
+        return False
+    return True
+
+
+async def _read_account(
+    locker: Locker, intent: OrderIntent | FundingIntent | OutcomeIntent
+) -> Account:
     contracts = Contracts(locker.node.chain)
     if isinstance(intent, FundingIntent):
         reads = funding.funding_reads(contracts, intent)
         return await read_trading_account(locker, intent.wallet, more=reads)
-    if isinstance(intent, CancelIntent):
-        return await read_trading_account(locker, intent.wallet)
     reads = outcomes.payout_reads(contracts, intent.market) if intent.action == "redeem" else []
     if isinstance(intent, OrderIntent):
         reads = pause_reads(contracts, intent)

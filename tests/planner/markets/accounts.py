@@ -24,7 +24,7 @@ def signed(chain, message):
 async def sign_in(agent, chain):
     desk, node = polymarket(agent.kit.context)
     locker = desk.locker(node, chain.owner)
-    message = sign_in_message(chain.chain_id, chain.owner, locker.now)
+    message = sign_in_message(chain.chain_id, chain.owner, await locker.clock.now(node))
     await locker.sign_in(message, signed(chain, message))
     await locker.builder_key(await locker.get())
     return await Clob.of(locker)

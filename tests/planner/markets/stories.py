@@ -54,6 +54,13 @@ def funded(polymarket, dollars=200, kind="deposit"):
     return wallet
 
 
+async def rest(agent, chain, market="rain", shares=20, price="0.1"):
+    """The id of a buy that waits on the book."""
+    report = await done(agent, chain, "prepare_order", **order(market, shares=shares, price=price))
+    assert report["status"] == "settling", report["message"]
+    return report["order"]["order_id"]
+
+
 def actual(report):
     """What moved, in raw units, less any approval."""
     return [int(each["actual"]["raw"]) for each in report["moved"] if each["kind"] != "allowance"]

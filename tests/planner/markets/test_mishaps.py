@@ -49,11 +49,11 @@ async def test_the_book_moves(polymarket, market_agent, wallet):
         view = await caller.view()
         return view["drift"]["kind"], dict(view["facts"]).get("Worst price"), bool(view["terms"])
 
-    assert await drift(("0.51", 500)) == ("better", "0.54", True)
-    assert await drift(("0.54", 500)) == ("within", "0.54", True)
-    assert await drift(("0.52", 5)) == ("changed", "0.54", False)
+    assert await drift(("0.51", 500)) == ("better", "$0.54 a share", True)
+    assert await drift(("0.54", 500)) == ("within", "$0.54 a share", True)
+    assert await drift(("0.52", 5)) == ("changed", "$0.54 a share", False)
     # The average is still under 0.54, but the last shares are not.
-    assert await drift(("0.52", 36), ("0.56", 500)) == ("beyond", "0.56", False)
+    assert await drift(("0.52", 36), ("0.56", 500)) == ("beyond", "$0.56 a share", False)
     assert (await caller.post("open", **agreed)).json()["code"] == "price_moved"
     assert levers.posted == []
 
@@ -112,7 +112,7 @@ async def test_a_time_out_on_an_order_that_rests(polymarket, market_agent, walle
     await sign_next(caller, polymarket.chain)
     report = await later(agent, plan, 2 * MINUTE)
     assert (report["status"], report["order"]["open"]) == ("settling", True)
-    assert "Accepted is not filled" in report["message"]
+    assert "on the book, waiting for a seller" in report["message"]
     assert (await agent.refused("cancel_plan", plan_id=plan["plan_id"]))["code"] == "plan_settling"
 
     # Fills are found with the order book down, and a reorg takes one back.
@@ -155,7 +155,7 @@ async def test_expiry_and_cancellation_end_a_resting_order(polymarket, market_ag
     assert (report["order"]["unfilled_shares"], actual(report)) == ("17", [1_200_000, 3 * USD])
 
     cancel = await done(agent, chain, "prepare_cancel_orders", market="rain")
-    assert (cancel["status"], "No chain records that" in cancel["message"]) == ("confirmed", True)
+    assert (cancel["status"], cancel["message"][:12]) == ("confirmed", "1 cancelled:")
     assert (await agent.status(resting))["status"] == "cancelled"
     assert (await agent.call("policy_status"))["budget"]["reserved_usd"] == "0"
     assert codes(await agent.call("prepare_cancel_orders", all=True))[0] == "nothing_to_cancel"
@@ -205,7 +205,7 @@ async def test_each_fate_of_a_batch(polymarket, market_agent, wallet, mishap, at
     await sign_next(caller, chain)
     assert (await agent.status(plan))["status"] == at_first
     levers.release()
-    pass_time(chain, 11 * MINUTE)
+    pass_time(chain, 21 * MINUTE)
     assert (await agent.status(plan))["status"] == in_the_end
     assert levers.cash(wallet) == (150 if in_the_end == "confirmed" else 200) * USD
     assert len(levers.submitted) == 1
@@ -291,4 +291,6 @@ async def test_revoked_credentials_leave_no_plan_stuck(polymarket, market_agent)
     assert "order_ids" in (await agent.refused("prepare_cancel_orders", market="rain"))["hint"]
     assert "order ids" in (await agent.refused("prepare_cancel_orders", order_ids="7"))["message"]
     again = await done(agent, chain, "prepare_cancel_orders", order_ids=order_id)
-    assert (again["status"], (await agent.status(resting))["status"]) == ("confirmed", "cancelled")
+    # The new credentials cannot read the order, and only see that the wallet's list lacks it.
+    ended = await later(agent, resting, 20)
+    assert (again["status"], ended["status"]) == ("confirmed", "cancelled")

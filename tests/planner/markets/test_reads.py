@@ -8,6 +8,7 @@ from planner.diagnosis.run import diagnose
 from sandbox.polymarket import data, gamma
 from sandbox.polymarket.server import ROUTES
 from tests.planner.markets.accounts import busy_account, leaks
+from tests.planner.markets.stories import done, funded, order
 
 TOOLS = {"search_markets", "get_market", "get_market_account"}
 
@@ -181,7 +182,7 @@ async def test_a_busy_account_agrees_with_the_chain(agent, levers):
     unknown = {name for name, value in blind.items() if value is None}
     assert unknown == {
         *("positions", "positions_usd", "unrealized_pnl_usd", "redeemable_usd"),
-        *("open_orders", "committed_to_buys", "geoblock", "next_action"),
+        *("open_orders", "open_orders_note", "committed_to_buys", "geoblock", "next_action"),
     }
     assert (len(blind["gaps"]), blind["cash"]) == (3, account["cash"])
 
@@ -215,6 +216,72 @@ async def test_a_size_that_lags_is_taken_from_the_chain(agent, levers, monkeypat
     assert (position["shares"], position["value_usd"]) == ("100", "51")
     assert (position["unrealized_pnl_usd"], account["unrealized_pnl_usd"]) == (None, None)
     assert "lists 10 shares and the chain has 100" in position["note"]
+
+
+async def test_cost_counts_fees_and_a_lagging_list_hides_no_buy(polymarket, agent, levers):
+    funded(polymarket)
+    levers.positions_lag.add("rain")
+    await done(agent, levers.chain, "prepare_order", **order(amount="20"))
+    levers.set_book("rain", bids=[("0.52", 100)], asks=[("0.54", 100)])
+
+    async def position():
+        account = await agent.call("get_market_account")
+        (row,) = account["positions"]
+        assert account["unrealized_pnl_usd"] == row["unrealized_pnl_usd"]
+        return row, columns([row], "shares", "value_usd", "cost_usd", "unrealized_pnl_usd")[0]
+
+    row, figures = await position()
+    assert figures == ("38.461538", "20.384615", None, None)
+    assert (row["outcome"], "does not list them yet" in row["note"]) == ("Yes", True)
+
+    # It is worth more than the 20 that the shares took, and less than the 20.48 that was paid.
+    levers.positions_lag.clear()
+    row, figures = await position()
+    assert figures == ("38.461538", "20.384615", "20.479999", "-0.095384")
+    assert (row["average_price"], row["fees_usd"]) == ("0.52", "0.479999")
+
+
+async def test_small_archived_unlabelled_and_odd_positions(agent, levers, monkeypatch):
+    wallet = levers.deploy_wallet(levers.chain.owner)
+    for slug, outcome, shares in (("rain", "Yes", "0.05"), ("cup", "No", 10), ("moth", "No", 5)):
+        levers.give_shares(wallet, slug, outcome, shares)
+    levers.markets["moth"].archived, levers.markets["cup"].labelled = True, False
+    levers.resolve("cup", "No")
+
+    async def held():
+        account = await agent.call("get_market_account")
+        return account, columns(account["positions"], "market", "outcome", "status", "shares")
+
+    account, rows = await held()
+    assert rows == [
+        ("cup", "No", "redeemable", "10"),
+        ("moth", "No", "open", "5"),
+        ("rain", "Yes", "open", "0.05"),
+    ]
+    assert account["redeemable_usd"] == "10"
+    levers.down.add("gamma")
+    assert (await held())[1][0] == ("cup", None, "resolving", "10")
+
+    row, odd = data._position, {"moth": {"condition_id": ""}, "rain": {"title": None}}
+    monkeypatch.setattr(
+        data, "_position", lambda at, it, *more: row(at, it, *more) | odd.get(it.slug, {})
+    )
+    account, rows = await held()
+    assert ([each[0] for each in rows], account["positions_usd"]) == (["cup", "rain"], None)
+    assert "Positions left out because Wetink cannot read them: 1" in reasons(account)
+
+
+async def test_an_events_link_leads_to_its_markets(agent, levers, monkeypatch):
+    link = "https://polymarket.com/event/sightings?tid=1"
+    error = await agent.refused("get_market", market=link)
+    assert 'event with 2 markets: comet ("Will Comet' in error["message"]
+    assert 'moth ("Will the glass moth' in error["message"]
+
+    levers.markets["moth"].event = None
+    row, odd = gamma._row, {"endDate": "soon", "description": None, "question": None}
+    monkeypatch.setattr(gamma, "_row", lambda *it: row(*it) | odd)
+    only = await agent.call("get_market", market=link)
+    assert (only["market"], only["ends_at"]) == ("comet", None)
 
 
 async def test_check_probes_the_venue_only_when_it_is_on(

@@ -7,7 +7,7 @@ import pytest
 
 from planner.errors import WetinkError
 from planner.flow.rebuilding import rebuild
-from tests.planner.markets.stories import USD, actual, done, funded, order, sign
+from tests.planner.markets.stories import USD, actual, done, funded, order, rest, sign
 from tests.support.stories import codes
 
 
@@ -168,3 +168,58 @@ async def test_a_stored_plan_is_not_built_once_the_venue_is_off(polymarket, star
     plan = await context.plans.get(stored["plan_id"])
     with pytest.raises(WetinkError, match="switched off"):
         await rebuild(context, plan, [plan.baseline.bounds])
+
+
+async def test_a_limit_past_the_book_says_that_it_fills_now(polymarket, market_agent):
+    polymarket.levers.give_shares(funded(polymarket), "rain", "Yes", 40)
+    polymarket.levers.set_book("rain", bids=[("0.49", 30)])
+
+    async def drafted(**request):
+        plan = await market_agent.call("prepare_order", **order(**request))
+        found = [it for it in plan["warnings"] if it["code"] == "fills_at_once"]
+        return plan["summary"], [(it["level"], it["message"]) for it in found]
+
+    summary, [(level, message)] = await drafted(side="sell", shares="20", price="47c")
+    assert ("Fills now in full" in summary, level) == (True, "review")
+    assert "offer $0.49 now, so this sells all 20 shares at once. It is not a stop-loss" in message
+    summary, [(level, message)] = await drafted(side="sell", shares="40", price="0.47")
+    assert ("Fills 30 shares now, and the rest waits" in summary, level) == (True, "review")
+    summary, found = await drafted(side="sell", shares="20", price="0.49")
+    assert ("Fills now in full" in summary, found) == (True, [])
+    summary, found = await drafted(side="sell", shares="20", price="0.6")
+    assert (summary.endswith("Waits until it is filled or cancelled."), found) == (True, [])
+    assert (await drafted(shares="20", price="0.54"))[1][0][0] == "info"
+
+
+async def test_only_the_same_request_is_similar(polymarket, market_agent):
+    agent, levers, chain = market_agent, polymarket.levers, polymarket.chain
+    wallet = funded(polymarket)
+    await rest(agent, chain, price="0.4")
+    for price, similar in (("0.4", True), ("0.39", False)):
+        plan = await agent.call("prepare_order", **order(shares=20, price=price))
+        assert ("similar_plan" in codes(plan)) == similar
+
+    for outcome in ("Yes", "No"):
+        levers.give_shares(wallet, "comet", outcome, 10)
+    levers.resolve("comet", None)
+    redeem = {"market": "comet", "action": "redeem"}
+    first = await agent.call("prepare_outcome_action", **redeem)
+    assert "more_to_redeem" in codes(first)
+    await sign(agent, chain, first)
+    assert codes(await agent.call("prepare_outcome_action", **redeem)) == []
+
+
+async def test_money_sent_straight_to_the_trading_wallet_halts(polymarket, start_market_agent):
+    chain, wallet = polymarket.chain, funded(polymarket)
+    on, off = await start_market_agent(), await start_market_agent(WETINK_VENUES="")
+    send = {"chain": chain.chain_id, "to_chain": chain.chain_id, "amount": "5"}
+    unused = polymarket.levers.contracts.safe_of(chain.owner)
+    for plan in (
+        await on.call("prepare_market_transfer", direction="cash_out", amount="5", receiver=wallet),
+        await on.call("prepare_cash_out", receiver=wallet, **send),
+        await off.call("prepare_cash_out", receiver=unused, **send),
+    ):
+        halt = plan["warnings"][0]
+        assert (plan["status"], halt["code"]) == ("halted", "receiver_unsafe")
+        assert "trading wallet" in halt["message"]
+        assert "fund it" in halt["message"]
