@@ -38,6 +38,7 @@ SCENES = (
     cash_outs.mint_by_hand,
     markets.orders,
     markets.console_markets,
+    markets.market_surprises,
     other_pages.connecting,
     other_pages.console,
 )

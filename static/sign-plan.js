@@ -48,7 +48,8 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   // It stands beside the outcome, at the top: each second that it is unread, it can be confirmed.
   const leftOver = ending && (view.outstanding ?? (prompts.size ? STILL_ASKING : null));
   const text = leftOver && ending === ENDINGS.confirmed ? null : ending?.[2](view);
-  showNotice("outcome", ending && { tone: ending[0], title: view.verdict ?? ending[1], text });
+  const tone = view.warnings.some(({ code }) => code === "order_filled") ? "warn" : ending?.[0];
+  showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
   const half = view.whereabouts && [view.broken_promise, view.whereabouts].filter(Boolean).join(" ");
   showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: "Your money is in your wallet", text: half });

@@ -109,6 +109,8 @@ def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
     if plan.with_venue:
         return "Signed, and not yet finished"
+    if any(each.code == "order_filled" for each in wording.outcome_warnings(plan)):
+        return "Not every order was cancelled" if plan.status == "confirmed" else "Not cancelled"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
 
 

@@ -11,6 +11,7 @@ from planner.chain.reverts import explain_revert
 from planner.chain.simulate import DryRun, simulate
 from planner.context import Context
 from planner.flow.judging import read_for_policy, rule_on, saved_receivers_only
+from planner.flow.traps import read_traps
 from planner.plans.checks import Facts, run_checks
 from planner.plans.draft import Build, Draft, PlanWarning, Simulation, Step
 from planner.plans.intents import AnyIntent
@@ -35,12 +36,13 @@ async def draft(
     runs = [run for step in steps for run in step.runs(intent.owner)]
     calls = [step.call for step in steps if not step.message]
     # The store is read while the node simulates.
-    run, prices, (reading, ruling), similar, receivers = await asyncio.gather(
+    run, prices, (reading, ruling), similar, receivers, traps = await asyncio.gather(
         _dry_run(node, runs, head),
         _prices(node, calls),
         _ruling(context, intent, build, plan_id),
         context.plans.look(lambda ledger: ledger.similar(intent, plan_id)),
         context.receivers.all(),
+        read_traps(context, intent, build),
     )
     warnings = (*build.warnings, *ruling)
 
@@ -68,6 +70,7 @@ async def draft(
         chains=context.settings.known_chains,
         anonymous=context.settings.anonymous,
         clock_problem=node.clock_problem,
+        traps=traps,
     )
     return JudgedDraft(
         summary=build.summary,

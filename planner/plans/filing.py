@@ -19,7 +19,8 @@ class Reply(Frozen):
 
 
 class Standing(Frozen):
-    outcome: Literal["open", "done", "refused", "cancelled"] = "open"
+    # "lapsed" is a signature that came too late to be of use. The step can be signed again.
+    outcome: Literal["open", "done", "refused", "cancelled", "lapsed"] = "open"
     note: str = "It is being posted."
     # Whether the background still asks about it, and whether anything more can ever come of it.
     watched: bool = True

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from planner.plans.markets import MarketRef, OrderType, Side
+from planner.plans.markets import MarketRef, OrderType, RestingOrder, Side
 from planner.values import Frozen, Token
 
 VaultAction = Literal["deposit", "withdraw", "stake", "unstake", "move"]
@@ -184,13 +184,17 @@ class OrderIntent(MarketIntent):
     @property
     def likeness(self) -> str:
         token_id = self.market.outcomes[self.outcome].token_id
-        return f"{self.chain_id}:{self.action}:{token_id}:{self.size}"
+        # For one that does not rest, a price is only room for slippage.
+        limit = f"@{self.price}" if self.rests else ""
+        return f"{self.chain_id}:{self.action}:{token_id}:{self.size}{limit}"
 
 
 class CancelIntent(MarketIntent):
     action: Literal["cancel_orders"] = "cancel_orders"
     # Empty for every order that is open when it is signed.
     orders: tuple[str, ...]
+    # Those of them that were open when it was drafted.
+    listed: tuple[RestingOrder, ...] = ()
 
     @property
     def title(self) -> str:
@@ -228,6 +232,9 @@ class OutcomeIntent(MarketIntent):
 
     @property
     def likeness(self) -> str:
+        # The same shares cannot be redeemed twice.
+        if self.action == "redeem":
+            return ""
         return f"{self.chain_id}:{self.action}:{self.market.condition_id}:{self.amount}"
 
 

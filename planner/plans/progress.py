@@ -34,6 +34,8 @@ def step_progress(plan: Plan, ahead: Sequence[Step] | None = None) -> list[StepP
             rows[each.step.id] = StepProgress(each.step, state, each.hash)
     for attempt, standing in plan.filed:
         step = attempt.steps[0]
+        if standing.outcome == "lapsed":
+            continue
         if rows.get(step.id, StepProgress(step, "waiting")).state == "waiting" and (
             ahead is None or step.id not in rows
         ):

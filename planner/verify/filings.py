@@ -66,7 +66,7 @@ async def _record(context: Context, plan: Plan, traced: Attempt, trace: Trace) -
             current.record("venue", found.standing.note)
         attempt.filing.standing = found.standing
         if found.standing.outcome != "open":
-            attempt.state = "closed"
+            attempt.state = "lapsed" if found.standing.outcome == "lapsed" else "closed"
         elif not attempt.unresolved:
             attempt.state = "released" if current.unresolved else "open"
 
