@@ -1,17 +1,17 @@
-// The walkthrough: its copy buttons, and the snippet for the chosen mode and client.
+// The walkthrough shows the parts for the chosen mode and client.
 
-import { byId, copyOnClick } from "./dom.js";
+import { byId } from "./dom.js";
 
 function showChosen() {
   const mode = document.querySelector("[name=mode]:checked")?.value;
-  for (const part of document.querySelectorAll(".client")) {
-    part.hidden = part.dataset.mode !== mode || part.dataset.client !== byId("client").value;
+  // A hosted server's mode is not the reader's to choose.
+  if (!mode) return;
+  const client = byId("client").value;
+  for (const part of document.querySelectorAll("[data-mode]")) {
+    part.hidden = part.dataset.mode !== mode || (part.dataset.client ?? client) !== client;
   }
 }
 
-for (const box of document.querySelectorAll(".copyable")) {
-  copyOnClick(box.querySelector("button"), box.querySelector("pre"));
-}
 document.addEventListener("change", showChosen);
 // Going back to the page restores the choices without a change.
 window.addEventListener("pageshow", showChosen);

@@ -8,10 +8,16 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from fastapi.templating import Jinja2Templates
 
+from planner.config.catalog import SANDBOX_CHAIN_IDS
+from planner.config.invocation import PATH_VARIABLES
 from planner.config.settings import Settings
+from planner.text import money
 from webapp.app import _folder
+from webapp.page_facts import is_private, page_facts
 
 BEARER = "Bearer YOUR_API_KEY"
+# An entry of its own, so that practising leaves the one for real money as it is.
+PRACTICE_NAME = "wetink-sandbox"
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,37 @@ class Client:
     text: str
 
 
-def setup_router(
-    settings: Settings, clients: Callable[[], Mapping[str, Sequence[Client]]]
-) -> APIRouter:
-    """`clients` gives them by mode. Their paths are shown only to this computer's own browser."""
+Clients = Callable[[Settings, str | None], Mapping[str, Sequence[Client]]]
+
+
+def setup_router(current: Callable[[], Settings], clients: Clients) -> APIRouter:
+    """`clients` gives them by mode, for an entry of the usual name or of another."""
     router, templates = APIRouter(), Jinja2Templates(_folder("templates"))
 
     @router.get("/setup")
     async def setup(request: Request) -> HTMLResponse:
-        facts: dict[str, object]
+        settings = current()
+        facts = page_facts(settings)
         if settings.hosted:
             origin = settings.public_url or str(request.base_url).rstrip("/")
-            facts = {"remote": _remote(f"{origin}/mcp", keyed=settings.api_key is not None)}
+            facts["remote"] = _remote(f"{origin}/mcp", keyed=settings.api_key is not None)
         else:
-            facts = {"clients": clients(), "by_hand": settings.public_url is None}
-        facts |= {"mode": settings.mode, "hosted": settings.hosted}
+            practice = all(chain.id in SANDBOX_CHAIN_IDS for chain in settings.enabled_chains)
+            name = PRACTICE_NAME if practice else None
+            facts |= {"clients": clients(settings, name), "practice_name": name}
+            facts["private"] = _private(settings) if is_private(settings) else None
         return templates.TemplateResponse(request, "setup.html", facts)
 
     return router
+
+
+def _private(settings: Settings) -> dict[str, object]:
+    cap = settings.policy.plan_cap_usd
+    return {
+        "config": settings.file,
+        "cap": None if cap is None else money(cap),
+        "left_out": sorted(settings.sources.variables.keys() - {"WETINK_MODE", *PATH_VARIABLES}),
+    }
 
 
 def _remote(url: str, *, keyed: bool) -> dict[str, str | None]:

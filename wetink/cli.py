@@ -14,14 +14,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from planner.config.invocation import SERVER_COMMAND, invocation
 from wetink.commands import check, init, install, plans, policy, receivers, serve
 from wetink.commands.terminal import with_context
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox
-
-# -P keeps a folder named `planner` or `webapp` where the client starts us from shadowing ours.
-SERVER_COMMAND = [sys.executable, "-P", "-m", "wetink"]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command()(check.check)
@@ -65,7 +63,12 @@ def sandbox(
     with _sandbox() as world:
         chains = [{"chain_id": each.chain_id, "rpc_url": each.rpc_url} for each in world.chains]
         facts = {"config": str(world.config), "owner": world.owner, "chains": chains}
-        typer.echo(json.dumps(facts) if as_json else how_to_attach(world, SERVER_COMMAND))
+        if as_json:
+            typer.echo(json.dumps(facts))
+        else:
+            typer.echo(how_to_attach(world, SERVER_COMMAND))
+            wetink = invocation({"WETINK_CONFIG": str(world.config)})
+            typer.echo(f"To open its console, in another terminal:\n\n  {wetink} open")
         threading.Event().wait()
 
 

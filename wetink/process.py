@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from urllib.parse import urlsplit
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from planner.config.catalog import SANDBOX_CHAIN_IDS
 from planner.config.notices import Command
@@ -15,7 +15,7 @@ from planner.config.serving import is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
 from planner.flow.following import Follower
-from planner.store.console_link import console_token
+from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
 from planner.tools.kit import Kit
 from webapp.app import create_app
@@ -75,7 +75,8 @@ async def show_console(
         pages = Pages(context, follower, await build_app(context, follower))
         async with pages.running():
             door = await pages.door()
-            url = f"{door.origin}/#{console_token(await context.seal_key())}"
+            tokens = ConsoleTokens(context.memory, await context.seal_key())
+            url = f"{door.origin}/#{await tokens.current()}"
             announce(url)
             if door.ssh_command:
                 announce(f"First run this on your own computer: {door.ssh_command}")
@@ -97,5 +98,6 @@ async def build_app(context: Context, follower: Follower) -> FastAPI:
 
         app = await create_app(context, follower, scripts=["/sandbox/wallet.js"])
         app.include_router(wallet_router({chain.id: str(chain.rpc[0]) for chain in chains}))
-    app.include_router(setup_page(context.settings))
+    fresh = [Depends(context.config.refresh)]
+    app.include_router(setup_page(lambda: context.settings), dependencies=fresh)
     return app

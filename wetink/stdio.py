@@ -28,7 +28,9 @@ def run() -> None:
 
     settings = load_settings()
     if sys.stdin.isatty():
-        logger.warning("Waiting for an MCP client on stdin. To try it: wetink demo")
+        from planner.config.invocation import invocation
+
+        logger.warning("Waiting for an MCP client on stdin. To try it: %s demo", invocation({}))
     # The thread that reads stdin cannot be interrupted, and every change is already stored.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if not asyncio.run(_serve(settings)):

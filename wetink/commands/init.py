@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import typer
 
+from planner.config.invocation import invocation
 from planner.errors import WetinkError
 
 
@@ -25,4 +26,5 @@ def init() -> None:
         message = f"{file} cannot be written: {error.strerror}."
         raise WetinkError("invalid_config", message, hint) from error
     typer.echo(file)
-    typer.echo("Written, with every example commented out. Edit it, then: wetink check", err=True)
+    check = f"{invocation(os.environ)} check"
+    typer.echo(f"Written, with every example commented out. Edit it, then: {check}", err=True)

@@ -1,13 +1,15 @@
 """`wetink install`: documents go to stdout, and words to stderr."""
 
+import re
 import sys
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from planner.config.invocation import PATH_VARIABLES, invocation
 from planner.errors import WetinkError
-from wetink.install.clients import CLIENTS
+from wetink.install.clients import CLIENTS, SERVER_NAME
 from wetink.install.places import Computer
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 ALL = "all"
 CLIENT_NAMES = ", ".join([*CLIENTS, ALL])
-CARRIED = {"WETINK_MODE", "WETINK_CONFIG"}
+CARRIED = {"WETINK_MODE", *PATH_VARIABLES}
 MOVE_OUR_FOLDERS = {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}
 
 
@@ -33,17 +35,22 @@ def install(
     write: Annotated[
         bool, typer.Option("--write", help="Merge it into the client's config, with a backup.")
     ] = False,
+    server: Annotated[
+        str, typer.Option("--name", help="The entry's name, to keep a second one beside the first.")
+    ] = SERVER_NAME,
 ) -> None:
     """Show Wetink's entry for an MCP client, or add it and the agent skill."""
     name = "-".join(client.lower().replace("_", " ").split())
     if name != ALL and name not in CLIENTS:
         raise typer.BadParameter(f"choose from {CLIENT_NAMES}.", param_hint="--client")
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", server):
+        raise typer.BadParameter("use letters, digits, - and _.", param_hint="--name")
     names, computer = list(CLIENTS) if name == ALL else [name], Computer()
     if write and name == ALL:
         names = _installed(computer)
     chosen: Mode = "write" if (mode or _ask_mode()) == ModeOption.WRITE else "read"
     _explain_environment(computer)
-    (_write if write else _show)(names, chosen, computer)
+    (_write if write else _show)(names, chosen, computer, server)
 
 
 def _installed(computer: Computer) -> list[str]:
@@ -73,7 +80,8 @@ def _ask_mode() -> ModeOption:
 def _explain_environment(computer: Computer) -> None:
     config = computer.path_in("WETINK_CONFIG")
     if config and not config.exists():
-        _say(f"The server will not start until {config} exists. To write it: wetink init")
+        init = f"{invocation(computer.environ)} init"
+        _say(f"The server will not start until {config} exists. To write it: {init}")
     if left := sorted(
         name
         for name, value in computer.environ.items()
@@ -87,23 +95,23 @@ def _explain_environment(computer: Computer) -> None:
         )
 
 
-def _show(names: list[str], mode: "Mode", computer: Computer) -> None:
+def _show(names: list[str], mode: "Mode", computer: Computer, server: str) -> None:
     from wetink.install.snippets import snippets
 
-    for snippet in snippets(mode, computer):
+    for snippet in snippets(mode, computer, server):
         if snippet.client in names:
             _say(f"{snippet.title}: merge this into {snippet.where}")
             typer.echo(snippet.document, nl=False)
     _say("Nothing was changed. --write merges it for you, and adds the agent skill.")
 
 
-def _write(names: list[str], mode: "Mode", computer: Computer) -> None:
+def _write(names: list[str], mode: "Mode", computer: Computer, server: str) -> None:
     from wetink.install import installing
 
     done = []
     for client in (CLIENTS[name] for name in names):
         try:
-            for sentence in installing.install(client, mode, computer):
+            for sentence in installing.install(client, mode, computer, server):
                 _say(f"{client.title}: {sentence}")
             done.append(client.title)
         except WetinkError as error:

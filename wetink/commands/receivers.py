@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from planner.config.invocation import invocation
 from planner.text import decimal, timestamp
 from wetink.commands.terminal import print_columns, with_context
 
@@ -56,7 +57,8 @@ def list_saved() -> None:
         if rows:
             print_columns([("Label", "Address", "Chain", "Takes", "Saved"), *rows])
         else:
-            typer.echo("No receiver is saved. To save one: wetink receivers add --help")
+            wetink = invocation(context.settings.sources.variables)
+            typer.echo(f"No receiver is saved. To save one: {wetink} receivers add --help")
 
     with_context(work)
 

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from wetink.install import places
 from wetink.install.places import Computer, Places
 
+SERVER_NAME = "wetink"
+
 Table = dict[str, Any]
 Launch = Callable[[Sequence[str], Mapping[str, str]], Table]
 

@@ -12,51 +12,51 @@ from planner.tools.instructions import SKILL_NAME, Mode, skill
 from wetink.install import files
 from wetink.install.clients import Client, Table
 from wetink.install.places import Computer
-from wetink.install.snippets import SERVER_NAME, SYNTAXES, additions
+from wetink.install.snippets import SYNTAXES, additions
 
 BYTE_ORDER_MARK = "\ufeff"
 # An entry with one of these reaches its server some other way, and would ignore a command.
 OTHER_TRANSPORTS = {"url", "serverUrl", "transport"}
 
 
-def install(client: Client, mode: Mode, computer: Computer) -> Iterator[str]:
+def install(client: Client, mode: Mode, computer: Computer, server: str) -> Iterator[str]:
     """Yields a sentence for each thing as it is done."""
     places = client.places(computer)
     with _refusing(places.config):
         before = _read(places.config).decode()
         text = before.removeprefix(BYTE_ORDER_MARK)
-        after, entry = _with_entry(client, text, additions(client, mode, computer))
+        after, entry = _with_entry(client, text, additions(client, mode, computer, server), server)
         yield _write(places.config, before.removesuffix(text) + after)
     if entry.get("disabled") is True or entry.get("enabled") is False:
-        yield f"The {SERVER_NAME} entry is still switched off: switch it on in {client.title}."
+        yield f"The {server} entry is still switched off: switch it on in {client.title}."
     if places.skills:
         file = places.skills / SKILL_NAME / "SKILL.md"
         with _refusing(file):
             yield _write(file, skill())
 
 
-def _with_entry(client: Client, text: str, new: Table) -> tuple[str, Table]:
+def _with_entry(client: Client, text: str, new: Table, server: str) -> tuple[str, Table]:
     syntax = SYNTAXES[client.syntax]
     existing = syntax.parse(text)
-    path = _entry_path(existing, client.servers_key)
-    if "servers" in path:
+    path = _entry_path(existing, client.servers_key, server)
+    if path[1:-1] == ("servers",):
         new = {client.servers_key: {"servers": new[client.servers_key]}}
     expected = _overlaid(existing, new, "its top level")
     entry: Table = reduce(getitem, path, expected)
     if OTHER_TRANSPORTS & entry.keys():
-        raise ValueError(f"its {SERVER_NAME} entry has a URL or a transport of its own")
+        raise ValueError(f"its {server} entry has a URL or a transport of its own")
     after = syntax.merged(text, new)
     if syntax.parse(after) != expected:
         raise ValueError("its layout cannot be edited without changing another setting")
     return after, entry
 
 
-def _entry_path(existing: Any, key: str) -> tuple[str, ...]:
+def _entry_path(existing: Any, key: str, server: str) -> tuple[str, ...]:
     """OpenCode 2 also reads `mcp.servers`, where an entry wins over one directly in `mcp`."""
     with suppress(KeyError, TypeError):
-        if key == "mcp" and SERVER_NAME in existing[key]["servers"]:
-            return key, "servers", SERVER_NAME
-    return key, SERVER_NAME
+        if key == "mcp" and server in existing[key]["servers"]:
+            return key, "servers", server
+    return key, server
 
 
 def _overlaid(existing: Any, new: Table, place: str) -> Table:

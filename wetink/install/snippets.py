@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from planner.config.invocation import SERVER_COMMAND, path_variables
 from planner.tools.instructions import Mode
-from wetink.cli import SERVER_COMMAND
 from wetink.install import json_config, toml_config
-from wetink.install.clients import CLIENTS, Client, Table
+from wetink.install.clients import CLIENTS, SERVER_NAME, Client, Table
 from wetink.install.places import Computer
 
-SERVER_NAME = "wetink"
 SYNTAXES = {"json": json_config, "toml": toml_config}
 
 
@@ -22,22 +21,21 @@ class Snippet:
     document: str
 
 
-def snippets(mode: Mode, computer: Computer | None = None) -> list[Snippet]:
+def snippets(
+    mode: Mode, computer: Computer | None = None, server: str = SERVER_NAME
+) -> list[Snippet]:
     computer = computer or Computer()
     return [
         Snippet(
             name,
             client.title,
             client.places(computer).config,
-            SYNTAXES[client.syntax].merged("", additions(client, mode, computer)),
+            SYNTAXES[client.syntax].merged("", additions(client, mode, computer, server)),
         )
         for name, client in CLIENTS.items()
     ]
 
 
-def additions(client: Client, mode: Mode, computer: Computer) -> Table:
-    """No other variable is carried over: any of them may hold a key."""
-    variables: dict[str, str] = {"WETINK_MODE": mode}
-    if config := computer.path_in("WETINK_CONFIG"):
-        variables["WETINK_CONFIG"] = str(config)
-    return {client.servers_key: {SERVER_NAME: client.entry(SERVER_COMMAND, variables)}}
+def additions(client: Client, mode: Mode, computer: Computer, server: str) -> Table:
+    variables = {"WETINK_MODE": mode, **path_variables(computer.environ)}
+    return {client.servers_key: {server: client.entry(SERVER_COMMAND, variables)}}

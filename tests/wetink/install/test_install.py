@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
+from planner.config.invocation import SERVER_COMMAND
 from planner.errors import WetinkError
 from planner.tools.instructions import skill
 from tests.support.network_guard import guard_environment
 from tests.wetink.command import PATIENCE_SECONDS, WETINK
-from wetink.cli import SERVER_COMMAND
 from wetink.install import json_config
 from wetink.install.places import Computer
 
@@ -297,3 +297,16 @@ def test_a_terminal_is_asked_for_the_mode_until_it_answers():
         os.close(terminal)
     assert launch("cursor", json.loads(done.stdout))[1] == {"WETINK_MODE": "write"}
     assert done.stderr.count("read or write") == 2
+
+
+def test_a_second_entry_leaves_the_first_and_carries_its_state_folder(home, wetink):
+    line, state = "install --client claude-code --mode write --write", str(home / "state")
+    wetink(line)
+    result = wetink(f"{line} --name practice", WETINK_STATE_DIR=state)
+    assert (result.exit_code, "not copied" in result.stderr) == (0, False)
+    entries = json.loads((home / ".claude.json").read_bytes())["mcpServers"]
+    assert {name: entry["env"] for name, entry in entries.items()} == {
+        "wetink": {"WETINK_MODE": "write"},
+        "practice": {"WETINK_MODE": "write", "WETINK_STATE_DIR": state},
+    }
+    assert wetink(f"{line} --name a.b").exit_code == 2
