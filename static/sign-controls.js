@@ -2,10 +2,11 @@
 
 import { OUTAGE_NOTICE } from "./callback.js";
 import { byId, clock, fill, show, showNotice } from "./dom.js";
+import { drawComparison } from "./sign-compare.js";
 import { quoteIsStale } from "./sign-quote.js";
 import { drawCosigning, drawSafeOffer } from "./sign-safe.js";
 import { isJourney } from "./sign-steps.js";
-import { NO_WALLET_NOTICE } from "./wallets.js";
+import { howToChoose, NO_WALLET_NOTICE, WAITING_HINT } from "./wallets.js";
 
 const PHASES = {
   connecting: "Check your wallet…",
@@ -16,7 +17,7 @@ const PHASES = {
   posting: "Handing it in…",
 };
 const PHASE_HINTS = {
-  connecting: "Open your wallet and answer it. If it shows no request, reload this page.",
+  connecting: WAITING_HINT,
   lagging: "It has not seen the last step yet. This takes half a minute at most.",
   mining: "You can speed it up or cancel it in your wallet; this page follows either.",
 };
@@ -27,6 +28,7 @@ export const stepsAhead = (view) => view.steps.filter((step) => step.state === "
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(w.code));
 const wrongAccount = (view, wallets) => wallets.accounts.length > 0 && !wallets.has(view.owner);
 const wrongChain = (view, wallets) => wallets.accounts.length > 0 && wallets.chainId !== view.chain.id;
+const toChoose = (view, wallets) => wallets.chainToChoose === view.chain.id;
 
 const agreed = (state) =>
   Boolean(state.view?.terms) && !state.run && !state.outage && !quoteIsStale() && !blocking(state).length && !unticked(state);
@@ -43,6 +45,8 @@ export function drawControls(state, wallets) {
   const byWallet = open && !cosigning && (!view.safe || (wallets.chosen && !wrongAccount(view, wallets)));
 
   wallets.draw(open && !waiting.length && wallets.found.length > 1);
+  wallets.offerOtherHost(open && !waiting.length && !run && !view.safe && (wallets.missing || wrongAccount(view, wallets)));
+  drawComparison(view, waiting.at(-1));
   showNotice("notice", view.signable || waiting.length || view.status === "settling" ? notice(state, wallets) : null);
   drawSafeOffer(state, open && view.safe && !waiting.length, canExport(state));
   drawCosigning(cosigning);
@@ -104,7 +108,9 @@ function label(state, wallets) {
   if (view.terms && unticked(state)) return "Tick the box above first";
   if (!view.terms) return view.problem ? "Trying again…" : "Cannot be signed now";
   if (view.safe) return "Or propose it through your wallet";
-  if (wrongChain(view, wallets) && !wrongAccount(view, wallets)) return `Switch to ${view.chain.name} and sign`;
+  if (wrongChain(view, wallets) && !wrongAccount(view, wallets)) {
+    return toChoose(view, wallets) ? `Choose ${view.chain.name} in your wallet first` : `Switch to ${view.chain.name} and sign`;
+  }
   return stepsAhead(view).some((step) => step.is_approval && !step.message) ? `Approve and ${view.verb}` : `Sign and ${view.verb}`;
 }
 
@@ -151,6 +157,10 @@ function notice(state, wallets) {
   if (wrongAccount(view, wallets) && !view.safe) {
     const text = `This plan is for ${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. Switch account in the wallet.`;
     return { tone: "warn", title: "Your wallet is on another account", text };
+  }
+  if (toChoose(view, wallets)) {
+    if (wrongChain(view, wallets)) return { tone: "warn", title: "Your wallet is on another network", text: howToChoose(view.chain) };
+    return { tone: "good", title: `Your wallet is on ${view.chain.name} now`, text: "You can go on." };
   }
   if (view.status === "settling") return { tone: "ink", title: "One step needs you", text: view.message };
   if (wrongChain(view, wallets) && wallets.has(view.owner)) {

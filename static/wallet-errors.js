@@ -3,7 +3,10 @@
 const UPGRADE_DECLINED = 5750;
 // EIP-1193's code, WalletConnect's four, and EIP-5792's.
 const REJECTED = [4001, 5000, 5001, 5002, 5003, UPGRADE_DECLINED];
-export const UNKNOWN_CHAIN = 4902;
+// 4902 is the convention. Taho says 4901, "not connected to that chain".
+const UNKNOWN_CHAIN = [4902, 4901];
+// Locked, offline, or busy with an earlier prompt: asking again can succeed.
+const NOT_NOW = [4100, 4900, -32002];
 
 const ADVICE = new Map([
   [4100, "The wallet has not given this page that account. Unlock it and connect again."],
@@ -26,6 +29,8 @@ export function codeOf(error) {
 }
 
 export const isRejection = (error) => REJECTED.includes(codeOf(error));
+export const lacksChain = (error) => UNKNOWN_CHAIN.includes(codeOf(error));
+export const isPassing = (error) => NOT_NOW.includes(codeOf(error));
 export const declinedUpgrade = (error) => codeOf(error) === UPGRADE_DECLINED;
 
 export function explain(error) {

@@ -2,12 +2,20 @@
 
 import { byId, element, fill, show } from "./dom.js";
 import { recall, remember } from "./storage.js";
-import { codeOf, UNKNOWN_CHAIN } from "./wallet-errors.js";
+import { isPassing, isRejection, lacksChain } from "./wallet-errors.js";
 
 const CHOICE_KEY = "wetink:wallet";
 const DEMO = "local.wetink.demo";
 const INJECTED = "injected";
 const DISCOVERY_MS = 600;
+const WATCH_MS = 1000;
+// An extension may run under only one of this computer's names: Taho's is localhost.
+const OTHER_HOST = new Map([
+  ["127.0.0.1", "localhost"],
+  ["localhost", "127.0.0.1"],
+]).get(location.hostname);
+
+export const WAITING_HINT = "Open your wallet and answer it. If it shows no request, reload this page.";
 
 export const NO_WALLET_NOTICE = {
   tone: "warn",
@@ -28,7 +36,10 @@ export class Wallets {
   accounts = [];
   chainId = null;
   locked = false;
+  // The chain that this wallet would not switch to, and that the person was asked to choose in it.
+  chainToChoose = null;
   #picked = false;
+  #watch;
   #changed;
 
   constructor(changed) {
@@ -68,6 +79,7 @@ export class Wallets {
   }
 
   async connect() {
+    this.chainToChoose = null;
     await this.read();
     if (!this.accounts.length) {
       await this.request("eth_requestAccounts");
@@ -80,21 +92,14 @@ export class Wallets {
 
   async switchTo(chain) {
     if (this.chainId === chain.id) return;
-    const chainId = `0x${chain.id.toString(16)}`;
     try {
-      await this.request("wallet_switchEthereumChain", { chainId });
+      await this.#askToSwitch(chain);
     } catch (error) {
-      if (codeOf(error) !== UNKNOWN_CHAIN) throw error;
-      if (!chain.rpc_urls.length) throw new NotReady(`Add ${chain.name} (chain ${chain.id}) to your wallet first.`);
-      await this.request("wallet_addEthereumChain", {
-        chainId,
-        chainName: chain.name,
-        rpcUrls: chain.rpc_urls,
-        nativeCurrency: { name: chain.symbol, symbol: chain.symbol, decimals: 18 },
-        ...(chain.explorer && { blockExplorerUrls: [chain.explorer] }),
-      });
-      // Adding a chain need not select it.
-      await this.request("wallet_switchEthereumChain", { chainId });
+      if (isRejection(error) || isPassing(error)) throw error;
+      // No code says "I have no such method" reliably: Rivet's is -1, "unknown".
+      this.chainToChoose = chain.id;
+      this.#watchFor(chain);
+      throw new NotReady(howToChoose(chain));
     }
   }
 
@@ -102,7 +107,9 @@ export class Wallets {
   async require(account, chain) {
     await this.read();
     if (!this.has(account)) throw new NotReady(`Switch to the account ${account} in your wallet, then try again.`);
-    if (this.chainId !== chain.id) throw new NotReady(`Switch to ${chain.name} in your wallet, then try again.`);
+    if (this.chainId === chain.id) return;
+    this.#watchFor(chain);
+    throw new NotReady(`Switch to ${chain.name} in your wallet, then try again.`);
   }
 
   async read() {
@@ -122,6 +129,41 @@ export class Wallets {
     for (const input of byId("wallet-list").querySelectorAll("input")) {
       input.checked = this.found[input.value] === this.chosen;
     }
+  }
+
+  // The demo wallet is on every sandbox page, and says nothing of the person's own.
+  offerOtherHost(wanted) {
+    const offered = wanted && OTHER_HOST && !this.searching && this.found.every(({ info }) => info.rdns === DEMO);
+    show("other-host", offered);
+    if (!offered) return;
+    const link = byId("other-host").querySelector("a");
+    link.href = Object.assign(new URL(location.href), { hostname: OTHER_HOST });
+    fill(link, `Open this page on ${OTHER_HOST}`);
+  }
+
+  async #askToSwitch(chain) {
+    const chainId = `0x${chain.id.toString(16)}`;
+    try {
+      await this.request("wallet_switchEthereumChain", { chainId });
+    } catch (error) {
+      if (!lacksChain(error) || !chain.rpc_urls.length) throw error;
+      await this.request("wallet_addEthereumChain", {
+        chainId,
+        chainName: chain.name,
+        rpcUrls: chain.rpc_urls,
+        nativeCurrency: { name: chain.symbol, symbol: chain.symbol, decimals: 18 },
+        // Taho refuses a chain with no explorer, and reports that as the person's rejection.
+        blockExplorerUrls: [(chain.explorer ?? location.origin).replace(/\/$/, "")],
+      });
+      // Adding a chain need not select it.
+      await this.request("wallet_switchEthereumChain", { chainId });
+    }
+  }
+
+  // Not every wallet says when the person has chosen another chain in it.
+  #watchFor(chain) {
+    clearInterval(this.#watch);
+    this.#watch = setInterval(() => (this.chainId === chain.id ? clearInterval(this.#watch) : this.#refresh()), WATCH_MS);
   }
 
   // With several extensions, window.ethereum belongs to whichever won, so it comes last.
@@ -156,7 +198,7 @@ export class Wallets {
 
   #choose(wallet) {
     if (wallet === this.chosen) return;
-    Object.assign(this, { chosen: wallet, accounts: [], chainId: null });
+    Object.assign(this, { chosen: wallet, accounts: [], chainId: null, chainToChoose: null });
     this.#changed();
     this.#refresh();
   }
@@ -166,6 +208,9 @@ export class Wallets {
     this.read().catch(() => {});
   }
 }
+
+export const howToChoose = ({ name, id }) =>
+  `Your wallet cannot be switched from this page. Open it and choose ${name} (chain ${id}), or add that network if it is missing. This page notices when you have.`;
 
 function choice({ info }, index) {
   // An icon may be SVG with script in it, which an <img> never runs.

@@ -1,10 +1,14 @@
 // An EIP-6963 wallet whose every answer comes from the test, through `walletRequest`.
 (() => {
+  // `hosts` are the only ones that it runs on, and `bareErrors` are plain objects.
+  const traits = {};
+  if (traits.hosts && !traits.hosts.includes(location.hostname)) return;
+
   const listeners = {};
   const provider = {
     async request({ method, params }) {
       const { result, error } = await window.walletRequest(method, params ?? []);
-      if (error) throw Object.assign(new Error(error.message), error);
+      if (error) throw traits.bareErrors ? error : Object.assign(new Error(error.message), error);
       return result;
     },
     on: (event, listener) => (listeners[event] ??= []).push(listener),
