@@ -1,12 +1,24 @@
-// The connect page: nothing is shared until the person presses the button.
+// The connect page: nothing is shared until the person presses a button.
 
-import { linkSecret as nonce, Outage, post, Refusal } from "./callback.js";
-import { byId, copyOnClick, show, showNotice } from "./dom.js";
+import { linkSecret, Outage, post, Refusal } from "./callback.js";
+import { ask, hasKey } from "./console-access.js";
+import { byId, copyOnClick, fill, show, showNotice, withCommands } from "./dom.js";
 import { explain } from "./wallet-errors.js";
-import { NO_WALLET_NOTICE, NotReady, Wallets } from "./wallets.js";
+import { NO_WALLET_NOTICE, NotReady, WAITING_HINT, Wallets } from "./wallets.js";
+
+const FOLLOW_MS = 3000;
+// A hosted server's visitors have no terminal on it.
+const LOCAL = Boolean(document.querySelector("meta[name=wetink-command]"));
+const NEW_LINK = `Ask your agent for a new link${LOCAL ? ", or run `wetink open` in a terminal and start from there" : ""}.`;
+const TO_CHANGE =
+  "Wetink has the address below. To use another, ask your agent for a new link" +
+  `${LOCAL ? ", or run `wetink connect` in a terminal with the new address after it" : ""}.`;
 
 const wallets = new Wallets(draw);
-const state = { ending: null, notice: null, unshared: null };
+// `offered` is the address that this tab last posted, and `unshared` one that Wetink did not hear.
+const state = { ending: null, notice: null, offered: null, unshared: null };
+let nonce = linkSecret;
+let typingOffered = false;
 
 function draw() {
   const { ending, notice, unshared } = state;
@@ -14,61 +26,109 @@ function draw() {
   byId("address").textContent = address ?? "";
   show("address", address);
   show("controls", !ending);
-  show("by-hand", !ending && (unshared || wallets.missing));
-  byId("command").textContent = `${byId("command").dataset.before} ${unshared ?? "YOUR_ADDRESS"}`;
+  show("to-console", ending && hasKey());
+  show("by-hand", !ending && unshared);
+  byId("command").textContent = `${byId("command").dataset.before} ${unshared}`;
   wallets.draw(true);
+  wallets.offerOtherHost(true);
   showNotice("notice", notice ?? (wallets.missing ? NO_WALLET_NOTICE : null));
   byId("share").disabled = !wallets.chosen || wallets.locked;
   byId("share").textContent = wallets.locked ? "Check your wallet…" : "Share my address";
+  show("hint", wallets.locked);
+  fill(byId("hint"), wallets.locked && WAITING_HINT);
+  // Once, so that it stays shut if the person shuts it.
+  if (!typingOffered && (wallets.missing || wallets.locked)) typingOffered = byId("typing").open = true;
 }
 
 function end(title, text, address) {
+  const isNews = byId("title").textContent !== title || state.ending?.address !== address;
   state.ending = { address };
   byId("eyebrow").textContent = address ? "Shared" : "Nothing was shared";
   byId("title").textContent = title;
-  byId("lede").textContent = text;
-  byId("title").focus();
+  fill(byId("lede"), ...withCommands(text));
+  draw();
+  if (isNews) byId("title").focus();
 }
 
+// The address is the one that Wetink has now, which need not have come from this tab.
 function settle({ outcome, address }) {
-  // Whoever came first shared it, and that need not have been this person.
-  if (outcome === "connected") {
-    end("This link has been used", "It shared the address below. If that is not yours, ask your agent for a new link.", address);
-  } else if (outcome === "expired") {
-    end("This link has expired", "A connect link lasts ten minutes. Ask your agent for a new one.");
+  if (outcome === "expired") {
+    end("This link has expired", `A connect link lasts ten minutes. ${NEW_LINK}`);
+  } else if (outcome === "connected" && address.toLowerCase() === state.offered?.toLowerCase()) {
+    end("Wetink has your address", "You can close this tab and go back to where you were.", address);
+  } else if (outcome === "connected") {
+    end("This link has been used", TO_CHANGE, address);
   }
 }
 
-function refused(refusal) {
-  end("This link does not work", `${refusal.message} Ask your agent for a new link.`);
+async function look() {
+  try {
+    settle(await post("/api/connect/view", { nonce }));
+  } catch (error) {
+    if (error.code === "unknown_link" && !state.ending) end("This link does not work", `${error.message} ${NEW_LINK}`);
+  }
 }
 
-async function share() {
+async function share(getAddress) {
   Object.assign(state, { notice: null, unshared: null });
+  try {
+    const address = await getAddress();
+    // A wallet may answer long after an address was typed.
+    if (state.ending) return;
+    state.offered = address;
+    settle(await post("/api/connect/share", { nonce, address }));
+  } catch (error) {
+    const fromWetink = error instanceof Outage || error instanceof Refusal;
+    if (error instanceof Outage || error.status >= 500) state.unshared = state.offered;
+    const text = fromWetink || error instanceof NotReady ? error.message : explain(error);
+    state.notice = { tone: "warn", title: "Your address was not shared", text };
+    if (error instanceof Refusal) await look();
+  }
+  draw();
+}
+
+// It may end up in a command for a terminal, so it must be an address and nothing more.
+function checked(address, otherwise) {
+  if (!/^0x[0-9a-f]{40}$/i.test(address)) throw new NotReady(otherwise);
+  return address;
+}
+
+async function askWallet() {
   wallets.locked = true;
   draw();
   try {
     await wallets.connect();
-    // It may end up in a command for a terminal, so it must be an address and nothing more.
-    if (!/^0x[0-9a-f]{40}$/i.test(wallets.accounts[0])) throw new NotReady("The wallet gave no Ethereum address.");
-    const { address } = await post("/api/connect/share", { nonce, address: wallets.accounts[0] });
-    end("Your agent has your address", "You can close this tab and go back to your chat.", address);
-  } catch (error) {
-    const fromWetink = error instanceof Outage || error instanceof Refusal;
-    if (fromWetink) state.unshared = wallets.accounts[0];
-    const text = fromWetink || error instanceof NotReady ? error.message : explain(error);
-    state.notice = { tone: "warn", title: "Your address was not shared", text };
+  } finally {
+    wallets.locked = false;
   }
-  wallets.locked = false;
-  draw();
+  return checked(wallets.accounts[0], "The wallet gave no Ethereum address.");
 }
 
-byId("share").addEventListener("click", share);
+const readTyped = () => checked(byId("typed").value.trim(), "An address is 0x and 40 more characters. Copy the whole of it from your wallet.");
+
+// With no link of its own, the page gets one on the strength of this browser's access to the console.
+async function getLink() {
+  try {
+    const answer = await ask("connect");
+    if (answer.owner) return end("A wallet is already linked", TO_CHANGE, answer.owner);
+    nonce = answer.nonce;
+    history.replaceState(null, "", `#${nonce}`);
+  } catch (error) {
+    end("This page opens with a link", error.code === "no_access" ? NEW_LINK : `${error.message} Reload the page to try again.`);
+  }
+}
+
+byId("share").addEventListener("click", () => share(askWallet));
+byId("typed-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  share(readTyped);
+});
 copyOnClick(byId("copy"), byId("command"));
-wallets.discover();
-try {
-  settle(await post("/api/connect/view", { nonce }));
-} catch (error) {
-  if (error instanceof Refusal && error.status < 500) refused(error);
+if (!nonce) await getLink();
+if (nonce) {
+  wallets.discover();
+  await look();
+  // Another tab, the agent or the terminal may link a wallet at any time, even after this one has.
+  setInterval(() => document.hidden || (state.ending && !state.ending.address) || look(), FOLLOW_MS);
 }
 draw();

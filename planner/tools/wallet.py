@@ -14,7 +14,7 @@ from planner.plans.plan import UNFINISHED
 from planner.results.common import NextAction
 from planner.results.report import PlanSummary, plan_summary
 from planner.store.connections import ConnectRequest
-from planner.store.console_link import console_token
+from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
 from planner.tools.door import Door
 from planner.tools.kit import DEFAULT_WAIT, READS_STORE, Kit, WaitArg, stores
@@ -85,15 +85,15 @@ def register(server: MCPServer[None], kit: Kit) -> None:
         hosted = context.settings.hosted
         if door is None or (hosted and owner is None):
             return None
-        token = console_token(await context.seal_key(), owner if hosted else None)
-        return f"{door.origin}/#{token}"
+        tokens = ConsoleTokens(context.memory, await context.seal_key())
+        return f"{door.origin}/#{await tokens.current(owner if hosted else None)}"
 
     @server.tool(annotations=stores(idempotent=False, chain=False))
     async def wallet_status() -> WalletStatus:
         """Start here: the linked wallet (or a link to connect one), the mode, the chains, any
         unfinished plans, and a link to the console, where the user sees positions and plans."""
         settings, owner, door = context.settings, await context.owner(), await door_if_open()
-        connect = None if owner else await link(await context.connections.open())
+        connect = None if owner else await link(await context.connections.open_or_reuse())
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(
             owner=owner,

@@ -75,7 +75,7 @@ async def test_the_signing_page_of_a_safe(start_agent, person, chain):
 async def test_the_connect_page(start_agent, new_person):
     agent = await start_agent(WETINK_OWNER="")
     url = (await agent.call("wallet_connect"))["url"]
-    await audit(await (await new_person(test_wallet=False)).open(url), "#by-hand")
+    await audit(await (await new_person(test_wallet=False)).open(url), "#typed")
     page = await (await new_person()).open(url)
     await audit(page, "#share:enabled")
     await page.click("#share")

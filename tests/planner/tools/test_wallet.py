@@ -29,6 +29,7 @@ async def test_the_first_claim_wins_and_wakes_the_waiter(agent, chain, owner):
     link = await agent.call("wallet_status")
     assert (link["owner"], len(bytes.fromhex(link["nonce"]))) == (None, 16)
     assert await connection(agent, link) == ("pending", None)
+    assert (await agent.call("wallet_status"))["url"] == link["url"]
 
     waited, shared = await asyncio.gather(
         connection(agent, link, 30), share(agent, link, owner.lower())
@@ -41,6 +42,7 @@ async def test_the_first_claim_wins_and_wakes_the_waiter(agent, chain, owner):
 
     await share(agent, await agent.call("wallet_connect"), chain.stranger)
     assert (await agent.deposit())["owner"] == chain.stranger
+    assert await connection(agent, link) == ("connected", chain.stranger)
 
 
 async def test_a_link_lasts_ten_minutes(agent, owner):
