@@ -85,6 +85,7 @@ const noteMined = whenChanged(readChainAgain);
 
 const waiting = new Feed("waiting", ["waiting"], PLANS_MS, (answer) => {
   fill(byId("owner"), answer.owner ?? "No wallet is linked yet");
+  show("start", !answer.owner);
   draw("waiting", answer, drawWaiting);
   noteOwner(answer.owner);
   if (answer.markets && !byId("markets")) {
@@ -132,8 +133,19 @@ async function loadCharts(position) {
 
 function lock() {
   locked = true;
-  byId("console").remove();
+  byId("console")?.remove();
   show("locked", true);
+}
+
+async function revokeAccess() {
+  try {
+    await ask("revoke-access");
+  } catch (error) {
+    if (!locked) showNotice("access-problem", { tone: "bad", title: "The link may still work", text: `${error.message} Try again.` });
+    return;
+  }
+  lock();
+  showNotice("refusal", { tone: "good", title: "The old link is revoked", text: "Every browser is locked out until it comes by a new link." });
 }
 
 function loadAll() {
@@ -159,6 +171,7 @@ if (hasKey()) {
     for (const section of document.querySelectorAll("section")) section.setAttribute("aria-busy", true);
     loadAll();
   });
+  byId("revoke-access")?.addEventListener("click", revokeAccess);
   document.addEventListener("visibilitychange", () => document.hidden || loadAll());
   loadAll();
 } else {

@@ -4,11 +4,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import StrictInt
 
 from planner.context import Context
-from planner.errors import WetinkError
 from planner.flow.following import Follower
 from planner.flow.market_access import has_markets
-from planner.plans.plan import UNFINISHED
-from planner.store.console_link import claimed_owner
 from planner.values import Frozen
 from webapp import console_holdings, console_markets, console_plans
 from webapp.console_access import API, Access
@@ -31,51 +28,54 @@ def console_router(context: Context, follower: Follower, access: Access) -> APIR
     @router.post("/enter")
     async def enter(body: Linked, response: Response) -> Json:
         plan = await context.plans.by_link(body.token)
-        # An old link, left in a chat log, must not open the console for ever.
-        live = plan and plan.status in UNFINISHED and plan.status != "unknown"
-        recent = live or (plan and context.plans.now() < plan.expires_at)
-        if recent or access.is_console_link(body.token):
-            owner = plan.intent.owner if plan else claimed_owner(body.token)
-            return {"key": access.grant(response, owner)}
-        raise WetinkError(
-            "unknown_link",
-            "This link is damaged, or another Wetink made it.",
-            "Copy the whole link again, or ask your agent for it.",
-        )
+        return {"key": await access.enter(response, body.token, plan)}
 
     @router.post("/waiting")
     async def waiting(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_plans.waiting(context) | {"markets": has_markets(context)}
 
     @router.post("/signed")
     async def signed(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_plans.signed(context, follower)
 
     @router.post("/positions")
     async def positions(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_holdings.holdings(context)
 
     @router.post("/vault")
     async def vault(body: Charting, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_holdings.vault_charts(context, body.chain_id, body.vault)
 
     @router.post("/history")
     async def history(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_holdings.past(context)
 
     @router.post("/markets")
     async def markets(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_markets.account(context)
 
     @router.post("/revoke-credentials")
     async def revoke_credentials(body: Keyed, request: Request) -> Json:
-        with context.acting_for(access.require(request, body.key)):
+        with context.acting_for(await access.admit(request, body.key)):
             return await console_markets.revoke(context)
+
+    @router.post("/connect")
+    async def connect(body: Keyed, request: Request) -> Json:
+        """Only for a first wallet: a link to look at the console must not replace its owner."""
+        with context.acting_for(await access.admit(request, body.key)):
+            if owner := await context.owner():
+                return {"nonce": None, "owner": owner}
+            return {"nonce": (await context.connections.open_or_reuse()).nonce, "owner": None}
+
+    @router.post("/revoke-access")
+    async def revoke_access(body: Keyed, request: Request) -> Json:
+        await access.revoke(await access.admit(request, body.key))
+        return {}
 
     return router

@@ -1,12 +1,44 @@
-"""The console link's token, which follows from the sealing key and so needs no record."""
+"""The console's tokens. They follow from the sealing key, so only a revocation is stored."""
 
 import base64
 import hmac
+import secrets
 
 from planner.chain.abi import checksum, to_bytes
+from planner.store.memory import Memory
+from planner.values import Frozen
 
 TOKEN_BYTES = 16
 ADDRESS_BYTES = 20
+
+
+class Revocation(Frozen):
+    at: int
+    salt: str
+
+
+class ConsoleTokens:
+    """Hosted, each `owner` has a console of their own. One person's has no owner."""
+
+    def __init__(self, memory: Memory, seal_key: str) -> None:
+        self._memory = memory
+        self._seal_key = seal_key
+
+    async def current(self, owner: str | None = None, purpose: str = "link") -> str:
+        last = await self.last_revocation(owner)
+        return console_token(self._seal_key + (f":{last.salt}" if last else ""), owner, purpose)
+
+    async def revoke(self, owner: str | None, now: int) -> None:
+        revocation = Revocation(at=now, salt=secrets.token_hex(TOKEN_BYTES))
+        await self._memory.keep_secret(_name(owner), revocation.model_dump_json())
+
+    async def last_revocation(self, owner: str | None) -> Revocation | None:
+        stored = await self._memory.secret(_name(owner))
+        return Revocation.model_validate_json(stored) if stored else None
+
+
+def _name(owner: str | None) -> str:
+    return f"console:{owner or ''}"
 
 
 def derived(seal_key: str, purpose: str) -> str:

@@ -157,10 +157,11 @@ async def test_a_slow_or_broken_source_affects_only_its_own_section(
 async def test_it_follows_a_wallet_being_linked(start_agent, person, owner):
     agent = await start_agent(WETINK_OWNER="")
     page = await open_console(agent, person)
-    await expect(page.locator("#positions")).to_contain_text("Connect my wallet")
+    await expect(page.get_by_role("link", name="Link my wallet")).to_be_visible()
     connections = agent.kit.context.connections
     await connections.claim((await connections.open()).nonce, owner)
     await expect(page.locator("#wallet")).to_contain_text("10,000 USDC")
+    await expect(page.locator("#start")).to_be_hidden()
 
 
 async def test_markup_in_a_symbol_stays_text(start_agent, person, chain, owner, world, tmp_path):

@@ -1,12 +1,20 @@
 """The console answers only a browser that has come by a link, and shows both its cookie and key."""
 
+from contextlib import aclosing
 from http.cookies import SimpleCookie
 
 import httpx
+import pytest
 from itsdangerous import URLSafeSerializer
 
+from planner.config.settings import load_settings
+from planner.context import Context
+from planner.flow.following import Follower
+from planner.store.console_link import ConsoleTokens, console_token
+from tests.support.hosting import API_KEY
 from tests.support.portfolio import console_url
 from webapp.console_access import ACCESS_SECONDS
+from wetink.process import build_app
 
 SECTIONS = ("waiting", "signed", "positions", "history", "vault")
 
@@ -91,3 +99,53 @@ async def test_each_state_folder_has_its_own_lasting_link_and_cookie(start_agent
     origin, others, _ = await enter(await console_url(other))
     assert cookie.key != others.key
     assert await statuses(origin, f"{others.key}={cookie.value}", key) == KEPT_OUT
+
+
+async def test_revoking_ends_every_link_and_key_from_before(start_agent):
+    agent, other = await start_agent(), await start_agent()
+    links = [await console_url(agent), await agent.link(await agent.deposit())]
+    entered = [await enter(link) for link in links]
+    origin, cookie, key = entered[0]
+    jar = f"{cookie.key}={cookie.value}"
+    assert (await post(origin, "revoke-access", {"key": key})).status_code == 403
+    assert (await post(origin, "revoke-access", {"key": key}, jar)).json() == {}
+
+    for link, (_, _, old_key) in zip(links, entered, strict=True):
+        assert (await post(origin, "enter", {"token": link.partition("#")[2]})).status_code == 404
+        assert await statuses(origin, jar, old_key) == KEPT_OUT
+    assert (await post(origin, "connect", {"key": key}, jar)).status_code == 403
+
+    agent.clock.ahead = 1
+    for link in (await console_url(other), await agent.link(await agent.deposit("5"))):
+        _, cookie, key = await enter(link)
+        assert await statuses(origin, f"{cookie.key}={cookie.value}", key) == LET_IN
+
+
+async def test_released_links_last_until_revoked_and_each_revocation_is_new(agent, chain):
+    tokens = ConsoleTokens(agent.kit.context.memory, "a key")
+    owners = (chain.owner, chain.stranger, None)
+    released = [console_token("a key", owner) for owner in owners]
+    assert [await tokens.current(owner) for owner in owners] == released
+    await tokens.revoke(chain.owner, 0)
+    first, *others = [await tokens.current(owner) for owner in owners]
+    assert (first != released[0], others) == (True, released[1:])
+    await tokens.revoke(chain.owner, 0)
+    assert await tokens.current(chain.owner) not in (first, released[0])
+
+
+@pytest.mark.parametrize("api_key", [API_KEY, ""], ids=["team", "strangers"])
+async def test_a_hosted_console_is_revoked_for_its_owner_alone(environment, chain, api_key):
+    variables = {"WETINK_API_KEY": api_key, "WETINK_OWNER": ""}
+    async with aclosing(Context(load_settings(environment | variables).for_hosting())) as context:
+        origin, seal_key = "http://127.0.0.1:8737", await context.seal_key()
+        transport = httpx.ASGITransport(await build_app(context, Follower(context)))
+        options = {"base_url": f"{origin}/api/console/", "headers": {"origin": origin}}
+        async with httpx.AsyncClient(transport=transport, **options) as http:
+            links = [{"token": console_token(seal_key, it)} for it in (chain.owner, chain.stranger)]
+            keys = [(await http.post("enter", json=link)).json() for link in links]
+            revoked = await http.post("revoke-access", json=keys[0])
+            let_in = [(await http.post("waiting", json=key)).is_success for key in keys]
+            entered = [(await http.post("enter", json=link)).is_success for link in links]
+    # Among strangers anyone can ask for any console's link, so there is nothing to revoke.
+    assert revoked.is_success == bool(api_key)
+    assert let_in == entered == [not api_key, True]
