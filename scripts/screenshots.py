@@ -13,7 +13,7 @@ from typing import Any
 from playwright.async_api import async_playwright
 
 from sandbox.world import start_sandbox
-from scripts.scenes import cash_outs, markets, other_pages, sign_page
+from scripts.scenes import cash_outs, first_hour, markets, other_pages, sign_page
 from scripts.scenes.studio import Studio, contact_sheets
 from tests.support import chromium
 from tests.support.accounts.odd import OddAccount
@@ -39,7 +39,10 @@ SCENES = (
     markets.orders,
     markets.console_markets,
     markets.market_surprises,
-    other_pages.connecting,
+    first_hour.connecting,
+    first_hour.setting_up,
+    first_hour.extensions,
+    first_hour.comparing,
     other_pages.console,
 )
 ACCOUNTS: dict[object, Any] = {sign_page.safe: Safe, sign_page.unknown_wrapper: OddAccount}
@@ -57,7 +60,7 @@ async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
                     account = ACCOUNTS[scene](chain) if scene in ACCOUNTS else None
                     owner = account.address if account else chain.owner
                     environment = variables_for(sandbox, scratch / scene.__name__)
-                    environment["WETINK_OWNER"] = "" if scene is other_pages.connecting else owner
+                    environment["WETINK_OWNER"] = "" if scene is first_hour.connecting else owner
                     async with in_process_agent(environment, {}) as agent:
                         studio = Studio(folder, browser, chain, destination, agent, account)
                         async with studio.people:

@@ -1,7 +1,7 @@
 // Draws what was read from the chain: positions and their charts, the wallet, and history.
 
 import { line, ring } from "./charts.js";
-import { badge, empty, folded, gap, hashLink, joined, moment, rows, say, soft, spread } from "./console-parts.js";
+import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
 import { element } from "./dom.js";
 
 const unlinked = (what) => [empty(`Link a wallet to see ${what}.`, "Connect my wallet")];
@@ -16,7 +16,7 @@ export function drawPositions({ linked, total, positions, gaps }, chartsOf) {
     return [...gaps.map(gap), empty(text, gaps.length ? "Check my positions again" : "Which vault pays the most on USDC?")];
   }
   const list = rows(positions.map((each) => position(each, chartsOf(each))));
-  const claim = positions.some(({ claimable }) => claimable) && soft("To collect, ask your agent: ", say("Claim my rewards"));
+  const claim = positions.some(({ claimable }) => claimable) && toDraft("To collect, ask your agent: ", "Claim my rewards");
   return [drawTotal(total), ...gaps.map(gap), list, claim, soft(total.note)];
 }
 
@@ -87,7 +87,7 @@ const leftovers = (allowances) =>
     { id: "allowances", class: "notice", "data-tone": "warn" },
     element("strong", {}, "Leftover allowances"),
     ...allowances.map(allowance),
-    soft("Ask your agent: ", say("Revoke my leftover allowances")),
+    toDraft("Ask your agent: ", "Revoke my leftover allowances"),
   );
 
 const allowance = ({ amount, spender, spender_name: name, chain }) =>

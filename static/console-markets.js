@@ -1,7 +1,7 @@
 // The console's Polymarket section: cash, positions, open orders, and the API credentials.
 
 import { ask } from "./console-access.js";
-import { badge, empty, folded, gap, joined, moment, say, soft, spread } from "./console-parts.js";
+import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "./console-parts.js";
 import { byId, element, fill, show, showNotice } from "./dom.js";
 
 const SHOWN = 6;
@@ -50,7 +50,7 @@ export function drawMarkets({ linked, account, gaps }) {
   if (!linked) return [empty("Link a wallet to see its Polymarket account.", "Connect my wallet")];
   if (!account) return gaps.map(gap);
   const { wallet, figures, positions, orders } = account;
-  const redeem = account.can_redeem && soft("To collect, ask your agent: ", say("Redeem my Polymarket winnings"));
+  const redeem = account.can_redeem && toDraft("To collect, ask your agent: ", "Redeem my Polymarket winnings");
   return [
     soft(`${wallet.title} `, element("span", { class: "address" }, wallet.address)),
     wallet.fault && element("p", { class: "notice", "data-tone": "bad" }, `Put no money into this wallet: ${wallet.fault}.`),

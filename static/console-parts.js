@@ -10,8 +10,13 @@ export const gap = (text) => element("p", { class: "notice gap", "data-tone": "w
 
 export const say = (words) => element("q", {}, words);
 
-export const empty = (text, words) =>
-  element("div", { class: "empty" }, element("p", {}, text), soft("Ask your agent: ", say(words)));
+const toAsk = (lead, words) => soft(lead, say(words));
+
+// A request for a plan, which the style sheet hides in read mode.
+export const toDraft = (lead, words) => element("p", { class: "soft needs-write" }, lead, say(words));
+
+export const empty = (text, words, suggest = toAsk) =>
+  element("div", { class: "empty" }, element("p", {}, text), suggest("Ask your agent: ", words));
 
 export const rows = (items) => items.length && element("ul", { class: "rows" }, ...items);
 

@@ -1,6 +1,6 @@
 // Draws the plans that wait for a signature, and the log of those signed.
 
-import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread } from "./console-parts.js";
+import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
 import { clock, element } from "./dom.js";
 
 const STATUSES = {
@@ -20,7 +20,7 @@ const RESULTS = { succeeded: "", reverted: "Reverted", cancelled: "Cancelled", r
 const otherOwner = ({ other_owner: owner }) => owner && soft("For another wallet: ", element("span", { class: "address" }, owner));
 
 export function drawWaiting({ plans, gaps }) {
-  if (!plans.length) return [empty("Nothing is waiting for you.", "Deposit 100 USDC into the best vault")];
+  if (!plans.length) return [empty("Nothing is waiting for you.", "Deposit 100 USDC into the best vault", toDraft)];
   return [rows(plans.map(waitingPlan)), ...gaps.map(gap)];
 }
 

@@ -37,7 +37,14 @@ export function showNotice(id, notice) {
   const detail = notice.detail && element("details", {}, element("summary", {}, "Details"), notice.detail);
   // A reader who has opened it keeps it open through a refresh.
   if (detail) detail.open = Boolean(byId(id).querySelector("details")?.open);
-  fill(byId(id), element("strong", {}, notice.title), inLocalTime(notice.text), detail);
+  fill(byId(id), element("strong", {}, notice.title), ...withCommands(inLocalTime(notice.text)), detail);
+}
+
+// A message names a command as `wetink …`. Here it is spelt so that it runs when pasted.
+export function withCommands(text) {
+  const wetink = document.querySelector("meta[name=wetink-command]")?.content ?? "wetink";
+  const parts = (text ?? "").split(/`wetink ([a-z ]+)`/);
+  return parts.map((part, index) => (index % 2 ? element("code", { class: "address" }, `${wetink} ${part}`) : part));
 }
 
 export function copyOnClick(button, source) {

@@ -1,6 +1,6 @@
 // Draws the plan: its figures, drift, warnings, steps and raw calls.
 
-import { byId, element, fill, inLocalTime, show, showNotice } from "./dom.js";
+import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "./dom.js";
 import { drawSteps } from "./sign-steps.js";
 
 const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
@@ -108,7 +108,7 @@ function warning({ code, level, message }) {
     "div",
     { class: "notice", "data-tone": tone, "data-code": code },
     element("strong", {}, title),
-    inLocalTime(message),
+    ...withCommands(inLocalTime(message)),
     level === "review" && element("label", {}, tick, "I have checked this"),
   );
 }

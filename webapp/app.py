@@ -22,6 +22,7 @@ from webapp.console_access import Access
 from webapp.guard import Guard, refuse
 from webapp.health import health_router
 from webapp.notices import notices_router
+from webapp.page_facts import page_facts
 from webapp.qr import qr_router
 from webapp.seals import Seals
 from webapp.signing import signing_router
@@ -56,13 +57,13 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     key = await context.seal_key()
     for router in (
         signing_router(context, follower, Seals(key)),
-        console_router(context, follower, Access(key, settings, context.plans.now)),
+        console_router(context, follower, Access(context, key)),
         notices_router(context),
     ):
         app.include_router(router, dependencies=[Depends(context.config.refresh)])
     app.include_router(connecting_router(context))
     app.include_router(health_router(context))
-    shown = {"scripts": scripts, "hosted": settings.hosted}
+    shown = page_facts(settings) | {"scripts": scripts}
     if (origin := settings.public_url) and origin.startswith("https:"):
         app.include_router(qr_router(origin))
         shown["qr"] = True
