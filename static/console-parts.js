@@ -1,6 +1,6 @@
 // The small pieces that the console's sections share.
 
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 export const soft = (...children) => element("p", { class: "soft" }, ...children);
 
@@ -37,4 +37,39 @@ export function folded(items, shown, rest = "older") {
   if (items.length <= shown + 1) return [rows(items)];
   const summary = element("summary", {}, `${items.length - shown} ${rest}`);
   return [rows(items.slice(0, shown)), element("details", { class: "older" }, summary, rows(items.slice(shown)))];
+}
+
+// Which page of a list is wanted. `load` fetches it, with `before` in the request.
+export class Pager {
+  // The last plan of each newer page.
+  #passed = [];
+
+  constructor(section, load) {
+    Object.assign(this, { section, load });
+  }
+
+  get before() {
+    return this.#passed.at(-1) ?? null;
+  }
+
+  // For the page that was given, which a slow answer can leave behind the one that is wanted.
+  buttons({ before, older }) {
+    const passed = this.#passed.slice(0, this.#passed.indexOf(before) + 1);
+    const button = (label, to) => {
+      const node = element("button", { type: "button", "data-before": to.at(-1) ?? "" }, label);
+      node.addEventListener("click", () => this.#turn(to));
+      return node;
+    };
+    const buttons = [before && button("Newer", passed.slice(0, -1)), older && button("Older", [...passed, older])];
+    return (before || older) && element("div", { class: "pager" }, ...buttons);
+  }
+
+  async #turn(passed) {
+    this.#passed = passed;
+    await this.load();
+    // The button that had the focus has gone with its page.
+    const title = byId(`${this.section}-title`);
+    title.tabIndex = -1;
+    title.focus();
+  }
 }

@@ -1,6 +1,6 @@
 // Draws the plans that wait for a signature, and the log of those signed.
 
-import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
+import { badge, empty, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
 import { clock, element } from "./dom.js";
 
 const STATUSES = {
@@ -19,9 +19,13 @@ const RESULTS = { succeeded: "", reverted: "Reverted", cancelled: "Cancelled", r
 
 const otherOwner = ({ other_owner: owner }) => owner && soft("For another wallet: ", element("span", { class: "address" }, owner));
 
-export function drawWaiting({ plans, gaps }) {
-  if (!plans.length) return [empty("Nothing is waiting for you.", "Deposit 100 USDC into the best vault", toDraft)];
-  return [rows(plans.map(waitingPlan)), ...gaps.map(gap)];
+function paged(page, pager, drawPlan, nothing) {
+  const list = rows(page.plans.map(drawPlan)) || (page.before ? soft("There are no older ones.") : nothing);
+  return [list, pager.buttons(page), ...page.gaps.map(gap)];
+}
+
+export function drawWaiting(page, pager) {
+  return paged(page, pager, waitingPlan, empty("Nothing is waiting for you.", "Deposit 100 USDC into the best vault", toDraft));
 }
 
 function waitingPlan(plan) {
@@ -44,9 +48,9 @@ function waitingPlan(plan) {
   );
 }
 
-export function drawSigned({ plans, gaps }) {
+export function drawSigned(page, pager) {
   const nothing = empty("You have signed nothing through Wetink yet.", "Which vaults could I deposit into?");
-  return [...(plans.length ? folded(plans.map(signedPlan), 4) : [nothing]), ...gaps.map(gap)];
+  return paged(page, pager, signedPlan, nothing);
 }
 
 function signedPlan(plan) {
@@ -69,7 +73,7 @@ const moved = ({ label, actual, promised, broken }) =>
     "div",
     {},
     element("dt", {}, label),
-    element("dd", {}, element("b", {}, actual ?? "Not in the logs"), " ", broken && badge("bad", "Outside the promise")),
+    element("dd", {}, element("b", {}, actual ?? "Amount unknown"), " ", broken && badge("bad", "Outside the promise")),
     promised && element("dd", { class: "soft" }, `promised ${promised}`),
   );
 

@@ -1,29 +1,42 @@
-"""The console's two lists of plans: those waiting for a signature, and those signed."""
+"""The console's two lists of plans: those waiting for a signature, and those signed.
 
-import asyncio
-from typing import get_args
+Both come from the store alone, so that no node can hold them up.
+"""
+
+from contextlib import suppress
 
 from planner.context import Context
-from planner.flow.following import BACKGROUND_SECONDS, Followed, Follower
+from planner.errors import WetinkError
+from planner.flow.following import BACKGROUND_SECONDS
 from planner.plans import progress, wording
+from planner.plans.coin_amounts import amount_by_balance, exact_amount
 from planner.plans.effects import Observation
-from planner.plans.intents import BaseIntent
-from planner.plans.plan import SIGNABLE, Plan, Status
+from planner.plans.plan import Plan, Settlement
+from planner.store.paging import Page, Pager
 from planner.text import timestamp
 from webapp.console_words import chain_name, words
 from webapp.view import Json
 
-MOST_PLANS = 100
+WAITING_PAGE = 10
+SIGNED_PAGE = 5
 FINALITY_SECONDS = 10.0
+# A look at the chain that has taken longer than this is worth a word.
+SLOW_SECONDS = 5.0
 # The figures tell the one, and the waiting list tells the other.
 SAID_ELSEWHERE = ("confirmed", "partial")
-MAYBE_SIGNED = [status for status in get_args(Status) if status not in ("prepared", "halted")]
+NOT_BEGUN = ("prepared", "awaiting_signature", "rejected")
+NO_PLANS = Page([], more=False, before=None)
 
 
-async def waiting(context: Context) -> Json:
-    """From the store alone, so that no node can hold it up."""
-    plans = await context.owners_plans(MOST_PLANS + 1, (*SIGNABLE, "settling"))
-    owner = await context.owner()
+async def waiting(context: Context, before: str | None = None) -> Json:
+    """Half-done plans all lead the first page, so that no run of drafts can bury one."""
+    owner, page, begun = await context.owner(), NO_PLANS, NO_PLANS
+    if pager := _pager(context, owner):
+        page = await pager.in_status(NOT_BEGUN, WAITING_PAGE, before)
+        if page.before is None:
+            begun = await pager.in_status(("partial", "settling"), None, keep=_has_step_to_sign)
+    # A plan can move from one group to the other between the two reads.
+    plans = {plan.id: plan for plan in (*begun.plans, *page.plans)}
     rows = [
         _heading(context, plan, owner)
         | {
@@ -35,40 +48,53 @@ async def waiting(context: Context) -> Json:
             "expires_at": None if plan.moved_money else timestamp(plan.expires_at),
             "asked": bool(plan.waiting),
         }
-        for plan in plans[:MOST_PLANS]
-        if plan.by_hand or plan.status not in ("sent", "settling")
+        for plan in plans.values()
     ]
-    return {"owner": owner, "plans": rows, "gaps": _gaps(context, plans)}
+    return {"owner": owner} | _listed(context, page, rows)
 
 
-async def signed(context: Context, follower: Follower) -> Json:
-    plans = await context.owners_plans(MOST_PLANS + 1, MAYBE_SIGNED)
+async def signed(context: Context, before: str | None = None) -> Json:
     owner = await context.owner()
-
-    async def follow(plan: Plan) -> Followed:
-        if not plan.watched:
-            return Followed(plan)
-        return await follower.refresh(
-            plan.id, BACKGROUND_SECONDS if plan.unresolved else FINALITY_SECONDS
-        )
-
-    followed = await asyncio.gather(*map(follow, plans[:MOST_PLANS]))
-    rows = [_entry(context, each, owner) for each in followed if _was_signed(each.plan)]
-    return {"plans": rows, "gaps": _gaps(context, plans)}
+    pager = _pager(context, owner)
+    page = await pager.signed(SIGNED_PAGE, before) if pager else NO_PLANS
+    rows = [_entry(context, plan, await _keep_fresh(context, plan), owner) for plan in page.plans]
+    return _listed(context, page, rows)
 
 
-def _gaps(context: Context, plans: list[Plan]) -> list[str]:
-    if context.settings.anonymous:
-        return ["Anyone can ask this server about any address, so it lists nobody's plans."]
-    return [f"Only the newest {MOST_PLANS} plans are looked at."] * (len(plans) > MOST_PLANS)
+def _pager(context: Context, owner: str | None) -> Pager | None:
+    """One person's store also shows them the plans of wallets linked earlier."""
+    if not context.settings.hosted:
+        return Pager(context.database)
+    return Pager(context.database, owner) if owner else None
 
 
-def _was_signed(plan: Plan) -> bool:
-    sent = any(each.seen_hash or each.hints for each in plan.unresolved)
-    in_doubt = plan.status == "unknown" or (plan.may_have_moved and plan.status not in SIGNABLE)
-    return (
-        sent or in_doubt or bool(plan.settlements or plan.filed) or plan.unknown_wrapper is not None
-    )
+def _has_step_to_sign(plan: Plan) -> bool:
+    return plan.status == "partial" or plan.by_hand is not None
+
+
+def _listed(context: Context, page: Page, rows: list[Json]) -> Json:
+    unlisted = "Anyone can ask this server about any address, so it lists nobody's plans."
+    return {
+        "plans": rows,
+        "before": page.before,
+        "older": page.plans[-1].id if page.more else None,
+        "gaps": [unlisted] if context.settings.anonymous else [],
+    }
+
+
+async def _keep_fresh(context: Context, plan: Plan) -> str | None:
+    """Has the background ask the chain sooner. Returns why the stored plan may be behind it."""
+    if not plan.watched:
+        return None
+    last, now = await context.looks.last(plan.id), context.looks.clock()
+    if last.is_busy(now):
+        slow = last.age(now) > SLOW_SECONDS
+        return last.problem or ("The node is slow to answer." if slow else None)
+    if last.age(now) >= (BACKGROUND_SECONDS if plan.unresolved else FINALITY_SECONDS):
+        # A store that cannot be written to can still be shown.
+        with suppress(WetinkError):
+            await context.looks.make_due(plan.id)
+    return last.problem
 
 
 def _heading(context: Context, plan: Plan, owner: str | None) -> Json:
@@ -83,8 +109,7 @@ def _heading(context: Context, plan: Plan, owner: str | None) -> Json:
     }
 
 
-def _entry(context: Context, followed: Followed, owner: str | None) -> Json:
-    plan = followed.plan
+def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None) -> Json:
     chain = context.settings.known_chains.get(plan.intent.chain_id)
     receipts = [
         (each.step, each.hash, each.result, each.block_number, each.final)
@@ -93,14 +118,14 @@ def _entry(context: Context, followed: Followed, owner: str | None) -> Json:
     pending = [(each.steps[-1], each.seen_hash) for each in plan.unresolved if each.seen_hash]
     paid = progress.gas_paid(plan)
     notes = [each.message for each in wording.outcome_warnings(plan) if each.level != "info"]
-    if followed.problem:
-        notes.insert(0, f"This may be behind the chain. {followed.problem}")
+    if problem:
+        notes.insert(0, f"This may be behind the chain. {problem}")
     return _heading(context, plan, owner) | {
         "message": None
         if plan.status in SAID_ELSEWHERE and plan.settlements
         else wording.describe(plan),
         "moved": [
-            _moved(seen, plan.intent)
+            _moved(plan, each, seen)
             for each in progress.outcomes(plan)
             if not each.step.is_approval
             for seen in each.observations
@@ -130,18 +155,27 @@ def _tx_url(context: Context, chain_id: int, tx_hash: str | None) -> str | None:
     return chain.tx_url(tx_hash) if chain and tx_hash else None
 
 
-def _moved(seen: Observation, intent: BaseIntent) -> Json:
+def _moved(plan: Plan, mined: Settlement, seen: Observation) -> Json:
     effect, token = seen.effect, seen.effect.token
-    gets = effect.kind == "receive"
+    gets, amount = effect.kind == "receive", exact_amount(seen)
     label = {"spend": "Paid", "receive": "Received", "allowance": "Allowance"}[effect.kind]
-    promised = f"{'at least' if gets else 'at most'} {words(token, effect.limit, up=not gets)}"
-    # The chain's own coin leaves no log, but a contract held the transfer to its limit.
-    unlogged = promised if effect.enforced else None
-    if gets and not intent.is_own(effect.party):
+    if gets and not plan.intent.is_own(effect.party):
         label = f"Sent to {effect.party}"
+    limit = f"{'at least' if gets else 'at most'} {words(token, effect.limit, up=not gets)}"
+    # A promise is shown only where it says something that the amount does not.
+    promised = limit if effect.bounded and amount != effect.limit else None
+    actual = None
+    if amount is not None:
+        actual = words(token, amount, up=not gets)
+    elif (estimate := amount_by_balance(plan, mined, seen)) == effect.limit:
+        actual, promised = words(token, effect.limit), None
+    elif estimate is not None:
+        actual = f"about {words(token, estimate)}"
+    elif effect.enforced:
+        actual, promised = limit, None
     return {
         "label": f"{label} {effect.note}" if effect.chain_id and effect.note else label,
-        "actual": unlogged if seen.amount is None else words(token, seen.amount, up=not gets),
-        "promised": promised if effect.bounded else None,
+        "actual": actual,
+        "promised": promised,
         "broken": effect.bounded and seen.breaks_limit,
     }

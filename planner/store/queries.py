@@ -95,3 +95,37 @@ ALIKE = _documents(
 )
 BEGUN = _documents(_pick(_OWNERS, _OTHER, _IN_FLIGHT, _ASKED, _SETTLED), limit=200)
 SIGNED = _documents(_pick_newest(_OWNERS, _ASKED, _SETTLED))
+
+# Paging back. A plan's place is its time and its id, since a coarse clock can give two one time.
+_NS = sa.bindparam("ns", type_=sa.BigInteger)
+_EARLIER = (plans.c.created_ns + 0 < _NS) | (plans.c.id < sa.bindparam("id"))
+PLACE = _pick(plans.c.id == sa.bindparam("id"))
+DOCUMENTS = sa.select(plans.c.id, plans.c.document).where(
+    plans.c.id.in_(sa.bindparam("ids", expanding=True))
+)
+
+
+def _places_before(*where: Where) -> sa.Executable:
+    """For conditions whose index ends in the plan's age."""
+    pick = _pick(*where, plans.c.created_ns <= _NS, _EARLIER)
+    return pick.order_by(_NEWEST_FIRST, plans.c.id.desc()).limit(_LIMIT)
+
+
+@cache
+def in_status_before(*, of_owner: bool) -> sa.Executable:
+    whose = [_OWNERS] if of_owner else []
+    return _places_before(plans.c.status == sa.bindparam("status"), *whose)
+
+
+ASKED_BEFORE = _places_before(_OWNERS, _ASKED)
+NEXT_ASKED_OWNER = sa.select(sa.func.min(plans.c.owner)).where(
+    _IN_SCOPE, _ASKED, plans.c.owner > sa.bindparam("owner")
+)
+
+
+@cache
+def in_doubt_before(*, of_owner: bool) -> sa.Executable:
+    """An envelope's calls may have been sent with no wallet asked. Few plans are watched."""
+    whose = [_OWNERS] if of_owner else []
+    in_doubt = (plans.c.may_have_moved == sa.true()) | (plans.c.status == "unknown")
+    return _pick(_WATCHED, *whose, in_doubt, plans.c.created_ns + 0 <= _NS, _EARLIER)

@@ -2,7 +2,9 @@
 
 from planner.plans.call_keys import key_of
 from planner.plans.plan import SIGNABLE
+from planner.store import queries
 from planner.store.plans import Ledger
+from planner.store.tables import plans
 from tests.planner.venues.envelopes import sign
 from tests.support.history import copy_into_the_past
 from tests.support.stories import asked_deposit, pass_time
@@ -61,3 +63,35 @@ async def test_a_listing_records_every_expiry(agent, chain, monkeypatch):
     for status, ids in (("expired", unsigned[::-1]), ("awaiting_signature", [asked["plan_id"]])):
         listed = (await agent.call("list_plans", status=status))["plans"]
         assert [each["plan_id"] for each in listed] == ids
+
+
+async def test_a_page_does_the_same_work_whatever_the_history(start_agent, chain, owner):
+    agent = await start_agent(WETINK_DATABASE_URL="")
+    database = agent.kit.context.database
+    ended = [await agent.deposit("5"), await agent.deposit("6")]
+    await sign(agent, chain, ended[0])
+    await agent.call("cancel_plan", plan_id=ended[1]["plan_id"])
+    chain.rpc("anvil_mine", hex(70))
+    assert (await agent.status(ended[0]))["final"]
+    values = {"scope": database.scope, "owner": owner, "status": "confirmed", "limit": 10}
+    values |= {"ns": 2**62, "id": ""}
+    asked = [queries.ASKED_BEFORE, queries.NEXT_ASKED_OWNER]
+    for of_owner in (False, True):
+        asked += [
+            it(of_owner=of_owner) for it in (queries.in_status_before, queries.in_doubt_before)
+        ]
+
+    def steps_after(connection, copies):
+        driver, steps = connection.connection.driver_connection, []
+        copy_into_the_past(driver, [each["plan_id"] for each in ended], copies)
+        connection.execute(plans.update().values(watched=False))
+        for query in asked:
+            steps.append(taken := [])
+            driver.set_progress_handler(lambda taken=taken: taken.append(1), 1)
+            connection.execute(query, values).all()
+        driver.set_progress_handler(None, 1)
+        return [len(taken) for taken in steps]
+
+    few = await database.write(lambda it: steps_after(it, 50))
+    many = await database.write(lambda it: steps_after(it, 1_000))
+    assert all(0 < now < 1.5 * was for was, now in zip(few, many, strict=True)), (few, many)
