@@ -17,6 +17,10 @@ from planner.venues.insights import Change
 USUAL_COUNT = 50
 # A source names the vaults, so it must not decide how much is read from the chain.
 MOST_VAULTS = 100
+UNRECORDED = "This wallet holds shares here, yet no record of them was found. History is missing."
+
+# An event, with its time or an estimate of it.
+Timed = tuple[int, Event]
 
 
 async def read_history(
@@ -25,17 +29,17 @@ async def read_history(
     nodes = [context.node(chain.id) for chain in chains]
     sources = [(node, venue) for node in nodes for venue in context.venues_on(node)]
     parts = await asyncio.gather(*(attempt(_read(node, venue, holder)) for node, venue in sources))
-    events, coverage, gaps = [], [], []
+    timed, coverage, gaps = [], [], []
     for (node, venue), part in zip(sources, parts, strict=True):
         if isinstance(part, WetinkError):
             gaps.append(gap(node.chain, f"History in {venue.name} unknown. {part.message}"))
         else:
-            events += part[0]
+            timed += part[0]
             coverage.append(part[1])
             gaps += part[2]
     # The sort is stable, so events of one block keep their order.
-    events.sort(key=lambda each: each.at or "")
-    events.reverse()
+    timed.sort(key=lambda each: each[0])
+    events = [event for _, event in reversed(timed)]
     return History(
         address=holder,
         events=events[:limit],
@@ -46,13 +50,24 @@ async def read_history(
     )
 
 
-async def _read(node: Node, venue: Venue, holder: str) -> tuple[list[Event], Coverage, list[Gap]]:
-    chain = node.chain
-    trail = await venue.insights.trail(node, listed_vaults(chain, venue), holder)
-    vaults = list(dict.fromkeys(each.vault for each in reversed(trail.changes)))[:MOST_VAULTS]
-    states = await venue.states(node, vaults, None) if vaults else {}
-    events = [_event(chain, states[c.vault].tokens, c) for c in trail.changes if c.vault in states]
-    gaps = []
+async def _read(node: Node, venue: Venue, holder: str) -> tuple[list[Timed], Coverage, list[Gap]]:
+    chain, listed = node.chain, listed_vaults(node.chain, venue)
+    trail = await venue.insights.trail(node, listed, holder)
+    named = list(dict.fromkeys(each.vault for each in reversed(trail.changes)))
+    # A source that claims to be whole is held against what the chain says is held.
+    unnamed = [vault for vault in listed if trail.complete and vault not in named]
+    vaults = [*named[:MOST_VAULTS], *unnamed]
+    states = await venue.states(node, vaults, holder if unnamed else None) if vaults else {}
+    events = [
+        (each.timestamp or each.about, _event(chain, states[each.vault].tokens, each))
+        for each in trail.changes
+        if each.vault in states
+    ]
+    gaps = [
+        gap(chain, UNRECORDED, vault)
+        for vault in unnamed
+        if (state := states.get(vault)) and state.holdings and state.holdings.shares
+    ]
     if left_out := len(trail.changes) - len(events):
         gaps.append(gap(chain, f"{left_out} events are left out: their vaults did not answer."))
     coverage = Coverage(

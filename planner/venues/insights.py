@@ -5,6 +5,7 @@ These figures inform a choice; no plan's bounds rest on them. Every method may r
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -28,10 +29,17 @@ class Yield:
     base: Decimal
     rewards: Decimal | None
     source: str
+    # Its shares can be staked for rewards, and the source gave no figure for them.
+    lacks_rewards: bool = False
 
     @property
     def total(self) -> Decimal:
+        """For staked shares. With `lacks_rewards` it is only a lower bound."""
         return self.base + (self.rewards or 0)
+
+    def earned(self, staked: Decimal) -> Decimal | None:
+        """For a holding of which this part, from 0 to 1, is staked."""
+        return None if staked and self.lacks_rewards else self.base + (self.rewards or 0) * staked
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,8 @@ class Change:
     shares: int
     assets: int | None
     tx_hash: str | None = None
+    # With no timestamp, an estimate that only places it among the others.
+    about: int = 0
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,11 @@ class Trail:
     changes: Sequence[Change]
     complete: bool
     note: str
+
+
+def moment(seconds: int) -> str:
+    """For a trail's note, which people read too."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%d %b %Y, %H:%M UTC").lstrip("0")
 
 
 class Insights(Protocol):

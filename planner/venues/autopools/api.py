@@ -9,10 +9,9 @@ from pydantic import AfterValidator, Field, OnErrorOmit
 from planner.chain.node import Node
 from planner.chain.records import Account, Record
 from planner.chain.services import ServiceError
-from planner.text import timestamp
 from planner.values import MAX_UINT256
 from planner.venues.base import VaultTokens
-from planner.venues.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield
+from planner.venues.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield, moment
 
 T = TypeVar("T")
 
@@ -99,9 +98,12 @@ async def balance_changes(node: Node, holder: str) -> Trail:
             break
         rows |= {row.id: row for row in page}
         if len(page) < PAGE_ROWS:
-            return Trail(_changes(rows), True, "All that the subgraph has. It may lag the chain.")
+            has = (
+                "All that the subgraph has" if rows else "The subgraph has nothing for this wallet"
+            )
+            return Trail(_changes(rows), True, f"{has}. It may lag the chain.")
         where["timestamp_lte"] = str(min(row.timestamp for row in page))
-    reached = timestamp(int(where["timestamp_lte"]))
+    reached = moment(int(where["timestamp_lte"]))
     return Trail(_changes(rows), False, f"The subgraph was read back to {reached} only: {stop}.")
 
 

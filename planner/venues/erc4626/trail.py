@@ -1,7 +1,7 @@
 """An account's recent deposits, withdrawals and transfers, from a bounded scan of logs."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from planner.chain.abi import address_topic
 from planner.chain.erc20 import TRANSFER_TOPIC
@@ -9,32 +9,30 @@ from planner.chain.erc4626 import DEPOSIT_TOPIC, WITHDRAW_TOPIC
 from planner.chain.log_limit import WIDEST_SPAN
 from planner.chain.node import Node, NodeError
 from planner.chain.records import Block, Log
-from planner.text import timestamp
 from planner.values import ZERO_ADDRESS
-from planner.venues.insights import Change, Kind, Trail
+from planner.venues.insights import Change, Kind, Trail, moment
 from planner.verify.log_scan import SPANS_PER_SCAN, scan
 
-# A date takes two requests.
-MOST_DATED = 40
+# A date takes a request for its block.
+MOST_DATED = 80
 
 
 async def recent_trail(node: Node, vaults: Sequence[str], holder: str) -> Trail:
     if not vaults:
         return Trail([], True, "No such vault is listed on this chain.")
-    head = (await node.block()).number
-    first, found = await _scan_back(node, _queries(vaults, holder), head)
-    logs = [log for log in dict.fromkeys(found) if _is_news(log)]
-    hashes = [each for each in dict.fromkeys(log.transaction_hash for log in logs) if each]
-    dated = hashes[:MOST_DATED]
-    blocks = await asyncio.gather(*(_block_of(node, each) for each in dated))
-    times = {each: block.timestamp for each, block in zip(dated, blocks, strict=True) if block}
-    logs.sort(key=lambda log: (times.get(log.transaction_hash or "", 0), log.log_index))
-    changes = [_change(log, holder, times.get(log.transaction_hash or "")) for log in logs]
+    head = await node.block()
+    first, found = await _scan_back(node, _queries(vaults, holder), head.number)
+    logs = sorted(filter(_is_news, set(found)), key=lambda log: (_height(log), log.log_index))
+    heights = list(dict.fromkeys(map(_height, logs)))
+    # The newest are the ones that are shown. The oldest lets those between be placed.
+    wanted = {*heights[-MOST_DATED:], *heights[:1], *([first] if first else [])}
+    blocks = await asyncio.gather(*(_block(node, each) for each in wanted))
+    times = {block.number: block.timestamp for block in (*blocks, head) if block}
+    changes = [_change(log, holder, times) for log in logs]
     if first == 0:
         return Trail(changes, True, "The listed vaults' logs, back to the chain's first block.")
-    start = await _block(node, first)
-    since = f", since {timestamp(start.timestamp)}" if start else ""
-    note = f"Only the logs of blocks {first} to {head}{since}. Anything older is not shown."
+    since = f", since {moment(times[first])}" if first in times else ""
+    note = f"Only the logs of blocks {first} to {head.number}{since}. Anything older is not shown."
     return Trail(changes, False, note)
 
 
@@ -51,7 +49,7 @@ def _queries(vaults: Sequence[str], holder: str) -> list[dict[str, object]]:
 async def _scan_back(
     node: Node, queries: Sequence[dict[str, object]], head: int
 ) -> tuple[int, list[Log]]:
-    """The first block of an unbroken range up to `head`, and its logs, newest span first."""
+    """The first block of an unbroken range up to `head`, and its logs."""
     last, width = head, WIDEST_SPAN
     found: list[Log] = []
     for _ in range(SPANS_PER_SCAN):
@@ -69,7 +67,7 @@ async def _scan_back(
             # The node allows less: ask again, for a span that touches what is already read.
             width = end - first + 1
             continue
-        found += reversed(logs)
+        found += logs
         last = first - 1
         if last < 0:
             break
@@ -85,21 +83,27 @@ def _is_news(log: Log) -> bool:
     return bool(log.word(0)) and address_topic(ZERO_ADDRESS) not in log.topics
 
 
-def _change(log: Log, holder: str, at: int | None) -> Change:
+def _change(log: Log, holder: str, times: Mapping[int, int]) -> Change:
     kind: Kind
     if log.topics[0] == TRANSFER_TOPIC:
         kind = "transfer_out" if log.topics[1] == address_topic(holder) else "transfer_in"
-        return Change(log.address, at, kind, log.word(0), None, log.transaction_hash)
-    kind = "deposit" if log.topics[0] == DEPOSIT_TOPIC else "withdraw"
-    return Change(log.address, at, kind, log.word(1), log.word(0), log.transaction_hash)
+        shares, assets = log.word(0), None
+    else:
+        kind = "deposit" if log.topics[0] == DEPOSIT_TOPIC else "withdraw"
+        shares, assets = log.word(1), log.word(0)
+    at, about = times.get(_height(log)), _estimate(_height(log), times)
+    return Change(log.address, at, kind, shares, assets, log.transaction_hash, about)
 
 
-async def _block_of(node: Node, tx_hash: str) -> Block | None:
-    try:
-        receipt = await node.receipt(tx_hash)
-    except NodeError:
-        return None
-    return await _block(node, receipt.block_number) if receipt else None
+def _height(log: Log) -> int:
+    return log.block_number or 0
+
+
+def _estimate(height: int, times: Mapping[int, int]) -> int:
+    """A block's time, from the dated blocks on either side of it."""
+    above = min((each for each in times if each >= height), default=max(times))
+    below = max((each for each in times if each <= height), default=above)
+    return times[below] + (times[above] - times[below]) * (height - below) // max(1, above - below)
 
 
 async def _block(node: Node, number: int) -> Block | None:

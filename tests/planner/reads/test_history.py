@@ -1,6 +1,10 @@
 """get_history: both sources, and how far back each says that it went."""
 
+import re
+
 from planner.venues.autopools import api
+from planner.venues.erc4626 import trail
+from sandbox.services import subgraph
 from tests.planner.reads.stories import USDC, hold_staked, reasons
 from tests.planner.venues.envelopes import hold_shares
 from tests.support.proxy import rpc_error
@@ -53,7 +57,7 @@ async def test_paging_goes_to_the_end_or_says_where_it_stopped(agent, chain):
     chain.services.extra_history_rows = api.PAGE_ROWS * api.MOST_PAGES + 2
     result = await agent.call("get_history")
     assert not result["complete"]
-    assert "read back to 20" in coverage(result, "autopools")["note"]
+    assert re.search(r"back to \d+ \w+ 20\d\d,", coverage(result, "autopools")["note"])
 
 
 async def test_a_page_that_fails_keeps_the_pages_before_it(agent, chain):
@@ -88,3 +92,46 @@ async def test_a_narrow_node_still_gives_the_newest_logs(start_agent, new_proxy,
     proxy.overrides["eth_getLogs"] = lambda _: rpc_error(-32602, "no logs here")
     result = await agent.call("get_history")
     assert (result["events"], result["complete"], len(result["gaps"])) == ([], False, 1)
+
+
+async def test_the_newest_are_shown_when_not_every_event_can_be_dated(
+    start_agent, new_proxy, chain, owner, monkeypatch
+):
+    monkeypatch.setattr(trail, "MOST_DATED", 2)
+    vault = chain.addresses.vault
+    hold_shares(chain, USDC)
+    pass_time(chain, 600)
+    hold_shares(chain, 50 * USDC, vault)
+    for whole in (2, 3, 4):
+        arguments = (whole * USDC, owner, owner)
+        chain.send(vault, "withdraw(uint256,address,address)", *arguments, sender=owner)
+    for whole in (5, 6):
+        hold_shares(chain, whole * USDC, vault)
+    newest, proxy = chain.rpc("eth_blockNumber"), new_proxy()
+    pass_time(chain, 60)
+    agent = await start_agent(WETINK_RPC_31337=proxy.url)
+
+    async def shown(**arguments):
+        events = (await agent.call("get_history", **arguments))["events"]
+        return [(each["assets"]["decimal"], each["at"] is not None) for each in events]
+
+    older = [("4", False), ("3", False), ("2", False), ("50", True), ("1", True)]
+    assert await shown() == [("6", True), ("5", True), *older]
+    proxy.overrides["eth_getBlockByNumber"] = lambda params: (
+        rpc_error(-32602, "no")
+        if params[0] == newest
+        else proxy.forward("eth_getBlockByNumber", params)
+    )
+    assert await shown(limit=2) == [("6", False), ("5", True)]
+
+
+async def test_an_empty_subgraph_is_held_against_the_chain(agent, chain, monkeypatch):
+    result = await agent.call("get_history")
+    assert result["complete"]
+    assert "nothing for this wallet. It may lag" in coverage(result, "autopools")["note"]
+
+    hold_staked(chain, 100 * USDC)
+    monkeypatch.setattr(subgraph, "balance_changes", lambda *_, **__: [])
+    result = await agent.call("get_history")
+    assert (result["events"], result["complete"]) == ([], False)
+    assert [gap["vault"] for gap in result["gaps"]] == [chain.addresses.usd_pool]
