@@ -3,10 +3,14 @@
 from planner.chain.fees import read_prices
 from planner.chain.multicall import read_all
 from planner.chain.node import Node
+from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.flow.resolving import FoundVault
 from planner.inputs.amounts import Portion, Typed, parse_amount
-from planner.plans.intents import VaultAction
+from planner.plans.intents import Intent, VaultAction
+from planner.plans.plan import Plan
+from planner.plans.summary import swaps_out
+from planner.text import decimal
 from planner.values import Token
 from planner.venues.shared import balance_read
 
@@ -75,6 +79,23 @@ async def size_exit(
         "unstake": (held.staked_shares, f"Staked, {owner} holds"),
     }.get(action, (held.shares, f"{owner} holds"))
     return None, _part(size, whole, share, where, action)
+
+
+def unit_advice(chain: Chain, plan: Plan, typed: Typed | None) -> str | None:
+    """For a bare number beside `token`, which may have been meant in that token."""
+    intent = plan.intent
+    if not (isinstance(intent, Intent) and intent.amount and swaps_out(chain, intent)):
+        return None
+    asset, token, payments = intent.asset, intent.paid_in, plan.baseline.payments
+    if str(typed).strip().casefold().endswith(asset.symbol.casefold()):
+        return None
+    number = decimal(intent.amount, asset.decimals)
+    advice = f"Check the unit: this takes out {number} {asset.symbol}, not {number} {token.symbol}."
+    if not payments:
+        return advice
+    meant = intent.amount * 10**token.decimals // 10**asset.decimals
+    needed = asset.show(meant * intent.amount // payments[-1].expected, up=True)
+    return f"{advice} For {number} {token.symbol}, prepare it again with about {needed}."
 
 
 def _part(portion: Portion, held: int, token: Token, holds: str, action: str) -> int:

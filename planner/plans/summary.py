@@ -15,12 +15,12 @@ def summarise(chain: Chain, intent: Intent, effects: Sequence[Effect] = ()) -> s
         return f"{ask}."
     spend, receive = bounded[0], bounded[-1]
     prices = []
-    if spend.expected != spend.limit:
-        most = spend.token.show(spend.limit, up=True)
-        prices.append(f"about {spend.token.show(spend.expected, up=True)} (at most {most})")
-    if receive.expected != receive.limit or receive.token != intent.asset or not prices:
-        least = receive.token.show(receive.limit)
-        prices.append(f"about {receive.token.show(receive.expected)} (at least {least})")
+    # An exit by amount is asked for in the asset, so the shares are what it costs.
+    by_amount = intent.action != "deposit" and intent.shares is None
+    if by_amount:
+        prices.append(_figure(spend))
+    if not by_amount or receive.token != intent.asset or receive.limit != intent.amount:
+        prices.append(_figure(receive, exact=by_amount and not swaps_out(chain, intent)))
     parts = [f"{ask} for {', to get '.join(prices)}", receive.note]
     parts += [
         f"plus about {each.token.show(each.expected)} {each.note}"
@@ -32,7 +32,26 @@ def summarise(chain: Chain, intent: Intent, effects: Sequence[Effect] = ()) -> s
     if receive.party != intent.owner:
         name = f" ({intent.receiver_name})" if intent.receiver_name else ""
         parts.append(f"paid to {receive.party}{name}")
-    return ", ".join(filter(None, parts)) + "."
+    sentence = ", ".join(filter(None, parts)) + "."
+    if by_amount and swaps_out(chain, intent):
+        sentence += f" The amount is in {intent.asset.symbol}, not in {intent.paid_in.symbol}."
+    return sentence
+
+
+def swaps_out(chain: Chain, intent: Intent) -> bool:
+    """Whether a withdrawal pays another token than its asset. Unwrapping is no swap."""
+    listed = chain.token(intent.asset.address)
+    unwraps = intent.paid_in.is_native and listed is not None and listed.peg == "native"
+    return intent.action == "withdraw" and intent.token is not None and not unwraps
+
+
+def _figure(effect: Effect, *, exact: bool = False) -> str:
+    pays = effect.kind == "spend"
+    expected, limit = (effect.token.show(raw, up=pays) for raw in (effect.expected, effect.limit))
+    bound = "at most" if pays else "at least"
+    if effect.expected != effect.limit:
+        return f"about {expected} ({bound} {limit})"
+    return limit if exact else f"{bound} {limit}"
 
 
 def _ask(intent: Intent) -> str:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from planner.flow import comparing, tidying
 from planner.flow.preparing import Request, prepare
+from planner.flow.sizing import unit_advice
 from planner.inputs.amounts import refuse_percentage
 from planner.plans.plan import Plan
 from planner.results.envelope import Envelope, MoveEnvelope, envelope
@@ -17,8 +18,13 @@ VaultArg = Annotated[str, Field(description="Symbol or address, from list_vaults
 TokenArg = Annotated[
     str | None, Field(description='Symbol, address or "ETH". Default: the vault\'s own asset')
 ]
+PayoutArg = Annotated[
+    str | None,
+    Field(description='What the amount is swapped for: symbol, address or "ETH". Default: no swap'),
+]
 AssetsArg = Annotated[
-    TypedAmount | None, Field(description=f"Whole tokens of the vault's asset, {SIZE}")
+    TypedAmount | None,
+    Field(description=f"Always in the vault's own asset (USDC for a USDC vault), {SIZE}"),
 ]
 SharesArg = Annotated[TypedAmount | None, Field(description="Whole shares, instead of amount")]
 StakedArg = Annotated[TypedAmount, Field(description=f"Whole shares, {SIZE}")]
@@ -71,18 +77,22 @@ def register(server: MCPServer[None], kit: Kit) -> None:
         vault: VaultArg,
         amount: AssetsArg = None,
         shares: SharesArg = None,
-        token: TokenArg = None,
+        token: PayoutArg = None,
         receiver: Annotated[
             str | None, Field(description="Saved label, address or ENS name. Default: the owner")
         ] = None,
         slippage_bps: SlippageArg = None,
     ) -> Envelope:
-        """Drafts and simulates a withdrawal, unstaking as needed, paid in `token`. Give amount or
-        shares. Nothing is sent until the user signs: call request_signature next."""
+        """Drafts and simulates a withdrawal, unstaking as needed. Give amount or shares; amount
+        never counts `token`. Nothing is sent until the user signs: call request_signature next."""
         request = Request(
             "withdraw", chain, vault, amount, shares, token, receiver, slippage_bps=slippage_bps
         )
-        return shown(await prepare(context, request))
+        plan = await prepare(context, request)
+        result, advice = shown(plan), unit_advice(context.chain(chain), plan, amount)
+        if advice and result.next_action:
+            result.next_action.why = f"{advice} {result.next_action.why}"
+        return result
 
     @tool
     async def prepare_move(

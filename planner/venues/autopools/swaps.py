@@ -1,10 +1,14 @@
 """Swap quotes for zaps. The service is untrusted: we keep only its route, and set our own limit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from typing import Annotated
 
+import httpx
 from pydantic import Field
+from pydantic_core import to_json
 
 from planner.chain.abi import to_bytes
 from planner.chain.guesses import Look
@@ -25,6 +29,8 @@ SYSTEM_NAME = "gen3"
 LEAST_QUOTE_SECONDS = 10
 REVIEW_PRICE_BPS = 100
 HALT_PRICE_BPS = 300
+REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
+NO_ROUTE = re.compile(r"\bno (swap|quote|route(?! to host))s?\b", re.IGNORECASE)
 
 
 class _SwapCall(Record):
@@ -33,7 +39,7 @@ class _SwapCall(Record):
 
 class _Reply(Record):
     async_swapper: Account
-    buy_amount: int = Field(gt=0, lt=2**200)
+    buy_amount: int = Field(ge=0, lt=2**200)
     expiration: int = Field(gt=0)
     tx: _SwapCall
 
@@ -70,9 +76,24 @@ async def fetch_swap(
         "taker": router,
         "transferToCaller": False,
     }
-    reply: _Reply = await node.services.ask("swap_quote", _Reply, request)
+    response = await node.services.send("swap_quote", "POST", content=to_json(request))
+    reply: _Reply | None = None
+    if response.is_success or not _is_refusal(response):
+        reply = node.services.parse("swap_quote", _Reply, response)
+    if reply is None or not reply.buy_amount:
+        raise WetinkError(
+            "no_quote",
+            f"The swap service found no way to swap {sell.show(amount)} for {buy.symbol} on "
+            f"{node.chain.name}.",
+            "Use the vault's own asset, which needs no swap, or another token or amount.",
+        )
     data = to_bytes(reply.tx.data)
     return Swap(sell, buy, amount, reply.buy_amount, reply.async_swapper, data, reply.expiration)
+
+
+def _is_refusal(response: httpx.Response) -> bool:
+    """Of this trade, which waiting will not cure. Its status for that is not documented."""
+    return response.status_code in REFUSALS or bool(NO_ROUTE.search(response.text[:2_000]))
 
 
 def check_reads(look: Look, swap: Swap) -> list[Read]:

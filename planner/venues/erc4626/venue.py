@@ -16,6 +16,7 @@ from planner.venues.erc4626 import abi, capacity, reads
 from planner.venues.erc4626.build import build
 from planner.venues.erc4626.insights import Erc4626Insights
 from planner.venues.insights import Insights
+from planner.venues.overdraft import with_overdraft
 from planner.venues.shared import allowances, not_a_vault
 from planner.venues.standard import size_reads, tokens_of
 
@@ -64,7 +65,8 @@ class Erc4626:
 
         look, readings = await self._guesses.read(node, intent.owner, ask)
         quote = reads.quote(node.chain, _require(look, intent.vault), intent, readings)
-        return Snapshot(readings.head, partial(build, quote, intent))
+        snapshot = Snapshot(readings.head, partial(build, quote, intent))
+        return await with_overdraft(node, intent, quote, snapshot)
 
     async def shortage(
         self, node: Node, intent: Intent, before: Sequence[Call], block: int
