@@ -1,4 +1,7 @@
-"""One address is one key on every chain, but a contract wallet is whatever was deployed there."""
+"""Whether the receiver can use what arrives.
+
+One address is one key on every chain, but a contract wallet is whatever was deployed there.
+"""
 
 import asyncio
 from collections.abc import Iterator
@@ -6,12 +9,15 @@ from dataclasses import dataclass
 
 from planner.chain.abi import Function
 from planner.chain.accounts import Account, read_account
+from planner.chain.fees import read_prices
 from planner.chain.multicall import Read, read_all
 from planner.chain.node import Node
 from planner.plans.draft import PlanWarning, warning
 from planner.plans.intents import CashOutIntent
 
 GET_OWNERS = Function("getOwners()", "address[]")
+# About what one transfer of USDC takes.
+TRANSFER_GAS = 65_000
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,32 @@ class Holder:
 async def recipient_warnings(
     source: Node, destination: Node, intent: CashOutIntent
 ) -> list[PlanWarning]:
-    here, there = await asyncio.gather(
-        _read_holder(source, intent.receiver), _read_holder(destination, intent.receiver)
+    here, there, about_gas = await asyncio.gather(
+        _read_holder(source, intent.receiver),
+        _read_holder(destination, intent.receiver),
+        _gas_warnings(destination, intent),
     )
-    return list(_judge(intent, source.chain.name, here, there))
+    # A contract wallet's gas is paid by whoever sends its transactions.
+    gasless = here.is_contract or there.is_contract
+    return [*_judge(intent, source.chain.name, here, there), *([] if gasless else about_gas)]
+
+
+async def _gas_warnings(destination: Node, intent: CashOutIntent) -> list[PlanWarning]:
+    """The money arrives without gas, but cannot leave without it."""
+    if intent.receiver != intent.owner:
+        return []
+    readings, prices = await asyncio.gather(
+        read_all(destination, [], intent.owner), read_prices(destination, [])
+    )
+    held, chain = readings.head.native_balance, destination.chain
+    if held and (prices is None or held >= prices.fee(TRANSFER_GAS)):
+        return []
+    coin = chain.native_symbol
+    message = (
+        f"Your wallet has {'too little' if held else 'no'} {coin} on {chain.name}. The USDC "
+        f"arrives without it, but you will need some {coin} there to send or spend it."
+    )
+    return [warning("no_gas_on_arrival", "info", message)]
 
 
 async def _read_holder(node: Node, address: str) -> Holder:

@@ -39,3 +39,17 @@ async def test_another_receiver_is_offered_the_way_through_the_owner(bridge_agen
     offer = plan["alternative"]
     instead = await bridge_agent.call(offer["tool"], **offer["arguments"])
     assert (instead["warnings"], instead["effects"][-1]["party"]) == ([], bridge.source.owner)
+
+
+async def test_an_owner_with_no_gas_on_the_destination_is_told(bridge_agent, bridge):
+    async def said(tool="prepare_cash_out", **more):
+        result = await bridge_agent.call(tool, **ROUTE, amount="500", **more)
+        return [(w["level"], w["message"]) for w in result["warnings"] if "gas" in w["code"]]
+
+    assert await said() == []
+    for balance, has in (("0x0", "has no ETH"), ("0x1", "has too little ETH")):
+        bridge.destination.rpc("anvil_setBalance", bridge.source.owner, balance)
+        ((level, message),) = await said()
+        assert (level, f"{has} on {bridge.destination.name}" in message) == ("info", True)
+    assert await said("quote_cash_out") == [(level, message)]
+    assert await said(receiver=bridge.source.stranger) == []
