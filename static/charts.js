@@ -1,6 +1,6 @@
 // Charts as SVG, built node by node. Numbers here only place pixels: every label comes in words.
 
-import { element } from "./dom.js";
+import { element, fill } from "./dom.js";
 
 const WIDTH = 300;
 const HEIGHT = 100;
@@ -43,19 +43,40 @@ export function line(points, description) {
   const x = (index) => ((times[index] - times[0]) / (times.at(-1) - times[0] || 1)) * WIDTH;
   const y = (index) => MARGIN + (high === low ? 0.5 : (high - values[index]) / (high - low)) * (HEIGHT - 2 * MARGIN);
   const path = `M${points.map((_, index) => `${x(index).toFixed(1)} ${y(index).toFixed(1)}`).join("L")}`;
-  const reach = WIDTH / points.length;
-  const tips = points.map(({ date, words }, index) =>
-    shape("rect", { x: x(index) - reach / 2, width: reach, height: HEIGHT }, shape("title", {}, `${day(date)}: ${words}`)),
-  );
+  const cursor = shape("path", { class: "cursor" });
   const picture = shape(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": description },
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": description, tabindex: 0 },
     shape("path", { class: "area", d: `${path}V${HEIGHT}H0Z` }),
     shape("path", { class: "stroke", d: path }),
-    ...tips,
+    cursor,
   );
+  const readout = element("output", {}, "Touch or point at the chart for a day’s price");
+  onPick(picture, points.map((_, index) => x(index)), (index) => {
+    cursor.setAttribute("d", `M${x(index).toFixed(1)} 0V${HEIGHT}`);
+    fill(readout, `${day(points[index].date)}: `, element("b", {}, points[index].words));
+  });
   const end = ({ date, words }) => element("span", {}, element("b", {}, words), day(date));
-  return element("div", { class: "line" }, picture, element("p", {}, end(points[0]), end(points.at(-1))));
+  return element("div", { class: "line" }, readout, picture, element("p", {}, end(points[0]), end(points.at(-1))));
+}
+
+// Calls `pick` with the index of the place nearest a finger or a mouse, or reached by arrow keys.
+function onPick(picture, places, pick) {
+  let picked = places.length;
+  const choose = (index) => pick((picked = Math.max(0, Math.min(places.length - 1, index))));
+  const point = ({ clientX }) => {
+    const { left, width } = picture.getBoundingClientRect();
+    const distances = places.map((place) => Math.abs(place - ((clientX - left) / width) * WIDTH));
+    choose(distances.indexOf(Math.min(...distances)));
+  };
+  picture.addEventListener("pointerdown", point);
+  picture.addEventListener("pointermove", point);
+  picture.addEventListener("keydown", (event) => {
+    const to = { ArrowLeft: picked - 1, ArrowRight: picked + 1, Home: 0, End: places.length }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    choose(to);
+  });
 }
 
 const day = (date) => new Date(date).toLocaleDateString([], { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });

@@ -46,20 +46,21 @@ function position({ symbol, vault, chain, status, value, usd, facts }, charts) {
   );
 }
 
-export function drawCharts({ allocation, prices, apy, gaps }) {
-  const chart = (title, extra, body) =>
-    element("div", {}, element("h4", {}, title, extra && element("b", {}, extra)), body);
+export function drawCharts({ allocation, prices, apy, gaps }, { staked }) {
+  const { figure, note } = apy?.[staked] ?? {};
+  const chart = (title, extra, ...body) =>
+    element("div", {}, element("h4", {}, title, extra && element("b", {}, extra)), ...body);
   const [first, last] = [prices[0], prices.at(-1)];
   const description = first && `Share price, from ${first.words} on ${first.date} to ${last.words} on ${last.date}`;
   const history = prices.length > 1 ? line(prices, description) : soft("No history to draw.");
   return [
-    (apy || prices.length > 1 || !gaps.length) && chart("Share price", apy, history),
+    (apy || prices.length > 1 || !gaps.length) && chart("Share price", figure, history, note && element("p", { class: "soft apy-note" }, note)),
     allocation.length && chart("Where the money is", null, ring(allocation)),
     gaps.length && gap(gaps.join("\n")),
   ];
 }
 
-export function drawWallet({ linked, balances, balances_usd: usd, allowances, gaps }) {
+export function drawWallet({ linked, balances, together, allowances, slippage_room: room, gaps }) {
   if (!linked) return unlinked("what it can deposit");
   const chains = [...new Set(balances.map(({ chain }) => chain))];
   const held = chains.map((name) =>
@@ -76,8 +77,10 @@ export function drawWallet({ linked, balances, balances_usd: usd, allowances, ga
   return [
     unsure && gap("Balances or allowances may be missing here. The gaps are named under Positions."),
     rows(held) || (!unsure && empty("None of the tokens that Wetink knows.", "Which tokens can I deposit?")),
-    usd && chains.length && spread(soft("Together"), element("b", {}, usd)),
-    allowances.length ? leftovers(allowances) : !unsure && soft("No allowance is left with the vaults and routers that Wetink uses."),
+    together && chains.length && spread(soft("Together"), element("b", {}, together)),
+    allowances.length && leftovers(allowances),
+    ...room.map((words) => soft(words)),
+    !(unsure || allowances.length || room.length) && soft("No allowance is left with the vaults and routers that Wetink uses."),
   ];
 }
 
@@ -101,7 +104,7 @@ const allowance = ({ amount, spender, spender_name: name, chain }) =>
 
 export function drawHistory({ linked, events, complete, limits, gaps }) {
   if (!linked) return unlinked("its history");
-  const text = complete ? "No deposits or withdrawals yet." : "Nothing was found in what could be read.";
+  const text = complete ? "No deposits or withdrawals were found." : "Nothing was found in what could be read.";
   const list = events.length ? folded(events.map(event), 6) : [empty(text, "What have I deposited and withdrawn?")];
   return [...gaps.map(gap), ...list, ...limits.map((words) => soft(words))];
 }

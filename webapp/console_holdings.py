@@ -5,9 +5,11 @@ from decimal import Decimal
 
 from planner.context import Context
 from planner.flow.history import read_history
-from planner.flow.positions import read_positions
+from planner.flow.listing import NO_REWARDS_FIGURE
+from planner.flow.positions import held_vaults, is_slippage_room, positions_in
+from planner.flow.surveying import survey
 from planner.flow.vault_detail import read_vault
-from planner.results.positions import Position, Positions
+from planner.results.positions import Balance, Position, Positions
 from planner.results.vaults import Allocation, VaultDetail
 from planner.text import percent
 from webapp.console_words import amount_words, chain_name, dollars, gap_words, short
@@ -28,21 +30,33 @@ async def holdings(context: Context) -> Json:
     owner = await context.owner()
     if owner is None:
         return {"linked": False, "positions": []}
-    found = await read_positions(context, context.settings.enabled_chains, owner)
+    chains = context.settings.enabled_chains
+    seen = await survey(context, chains, owner)
+    found = positions_in(seen, chains, owner)
+    room = [each for each in found.allowances if is_slippage_room(seen, each)]
+    # A vault's shares can be a listed token too, and are shown once, as a position.
+    balances = [
+        each
+        for each in found.balances
+        if int(each.raw) and not context.chain(each.chain_id).vault(each.token)
+    ]
     return {
         "linked": True,
         "total": _total(found),
-        "positions": [_position(context, each) for each in found.positions],
+        "positions": [
+            _position(context, each) | {"staked": _staked(held.staked_part)}
+            for each, held in zip(found.positions, held_vaults(seen), strict=True)
+        ],
         "balances": [
             {
                 "chain": chain_name(context, each.chain_id),
                 "amount": amount_words(each),
                 "usd": dollars(each.usd),
             }
-            for each in found.balances
-            if int(each.raw)
+            for each in balances
         ],
-        "balances_usd": dollars(found.total.balances_usd),
+        "together": dollars(found.total.balances_usd)
+        or ((priced := _priced(balances)) and f"At least {priced}"),
         "allowances": [
             {
                 "chain": chain_name(context, each.chain_id),
@@ -51,6 +65,13 @@ async def holdings(context: Context) -> Json:
                 "spender_name": each.spender_name,
             }
             for each in found.allowances
+            if each not in room
+        ],
+        "slippage_room": [
+            f"{amount_words(each)} is still approved for {each.spender_name} on "
+            f"{chain_name(context, each.chain_id)}. A withdrawal kept it as room for the price to "
+            "move, and you need do nothing about it."
+            for each in room
         ],
         "gaps": gap_words(context, found.gaps),
     }
@@ -58,12 +79,21 @@ async def holdings(context: Context) -> Json:
 
 def _total(found: Positions) -> Json:
     whole = found.total.positions_usd
-    priced = sum(Decimal(each.usd) for each in found.positions if each.usd is not None)
     return {
         "whole": whole is not None,
-        "usd": dollars(whole or (str(priced) if priced else None)),
+        "usd": dollars(whole) or _priced(found.positions),
         "note": found.total.note,
     }
+
+
+def _priced(rows: Sequence[Position | Balance]) -> str | None:
+    usd = sum(Decimal(each.usd) for each in rows if each.usd is not None)
+    return dollars(str(usd)) if usd else None
+
+
+def _staked(part: Decimal) -> str:
+    """A key of `_apy`'s answer."""
+    return "all" if part == 1 else "some" if part else "none"
 
 
 def _position(context: Context, position: Position) -> Json:
@@ -93,8 +123,29 @@ async def vault_charts(context: Context, chain_id: int, vault: str) -> Json:
     return {
         "allocation": _slices(detail.destinations or []),
         "prices": _prices(detail),
-        "apy": f"{detail.apy.total}% APY" if detail.apy else None,
+        "apy": _apy(detail),
         "gaps": [each.reason for each in detail.gaps],
+    }
+
+
+def _apy(detail: VaultDetail) -> Json | None:
+    """For a holding of which all, some or none is staked: only staked shares earn rewards."""
+    if (apy := detail.apy) is None:
+        return None
+    base = {"figure": f"{apy.base}% APY"}
+    if any(each.reason == NO_REWARDS_FIGURE for each in detail.gaps):
+        least = {"figure": f"At least {apy.base}% APY"}
+        return {"none": base, "some": least, "all": least}
+    if not Decimal(apy.rewards or 0):
+        return {"none": base, "some": base, "all": base}
+    rewards = f"{apy.rewards}% in rewards"
+    return {
+        "none": base | {"note": f"Staking these shares would add {rewards}."},
+        "some": {
+            "figure": f"{apy.base}% to {apy.total}% APY",
+            "note": f"Only the staked shares earn the {rewards}.",
+        },
+        "all": {"figure": f"{apy.total}% APY", "note": f"That includes {rewards} for staking."},
     }
 
 
@@ -129,6 +180,7 @@ async def past(context: Context) -> Json:
     ]
     if found.omitted:
         limits.append(f"Older events left out: {found.omitted}.")
+    limits.append("History can run behind the chain, so a transaction may be missing for a while.")
     return {
         "linked": True,
         "events": [

@@ -7,7 +7,7 @@ from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.changes import look_closer, vault_item
-from planner.flow.positions import leftover_allowances
+from planner.flow.positions import is_slippage_room, leftover_allowances
 from planner.flow.preparing import draft_plan
 from planner.flow.surveying import Found, Survey, attempt, dollars
 from planner.plans.draft import effects_of
@@ -101,7 +101,7 @@ async def rewards_item(context: Context, seen: Survey, owner: str, owing: Sequen
 
 
 def allowances(context: Context, seen: Survey, plans: Sequence[Plan]) -> Iterator[Item]:
-    """One that a plan in flight is about to use is not left over."""
+    """Not one that a plan in flight is about to use, nor what an ordinary exit leaves."""
     in_use = {
         (plan.intent.chain_id, effect.token.address, effect.party)
         for plan in plans
@@ -110,7 +110,7 @@ def allowances(context: Context, seen: Survey, plans: Sequence[Plan]) -> Iterato
         if effect.kind == "spend"
     }
     for each in leftover_allowances(seen):
-        if (each.chain_id, each.token, each.spender) in in_use:
+        if (each.chain_id, each.token, each.spender) in in_use or is_slippage_room(seen, each):
             continue
         chain, size = (
             context.node(each.chain_id).chain,

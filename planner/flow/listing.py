@@ -31,6 +31,7 @@ T = TypeVar("T")
 Key = tuple[int, str]
 
 USUAL_COUNT = 20
+NO_REWARDS_FIGURE = "What staking pays is unknown, so the APY leaves it out."
 
 
 async def read_vaults(
@@ -68,9 +69,14 @@ async def describe(
 async def read_yields(
     context: Context, found: Sequence[Found]
 ) -> tuple[dict[Key, Yield], list[Gap]]:
-    return await _ask_venues(
+    yields, gaps = await _ask_venues(
         context, found, "APY unknown.", lambda insights, node, vaults: insights.yields(node, vaults)
     )
+    for each in found:
+        earns, matters = yields.get(key(each)), each.state.holdings is None or each.staked_part
+        if earns and earns.lacks_rewards and matters:
+            gaps.append(gap(each.chain, NO_REWARDS_FIGURE, each.address))
+    return yields, gaps
 
 
 def key(found: Found) -> Key:

@@ -12,6 +12,7 @@ from planner.flow.surveying import (
     gap,
     known_dollars,
     survey,
+    to_cent,
 )
 from planner.plans.effects import is_unlimited
 from planner.results.common import amount, known_amount
@@ -33,7 +34,12 @@ Held = tuple[Chain, Token, int | None]
 async def read_positions(
     context: Context, chains: Sequence[Chain], holder: str, name: str | None = None
 ) -> Positions:
-    seen = await survey(context, chains, holder)
+    return positions_in(await survey(context, chains, holder), chains, holder, name)
+
+
+def positions_in(
+    seen: Survey, chains: Sequence[Chain], holder: str, name: str | None = None
+) -> Positions:
     held = held_vaults(seen)
     invested = [(each.chain, each.state.tokens.asset, each.state.value) for each in held]
     spendable = [each for chain in chains for each in _spendable(seen, chain, holder)]
@@ -85,6 +91,12 @@ def leftover_allowances(seen: Survey) -> list[LeftoverAllowance]:
     return list(granted.values())
 
 
+def is_slippage_room(seen: Survey, allowance: LeftoverAllowance) -> bool:
+    """Whether it is no more than an ordinary exit by amount leaves."""
+    grant = (allowance.chain_id, allowance.token, allowance.spender)
+    return int(allowance.raw) <= seen.slippage_room.get(grant, 0)
+
+
 def _position(seen: Survey, found: Found) -> Position:
     chain, state = found.chain, found.state
     asset, share = state.tokens.asset, state.tokens.share
@@ -111,7 +123,7 @@ def _position(seen: Survey, found: Found) -> Position:
 
 
 def _spendable(seen: Survey, chain: Chain, holder: str) -> list[Held]:
-    """The chain's coin, its listed tokens, and any other asset of a vault."""
+    """The chain's coin, its listed tokens, any other asset of a vault, and claimed rewards."""
     found: dict[str, Held] = {}
     if readings := seen.readings.get(chain.id):
         found[chain.native.address] = (chain, chain.native, readings.head.native_balance)
@@ -122,6 +134,9 @@ def _spendable(seen: Survey, chain: Chain, holder: str) -> list[Held]:
         # A listed vault's shares are counted as a position.
         if state.holdings and not chain.vault(state.tokens.asset.address):
             found[state.tokens.asset.address] = (chain, state.tokens.asset, state.holdings.assets)
+    for reward, raw in seen.reward_balances.get(chain.id, {}).items():
+        if raw != 0 and not chain.vault(reward.address):
+            found.setdefault(reward.address, (chain, reward, raw))
     return list(found.values())
 
 
@@ -131,7 +146,8 @@ def _total(
     # A token may be both listed and a vault's share, and must not count twice.
     spendable = [each for each in spendable if not each[0].vault(each[1].address)]
     positions, balances = ([seen.usd(*each) for each in part] for part in (invested, spendable))
-    in_vaults, in_wallet = (sum(usd or 0 for usd in part) for part in (positions, balances))
+    # Each row as it is shown, so that the rows add up to the total.
+    in_vaults, in_wallet = (sum(to_cent(usd or 0) for usd in it) for it in (positions, balances))
     positions_whole = None not in positions and not any(m.affects_value for m in seen.missing)
     balances_whole = None not in balances and all(c.id in seen.readings for c in chains)
     complete = positions_whole and balances_whole

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from planner.chain.ens import resolve_name
 from planner.chain.guesses import Guesses
 from planner.chain.node import Node
-from planner.config.catalog import Chain
+from planner.config.catalog import Chain, ListedToken
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.flow.surveying import survey
 from planner.inputs.addresses import is_ens_name
 from planner.inputs.labels import is_label
 from planner.inputs.names import marked_chains, parse_chain_address, parse_listed
@@ -50,20 +51,40 @@ async def find_vault(context: Context, node: Node, typed: str) -> FoundVault:
     raise refusal
 
 
-async def find_token(node: Node, typed: str, *also: Token) -> Token:
-    """A listed token, one of `also`, the chain's coin, or any token by its address."""
+async def find_token(context: Context, node: Node, typed: str, *also: Token) -> Token:
+    """The chain's coin, one of `also`, a listed token, a reward, or any token by its address."""
     chain, wanted = node.chain, typed.strip().casefold()
     if wanted in (chain.native_symbol.casefold(), "native", NATIVE_MARKER):
         return chain.native
     for token in also:
         if wanted == token.symbol.casefold():
             return token
-    address = parse_listed(typed, "token", chain.tokens, chain)
+    try:
+        address = parse_listed(typed, "token", chain.tokens, chain)
+    except WetinkError as error:
+        # Only now, since a reward token names itself and must not pass for a listed one.
+        if error.code != "unknown_token":
+            raise
+        address = parse_listed(typed, "token", await _with_rewards(context, chain), chain)
     look, _ = await Guesses().read(node, ZERO_ADDRESS, lambda look: look.token(address))
     if token_found := look.token(address):
         return token_found
     message = f"{address} does not answer as a token on {chain.name}."
     raise WetinkError("unknown_token", message, "Check the chain and the address.")
+
+
+async def _with_rewards(context: Context, chain: Chain) -> list[ListedToken]:
+    """The listed tokens, and those that the listed vaults pay rewards in."""
+    seen = await survey(context, [chain], await context.owner() or ZERO_ADDRESS)
+    rewards = {token.address: token for token in seen.reward_balances[chain.id]}
+    return [
+        *chain.tokens,
+        *(
+            ListedToken.model_construct(symbol=it.symbol, address=address, decimals=it.decimals)
+            for address, it in rewards.items()
+            if not chain.token(address)
+        ),
+    ]
 
 
 async def find_account(context: Context, chain: Chain, typed: str) -> tuple[str, str | None]:

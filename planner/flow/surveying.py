@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import repeat
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from planner.venues.shared import balance_read
 T = TypeVar("T")
 
 USD_DECIMALS = 6
+CENT = 10_000
 USD_NOTE = (
     "USD figures assume that each stablecoin holds its peg, and price ETH by Chainlink. "
     "A token with no peg has no USD figure."
@@ -37,6 +39,14 @@ class Found:
     @property
     def address(self) -> str:
         return self.state.tokens.share.address
+
+    @property
+    def staked_part(self) -> Decimal:
+        """The part of the holder's shares, from 0 to 1, that earns rewards."""
+        held = self.state.holdings
+        if held is None or not held.shares:
+            return Decimal(0)
+        return Decimal(held.staked_shares - held.past_shares) / held.shares
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,10 @@ class Survey:
     readings: dict[int, Readings] = field(default_factory=dict)
     # Granted by earlier plans and still open, whether or not a venue still names the spender.
     granted: list[tuple[Chain, Allowance]] = field(default_factory=list)
+    # By chain id: what the wallet holds of each token that rewards are paid in.
+    reward_balances: dict[int, dict[Token, int | None]] = field(default_factory=dict)
+    # By chain id, token and spender: the most allowance that an ordinary exit has left unused.
+    slippage_room: dict[tuple[int, str, str], int] = field(default_factory=dict)
 
     @property
     def gaps(self) -> list[Gap]:
@@ -76,8 +90,13 @@ class Survey:
         return None if worth is None else int(worth * 10**USD_DECIMALS // 10**pegged.decimals)
 
 
+def to_cent(usd: int) -> int:
+    """The nearest: a vault values a fresh deposit a unit under what was paid in."""
+    return (usd + CENT // 2) // CENT * CENT
+
+
 def dollars(usd: int) -> str:
-    return decimal(usd // 10 ** (USD_DECIMALS - 2), 2)
+    return decimal(to_cent(usd), USD_DECIMALS)
 
 
 def known_dollars(usd: int | None) -> str | None:
@@ -127,6 +146,8 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
         seen.missing += part.missing
         seen.readings |= part.readings
         seen.granted += part.granted
+        seen.reward_balances |= part.reward_balances
+        seen.slippage_room |= part.slippage_room
     return seen
 
 
@@ -162,6 +183,12 @@ async def survey_chain(
             elif holder and None in (state.rewards, state.allowances):
                 unread = WetinkError("read_failed", "Its rewards or allowances could not be read.")
                 part.missing.append(Missing(chain, vault, unread, affects_value=False))
+    part.reward_balances[chain.id] = {
+        token: raw for each in part.found for token, raw in each.state.reward_balances.items()
+    }
+    if traces:
+        for grant, room in traces.slippage_room.items():
+            part.slippage_room[chain.id, grant.token.address, grant.spender] = room
     if traces and chain.id in part.readings:
         _follow_traces(part, chain, traces)
     return part
@@ -172,12 +199,14 @@ def _follow_traces(part: Survey, chain: Chain, traces: Traces) -> None:
     for grant, read in traces.grants.items():
         if left := readings.get(read):
             part.granted.append((chain, Allowance(grant.token, grant.spender, grant.spender, left)))
+    for token, read in traces.rewards.items():
+        part.reward_balances[chain.id].setdefault(token, readings.get(read))
     counted = {ledger for each in part.found for ledger in each.state.ledgers}
     for (share, ledger), read in traces.stakes.items():
         if ledger not in counted and (staked := readings.get(read)):
             message = (
                 f"{share.show(staked)} is staked in {ledger}, which is not a rewarder of a listed "
-                "vault, so it is not counted. prepare_withdraw takes a vault by its address too."
+                "vault, so it is not counted. It can be withdrawn by the vault's address."
             )
             part.missing.append(Missing(chain, share.address, WetinkError("read_failed", message)))
 

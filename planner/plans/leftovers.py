@@ -1,7 +1,25 @@
-"""What a plan that stopped early has changed, though it moved no money."""
+"""What a plan leaves behind, beside the money that it moved."""
 
 from planner.plans.draft import PlanWarning, warning
+from planner.plans.intents import Grant
 from planner.plans.plan import Plan
+
+
+def slippage_room(plan: Plan) -> dict[Grant, int]:
+    """The shares that an exit by amount approved in case the price moved, and did not need.
+
+    No call can both pay an exact amount and use up an exact allowance. Clearing the rest would
+    cost a transaction, and the next exit draws on it first, so nobody is asked to.
+    """
+    return {
+        Grant(token=seen.effect.token, spender=seen.effect.party): seen.effect.limit - seen.amount
+        for each in plan.successes
+        for seen in each.observations
+        if not each.step.message
+        and seen.effect.kind == "spend"
+        and seen.amount is not None
+        and seen.amount < seen.effect.limit
+    }
 
 
 def unstaked_left(plan: Plan) -> list[PlanWarning]:

@@ -135,10 +135,10 @@ async def test_a_slow_or_broken_source_affects_only_its_own_section(
     await person.profile.route("**/api/console/history", held.put, times=1)
     page = await person.open(await console_url(agent))
 
-    await expect(page.locator("#total")).to_contain_text("At least $999.99")
+    await expect(page.locator("#total")).to_contain_text("At least $1,000.00")
     await expect(page.locator("#positions-body > .gap").first).to_contain_text("Second")
     await expect(page.locator("#wallet .gap")).to_be_visible()
-    await expect(page.locator("#wallet")).not_to_contain_text("Together")
+    await expect(page.locator("#wallet")).to_contain_text("TogetherAt least $")
     await expect(page.locator(".position .gap")).to_contain_text("History unknown")
     await expect(page.locator(".position .ring")).to_be_visible()
     await expect(page.locator("#signed")).to_contain_text("Confirmed")
@@ -146,7 +146,7 @@ async def test_a_slow_or_broken_source_affects_only_its_own_section(
 
     await (await held.get()).continue_()
     await expect(page.locator("#history")).to_contain_text("subgraph service")
-    await expect(page.locator("#history")).not_to_contain_text("No deposits or withdrawals yet")
+    await expect(page.locator("#history")).not_to_contain_text("No deposits or withdrawals")
 
     await page.route("**/api/**", lambda route: route.abort())
     await page.click("#reload")

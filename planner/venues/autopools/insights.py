@@ -1,6 +1,7 @@
 """Autopools' yields, fees, allocations and history, from their APIs and the Lens."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from planner.chain.node import Node
 from planner.errors import WetinkError
@@ -14,8 +15,13 @@ class AutopoolInsights:
         self, node: Node, vaults: Sequence[VaultTokens]
     ) -> Mapping[str, Yield | Unknown]:
         known = await api.pool_yields(node)
-        absent = Unknown("The APR service has no usable figure for this pool.")
-        return {each.share.address: known.get(each.share.address, absent) for each in vaults}
+
+        def of(vault: VaultTokens) -> Yield | Unknown:
+            if (earns := known.get(vault.share.address)) is None:
+                return Unknown("The APR service has no usable figure for this pool.")
+            return replace(earns, lacks_rewards=vault.stakes and earns.rewards is None)
+
+        return {each.share.address: of(each) for each in vaults}
 
     async def fees(self, node: Node, vaults: Sequence[str]) -> Mapping[str, FeeRates | Unknown]:
         known = await lens.pool_fees(node)

@@ -22,6 +22,7 @@ from planner.venues.autopools.direct import rewarder_step
 from planner.venues.autopools.layout import Layout, registry
 from planner.venues.autopools.sequences import Sequence
 from planner.venues.base import Reward
+from planner.venues.shared import balance_read
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ def reward_reads(look: Look, layout: Layout, holder: str) -> list[tuple[str, Tok
     for *_, earned in found:
         look.want(earned, Read(earned.to, abi.LOCK_DURATION))
     return found
+
+
+def balance_reads(look: Look, layout: Layout, holder: str) -> dict[Token, Read]:
+    """For what has been claimed, and lies in the wallet."""
+    paid = (token for _, token, _ in reward_reads(look, layout, holder))
+    return {token: balance_read(token.address, holder) for token in paid if token}
 
 
 def dues(look: Look, layout: Layout, holder: str, readings: Readings) -> list[Due] | None:

@@ -17,9 +17,10 @@ from planner.venues.autopools.build import build, build_move
 from planner.venues.autopools.insights import AutopoolInsights
 from planner.venues.autopools.layout import REGISTRY_SETTING, Layout, layout_of
 from planner.venues.autopools.quoting import gather_quote, require_layout
-from planner.venues.autopools.rewards import build_claim, dues, reward_reads, totals
+from planner.venues.autopools.rewards import balance_reads, build_claim, dues, reward_reads, totals
 from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
 from planner.venues.insights import Insights
+from planner.venues.overdraft import with_overdraft
 from planner.venues.shared import allowance_read, allowances, spendable
 from planner.venues.standard import size_reads
 
@@ -56,7 +57,7 @@ class Autopools:
                     spent = spendable(look.chain, [layout.tokens])
                     look.want(*reads.holding_reads(layout, holder))
                     look.want(*(allowance_read(each, holder, layout.router) for each in spent))
-                    reward_reads(look, layout, holder)
+                    look.want(*balance_reads(look, layout, holder).values())
             return layouts
 
         look, readings = await self._guesses.read(node, holder or ZERO_ADDRESS, ask)
@@ -77,11 +78,13 @@ class Autopools:
     async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
         if intent.action != "move":
             head, quote = await self._quote(node, intent)
-            return Snapshot(head, partial(build, quote, intent))
+            snapshot = Snapshot(head, partial(build, quote, intent))
+            return await with_overdraft(node, intent, quote, snapshot)
         _, source = await self._quote(node, intent.halves(0)[0])
         carried = intent.amount or source.preview or 0
         head, target = await self._quote(node, intent.halves(carried)[1])
-        return Snapshot(head, partial(build_move, source, target, carried, intent))
+        snapshot = Snapshot(head, partial(build_move, source, target, carried, intent))
+        return await with_overdraft(node, intent, source, snapshot)
 
     async def claim_snapshot(
         self, node: Node, intent: ClaimIntent, done: Collection[str]
@@ -129,9 +132,10 @@ def _state(look: Look, layout: Layout, holder: str | None, readings: Readings) -
     with suppress(WetinkError):
         state = replace(state, holdings=reads.holdings(layout, holder, readings))
     spent = spendable(look.chain, [layout.tokens])
-    owed = dues(look, layout, holder, readings)
+    owed, claimed = dues(look, layout, holder, readings), balance_reads(look, layout, holder)
     return replace(
         state,
         rewards=None if owed is None else totals(owed),
         allowances=allowances(readings, spent, holder, layout.router, "the Autopool router"),
+        reward_balances={token: readings.get(read) for token, read in claimed.items()},
     )

@@ -12,7 +12,7 @@ async def test_a_replaced_rewarder_that_only_a_plan_names_is_found(start_agent, 
     await first.kit.context.memory.set("rewarders", "[]")
     chain.set_rewarder(at.usd_pool)
     agent = await start_agent()
-    assert (await agent.call("get_positions"))["total"]["positions_usd"] == "999.99"
+    assert (await agent.call("get_positions"))["total"]["positions_usd"] == "1000"
     await sign(agent, chain, await agent.withdraw(amount="max"))
     assert chain.balance(at.usd_rewarder, chain.owner) == 0
 

@@ -1,5 +1,6 @@
 """Set-ups that the tests of reads share."""
 
+from sandbox.services import apr
 from tests.planner.venues.envelopes import hold_shares
 
 USDC = 10**6
@@ -26,6 +27,12 @@ def grow_over_a_week(chain, bps):
         chain.rpc("anvil_removeBlockTimestampInterval")
     last = chain.rpc("eth_getBlockByNumber", "latest", False)
     chain.rpc("evm_setTime", int(last["timestamp"], 16))
+
+
+def omit_rewards(monkeypatch):
+    """The APR service leaves every pool's `rewards` out."""
+    entry = apr._entry
+    monkeypatch.setattr(apr, "_entry", lambda *pool: entry(*pool) | {"rewards": None})
 
 
 def reasons(result):

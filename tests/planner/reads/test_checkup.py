@@ -1,10 +1,10 @@
 """checkup: what changed, what stands open, and that an outage is neither."""
 
 from tests.planner.config.editing import edited_config
-from tests.planner.reads.stories import USDC, hold_staked
+from tests.planner.reads.stories import USDC, hold_staked, omit_rewards, reasons
 from tests.planner.venues.envelopes import hold_shares, sign
 from tests.support.proxy import rpc_error
-from tests.support.stories import approve_ahead, pass_time
+from tests.support.stories import APPROVE, approve_ahead, pass_time
 
 
 def items(result):
@@ -57,7 +57,7 @@ async def test_an_outage_is_no_change_and_keeps_the_baseline(start_agent, new_pr
     assert abs(earned(half)[0] - 10 * USDC) <= 2
 
     chain.services.down.clear()
-    assert "from 7.3% to 3.2%" in items(await agent.call("checkup"))["apy_fell"]["message"]
+    assert "from 6.1% to 2%" in items(await agent.call("checkup"))["apy_fell"]["message"]
     assert (await agent.call("checkup"))["items"] == []
 
 
@@ -68,6 +68,45 @@ async def test_a_slow_slide_in_apy_is_noticed(agent, chain):
         chain.services.apy[chain.addresses.usd_pool] = apy
         found.append(list(items(await agent.call("checkup"))))
     assert found == [[], [], [], ["apy_fell"]]
+
+
+async def test_only_staked_shares_count_rewards_and_a_missing_figure_is_no_fall(
+    agent, chain, owner, monkeypatch
+):
+    at = chain.addresses
+    chain.services.reward_apy[at.usd_pool] = 5
+    shares = hold_staked(chain, 1000 * USDC)
+    await agent.call("checkup")
+    with monkeypatch.context() as patch:
+        omit_rewards(patch)
+        blind = await agent.call("checkup")
+        assert ("apy_fell" in items(blind), blind["needs_attention"]) == (False, None)
+        assert "What staking pays is unknown" in reasons(blind)
+        listed = await agent.call("list_vaults")
+        assert at.usd_pool in [gap["vault"] for gap in listed["gaps"]]
+        vaults = {"from_vault": "sbUSD", "to_vault": "sbETH"}
+        move = await agent.call("prepare_move", chain=31337, shares="max", **vaults)
+        assert move["comparison"]["reason"] == "the APY of sbUSD is not known"
+
+    chain.services.reward_apy[at.usd_pool] = 2
+    assert "from 11.1% to 8.1%" in items(await agent.call("checkup"))["apy_fell"]["message"]
+    chain.send(at.usd_rewarder, "withdraw(address,uint256,bool)", owner, shares, True, sender=owner)
+    assert "apy_fell" not in items(await agent.call("checkup"))
+    chain.services.reward_apy[at.usd_pool] = 0
+    assert "apy_fell" not in items(await agent.call("checkup"))
+
+
+async def test_an_exit_by_amount_leaves_nothing_to_complain_of(agent, chain, owner):
+    at = chain.addresses
+    hold_staked(chain, 1000 * USDC)
+    plan = await agent.withdraw(amount="777.12")
+    await sign(agent, chain, plan)
+    assert (await agent.status(plan))["warnings"] == []
+    assert (await agent.call("checkup"))["needs_attention"] is False
+
+    (room,) = (await agent.call("get_positions"))["allowances"]
+    chain.send(at.usd_pool, APPROVE, at.router, int(room["raw"]) + 1, sender=owner)
+    assert "leftover_allowance" in items(await agent.call("checkup"))
 
 
 async def test_every_next_action_works_in_both_modes(agent, start_agent, chain):

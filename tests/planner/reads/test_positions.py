@@ -9,9 +9,9 @@ from planner.chain.abi import checksum
 from sandbox.chain import ETH_USD, ETHER
 from tests.planner.config.editing import edited_config, with_vault
 from tests.planner.reads.stories import USDC, by_symbol, hold_staked
-from tests.planner.venues.envelopes import hold_shares
+from tests.planner.venues.envelopes import hold_shares, sign
 from tests.support.proxy import Raw
-from tests.support.stories import approve_ahead, pass_time
+from tests.support.stories import APPROVE, approve_ahead, pass_time
 
 
 async def test_rewards_allowances_and_a_total(agent, chain, owner):
@@ -35,7 +35,7 @@ async def test_rewards_allowances_and_a_total(agent, chain, owner):
     expected = 10_000 + 10_000 + 30_000 + Decimal(coin) * ETH_USD / ETHER
     total = result["total"]
     assert abs(Decimal(total["usd"]) - expected) < Decimal("0.02")
-    assert (total["positions_usd"], total["complete"], result["gaps"]) == ("1499.99", True, [])
+    assert (total["positions_usd"], total["complete"], result["gaps"]) == ("1500", True, [])
     assert "peg" in total["note"]
 
 
@@ -49,8 +49,57 @@ async def test_no_total_pretends_to_be_whole(start_agent, world, chain, tmp_path
 
     chain.send(chain.addresses.price_feed, "setUpdatedAt(uint256)", 1)
     total = (await (await start_agent()).call("get_positions"))["total"]
-    assert (total["usd"], total["positions_usd"]) == (None, "299.99")
+    assert (total["usd"], total["positions_usd"]) == (None, "300")
     assert total["unpriced"] == ["ETH", "WETH"]
+
+
+async def test_dollars_are_to_the_nearest_cent_and_the_rows_add_up(agent, chain):
+    hold_shares(chain, 1_234_560_000)
+    (position,) = (await agent.call("get_positions"))["positions"]
+    assert (position["value"]["decimal"], position["usd"]) == ("1234.559999", "1234.56")
+
+    # Apart, each fraction of a cent is dropped. Together they would make one.
+    hold_shares(chain, 4_000)
+    hold_shares(chain, 10_004_000, chain.addresses.vault)
+    result = await agent.call("get_positions")
+    assert [each["usd"] for each in result["positions"]] == ["1234.56", "10"]
+    assert result["total"]["positions_usd"] == "1244.56"
+    rows = [Decimal(each["usd"]) for each in (*result["positions"], *result["balances"])]
+    assert sum(rows) == Decimal(result["total"]["usd"])
+
+
+async def test_claimed_rewards_are_a_balance_and_are_known_by_their_symbol(agent, chain, owner):
+    at = chain.addresses
+    hold_staked(chain, 1000 * USDC)
+    pass_time(chain, 86_400)
+    assert "sbRWD" not in by_symbol((await agent.call("get_positions"))["balances"])
+    chain.send(at.usd_rewarder, "getReward(address,address,bool)", owner, owner, True, sender=owner)
+
+    result = await agent.call("get_positions")
+    claimed, total = by_symbol(result["balances"])["sbRWD"], result["total"]
+    assert (int(claimed["raw"]), claimed["usd"]) == (chain.balance(at.reward_token, owner), None)
+    assert (total["complete"], total["usd"], total["unpriced"]) == (False, None, ["sbRWD"])
+    assert total["positions_usd"] == "1000"
+
+    chain.send(at.reward_token, APPROVE, at.router, 5, sender=owner)
+    plan = await agent.call("prepare_revoke", chain=31337, token="sbrwd", spender=at.router)
+    assert [step["to"] for step in plan["steps"]] == [at.reward_token]
+    asked = {"chain": 31337, "vault": "sbUSD", "amount": "max"}
+    unknown = await agent.refused("prepare_deposit", **asked, token="sbRWX")
+    assert (unknown["code"], "Did you mean sbRWD?" in unknown["hint"]) == ("unknown_token", True)
+
+
+async def test_a_reward_stays_a_balance_once_its_pool_is_no_longer_listed(
+    start_agent, world, chain, tmp_path
+):
+    pool, rewarder = chain.add_pool(chain.addresses.usdc, "two")
+    extra = chain.add_extra_reward(rewarder)
+    first = await start_agent(WETINK_CONFIG=edited_config(world, tmp_path, with_vault("two", pool)))
+    await sign(first, chain, await first.deposit(vault="two"))
+    pass_time(chain, 600)
+    await sign(first, chain, await first.call("prepare_claim", chain=31337))
+    balances = by_symbol((await (await start_agent()).call("get_positions"))["balances"])
+    assert int(balances["sbXTRA"]["raw"]) == chain.balance(extra, chain.owner) > 0
 
 
 def clone(chain, original, number):

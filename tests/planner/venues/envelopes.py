@@ -76,9 +76,7 @@ async def assert_as_promised(agent, chain, plan, warnings=None):
     assert levels(plan) == (warnings or {}), plan["warnings"]
     moved = await changes(agent, chain, plan)
     assert moved == promised(plan), (moved, plan["summary"])
-    remarks = (await agent.status(plan))["warnings"]
-    # An exact withdrawal approves the most shares that it may burn, and burns fewer.
-    assert all(each["code"] == "allowance_left" for each in remarks), remarks
+    assert (await agent.status(plan))["warnings"] == []
 
 
 def inner(data, function):
