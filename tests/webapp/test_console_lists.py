@@ -3,10 +3,12 @@
 import asyncio
 from decimal import Decimal
 
+from planner.plans.plan import PLAN_SECONDS
 from planner.store.tables import plans
 from sandbox.chain import ETHER
 from tests.planner.venues.envelopes import USDC, hold_shares, promised, sign
 from tests.support.history import copy_into_the_past
+from tests.support.proxy import rpc_error
 from tests.support.stories import asked_deposit
 from webapp import console_plans
 
@@ -101,3 +103,16 @@ async def test_an_eth_deposit_and_withdrawal_show_their_amounts(agent, chain):
     paid = Decimal(max(promised(plan).values()) * 10**6 // ETHER).scaleb(-6).normalize()
     actual, promise = (await moved(plan))[1]
     assert (actual, promise.startswith("at least 0.")) == (f"about {paid} ETH", True)
+
+
+async def test_a_draft_that_may_have_been_sent_by_hand_is_in_the_signed_list(
+    start_agent, new_proxy
+):
+    proxy = new_proxy()
+    agent = await start_agent(WETINK_RPC_31337=proxy.url)
+    plan = await agent.deposit()
+    assert (await console_plans.signed(agent.kit.context))["plans"] == []
+    proxy.overrides["*"] = lambda _: rpc_error(-32000, "down")
+    agent.clock.ahead = PLAN_SECONDS + 1
+    (row,) = (await console_plans.signed(agent.kit.context))["plans"]
+    assert (row["id"], row["status"]) == (plan["plan_id"], "unknown")
