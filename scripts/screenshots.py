@@ -13,7 +13,7 @@ from typing import Any
 from playwright.async_api import async_playwright
 
 from sandbox.world import start_sandbox
-from scripts.scenes import cash_outs, first_hour, markets, other_pages, sign_page
+from scripts.scenes import cash_outs, console_figures, first_hour, markets, other_pages, sign_page
 from scripts.scenes.studio import Studio, contact_sheets
 from tests.support import chromium
 from tests.support.accounts.odd import OddAccount
@@ -44,6 +44,7 @@ SCENES = (
     first_hour.extensions,
     first_hour.comparing,
     other_pages.console,
+    console_figures.console_figures,
 )
 ACCOUNTS: dict[object, Any] = {sign_page.safe: Safe, sign_page.unknown_wrapper: OddAccount}
 

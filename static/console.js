@@ -4,7 +4,7 @@ import { linkSecret, Outage, OUTAGE_NOTICE } from "./callback.js";
 import { ask, enter, hasKey } from "./console-access.js";
 import { drawCharts, drawHistory, drawPositions, drawWallet } from "./console-holdings.js";
 import { addMarketsSection, drawMarkets, showCredentials } from "./console-markets.js";
-import { gap } from "./console-parts.js";
+import { gap, Pager } from "./console-parts.js";
 import { drawSigned, drawWaiting } from "./console-plans.js";
 import { byId, clock, element, fill, show, showNotice } from "./dom.js";
 
@@ -27,12 +27,24 @@ class Feed {
 
   constructor(route, sections, everyMs, adopt) {
     Object.assign(this, { route, sections, everyMs, adopt });
+    this.pager = new Pager(route, () => this.load());
+  }
+
+  // What was read for one wallet must not stand under another's address, whatever fails next.
+  forget() {
+    this.#readAt = undefined;
+    for (const name of this.sections.filter(byId)) {
+      drawn.delete(name);
+      showNotice(`${name}-problem`, null);
+      fill(byId(`${name}-body`), element("p", { class: "loading" }, "Reading…"));
+      show(`${name}-body`, true);
+    }
   }
 
   async load() {
     clearTimeout(this.#timer);
     const mine = ++this.#latest;
-    const answer = await ask(this.route).catch((error) => error);
+    const answer = await ask(this.route, this.pager.before && { before: this.pager.before }).catch((error) => error);
     if (locked || mine !== this.#latest) return;
     if (answer.code === "no_access") return lock();
     const failed = answer instanceof Error;
@@ -80,13 +92,18 @@ function readChainAgain() {
   if (byId("markets")) markets.load();
 }
 
-const noteOwner = whenChanged(readChainAgain);
+const noteOwner = whenChanged(() => {
+  holdings = undefined;
+  for (const feed of [positions, past, markets]) feed.forget();
+  if (byId("markets")) showCredentials(null);
+  readChainAgain();
+});
 const noteMined = whenChanged(readChainAgain);
 
 const waiting = new Feed("waiting", ["waiting"], PLANS_MS, (answer) => {
   fill(byId("owner"), answer.owner ?? "No wallet is linked yet");
   show("start", !answer.owner);
-  draw("waiting", answer, drawWaiting);
+  draw("waiting", answer, (page) => drawWaiting(page, waiting.pager));
   noteOwner(answer.owner);
   if (answer.markets && !byId("markets")) {
     addMarketsSection(() => markets.load());
@@ -94,7 +111,7 @@ const waiting = new Feed("waiting", ["waiting"], PLANS_MS, (answer) => {
   }
 });
 const signed = new Feed("signed", ["signed"], PLANS_MS, (answer) => {
-  draw("signed", answer, drawSigned);
+  draw("signed", answer, (page) => drawSigned(page, signed.pager));
   noteMined(answer.plans.flatMap(({ receipts }) => receipts.map(({ block }) => block)).filter(Boolean).join());
 });
 const positions = new Feed("positions", ["positions", "wallet"], CHAIN_MS, (answer) => {
@@ -114,7 +131,7 @@ const chartKey = ({ chain_id, vault }) => `${chain_id}:${vault}`;
 function chartsOf(position) {
   const answer = charts.get(chartKey(position))?.answer;
   if (!answer) return [element("p", { class: "loading" }, "Reading the vault…")];
-  return answer instanceof Error ? [gap(`No charts: ${answer.message}`)] : drawCharts(answer);
+  return answer instanceof Error ? [gap(`No charts: ${answer.message}`)] : drawCharts(answer, position);
 }
 
 function drawHoldings() {
@@ -128,7 +145,7 @@ async function loadCharts(position) {
   const answer = await ask("vault", { chain_id: position.chain_id, vault: position.vault }).catch((error) => error);
   const whole = !(answer instanceof Error) && !answer.gaps.length;
   charts.set(key, { answer, until: whole ? Date.now() + CHARTS_MS : 0 });
-  if (!locked) drawHoldings();
+  if (!locked && holdings) drawHoldings();
 }
 
 function lock() {

@@ -57,7 +57,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     key = await context.seal_key()
     for router in (
         signing_router(context, follower, Seals(key)),
-        console_router(context, follower, Access(context, key)),
+        console_router(context, Access(context, key)),
         notices_router(context),
     ):
         app.include_router(router, dependencies=[Depends(context.config.refresh)])

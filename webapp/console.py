@@ -4,7 +4,6 @@ from fastapi import APIRouter, Request, Response
 from pydantic import StrictInt
 
 from planner.context import Context
-from planner.flow.following import Follower
 from planner.flow.market_access import has_markets
 from planner.values import Frozen
 from webapp import console_holdings, console_markets, console_plans
@@ -17,12 +16,16 @@ class Keyed(Frozen):
     key: Word
 
 
+class Paging(Keyed):
+    before: Word | None = None
+
+
 class Charting(Keyed):
     chain_id: StrictInt
     vault: Word
 
 
-def console_router(context: Context, follower: Follower, access: Access) -> APIRouter:
+def console_router(context: Context, access: Access) -> APIRouter:
     router = APIRouter(prefix=API)
 
     @router.post("/enter")
@@ -31,14 +34,15 @@ def console_router(context: Context, follower: Follower, access: Access) -> APIR
         return {"key": await access.enter(response, body.token, plan)}
 
     @router.post("/waiting")
-    async def waiting(body: Keyed, request: Request) -> Json:
+    async def waiting(body: Paging, request: Request) -> Json:
         with context.acting_for(await access.admit(request, body.key)):
-            return await console_plans.waiting(context) | {"markets": has_markets(context)}
+            listed = await console_plans.waiting(context, body.before)
+            return listed | {"markets": has_markets(context)}
 
     @router.post("/signed")
-    async def signed(body: Keyed, request: Request) -> Json:
+    async def signed(body: Paging, request: Request) -> Json:
         with context.acting_for(await access.admit(request, body.key)):
-            return await console_plans.signed(context, follower)
+            return await console_plans.signed(context, body.before)
 
     @router.post("/positions")
     async def positions(body: Keyed, request: Request) -> Json:

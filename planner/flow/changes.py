@@ -24,6 +24,8 @@ class Mark(BaseModel):
     status: str
     # The highest since a fall was last reported, so that a slow slide is noticed too.
     apy: Decimal | None
+    # The part of it that only staked shares earn. Release 0.1.0 did not keep this.
+    rewards: Decimal | None = None
 
 
 def compare(
@@ -32,20 +34,25 @@ def compare(
     state = found.state
     assert state.holdings is not None
     assert state.price is not None
-    apy = earns.total if earns else None
     mark = Mark(
-        at=now, shares=state.holdings.shares, price=state.price, status=state.status, apy=apy
+        at=now, shares=state.holdings.shares, price=state.price, status=state.status, apy=None
     )
+    apy = earns.earned(found.staked_part) if earns else None
+    if earns and apy is not None:
+        mark.apy, mark.rewards = earns.total, earns.rewards or Decimal(0)
     if before is None:
         return mark, [], None
     if mark.status == "unknown":
         mark.status = before.status
     items = list(_changes(found, before, mark))
     if mark.shares and before.apy is not None:
-        if apy is not None and before.apy - apy >= max(FALLEN_POINTS, before.apy * FALLEN_SHARE):
-            items.append(_fallen(found, before.apy, apy))
-        else:
-            mark.apy = before.apy if apy is None else max(before.apy, apy)
+        # Both at today's stake, so that unstaking is not taken for a fall.
+        rewards = mark.rewards if before.rewards is None else before.rewards
+        was = before.apy - (rewards or 0) * (1 - found.staked_part)
+        if apy is not None and was - apy >= max(FALLEN_POINTS, was * FALLEN_SHARE):
+            items.append(_fallen(found, was, apy))
+        elif apy is None or apy < was:
+            mark.apy, mark.rewards = before.apy, rewards
     return mark, items, _earning(found, before, mark)
 
 

@@ -103,7 +103,7 @@ def _rates(from_apy: Decimal, to_apy: Decimal) -> str:
 
 
 def _earned(earns: Yield | None, staked: Decimal) -> Decimal | None:
-    return None if earns is None else earns.base + (earns.rewards or 0) * staked
+    return None if earns is None else earns.earned(staked)
 
 
 def _expected(effects: list[Effect], kind: str, token: Token) -> int:

@@ -96,7 +96,7 @@ async def _resolve(context: Context, node: Node, vault: FoundVault, request: Req
     _check_force(context, request)
     owner, asset = await context.require_owner(), vault.tokens.asset
     target = await find_vault(context, node, request.to_vault) if request.to_vault else None
-    token = _carried(vault, target) if target else await _token(node, vault, request.token)
+    token = _carried(vault, target) if target else await _token(context, node, vault, request.token)
     stake = _stake(target or vault, request)
 
     amount: int | None
@@ -150,9 +150,9 @@ def _stake(vault: FoundVault, request: Request) -> bool:
     return vault.tokens.stakes if request.stake is None else request.stake
 
 
-async def _token(node: Node, vault: FoundVault, typed: str | None) -> Token:
+async def _token(context: Context, node: Node, vault: FoundVault, typed: str | None) -> Token:
     asset, share = vault.tokens.asset, vault.tokens.share
-    token = asset if typed is None else await find_token(node, typed, asset)
+    token = asset if typed is None else await find_token(context, node, typed, asset)
     if token.address == asset.address:
         return asset
     if "swap" not in vault.venue.abilities or token.address == share.address:

@@ -44,7 +44,7 @@ async def _token(context: Context, chain: Chain, typed: str) -> Token:
         listed = chain.token(parse_listed(typed, "token", chain.tokens, chain))
         assert listed is not None
         return listed.as_token()
-    return await find_token(context.node(chain.id), typed)
+    return await find_token(context, context.node(chain.id), typed)
 
 
 def _least(typed: str, token: Token | None) -> int:

@@ -45,7 +45,8 @@ async def prepare_revoke(
     who = parse_chain_address(spender, node.chain) if spender else None
     seen = await survey_all(context, [node.chain], owner)
     states = [found.state for found in seen.found]
-    which = await find_token(node, token, *(s.tokens.share for s in states)) if token else None
+    shares = [state.tokens.share for state in states]
+    which = await find_token(context, node, token, *shares) if token else None
     known = [each for state in states for each in state.allowances or ()]
     known += [allowance for _, allowance in seen.granted]
     if which and which.is_native:

@@ -3,12 +3,14 @@
 The chain cannot be asked where someone has staked or whom they have approved, only whether.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 from planner.chain.erc20 import BALANCE_OF
 from planner.chain.multicall import Read
 from planner.context import Context
 from planner.plans.intents import Grant
+from planner.plans.leftovers import slippage_room
 from planner.values import Token
 from planner.venues.shared import allowance_read
 
@@ -20,17 +22,24 @@ class Traces:
     # A vault's share token, and a contract in which it was staked.
     stakes: dict[tuple[Token, str], Read]
     grants: dict[Grant, Read]
+    # The tokens that claims have paid.
+    rewards: dict[Token, Read]
+    # The most of each allowance that an ordinary exit has left unused.
+    slippage_room: Counter[Grant]
 
     @property
     def reads(self) -> list[Read]:
-        return [*self.stakes.values(), *self.grants.values()]
+        return [*self.stakes.values(), *self.grants.values(), *self.rewards.values()]
 
 
 async def find_traces(context: Context, chain_id: int, owner: str | None) -> Traces:
-    traces = Traces({}, {})
+    traces = Traces({}, {}, {}, Counter())
     if owner is None:
         return traces
     for plan in await context.plans.look(lambda ledger: ledger.signed(owner, MOST_PLANS)):
+        if plan.intent.chain_id == chain_id:
+            for grant, room in slippage_room(plan).items():
+                traces.slippage_room[grant] = max(room, traces.slippage_room[grant])
         own = (each for each in plan.successes if each.step.actor is None)
         for effect in (seen.effect for each in own for seen in each.observations):
             if (effect.chain_id or plan.intent.chain_id) != chain_id:
@@ -38,6 +47,8 @@ async def find_traces(context: Context, chain_id: int, owner: str | None) -> Tra
             if effect.kind == "allowance":
                 grant = Grant(token=effect.token, spender=effect.party)
                 traces.grants[grant] = allowance_read(effect.token, owner, effect.party)
+            if plan.intent.action == "claim":
+                traces.rewards[effect.token] = Read(effect.token.address, BALANCE_OF, (owner,))
             for ledger in set(effect.ledgers) - {effect.token.address}:
                 traces.stakes[effect.token, ledger] = Read(ledger, BALANCE_OF, (owner,))
     return traces

@@ -47,6 +47,8 @@ class Facts:
 
 
 def balance(facts: Facts) -> Iterator[PlanWarning]:
+    if any(each.code == "insufficient_balance" for each in facts.build.warnings):
+        return
     for effect in effects_of(facts.build.steps):
         if effect.available is not None and effect.expected > effect.available:
             message = _shortage(facts.intent, effect, effect.available)
@@ -60,14 +62,6 @@ def _shortage(intent: AnyIntent, spend: Effect, available: int) -> str:
         return f"The {first_leg(intent)} paid {needed}, and the wallet now holds only {held}."
     if intent.action == "deposit" or (intent.action == "cash_out" and spend.token == intent.token):
         return f"This needs {needed} and the wallet holds {held}."
-    if intent.action == "cash_out" and intent.exit:
-        return _shortage(intent.exit, spend, available)
-    if isinstance(intent, Intent) and intent.amount:
-        most = intent.asset.show(intent.amount * available // spend.expected)
-        return (
-            f"The most that can be withdrawn from {intent.share.symbol} now is {most}, which is "
-            f"less than {intent.asset.show(intent.amount, up=True)}."
-        )
     where = {"stake": " unstaked", "unstake": " staked"}.get(intent.action, "")
     return f"This needs {needed} and the wallet holds {held}{where}."
 

@@ -4,7 +4,8 @@ from collections import Counter
 
 from planner.plans.draft import PlanWarning, warning
 from planner.plans.effects import show
-from planner.plans.leftovers import unstaked_left
+from planner.plans.intents import Grant
+from planner.plans.leftovers import slippage_room, unstaked_left
 from planner.plans.plan import UNFINISHED, Attempt, Plan
 from planner.plans.progress import outcomes
 from planner.text import timestamp
@@ -244,6 +245,7 @@ def _allowance_left(plan: Plan) -> list[PlanWarning]:
             left[grant] = seen.amount or 0
         elif seen.effect.kind == "spend" and grant in left:
             left[grant] -= seen.amount or 0
+    room = slippage_room(plan)
     return [
         warning(
             "allowance_left",
@@ -253,5 +255,5 @@ def _allowance_left(plan: Plan) -> list[PlanWarning]:
             advice="Use prepare_revoke.",
         )
         for (token, spender), amount in left.items()
-        if amount > 0
+        if amount > room.get(Grant(token=token, spender=spender), 0)
     ]

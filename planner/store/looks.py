@@ -63,6 +63,10 @@ class Looks:
     async def keep_turn(self, plan_id: str) -> None:
         await self._set(plan_id, looks.c.busy_until > 0, busy_until=self.clock() + TURN_SECONDS)
 
+    async def make_due(self, plan_id: str) -> None:
+        """The background asks about it in its next round."""
+        await self._set(plan_id, looks.c.due_at > 0, due_at=0)
+
     async def end_turn(
         self, plan_id: str, pause_for: Callable[[Plan], float], **found: float | str | None
     ) -> None:

@@ -16,6 +16,7 @@ from planner.inputs.hashes import parse_hashes
 from planner.plans.plan import Status
 from planner.results.common import NextAction
 from planner.results.report import PlanReport, PlanSummary, next_action, plan_summary, report
+from planner.store.paging import Pager
 from planner.text import quoted, timestamp
 from planner.tools.kit import DEFAULT_WAIT, READS_STORE, Kit, PlanIdArg, WaitArg, stores
 from planner.tools.links import invitation, offer_link
@@ -102,14 +103,16 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     async def list_plans(
         status: Annotated[str | None, Field(description="Only plans in this state")] = None,
         limit: Annotated[int, Field(ge=1, le=200)] = 20,
+        before: Annotated[str | None, Field(description="For more: the last plan_id")] = None,
     ) -> Plans:
         """Stored plans, newest first."""
         statuses = [status.strip().lower()] if status else []
         if not set(statuses) <= set(get_args(Status)):
             hint = f"Choose from: {', '.join(get_args(Status))}."
             raise WetinkError("invalid_argument", f"There is no status {quoted(status)}.", hint)
-        plans = await context.plans.newest(limit + 1, statuses)
-        return Plans(plans=[plan_summary(plan) for plan in plans[:limit]], more=len(plans) > limit)
+        last = (await context.plans.get(before)).id if before else None
+        page = await Pager(context.database).in_status(statuses, limit, last)
+        return Plans(plans=[plan_summary(plan) for plan in page.plans], more=page.more)
 
     if not context.settings.anonymous:
         server.tool(annotations=READS_STORE)(list_plans)

@@ -90,6 +90,8 @@ class VaultState:
     holdings: Holdings | None = None
     rewards: tuple[Reward, ...] | None = None
     allowances: tuple[Allowance, ...] | None = None
+    # What the holder's wallet has of each token that it pays rewards in.
+    reward_balances: Mapping[Token, int | None] = field(default_factory=dict)
 
     @property
     def share_price(self) -> int | None:
