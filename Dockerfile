@@ -10,6 +10,6 @@ ENV PATH=/opt/wetink/bin:$PATH WETINK_STATE_DIR=/state WETINK_PORT=8737
 USER wetink
 VOLUME /state
 EXPOSE 8737
-HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; r.urlopen(f\"http://127.0.0.1:{os.environ['WETINK_PORT']}/health\")"]
+HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(f\"http://127.0.0.1:{os.environ['WETINK_PORT']}/health\")"]
 ENTRYPOINT ["wetink"]
 CMD ["serve", "--hosted", "--host", "0.0.0.0"]

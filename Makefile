@@ -7,7 +7,7 @@ RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
 ESLINT := .cache/eslint/.installed
 
-.PHONY: help demo test stress lint format bench
+.PHONY: help demo test clients stress lint format bench
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
@@ -20,6 +20,10 @@ test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m scripts.install_chromium
 	$(BIN)/python -m scripts.install_postgres
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+clients: $(DEV) ## Run Claude Code, Codex and opencode against Wetink, with no network (Linux)
+	$(BIN)/python -m sandbox.anvil
+	$(BIN)/python -m scripts.run_clients $(ARGS)
 
 bench: $(DEV) ## Measure the figures in docs/performance.md; ARGS="page scale" picks rows
 	@$(BIN)/python -m sandbox.anvil >&2

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 
-import httpx
-
 from planner.chain.node import Node
+from planner.chain.transport import http_client
 from planner.config.catalog import Chain
 from planner.config.settings import OPT_IN_VENUES, Settings
 from planner.config.sources import named
@@ -50,7 +49,7 @@ class Context:
             it.errors for it in self.desks.values()
         ]
         self.errors = {signature: words for table in tables for signature, words in table.items()}
-        self._http = httpx.AsyncClient()
+        self._http = http_client()
         self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
         self.config = LiveConfig(settings, self.memory, self._check_venues, self._adopt)
 

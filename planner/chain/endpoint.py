@@ -1,7 +1,6 @@
 """One RPC URL: a request to it, and what is known of its health and its limits."""
 
 import asyncio
-import logging
 import re
 from collections.abc import Sequence
 from email.utils import mktime_tz, parsedate_tz
@@ -13,14 +12,12 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from planner.chain.abi import to_bytes
+from planner.chain.connecting import REQUEST_ERRORS, ConnectionTrace, Obstacle
 from planner.chain.log_limit import LogLimit
 from planner.chain.records import adapter
 from planner.chain.refusals import RefusalError, kind_of
 from planner.errors import BusyError
 from planner.text import clean
-
-# httpx logs each request's URL, and an RPC URL holds an API key.
-logging.getLogger("httpx").setLevel(logging.WARNING)
 
 MOST_IN_FLIGHT = 16
 QUEUE_SECONDS = 20.0
@@ -38,6 +35,14 @@ class RevertedError(Exception):
         self.data = data
 
 
+class BlockedError(RefusalError):
+    """A proxy or TLS stood in the way, so that another node would hardly help."""
+
+    def __init__(self, obstacle: Obstacle) -> None:
+        super().__init__("down", obstacle.words)
+        self.remedy = obstacle.remedy
+
+
 class Endpoint:
     def __init__(self, url: str, http: httpx.AsyncClient) -> None:
         self.host = urlsplit(url).hostname or "node"
@@ -50,6 +55,7 @@ class Endpoint:
         self._date = ""
         self._slots = asyncio.Semaphore(MOST_IN_FLIGHT)
         self._timeouts = 0
+        self._timed_out_at: Obstacle | None = None
         self._demoted_until: dict[str | None, float] = {}
         self._simulates = True
 
@@ -99,20 +105,23 @@ class Endpoint:
                 await self._slots.acquire()
         except TimeoutError:
             raise BusyError from None
-        due = _now() + seconds
+        due, trace = _now() + seconds, ConnectionTrace()
         try:
             # The slot was freed by a time-out, and this request would only wait as long again.
             if queued and self._timeouts > timeouts:
-                raise RefusalError("down", "timed out")
+                raise _down(self._timed_out_at, "timed out")
             async with asyncio.timeout_at(due):
-                return await self._http.post(self._url, json=request, timeout=None)
-        except TimeoutError:
+                return await self._http.post(
+                    self._url, json=request, timeout=None, extensions={"trace": trace}
+                )
+        except TimeoutError as error:
             if _now() - due > LATE_SECONDS:
                 raise BusyError from None
             self._timeouts += 1
-            raise RefusalError("down", "timed out") from None
-        except httpx.HTTPError:
-            raise RefusalError("down", "is unreachable") from None
+            self._timed_out_at = trace.obstacle(error)
+            raise _down(self._timed_out_at, "timed out") from None
+        except REQUEST_ERRORS as error:
+            raise _down(trace.obstacle(error), "is unreachable") from None
         finally:
             self._slots.release()
 
@@ -136,6 +145,10 @@ class Endpoint:
             if len(part) > 3:
                 text = re.sub(re.escape(part), "…", text, flags=re.IGNORECASE)
         return clean(text, 120)
+
+
+def _down(obstacle: Obstacle | None, otherwise: str) -> RefusalError:
+    return BlockedError(obstacle) if obstacle else RefusalError("down", otherwise)
 
 
 def _now() -> float:

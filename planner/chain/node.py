@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 import httpx
 
 from planner.chain.abi import to_bytes
-from planner.chain.endpoint import Endpoint, RevertedError
+from planner.chain.endpoint import BlockedError, Endpoint, RevertedError
 from planner.chain.log_limit import NARROW_SPAN
 from planner.chain.records import Block, Data, Log, Quantity, Receipt, Transaction
 from planner.chain.refusals import Kind, RefusalError
@@ -59,6 +59,8 @@ class Dated(Protocol):
 class NodeError(WetinkError):
     # Why each URL gave no answer.
     kinds: Collection[Kind] = ()
+    # A proxy or TLS stood in the way, and the hint says how to mend that.
+    blocked = False
 
 
 class Node:
@@ -239,12 +241,15 @@ class Node:
         said = "; ".join(f"{endpoint.host} {refusal}" for endpoint, refusal in refusals.items())
         kinds = {refusal.kind for refusal in refusals.values()}
         for_good = " Only an archive node keeps what is that old." * (kinds == {"pruned"})
+        remedy = next((it.remedy for it in refusals.values() if isinstance(it, BlockedError)), "")
         error = NodeError(
             "rpc_unavailable",
             f"No {self.chain.name} node answered {method}: {said}.{for_good}",
-            f"Try again. If it lasts, set WETINK_RPC_{self.chain.id} to a working RPC URL.",
+            remedy
+            or f"Try again. If it lasts, set WETINK_RPC_{self.chain.id} to a working RPC URL.",
         )
         error.kinds = kinds
+        error.blocked = bool(remedy)
         raise error
 
     async def _check_chain(self, endpoint: Endpoint) -> None:

@@ -7,6 +7,7 @@ import httpx
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from planner.chain.connecting import REQUEST_ERRORS, ConnectionTrace
 from planner.chain.records import adapter
 from planner.config.catalog import Chain, ServiceName
 from planner.errors import WetinkError
@@ -59,11 +60,17 @@ class Services:
         if query:
             target = target.copy_merge_params(query)
         sent = ({"content-type": "application/json"} if content else {}) | (headers or {})
+        trace = ConnectionTrace()
         try:
             async with (
                 asyncio.timeout(SERVICE_SECONDS),
                 self._http.stream(
-                    method, target, content=content, headers=sent, timeout=None
+                    method,
+                    target,
+                    content=content,
+                    headers=sent,
+                    timeout=None,
+                    extensions={"trace": trace},
                 ) as reply,
             ):
                 body = bytearray()
@@ -71,7 +78,10 @@ class Services:
                     body += part
                     if len(body) > MOST_REPLY_BYTES:
                         raise self._failed(name, f"at {url.host} sent too long an answer")
-        except (TimeoutError, httpx.HTTPError):
+        except (TimeoutError, *REQUEST_ERRORS) as error:
+            if obstacle := trace.obstacle(error):
+                cause = f"at {url.host} {obstacle.words}"
+                raise self._failed(name, cause, obstacle.remedy) from None
             raise self._failed(name, f"at {url.host} did not answer") from None
         # The body is already decompressed.
         reply.headers.pop("content-encoding", None)
@@ -90,9 +100,10 @@ class Services:
         except ValidationError:
             raise self._failed(name, f"at {host} sent no usable answer") from None
 
-    def _failed(self, name: ServiceName, cause: str) -> ServiceError:
+    def _failed(self, name: ServiceName, cause: str, remedy: str = "") -> ServiceError:
         return ServiceError(
             "service_unavailable",
             f"The {name} service for {self._chain.name} {cause}.",
-            f"Try again later. Its URL is the setting chain.{self._chain.id}.services.{name}.",
+            remedy
+            or f"Try again later. Its URL is the setting chain.{self._chain.id}.services.{name}.",
         )

@@ -66,7 +66,8 @@ async def _plainly(ask: Callable[[Node], Awaitable[str]], node: Node) -> str:
     try:
         return await ask(node)
     except NodeError as error:
-        raise _unfit(node, _cause(error)) from error
+        remedy = error.hint if error.blocked else _remedy(node)
+        raise WetinkError(error.code, _cause(error), remedy) from error
 
 
 async def _chain_id(node: Node) -> str:
@@ -83,7 +84,8 @@ async def _receipts(node: Node) -> str:
         block: _Listing = await node.request(_Listing, "eth_getBlockByNumber", hex(number), False)
         if block.transactions:
             if await node.receipt(block.transactions[0]) is None:
-                raise _unfit(node, f"It has no receipt for a transaction of block {number}.")
+                cause = f"It has no receipt for a transaction of block {number}."
+                raise WetinkError("rpc_unavailable", cause, _remedy(node))
             return f"It gave a receipt from block {number}."
     await node.receipt(NO_SUCH_HASH)
     raise NotRunError("it takes the request, but its last blocks hold no transaction to ask about")
@@ -119,10 +121,6 @@ async def _simulation(node: Node) -> str:
 
 def _cause(error: NodeError) -> str:
     return error.message.partition(": ")[2] or error.message
-
-
-def _unfit(node: Node, cause: str) -> WetinkError:
-    return WetinkError("rpc_unavailable", cause, _remedy(node))
 
 
 def _remedy(node: Node) -> str:

@@ -9,12 +9,14 @@ from typing import TypeVar
 import httpx
 
 from planner.chain.node import Node
+from planner.chain.transport import http_client
 from planner.config.catalog import Chain
 from planner.config.settings import OPT_IN_VENUES, Settings, examine
 from planner.config.sources import Sources
 from planner.diagnosis import contracts
 from planner.diagnosis.endpoints import check_endpoints
 from planner.diagnosis.findings import Finding, Report, Setting
+from planner.diagnosis.network import proxy_findings
 from planner.diagnosis.probing import Probe, Probes, Site, not_run, run_probe
 from planner.diagnosis.secrecy import hide, secrets_of
 from planner.diagnosis.settings import blame_venues, setting_findings, setting_rows
@@ -40,7 +42,7 @@ PROBES_AT_ONCE = 3
 
 async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) -> Report:
     settings, sources = examine(environ)
-    async with httpx.AsyncClient() as http:
+    async with http_client() as http:
         nodes = {chain.id: Node(chain, http) for chain in settings.enabled_chains}
         with_vaults = list(VAULT_VENUES)
         venues = [*with_vaults, *all_couriers(nodes.__getitem__, time.time), *OPT_IN_VENUES]
@@ -61,6 +63,7 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
 
     checks = [
         *setting_findings(sources),
+        *proxy_findings(),
         *(finding for findings in results for finding in findings),
         *_left_out(settings, sources),
         *_without_a_chain(settings),

@@ -15,7 +15,7 @@ from planner.tools.door import Door
 TypedAmount = str | StrictInt | StrictFloat
 TypedChain = str | StrictInt
 
-ChainArg = Annotated[TypedChain, Field(description='Name or id, such as "base" or 8453')]
+ChainArg = Annotated[TypedChain, Field(description='Name or id, such as "base" or "8453"')]
 AnyChainArg = Annotated[TypedChain | None, Field(description="Name or id. Default: every chain")]
 PlanIdArg = Annotated[str, Field(description="From a prepare tool or list_plans")]
 WaitArg = Annotated[float, Field(ge=0, description="Seconds to wait; it ends within 45")]

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from planner.errors import WetinkError
 from planner.inputs.sizes import refuse_oversized
 from planner.text import quoted
+from planner.tools.schemas import admitting_errors, with_plain_types
 
 if TYPE_CHECKING:
     from planner.config.notices import Audience
@@ -35,8 +36,9 @@ class StrictServer(MCPServer[None]):
         super().__init__(subscriptions=False, **options)
 
     def offered(self, tool: Tool) -> Tool:
-        closed = tool.input_schema | {"additionalProperties": False}
-        return tool.model_copy(update={"input_schema": closed})
+        takes = with_plain_types(tool.input_schema) | {"additionalProperties": False}
+        gives = tool.output_schema and admitting_errors(tool.output_schema)
+        return tool.model_copy(update={"input_schema": takes, "output_schema": gives})
 
     def missing(self, name: str, known: list[str]) -> WetinkError:
         if name.startswith("prepare_") and "prepare_deposit" not in known:
@@ -94,7 +96,7 @@ class StrictServer(MCPServer[None]):
                     f"{name} takes no argument {quoted(key)}.",
                     f"Its arguments are: {', '.join(known) or 'none'}.",
                 )
-            if isinstance(value, bool) and "boolean" not in json.dumps(known[key]):
+            if isinstance(value, bool) and known[key]["type"] != "boolean":
                 raise WetinkError("invalid_argument", f"{key} cannot be true or false.", _SCHEMA)
         required = schemas[name].get("required", ())
         if missing := [key for key in required if key not in arguments]:

@@ -50,6 +50,7 @@ def _too_much(intent: Intent, most: int) -> PlanWarning:
     )
     message = (
         f"The most that can be withdrawn from {intent.share.symbol} now is {can}, which is less "
-        f'than {asked}. The amount "max" takes all there is.'
+        f"than {asked}."
     )
-    return warning("insufficient_balance", "halt", message)
+    advice = 'The amount "max" takes all there is.'
+    return warning("insufficient_balance", "halt", message, advice=advice)

@@ -1,8 +1,8 @@
 """The public surface, as one JSON Schema for each thing that a user may rely on."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import typer
@@ -17,6 +17,7 @@ from planner.flow.following import Follower
 from planner.tools.door import Door
 from planner.tools.kit import Kit
 from planner.tools.server import build_server
+from planner.venues import VAULT_VENUES
 from webapp.mcp_route import serving_mcp
 from wetink import cli
 from wetink.process import build_app
@@ -26,18 +27,33 @@ Schema = dict[str, Any]
 WORDING = ("title", "description", "default", "examples")
 
 
-async def surface(variables: dict[str, str]) -> dict[str, Schema]:
-    """The name of a tool's output ends in "result"; every other entry is something given."""
-    everything = variables | {"WETINK_VENUES": ",".join(OPT_IN_VENUES), "WETINK_OWNER": ""}
+def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
+    venues = ",".join([*VAULT_VENUES, *OPT_IN_VENUES])
+    everything = variables | {"WETINK_VENUES": venues, "WETINK_OWNER": ""}
     local = load_settings(everything)
-    ways = {
+    return {
         "local": local,
         "read mode": load_settings(everything | {"WETINK_MODE": "read", "WETINK_VENUES": ""}),
         "team": load_settings(everything | {"WETINK_API_KEY": "0123456789" * 4}).for_hosting(),
         "strangers": local.for_hosting(),
     }
+
+
+@asynccontextmanager
+async def kit_for(settings: Settings) -> AsyncIterator[Kit]:
+    """With no pages behind its links."""
+
+    async def door() -> Door:
+        return Door("http://127.0.0.1")
+
+    async with aclosing(Context(settings)) as context:
+        yield Kit(context, Follower(context), door)
+
+
+async def surface(variables: dict[str, str]) -> dict[str, Schema]:
+    """The name of a tool's output ends in "result"; every other entry is something given."""
     found: dict[str, Schema] = {}
-    for way, settings in ways.items():
+    for way, settings in ways_to_serve(variables).items():
         found |= {f"{way}: {name}": it for name, it in (await _served(settings)).items()}
     found |= dict(_commands("wetink", typer.main.get_command(cli.app)))
     for table, model in {"settings": Options, "policy": Policy, "chain": Chain}.items():
@@ -54,12 +70,8 @@ def openapi(app: FastAPI) -> Schema:
 
 
 async def _served(settings: Settings) -> dict[str, Schema]:
-    async def door() -> Door:
-        return Door("http://127.0.0.1")
-
-    async with aclosing(Context(settings)) as context:
-        kit = Kit(context, Follower(context), door)
-        app, server = await build_app(context, kit.follower), build_server(kit)
+    async with kit_for(settings) as kit:
+        app, server = await build_app(kit.context, kit.follower), build_server(kit)
         async with serving_mcp(app, kit):
             routes = {path: list(methods) for path, methods in openapi(app)["paths"].items()}
             routes |= {it.path: it.methods for it in app.routes if hasattr(it, "methods")}

@@ -15,6 +15,17 @@ def broken_promises(old, new):
     return found
 
 
+def unadvertised(old, new):
+    """The types that each of a tool's arguments was released with, and no longer shows."""
+    now = new.get("properties", {})
+    return {
+        (name, form["type"]): form
+        for name, schema in old.get("properties", {}).items()
+        for form in _forms(schema, old)
+        if name in now and not any(_covers(it, form) for it in _forms(now[name], new))
+    }
+
+
 class _Comparison:
     def __init__(self, old, new, is_result):
         self._old, self._new, self._is_result = old, new, is_result

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from mcp import Client
 from pydantic import TypeAdapter
 
 from planner.config.settings import load_settings
@@ -18,8 +19,10 @@ from planner.plans.plan import Status
 from planner.results.export import plan_record, spreadsheet_row
 from planner.results.report import report
 from planner.store.database import REVISIONS, STORED_REVISION
+from planner.tools.strict import StrictServer
 from scripts.freeze_release.contents import contents
-from scripts.freeze_release.surface import surface
+from scripts.freeze_release.surface import surface, ways_to_serve
+from tests.releases.calls import as_proven, widen_by_calling, working_calls
 from tests.releases.growth import broken_promises
 from webapp.seals import Seals
 from webapp.view import plan_view
@@ -91,13 +94,42 @@ def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
     assert {plan["status"] for plan in plans} == set(get_args(Status)) - UNRELEASED_STATES
 
 
-async def test_the_surface_has_only_grown(environment):
-    today = await surface(environment)
-    for release in RELEASES:
-        written = read(release, "surface.json")
-        then = {name: written[it] if isinstance(it, str) else it for name, it in written.items()}
-        assert {"team: tool prepare_order result", "local: route POST /mcp"} <= then.keys()
-        assert broken_promises(then, today) == []
+@pytest.mark.timeout(240)
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+async def test_the_surface_has_only_grown(release, polymarket, start_market_agent):
+    written = read(release, "surface.json")
+    then = {name: written[it] if isinstance(it, str) else it for name, it in written.items()}
+    assert {"team: tool prepare_order result", "local: route POST /mcp"} <= then.keys()
+    today = await surface(polymarket.environment)
+    ways = ways_to_serve(polymarket.environment)
+    venues = ",".join(ways["local"].venues)
+    calls = await working_calls(polymarket, await start_market_agent(WETINK_VENUES=venues))
+    for way, settings in ways.items():
+        prefix = f"{way}: tool "
+        tools = [
+            {name.removeprefix(prefix): it for name, it in each.items() if name.startswith(prefix)}
+            for each in (then, today)
+        ]
+        proven = await widen_by_calling(settings, polymarket.chain.owner, calls, *tools)
+        today |= {prefix + tool: schema for tool, schema in proven.items()}
+    lost = broken_promises(then, today)
+    assert not lost, "\n".join(lost)
+
+
+async def test_a_released_type_counts_only_if_a_call_shows_that_it_is_taken():
+    server = StrictServer(name="changed")
+
+    @server.tool()
+    def pay(kept: str | int, lost: str, misread: str | int) -> dict[str, str]:
+        return {"summary": f"{kept} {lost} {misread!r}"}
+
+    names = ("kept", "lost", "misread", "untried")
+    old, new = ({"properties": dict.fromkeys(names, kind)} for kind in (EITHER, TEXT))
+    examples = [dict.fromkeys(names[:3], "x") | {name: "1"} for name in names[:3]]
+    async with Client(server) as client:
+        proven = await as_proven(client, "pay", examples, old, new)
+    lost = broken_promises({"pay": old}, {"pay": proven})
+    assert lost == [f"pay.{name} is no longer integer" for name in names[1:]]
 
 
 TEXT, NUMBER, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}

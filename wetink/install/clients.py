@@ -21,6 +21,13 @@ def _typed(command: Sequence[str], variables: Mapping[str, str]) -> Table:
     return {"type": "stdio"} | _plain(command, variables)
 
 
+def _forwarding(command: Sequence[str], variables: Mapping[str, str]) -> Table:
+    """Codex gives a server none of the shell's network settings unless the entry names them."""
+    proxies = [f"{scheme}_proxy" for scheme in ("https", "http", "all", "no")]
+    names = [*map(str.upper, proxies), *proxies, "SSL_CERT_FILE", "SSL_CERT_DIR"]
+    return _plain(command, variables) | {"env_vars": names}
+
+
 def _local(command: Sequence[str], variables: Mapping[str, str]) -> Table:
     return {"type": "local", "command": list(command), "environment": dict(variables)}
 
@@ -38,7 +45,7 @@ CLIENTS = {
     "claude-code": Client("Claude Code", places.claude_code, _typed),
     "claude-desktop": Client("Claude Desktop", places.claude_desktop),
     "cursor": Client("Cursor", places.cursor, _typed),
-    "codex": Client("Codex", places.codex, servers_key="mcp_servers", syntax="toml"),
+    "codex": Client("Codex", places.codex, _forwarding, servers_key="mcp_servers", syntax="toml"),
     "opencode": Client("OpenCode", places.opencode, _local, servers_key="mcp"),
     "windsurf": Client("Windsurf", places.windsurf),
     "cline": Client("Cline", places.cline),

@@ -41,6 +41,7 @@ def _with_entry(client: Client, text: str, new: Table, server: str) -> tuple[str
     path = _entry_path(existing, client.servers_key, server)
     if path[1:-1] == ("servers",):
         new = {client.servers_key: {"servers": new[client.servers_key]}}
+    _keep_forwarded(existing, new, path)
     expected = _overlaid(existing, new, "its top level")
     entry: Table = reduce(getitem, path, expected)
     if OTHER_TRANSPORTS & entry.keys():
@@ -57,6 +58,13 @@ def _entry_path(existing: Any, key: str, server: str) -> tuple[str, ...]:
         if key == "mcp" and server in existing[key]["servers"]:
             return key, "servers", server
     return key, server
+
+
+def _keep_forwarded(existing: Any, new: Table, path: tuple[str, ...]) -> None:
+    """The variables that the user has Codex pass on stay beside ours."""
+    with suppress(KeyError, TypeError):
+        theirs, entry = reduce(getitem, path, existing)["env_vars"], reduce(getitem, path, new)
+        entry["env_vars"] = theirs + [name for name in entry["env_vars"] if name not in theirs]
 
 
 def _overlaid(existing: Any, new: Table, place: str) -> Table:

@@ -3,11 +3,15 @@
 import json
 import subprocess
 import sys
+from typing import Literal
 
 import pytest
+from pydantic import BaseModel, Field
 
 from planner.tools.front import Front
+from planner.tools.schemas import with_plain_types
 from planner.tools.server import build_server
+from scripts.freeze_release.surface import kit_for, ways_to_serve
 from tests.support.stories import wait
 
 READING = {"list_vaults", "get_positions", "tx_status", "list_plans", "wallet_await_connection"}
@@ -41,8 +45,42 @@ async def test_every_tool_has_schemas_and_honest_annotations(agent):
     for tool in tools.values():
         assert tool.description
         assert tool.input_schema["additionalProperties"] is False
-        assert tool.output_schema["properties"]
+        assert tool.output_schema["anyOf"][0]["properties"]
         assert not {"owner", "call"} & set(tool.input_schema.get("properties", {}))
+
+
+def is_plain(schema):
+    inner = [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]
+    return (
+        schema.get("type") in ("object", "array", "string", "number", "integer", "boolean")
+        and not schema.keys() & {"anyOf", "oneOf", "allOf", "$ref", "$defs", "const"}
+        and None not in schema.values()
+        and all(map(is_plain, inner))
+    )
+
+
+async def test_every_argument_shows_one_plain_type(polymarket):
+    for way, settings in ways_to_serve(polymarket.environment).items():
+        async with kit_for(settings) as kit:
+            tools = await build_server(kit).list_tools()
+        assert len(tools) > 10
+        assert [tool.name for tool in tools if not is_plain(tool.input_schema)] == [], way
+
+
+def test_a_union_shows_the_type_that_can_spell_the_rest():
+    class Payment(BaseModel):
+        amount: int | float | str = Field(description="Whole tokens")
+        kind: Literal["now"] | None = None
+
+    class Arguments(BaseModel):
+        payments: Payment | list[Payment] | None = None
+
+    shown = with_plain_types(Arguments.model_json_schema())
+    assert is_plain(shown)
+    assert shown["properties"]["payments"]["items"]["properties"] == {
+        "amount": {"type": "string", "description": "Whole tokens", "title": "Amount"},
+        "kind": {"type": "string", "enum": ["now"], "title": "Kind"},
+    }
 
 
 async def test_the_tool_list_is_small(agent):

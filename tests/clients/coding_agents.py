@@ -1,0 +1,80 @@
+"""Claude Code, Codex and opencode start Wetink from the entry that `wetink install` wrote.
+
+`make clients` runs this file. Its name keeps it out of `make test`.
+"""
+
+import json
+from contextlib import aclosing
+
+import pytest
+
+from tests.clients.model import LAST_WORDS, scripted_model
+from tests.clients.programs import PROGRAMS
+from tests.support.namespaces import has_only_loopback
+from tests.support.network_guard import USER_FOLDERS
+from tests.support.networks import Network
+from tests.wetink.command import run, started
+
+DEPOSIT = {"chain": "31337", "vault": "sbUSD", "amount": "12.5"}
+AS_RELEASED = DEPOSIT | {"chain": 31337, "amount": 12.5, "token": None}
+MISTAKEN = DEPOSIT | {"vault": "sbUSDD"}
+
+
+@pytest.fixture
+def home(tmp_path):
+    """Variables under which no client finds the user's own settings, sign-in or projects."""
+    assert has_only_loopback(), "These programs name public hosts. Run `make clients`."
+    folders = {name: tmp_path / name.lower() for name in ("HOME", "TMPDIR", *USER_FOLDERS)}
+    for folder in folders.values():
+        folder.mkdir()
+    return {name: str(folder) for name, folder in folders.items()}
+
+
+@pytest.fixture
+async def proxy(tmp_path):
+    """The variables of a shell behind a proxy."""
+    async with aclosing(Network(tmp_path)) as network:
+        port = await network.proxy("http")
+        yield {"HTTP_PROXY": f"http://127.0.0.1:{port}", "NO_PROXY": "127.0.0.1,localhost"}
+
+
+@pytest.fixture
+def config(world, chain, owner, tmp_path):
+    """An entry carries no other setting, so they are all here. Only the proxy knows the node."""
+    remote = chain.rpc_url.replace("127.0.0.1", "node.test")
+    lines = world.config.read_text("utf-8").replace(chain.rpc_url, remote).splitlines()
+    kept = [line for line in lines if not line.startswith(("mode", "state_dir", "owner"))]
+    file = tmp_path / "config.toml"
+    file.write_text("\n".join([f'owner = "{owner}"', 'state_dir = "state"', *kept]), "utf-8")
+    return str(file)
+
+
+@pytest.mark.parametrize("client", PROGRAMS)
+async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, config, proxy, agent):
+    install = ("install", "--client", client, "--mode", "write", "--write")
+    status, _, said = await run(*install, environment=home | {"WETINK_CONFIG": config})
+    assert status == 0, said
+
+    program = PROGRAMS[client]
+    calls = [("prepare_deposit", arguments) for arguments in (DEPOSIT, AS_RELEASED, MISTAKEN)]
+    with scripted_model(calls) as model:
+        arguments, variables = program.launch(model.url)
+        async with started(
+            program.path(), *arguments, environment=home | proxy | variables, cwd=home["HOME"]
+        ) as command:
+            assert await command.finish() == 0, command.stdout + command.stderr
+    assert LAST_WORDS in command.stdout
+
+    tools = (await agent.client.list_tools()).tools
+    assert {name: _types(schema) for name, schema in model.schemas.items()} == {
+        tool.name: _types(tool.input_schema) for tool in tools
+    }, command.stderr
+    summary = (await agent.call("prepare_deposit", **DEPOSIT))["summary"]
+    assert summary in model.results[0]
+    assert summary in model.results[1]
+    for part in (await agent.refused("prepare_deposit", **MISTAKEN)).values():
+        assert json.dumps(part, ensure_ascii=False) in model.results[2]
+
+
+def _types(schema):
+    return {name: it.get("type") for name, it in schema.get("properties", {}).items()}
