@@ -50,7 +50,7 @@ def timestamp(seconds: int) -> str:
 
 def moment(seconds: int) -> str:
     """For people who may be in any time zone."""
-    return datetime.fromtimestamp(seconds, UTC).strftime("%d %b %Y, %H:%M UTC")
+    return datetime.fromtimestamp(seconds, UTC).strftime("%d %b %Y, %H:%M UTC").lstrip("0")
 
 
 def duration(seconds: int) -> str:

@@ -30,7 +30,7 @@ export function drawWaiting(page, pager) {
 
 function waitingPlan(plan) {
   const partial = plan.status in ACTIONS;
-  const action = plan.asked ? "Open" : (ACTIONS[plan.status] ?? "Review and sign");
+  const action = plan.asked || plan.blocked ? "Open" : (ACTIONS[plan.status] ?? "Review and sign");
   const expiry = plan.expires_at && `expires ${clock(plan.expires_at)}`;
   return element(
     "li",
@@ -38,7 +38,7 @@ function waitingPlan(plan) {
     element(
       "div",
       {},
-      element("h3", {}, plan.title, " ", partial && badge(...STATUSES.partial)),
+      element("h3", {}, plan.title, " ", partial && badge(...STATUSES.partial), " ", plan.blocked && badge("bad", "Cannot be signed")),
       element("p", {}, plan.summary),
       plan.message && element("p", { class: "standing" }, plan.message),
       otherOwner(plan),

@@ -41,9 +41,10 @@ export function showNotice(id, notice) {
 }
 
 // A message names a command as `wetink …`. Here it is spelt so that it runs when pasted.
+// Only these few, since a message may quote a stranger's words.
 export function withCommands(text) {
   const wetink = document.querySelector("meta[name=wetink-command]")?.content ?? "wetink";
-  const parts = (text ?? "").split(/`wetink ([a-z ]+)`/);
+  const parts = (text ?? "").split(/`wetink (check|connect|open|policy|policy reset|receivers add|receivers list)`/);
   return parts.map((part, index) => (index % 2 ? element("code", { class: "address" }, `${wetink} ${part}`) : part));
 }
 

@@ -52,7 +52,8 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
   const half = view.whereabouts && [view.broken_promise, view.whereabouts].filter(Boolean).join(" ");
-  showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: "Your money is in your wallet", text: half });
+  const where = view.in_wallet ? "Your money is in your wallet" : "The first part is done";
+  showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: where, text: half });
 
   // Between the prompts of one click, the screen keeps the bounds that the click agreed to.
   const figures = run && view.drift ? run.figures : view.figures;

@@ -43,10 +43,11 @@ async def waiting(context: Context, before: str | None = None) -> Json:
             "chain": chain_name(context, plan.signing_chain_id),
             "summary": plan.baseline.summary,
             "message": wording.describe(plan)
-            if plan.attempts or plan.settlements or plan.doubt
+            if plan.attempts or plan.settlements or plan.doubt or plan.is_blocked
             else None,
             "expires_at": None if plan.moved_money else timestamp(plan.expires_at),
             "asked": bool(plan.waiting),
+            "blocked": plan.is_blocked,
         }
         for plan in plans.values()
     ]

@@ -8,12 +8,10 @@ from planner.plans.cashing_out import SLIPPAGE
 from planner.plans.draft import Draft
 from planner.plans.drift import gain, other_changes, pairs
 from planner.plans.markets import Trade
-from planner.plans.plan import Plan
+from planner.plans.plan import LASTING_HALTS, Plan
 from planner.plans.wording import CONTRACTS_CHANGED
 from planner.text import percent, rounded
 from planner.values import BPS
-
-LASTING = ("receiver_changed", "original_sent")
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
 
 def _refusal(plan: Plan, fresh: Rebuild) -> DriftNote:
     """A halt may pass, and its own notice gives the cause."""
-    if fresh.draft.halted and fresh.draft.warnings[0].code not in LASTING:
+    if fresh.draft.halted and fresh.draft.warnings[0].code not in LASTING_HALTS:
         text = "The reason is below. This page keeps checking, and you can sign here if it passes."
         return DriftNote(fresh.drift, "This cannot be signed just now", text, notable=True)
     cause = "The reason is below." if fresh.draft.halted else CONTRACTS_CHANGED

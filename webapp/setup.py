@@ -47,7 +47,8 @@ def setup_router(current: Callable[[], Settings], clients: Clients) -> APIRouter
             facts["remote"] = _remote(f"{origin}/mcp", keyed=settings.api_key is not None)
         else:
             practice = all(chain.id in SANDBOX_CHAIN_IDS for chain in settings.enabled_chains)
-            name = PRACTICE_NAME if practice else None
+            # Only a private page's command carries the config that makes it play money.
+            name = PRACTICE_NAME if practice and is_private(settings) else None
             facts |= {"clients": clients(settings, name), "practice_name": name}
             facts["private"] = _private(settings) if is_private(settings) else None
         return templates.TemplateResponse(request, "setup.html", facts)

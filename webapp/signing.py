@@ -13,7 +13,7 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow import attempts
 from planner.flow.following import POLL_SECONDS, Follower
-from planner.flow.obstacles import try_rebuild
+from planner.flow.obstacles import obstacle_in, try_rebuild
 from planner.flow.rebuilding import Rebuild
 from planner.flow.submitting import submit
 from planner.flow.valuing import Valuer
@@ -109,6 +109,10 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
             fresh = await rebuilt(plan, body)
         if not attempts.is_signable(plan, now):
             fresh = None
+        if fresh is not None:
+            # Every sentence must agree with what this rebuild found.
+            found = {"obstacle": obstacle_in(fresh)}
+            followed = replace(followed, plan=plan.model_copy(update=found))
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
         skew = context.node(plan.signing_chain_id).skew

@@ -9,6 +9,7 @@ from planner.flow.attempts import is_in_doubt, is_signable
 from planner.flow.drafting import CALL_SECONDS
 from planner.flow.following import Followed
 from planner.flow.rebuilding import Rebuild
+from planner.flow.surveying import CENT, to_cent
 from planner.flow.valuing import Prices
 from planner.inputs.addresses import is_ens_name
 from planner.plans import progress, wording
@@ -25,7 +26,6 @@ from webapp.seals import Seals
 
 Json = dict[str, object]
 
-CENT = 10**4
 # The agent's words for a journey's milestones are Circle's own.
 MILESTONES = {"burned": "sent", "attested": "confirmed", "minted": "arrived"}
 NO_ANSWER = "The network is not answering Wetink's search for this plan's transactions."
@@ -70,6 +70,7 @@ def plan_view(
         "verdict": _verdict(plan),
         "broken_promise": wording.broken_promise(plan),
         "whereabouts": wording.whereabouts(plan),
+        "in_wallet": wording.is_in_wallet(plan),
         "problem": followed.problem,
         "doubt": _doubt(plan),
         "outstanding": wording.outstanding_request(plan),
@@ -124,7 +125,7 @@ def _receiver_name(intent: BaseIntent, saved: Sequence[SavedReceiver]) -> str | 
 def _dollars(usd: int | None) -> str | None:
     if usd is None:
         return None
-    cents = (usd + CENT // 2) // CENT
+    cents = to_cent(usd) // CENT
     return "under $0.01" if usd and not cents else f"about ${cents // 100:,}.{cents % 100:02}"
 
 

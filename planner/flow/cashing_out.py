@@ -246,6 +246,10 @@ async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Por
 
 
 def _debit_for(receive: int, tariff: Tariff, rounding_bps: int) -> int:
+    # The room is taken out of the debit too, so past this it would grow without end.
+    if rounding_bps > BPS // 2:
+        message = "That amount is so small that the vault's rounding could take most of it."
+        raise WetinkError("amount_too_small", message, "Ask for more.")
     room = 0
     while (debit := tariff.debit_for(receive + room)) - less(debit, rounding_bps) > room:
         room = debit - less(debit, rounding_bps)

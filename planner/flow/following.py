@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.flow.obstacles import recheck
 from planner.plans.plan import UNFINISHED, Plan, digest
 from planner.store.looks import LONGEST_PAUSE_SECONDS, TURN_SECONDS, Look
 from planner.verify.arrivals import follow_arrivals
@@ -83,11 +84,13 @@ class Follower:
         )
 
     async def wait(self, plan_id: str, seconds: float) -> Followed:
+        """Its time includes a second look at whatever stopped the page."""
         followed = Followed(await self._context.plans.get(plan_id))
         monotonic, changes = asyncio.get_running_loop().time, self._context.database.changes
         until = monotonic() + seconds
         with suppress(TimeoutError), changes.watching(followed.plan.id) as nap:
             async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+                await recheck(self._context, followed.plan)
                 while True:
                     followed, fresh_for = await self._refresh(plan_id, POLL_SECONDS, waits=True)
                     if not followed.plan.is_pending or followed.plan.status == "prepared":

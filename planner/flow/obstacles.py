@@ -1,6 +1,8 @@
 """What stops a plan's page is kept with the plan, so that the agent is told the same."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from planner.context import Context
 from planner.errors import WetinkError
@@ -11,6 +13,8 @@ from planner.plans.plan import Plan
 from planner.plans.wording import CONTRACTS_CHANGED
 from planner.store.plans import Ledger
 
+RECHECK_SECONDS = 8
+
 
 async def try_rebuild(
     context: Context, plan: Plan, accepted: Sequence[Bounds] = (), signing_hours: int | None = None
@@ -20,7 +24,7 @@ async def try_rebuild(
         fresh = await rebuild(context, plan, [plan.baseline.bounds, *accepted], signing_hours)
     except WetinkError as error:
         fresh = error
-    found = _obstacle(fresh)
+    found = obstacle_in(fresh)
 
     def record(current: Plan, _ledger: Ledger) -> None:
         # A step that was mined meanwhile may be the very cause, as of a balance that fell.
@@ -35,14 +39,16 @@ async def try_rebuild(
     return fresh
 
 
-async def recheck(context: Context, plan_id: str) -> None:
+async def recheck(context: Context, plan: Plan) -> None:
     """The tab may have been closed since, and the cause be gone."""
-    plan = await context.plans.get(plan_id)
     if plan.obstacle and not plan.waiting and is_signable(plan, context.plans.now()):
-        await try_rebuild(context, plan)
+        # What was last found stands if the node hangs, and the call keeps time for its own work.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RECHECK_SECONDS):
+                await try_rebuild(context, plan)
 
 
-def _obstacle(fresh: Rebuild | WetinkError) -> PlanWarning | None:
+def obstacle_in(fresh: Rebuild | WetinkError) -> PlanWarning | None:
     if isinstance(fresh, WetinkError):
         message = f"The page cannot get fresh figures, and keeps trying. {fresh.message}"
         return warning("quote_unavailable", "warn", message)

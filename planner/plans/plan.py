@@ -36,6 +36,9 @@ SIGNABLE: tuple[Status, ...] = ("prepared", "awaiting_signature", "sent", "parti
 IN_FLIGHT: tuple[Status, ...] = ("awaiting_signature", "sent", "partial", "settling", "unknown")
 UNFINISHED: tuple[Status, ...] = ("prepared", *IN_FLIGHT)
 
+# No later rebuild can bring back a plan that one of these has stopped.
+LASTING_HALTS = ("receiver_changed", "original_sent", "plan_changed", "nothing_to_cancel")
+
 PLAN_SECONDS = 2 * 60 * 60
 # How far past a deadline the chain must be before a call counts as never mined.
 LAPSE_MARGIN_SECONDS = 30

@@ -98,7 +98,16 @@ def whereabouts(plan: Plan) -> str | None:
     """Where the money of a plan that is half done is now."""
     if not plan.moved_money or plan.status in ("confirmed", "settling", "cancelled"):
         return None
-    return f"Half done: {_amounts(plan)}, now in the wallet."
+    if is_in_wallet(plan):
+        return f"Half done: {_amounts(plan)}, now in the wallet."
+    return f"Half done: {_amounts(plan)}. That went into the wallet, and may have left it since."
+
+
+def is_in_wallet(plan: Plan) -> bool:
+    """Whether nothing suggests that what a half-done plan's first leg paid has moved on."""
+    sent = any(each.moves_money and (each.hints or each.seen_hash) for each in plan.unresolved)
+    spent = plan.obstacle is not None and plan.obstacle.code == "insufficient_balance"
+    return not (sent or spent or plan.doubt or plan.unknown_wrapper)
 
 
 def describe(plan: Plan) -> str:

@@ -9,7 +9,7 @@ from planner.flow.following import Followed
 from planner.plans import progress, wording
 from planner.plans.draft import warning
 from planner.plans.effects import Observation
-from planner.plans.plan import SIGNABLE, UNFINISHED, Plan
+from planner.plans.plan import LASTING_HALTS, SIGNABLE, UNFINISHED, Plan
 from planner.results.common import Amount, FeeResult, NextAction, Tx, fee_results, known_amount, tx
 from planner.results.envelope import EffectResult, WarningResult, effect_result, warning_results
 from planner.results.orders import OrderProgress, order_progress
@@ -142,6 +142,9 @@ def plan_summary(plan: Plan) -> PlanSummary:
 
 def next_action(plan: Plan) -> NextAction | None:
     arguments = {"plan_id": plan.id}
+    if plan.is_blocked and plan.obstacle and plan.obstacle.code in LASTING_HALTS:
+        why = "Tell the user why it no longer holds. Prepare another only if they still want it."
+        return NextAction(tool="cancel_plan", arguments=arguments, why=why)
     if plan.is_blocked:
         why = "Tell the user what stops it. The same link works if that passes: ask again then."
         if plan.moved_money and not plan.awaited:

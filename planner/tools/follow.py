@@ -79,7 +79,6 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     ) -> PlanReport:
         """Waits for a plan to end, as proven on the chain. Call it again while the outcome is
         pending."""
-        await recheck(context, plan_id)
         return reported(await follower.wait(plan_id, wait_seconds))
 
     @server.tool(annotations=stores(idempotent=True, chain=True))
@@ -97,7 +96,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     async def plan_status(plan_id: PlanIdArg) -> PlanReport:
         """Where a plan stands, checked against the chain now. Once confirmed: what really moved,
         beside what was promised."""
-        await recheck(context, plan_id)
+        await recheck(context, await context.plans.get(plan_id))
         return reported(await follower.refresh(plan_id))
 
     async def list_plans(

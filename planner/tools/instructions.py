@@ -43,7 +43,7 @@ SIGNING = """\
    A halted plan cannot be signed: explain why. Offer its next_action, if any, and no other way.
 2. {link} Do not open or operate the page yourself.
 3. await_signature, again while the outcome is "pending". Never prepare a second plan for a request
-   that is still pending: both could be signed.
+   that is still pending: both could be signed. If it is "blocked", the page refuses it: say why.
 4. Say that it is done only when the status is "confirmed", with the amounts in `moved`."""
 
 LOCAL_LINK = "request_signature, and show the user its url in full."

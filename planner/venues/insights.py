@@ -5,7 +5,6 @@ These figures inform a choice; no plan's bounds rest on them. Every method may r
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -94,11 +93,6 @@ class Trail:
     changes: Sequence[Change]
     complete: bool
     note: str
-
-
-def moment(seconds: int) -> str:
-    """For a trail's note, which people read too."""
-    return datetime.fromtimestamp(seconds, UTC).strftime("%d %b %Y, %H:%M UTC").lstrip("0")
 
 
 class Insights(Protocol):

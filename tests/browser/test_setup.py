@@ -69,6 +69,9 @@ async def test_a_public_page_shows_no_path_and_no_key(environment, hosted, key):
     assert (f"{PUBLIC}/mcp" in page, "wetink install" in page) == (hosted, not hosted)
     assert ("runs on your own computer" in page) == (not hosted)
     assert ("Bearer YOUR_API_KEY" in page) == bool(key)
+    # Its command carries no config, so it must not be offered as practice.
+    assert "play money" not in page
+    assert ("it sets up the live chains" in page) == (not hosted)
     for private in (API_KEY, sys.executable, f"{Path.home()}/", str(settings.file)):
         assert private not in page
 

@@ -91,7 +91,7 @@ async def test_an_eth_deposit_stops_after_its_wrap_and_finishes(agent, person, c
     await page.click("#sign")
     for answer in (wallet.send, wallet.reject):
         (await asyncio.wait_for(prompts.get(), 30)).set_result(answer)
-    await expect(page.locator("#notice")).to_contain_text("0.5 WETH, now in the wallet")
+    await expect(page.locator("#whereabouts")).to_contain_text("0.5 WETH, now in the wallet")
 
     await page.click("#sign")
     for _ in range(2):

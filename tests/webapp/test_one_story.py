@@ -11,6 +11,7 @@ from tests.planner.venues.test_moves import move
 from tests.support.caller import send
 from tests.support.proxy import Raw
 from tests.support.stories import approve_ahead, codes, refusal
+from webapp import console_plans
 
 
 def give_away(chain, keep):
@@ -149,3 +150,29 @@ async def test_a_stake_is_no_trade_and_a_revoke_names_its_spender(agent, chain):
     (figure,) = (await (await agent.caller(revoke)).view())["figures"]
     assert "the Autopool router" in figure["label"]
     assert figure["notes"] == ["now: up to 700 USDC", chain.addresses.router]
+
+
+async def test_money_that_has_left_the_wallet_is_not_said_to_be_there(agent, chain):
+    hold_shares(chain, 1000 * USDC)
+    caller = await agent.caller(plan := await move(agent))
+    await sign_approvals(caller, chain)
+    await caller.sign_next(chain)
+    assert (await caller.view())["in_wallet"]
+    give_away(chain, keep=0)
+    view = await caller.view()
+    assert not view["in_wallet"]
+    assert "may have left it since" in view["whereabouts"]
+    assert "now in the wallet" not in (await agent.status(plan))["message"]
+
+
+async def test_a_lasting_halt_is_final_in_chat_and_in_the_console(agent, chain):
+    context, here = agent.kit.context, {"chain": 31337, "to_chain": 31337}
+    await save_receiver(context, "Kraken", chain.stranger, 31337)
+    plan = await agent.call("prepare_cash_out", amount="5", receiver="Kraken", **here)
+    caller = await agent.caller(plan)
+    await save_receiver(context, "Kraken", chain.attester, 31337)
+    assert (await caller.view())["drift"]["final"]
+    assert (await agent.status(plan))["next_action"]["tool"] == "cancel_plan"
+    [row] = (await console_plans.waiting(context))["plans"]
+    assert row["blocked"]
+    assert "its old address" in row["message"]

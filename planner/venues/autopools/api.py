@@ -9,9 +9,10 @@ from pydantic import AfterValidator, Field, OnErrorOmit
 from planner.chain.node import Node
 from planner.chain.records import Account, Record
 from planner.chain.services import ServiceError
+from planner.text import moment
 from planner.values import MAX_UINT256
 from planner.venues.base import VaultTokens
-from planner.venues.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield, moment
+from planner.venues.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield
 
 T = TypeVar("T")
 

@@ -103,7 +103,7 @@ def check_reads(look: Look, swap: Swap) -> list[Read]:
 
 
 def checked(look: Look, swap: Swap, readings: Readings) -> Swap:
-    if swap.expires_at < readings.head.timestamp + LEAST_QUOTE_SECONDS:
+    if swap.expires_at < readings.head.now + LEAST_QUOTE_SECONDS:
         message = "The swap service sent a quote that has already run out."
         raise WetinkError("quote_expired", message, "Try again, and check this computer's clock.")
     asked = [read for read in check_reads(look, swap) if read.function is abi.IS_REGISTERED]

@@ -9,8 +9,9 @@ from planner.chain.erc4626 import DEPOSIT_TOPIC, WITHDRAW_TOPIC
 from planner.chain.log_limit import WIDEST_SPAN
 from planner.chain.node import Node, NodeError
 from planner.chain.records import Block, Log
+from planner.text import moment
 from planner.values import ZERO_ADDRESS
-from planner.venues.insights import Change, Kind, Trail, moment
+from planner.venues.insights import Change, Kind, Trail
 from planner.verify.log_scan import SPANS_PER_SCAN, scan
 
 # A date takes a request for its block.

@@ -97,7 +97,7 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: 
         steps=(*([] if account.signed_in else [stepper.sign_in()]), step),
         warnings=(
             *_too_late(tally),
-            *([] if intent.orders else caveats),
+            *(caveats if _is_hidden(listing, tally) or not intent.orders else []),
             warning("rests_on_operator", "info", UNTIL_IT_ACTS),
         ),
         facts=tuple(
@@ -152,17 +152,22 @@ async def trace_cancel(locker: Locker, intent: CancelIntent, filing: Filing) -> 
     still_open = bool(tally.of("open") or unsure)
     if still_open and patient:
         return Standing(note="Polymarket has been asked to cancel, and still lists an open order.")
-    said = [tally.outcome()]
-    if unsure:
-        said.append(UNREADABLE)
+    said, hidden = [tally.outcome()], _is_hidden(listing, tally)
+    if unsure or hidden:
+        said.append(UNREADABLE if unsure else OTHER_KEYS)
     elif still_open:
         said += [reply.words if reply else "", "Try again, or cancel on Polymarket's site."]
     elif tally.of("cancelled"):
         said.append(ON_ITS_WORD)
     in_vain = tally.of("filled") and not (tally.of("cancelled") or tally.of("gone"))
-    standing = over(" ".join(filter(None, said)), done=not (still_open or in_vain))
+    standing = over(" ".join(filter(None, said)), done=not (still_open or hidden or in_vain))
     caveats = [] if intent.orders or unsure else _caveats(listing)
     return standing.model_copy(update={"warnings": (*_too_late(tally), *caveats)})
+
+
+def _is_hidden(listing: OpenOrders, tally: Tally) -> bool:
+    """Whether a named order may be open under other credentials, which is why it was never seen."""
+    return not listing.wallet_wide and any(each.order is None for each in tally.of("gone"))
 
 
 def _too_late(tally: Tally) -> list[PlanWarning]:

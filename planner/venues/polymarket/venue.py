@@ -54,6 +54,8 @@ Builder = Callable[[Stepper], Build]
 SALT_BITS = 53
 # Polymarket does not say how old a sign-in may be. Past this, its age may be why it is refused.
 FRESH_SECONDS = 10
+# Users report about this long. After one lapse, a refusal of a younger one is taken at its word.
+LIKELY_WINDOW_SECONDS = 60
 
 
 class Polymarket:
@@ -109,8 +111,10 @@ class Polymarket:
         if message.calls:
             return await relayer.run(message.data, signature)
         if step.id == SIGN_IN:
+            lapsed = any(standing == LAPSED for _, standing in plan.filed)
+            window = LIKELY_WINDOW_SECONDS if lapsed else FRESH_SECONDS
             try:
-                if not await _sign_in(locker, message.data, signature):
+                if not await _sign_in(locker, message.data, signature, window):
                     return TOO_LATE
                 wallet = await check_wallet(node, intent.owner, intent.wallet)
                 if wallet.deployed or intent.action != "fund":
@@ -180,7 +184,7 @@ class Polymarket:
         return lambda stepper: build_order(stepper, pricing, market, salt)
 
 
-async def _sign_in(locker: Locker, message: TypedData, signature: str) -> bool:
+async def _sign_in(locker: Locker, message: TypedData, signature: str, window: int) -> bool:
     """False when Polymarket refuses it and its time, which is part of what is signed, is off."""
     try:
         await locker.sign_in(message, signature)
@@ -189,7 +193,7 @@ async def _sign_in(locker: Locker, message: TypedData, signature: str) -> bool:
             raise
         await locker.clock.correct(locker.node)
         age = await locker.clock.now(locker.node) - int(str(message.message["timestamp"]))
-        if -MARGIN_SECONDS < age < FRESH_SECONDS:
+        if -MARGIN_SECONDS < age < window:
             raise
         return False
     return True

@@ -130,3 +130,17 @@ async def test_new_credentials_do_not_write_an_order_off(polymarket, market_agen
     assert (report["status"], words in report["message"]) == ("settling", True)
     levers.resolve("rain", "Yes")
     assert (await later())["status"] == "cancelled"
+
+
+async def test_a_named_order_that_was_never_seen_is_not_done(polymarket, market_agent):
+    agent, chain = market_agent, polymarket.chain
+    funded(polymarket, kind="safe")
+    ours, elsewhere = [await rest(agent, chain, shares=20 + n) for n in range(2)]
+    polymarket.levers.place_elsewhere(elsewhere)
+    plan = await agent.call("prepare_cancel_orders", order_ids=[ours, elsewhere])
+    assert "orders_unlisted" in codes(plan)
+    await sign(agent, chain, plan)
+    report = await agent.status(plan)
+    assert report["status"] != "confirmed"
+    assert "1 cancelled" in report["message"]
+    assert "may stay open" in report["message"]

@@ -53,3 +53,10 @@ async def test_what_a_cash_out_must_deliver_arrives_despite_the_rounding(agent, 
     before = usdc(chain, chain.stranger)
     await sign(agent, chain, plan)
     assert 500 * USDC <= usdc(chain, chain.stranger) - before < 500_060_000
+
+
+async def test_a_cash_out_that_rounding_would_swallow_is_refused(agent, chain):
+    request = {"chain": 31337, "to_chain": 31337, "receiver": chain.stranger}
+    request["from_vault"] = held_vault(chain, "StrategyVault")
+    refused = await agent.refused("quote_cash_out", receive="0.000001", **request)
+    assert refused["code"] == "amount_too_small"
