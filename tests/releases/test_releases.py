@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from planner.config.settings import load_settings
 from planner.context import Context
 from planner.flow.following import Followed
+from planner.flow.valuing import Prices
 from planner.plans.intents import AnyIntent
 from planner.plans.plan import Status
 from planner.results.export import plan_record, spreadsheet_row
@@ -74,7 +75,9 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
                 assert kept(json.loads(plan.model_dump_json()), written) == written
             shown = {
                 report(Followed(plan), lambda _: chain).status,
-                plan_view(Followed(plan), None, lambda _: chain, seals, now)["status"],
+                plan_view(Followed(plan), None, lambda _: chain, seals, now, 0, Prices(), ())[
+                    "status"
+                ],
                 plan_record(plan, []).status,
                 spreadsheet_row(plan)["status"],
             }
