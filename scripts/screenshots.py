@@ -4,8 +4,8 @@ Each is taken at desktop and phone width and in dark, against the sandbox, and g
 contact sheets. It fails if a page is wider than its screen.
 """
 
+import argparse
 import asyncio
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -70,6 +70,9 @@ async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    destination, *names = sys.argv[1:] or ["screenshots"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path("screenshots"))
+    parser.add_argument("scenes", nargs="*", help=", ".join(each.__name__ for each in SCENES))
+    asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        asyncio.run(photograph(Path(destination).resolve(), names, Path(temporary)))
+        asyncio.run(photograph(asked.folder.resolve(), asked.scenes, Path(temporary)))

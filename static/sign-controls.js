@@ -105,7 +105,7 @@ function label(state, wallets) {
   if (blocking(state).length) return view.status === "sent" ? PHASES.mining : "Waiting for your wallet…";
   if (view.doubt) return "Checking that it was not already sent…";
   if (view.offer) return "Accept the new price first";
-  if (view.terms && unticked(state)) return "Tick the box above first";
+  if (view.terms && unticked(state)) return "Tick each box above first";
   if (!view.terms) return view.problem ? "Trying again…" : "Cannot be signed now";
   if (view.safe) return "Or propose it through your wallet";
   if (wrongChain(view, wallets) && !wrongAccount(view, wallets)) {

@@ -48,7 +48,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   // It stands beside the outcome, at the top: each second that it is unread, it can be confirmed.
   const leftOver = ending && (view.outstanding ?? (prompts.size ? STILL_ASKING : null));
   const text = leftOver && ending === ENDINGS.confirmed ? null : ending?.[2](view);
-  const tone = view.warnings.some(({ code }) => code === "order_filled") ? "warn" : ending?.[0];
+  const tone = view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
   const half = view.whereabouts && [view.broken_promise, view.whereabouts].filter(Boolean).join(" ");

@@ -16,7 +16,7 @@ from planner.flow.following import POLL_SECONDS, Follower
 from planner.flow.obstacles import obstacle_in, try_rebuild
 from planner.flow.rebuilding import Rebuild
 from planner.flow.submitting import submit
-from planner.flow.valuing import Valuer
+from planner.flow.valuing import Prices, Valuer
 from planner.plans.plan import Plan
 from planner.values import Frozen
 from webapp.handover import handover
@@ -86,9 +86,15 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
             "Copy the whole link again, or ask your agent for it.",
         )
 
+    def needs_quote(plan: Plan, body: Looking) -> bool:
+        signable = attempts.is_signable(plan, context.plans.now())
+        return signable and not attempts.blocking(plan, body.released)
+
+    async def priced(plan: Plan, body: Looking) -> Prices:
+        return await valuer.prices(plan, quoting=needs_quote(plan, body))
+
     async def rebuilt(plan: Plan, body: Looking) -> Rebuild | WetinkError | None:
-        now = context.plans.now()
-        if not attempts.is_signable(plan, now) or attempts.blocking(plan, body.released):
+        if not needs_quote(plan, body):
             return None
         if plan.replaces:
             await follower.refresh(plan.replaces, POLL_SECONDS)
@@ -102,11 +108,11 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         followed, fresh, prices = await asyncio.gather(
             follower.refresh(stored.id, POLL_SECONDS),
             rebuilt(stored, body),
-            valuer.prices(stored.intent),
+            priced(stored, body),
         )
         plan, now = followed.plan, context.plans.now()
         if _news(plan) != _news(stored):
-            fresh = await rebuilt(plan, body)
+            fresh, prices = await asyncio.gather(rebuilt(plan, body), priced(plan, body))
         if not attempts.is_signable(plan, now):
             fresh = None
         if fresh is not None:

@@ -110,6 +110,8 @@ def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
     if plan.with_venue:
         return "Signed, and not yet finished"
+    if wording.partial_fill(plan) and plan.status == "confirmed":
+        return "Only part of the order filled"
     if any(each.code == "order_filled" for each in wording.outcome_warnings(plan)):
         return "Not every order was cancelled" if plan.status == "confirmed" else "Not cancelled"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
@@ -141,9 +143,10 @@ def _doubt(plan: Plan) -> str | None:
 
 def _terms(plan: Plan, draft: Draft | None) -> tuple[tuple[str, str], ...]:
     """As they are now, then as they were signed."""
-    return (
+    terms = (
         draft.facts if draft else plan.attempts[-1].facts if plan.attempts else plan.baseline.facts
     )
+    return tuple(each for each in terms if each[0] != "Order" or not wording.partial_fill(plan))
 
 
 def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> Json:

@@ -123,14 +123,12 @@ async def _as_drafter(context: Context, plan: Plan) -> list[PlanWarning]:
 def _original_sent(plan: Plan, original: Plan | None) -> list[PlanWarning]:
     if original is None or plan.moved_money:
         return []
+    said = f"This plan replaces {original.id}, which {{}} after all. Signing it would pay twice."
     if original.moved_money or original.unknown_wrapper:
-        code, cause = "original_sent", "has gone through after all"
-    elif original.may_have_moved or original.waiting:
-        code, cause = "original_in_doubt", "may have been sent after all"
-    else:
-        return []
-    message = f"This plan replaces {original.id}, which {cause}. Signing it would pay twice."
-    return [warning(code, "halt", message)]
+        return [warning("original_sent", "halt", said.format("has gone through"))]
+    if original.may_have_moved or original.waiting:
+        return [warning("original_in_doubt", "halt", said.format("may have been sent"))]
+    return []
 
 
 def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:

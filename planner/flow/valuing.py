@@ -9,6 +9,7 @@ from planner.context import Context
 from planner.flow.listing import key, percentage, read_yields
 from planner.flow.surveying import USD_DECIMALS, Survey, survey_chain
 from planner.plans.intents import AnyIntent, CashOutIntent, Intent
+from planner.plans.plan import Plan
 from planner.policy.facts import entered_vault
 from planner.values import Token
 from planner.venues.base import Venue
@@ -35,23 +36,27 @@ class Prices:
 
 
 class Valuer:
-    """A page asks every second while it waits, so prices are kept for a minute."""
+    """A page asks every second while it waits, so prices are kept for a minute.
+
+    They are read again beside each quote and after each mined step: a share price that is older
+    than the amount beside it would show a gain or a loss that is not there.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._kept: dict[tuple[int, Vaults], tuple[float, Prices]] = {}
+        self._kept: dict[tuple[str, int], tuple[float, Prices]] = {}
 
-    async def prices(self, intent: AnyIntent) -> Prices:
-        now, vaults = asyncio.get_running_loop().time(), _vaults(intent)
+    async def prices(self, plan: Plan, *, quoting: bool) -> Prices:
+        now, stage = asyncio.get_running_loop().time(), (plan.id, len(plan.settlements))
         self._kept = {each: kept for each, kept in self._kept.items() if kept[0] > now}
-        if kept := self._kept.get((intent.chain_id, vaults)):
+        if not quoting and (kept := self._kept.get(stage)):
             return kept[1]
         seen = Survey()
         with suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
-                seen = await self._survey(intent.chain_id, vaults)
+                seen = await self._survey(plan.intent.chain_id, _vaults(plan.intent))
         lasts = FRESH_SECONDS if seen.readings and not seen.missing else RETRY_SECONDS
-        self._kept[intent.chain_id, vaults] = now + lasts, Prices(seen)
+        self._kept[stage] = now + lasts, Prices(seen)
         return Prices(seen)
 
     async def earnings(self, intent: AnyIntent) -> str | None:

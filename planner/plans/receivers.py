@@ -176,7 +176,7 @@ class ReceiverRule:
         who = f"{effect.party} ({name})" if is_ens_name(name) else effect.party
         landing = self._landing(effect)
         if self.saved_only:
-            cause = "the operator allows saved receivers only"
+            cause = "the policy allows saved receivers only"
         elif landing.id != self.intent.chain_id:
             cause = f"only the owner or a saved receiver can be paid across to {landing.name}"
         else:

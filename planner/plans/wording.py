@@ -3,7 +3,7 @@
 from collections import Counter
 
 from planner.plans.draft import PlanWarning, warning
-from planner.plans.effects import show
+from planner.plans.effects import Observation, show
 from planner.plans.intents import Grant
 from planner.plans.leftovers import slippage_room, unstaked_left
 from planner.plans.plan import UNFINISHED, Attempt, Plan
@@ -89,9 +89,15 @@ def broken_promise(plan: Plan) -> str | None:
             token, limit = seen.effect.token, seen.effect.limit
             gap = token.show(abs(seen.amount - limit), up=True)
             if seen.effect.kind == "receive":
-                return f"{gap} less arrived than the promised minimum of {token.show(limit)}."
-            return f"{gap} more was paid than the promised maximum of {token.show(limit, up=True)}."
+                return f"What arrived is {gap} under the promised minimum of {token.show(limit)}."
+            most = token.show(limit, up=True)
+            return f"What was paid is {gap} over the promised maximum of {most}."
     return None
+
+
+def partial_fill(plan: Plan) -> str | None:
+    remarks = (remark for _, its in plan.filed for remark in its.warnings)
+    return next((each.message for each in remarks if each.code == "partial_fill"), None)
 
 
 def whereabouts(plan: Plan) -> str | None:
@@ -113,7 +119,9 @@ def is_in_wallet(plan: Plan) -> bool:
 def describe(plan: Plan) -> str:
     blocked = plan.obstacle.message if plan.obstacle and plan.is_blocked else None
     now = f"It cannot be signed now. {blocked}" if blocked else standing(plan)
-    return " ".join(filter(None, [broken_promise(plan), whereabouts(plan), now]))
+    return " ".join(
+        filter(None, [broken_promise(plan), partial_fill(plan), whereabouts(plan), now])
+    )
 
 
 def standing(plan: Plan) -> str:
@@ -226,22 +234,30 @@ def _time_left(attempt: Attempt) -> str:
 
 
 def _amounts(plan: Plan) -> str:
-    words = []
+    """Leg by leg, so that money which only passed through does not read as paid twice."""
+    legs: dict[int, list[str]] = {}
     for each in (each for each in outcomes(plan) if not each.step.is_approval):
-        for seen in each.observations:
-            effect, token = seen.effect, seen.effect.token
-            if effect.kind == "allowance":
-                words.append(f"revoked the {token.symbol} allowance of {effect.party}")
-            elif effect.kind == "spend":
-                paid = effect.limit if seen.amount is None else seen.amount
-                words.append(f"paid {token.show(paid, up=True)}")
-            elif seen.amount is None:
-                words.append(f"received at least {token.show(effect.limit)}")
-            elif seen.amount or effect.bounded:
-                who = "" if plan.intent.is_own(effect.party) else f"{effect.party} "
-                where = f" {effect.note}" if effect.chain_id else ""
-                words.append(f"{who}received {token.show(seen.amount)}{where}")
-    return " and ".join(words) if len(words) < 3 else ", ".join(words)
+        said = (_moved(plan, seen) for seen in each.observations)
+        legs.setdefault(each.step.leg, []).extend(filter(None, said))
+    return ", then ".join(
+        " and ".join(words) if len(words) < 3 else ", ".join(words)
+        for words in filter(None, legs.values())
+    )
+
+
+def _moved(plan: Plan, seen: Observation) -> str | None:
+    effect, token = seen.effect, seen.effect.token
+    if effect.kind == "allowance":
+        return f"revoked the {token.symbol} allowance of {effect.party}"
+    if effect.kind == "spend":
+        return f"paid {token.show(effect.limit if seen.amount is None else seen.amount, up=True)}"
+    if seen.amount is None:
+        return f"received at least {token.show(effect.limit)}"
+    if not (seen.amount or effect.bounded):
+        return None
+    who = "" if plan.intent.is_own(effect.party) else f"{effect.party} "
+    where = f" {effect.note}" if effect.chain_id else ""
+    return f"{who}received {token.show(seen.amount)}{where}"
 
 
 def _allowance_left(plan: Plan) -> list[PlanWarning]:

@@ -28,21 +28,21 @@ def bet_rules(policy: Policy, case: Case) -> Iterator[PlanWarning]:
 def cancel_all(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if case.cancels_all and policy.cancel_all != "allow":
         verdict = "asks for a review" if policy.cancel_all == "review" else "allows only named ones"
-        message = f"This cancels every open order. The operator {verdict} (cancel_all)."
+        message = f"This cancels every open order. The policy {verdict} (cancel_all)."
         yield warning("policy_cancel_all", policy.cancel_all, message)
 
 
 def _allowed_markets(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
     names = {bet.market.slug.lower(), bet.market.id, bet.market.condition_id}
     if policy.allowed_markets is not None and names.isdisjoint(policy.allowed_markets):
-        message = f"{bet.market.slug} is not one of the operator's markets (allowed_markets)."
+        message = f"{bet.market.slug} is not one of the allowed markets (allowed_markets)."
         yield warning("policy_market_not_allowed", "halt", message)
 
 
 def _market_exposure(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
     if (limit := policy.market_exposure_usd) is None:
         return
-    rule = f"the operator's limit of {money(limit)} in one market (market_exposure_usd)"
+    rule = f"the limit of {money(limit)} in one market (market_exposure_usd)"
     if bet.trade.exposure is None:
         message = f"What is in this market is unknown, so this cannot be held to {rule}."
         yield warning("policy_unpriced", "halt", message)
@@ -57,7 +57,7 @@ def _order_caps(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
         caps["fill_or_kill_cap_usd"] = policy.fill_or_kill_cap_usd
     for key, cap in caps.items():
         if cap is not None and bet.trade.notional > cap:
-            rule = f"the operator's cap of {money(cap)} ({key})"
+            rule = f"the cap of {money(cap)} ({key})"
             message = f"This order is for {money(bet.trade.notional)}, over {rule}."
             yield warning("policy_order_cap", "halt", message)
 
@@ -69,7 +69,7 @@ def _order_price(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
     if limit is not None and (price > limit if buys else price < limit):
         message = (
             f"This may {bet.action} at {_price(price)}, {'above' if buys else 'below'} the "
-            f"operator's limit of {_price(limit)} ({key})."
+            f"limit of {_price(limit)} ({key})."
         )
         yield warning("policy_order_price", "halt", message)
 
@@ -79,7 +79,7 @@ def _order_room(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
     if (limit := policy.max_slippage_bps) is not None and bet.trade.room_bps > limit:
         message = (
             f"This order's price leaves room for over {percent(bet.trade.room_bps)} slippage, and "
-            f"the operator's limit is {percent(limit)} (max_slippage_bps)."
+            f"the limit is {percent(limit)} (max_slippage_bps)."
         )
         yield warning("policy_slippage", "review", message)
 
@@ -90,11 +90,11 @@ def _book(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
     spread, liquidity = bet.trade.spread, bet.trade.liquidity
     if (widest := policy.max_spread) is not None and (spread is None or spread > widest):
         seen = "The book has only one side" if spread is None else f"The spread is {_price(spread)}"
-        message = f"{seen}, and the operator's widest spread is {_price(widest)} (max_spread)."
+        message = f"{seen}, and the widest allowed is {_price(widest)} (max_spread)."
         yield warning("policy_spread", level, message)
     if (least := policy.min_liquidity_usd) is not None and (liquidity or 0) < least:
         seen = "unknown" if liquidity is None else money(liquidity)
-        rule = f"the operator's least is {money(least)} (min_liquidity_usd)"
+        rule = f"the least allowed is {money(least)} (min_liquidity_usd)"
         yield warning("policy_liquidity", level, f"The market's liquidity is {seen}, and {rule}.")
 
 
@@ -112,7 +112,7 @@ def _order_review(policy: Policy, bet: Bet) -> Iterator[PlanWarning]:
         rule = f"above {money(above)} (order_review_above_usd)"
     else:
         return
-    message = f"This order is for {money(size)}. The operator asks for a review {rule}."
+    message = f"This order is for {money(size)}. The policy asks for a review {rule}."
     yield warning("policy_order_review", "review", message)
 
 

@@ -18,7 +18,7 @@ NO_PRICE = "This plan has no price in dollars"
 def plan_cap(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if (limit := policy.plan_cap_usd) is None or not case.counts:
         return
-    rule = f"the operator's cap of {money(limit)} a plan (plan_cap_usd)"
+    rule = f"the cap of {money(limit)} a plan (plan_cap_usd)"
     if case.usd is None:
         yield warning("policy_unpriced", "halt", f"{NO_PRICE}, so it cannot be held to {rule}.")
     elif case.usd > limit:
@@ -30,14 +30,14 @@ def review_threshold(policy: Policy, case: Case) -> Iterator[PlanWarning]:
         return
     if case.usd is None or case.usd > limit:
         size = NO_PRICE if case.usd is None else f"This moves {money(case.usd)}"
-        rule = f"The operator asks for a review above {money(limit)} (review_above_usd)"
+        rule = f"The policy asks for a review above {money(limit)} (review_above_usd)"
         yield warning("policy_review_above", "review", f"{size}. {rule}.")
 
 
 def daily_budget(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if (limit := policy.daily_budget_usd) is None or not case.counts:
         return
-    rule = f"the operator's budget of {money(limit)} a day (daily_budget_usd)"
+    rule = f"the budget of {money(limit)} a day (daily_budget_usd)"
     if case.usd is None or case.used_today is None:
         cause = NO_PRICE if case.usd is None else "A plan counted today had no price in dollars"
         yield warning("policy_unpriced", "halt", f"{cause}, so this cannot be held to {rule}.")
@@ -52,7 +52,7 @@ def daily_budget(policy: Policy, case: Case) -> Iterator[PlanWarning]:
 def vault_exposure(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if (limit := policy.vault_exposure_usd) is None or not case.enters or case.usd == 0:
         return
-    rule = f"the operator's limit of {money(limit)} in one vault (vault_exposure_usd)"
+    rule = f"the limit of {money(limit)} in one vault (vault_exposure_usd)"
     if case.usd is None or case.in_vault is None:
         yield _unknown_exposure(case, rule)
     elif (after := case.in_vault + case.usd) > limit:
@@ -63,7 +63,7 @@ def vault_exposure(policy: Policy, case: Case) -> Iterator[PlanWarning]:
 def total_exposure(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if (limit := policy.total_exposure_usd) is None or not case.enters or case.usd == 0:
         return
-    rule = f"the operator's limit of {money(limit)} in all vaults (total_exposure_usd)"
+    rule = f"the limit of {money(limit)} in all vaults (total_exposure_usd)"
     if case.enters.listed is None:
         message = f"The config does not list this vault, so it would escape {rule}."
         yield warning("policy_total_exposure", "halt", message)
@@ -84,7 +84,7 @@ def _unknown_exposure(case: Case, rule: str) -> PlanWarning:
 def allowed_vaults(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if case.enters and not policy.allows(listed := case.enters.listed):
         name = listed.symbol if listed else case.enters.address
-        message = f"{name} is not one of the operator's allowed vaults (allowed_vaults)."
+        message = f"{name} is not one of the allowed vaults (allowed_vaults)."
         yield warning("policy_vault_not_allowed", "halt", message)
 
 
@@ -94,7 +94,7 @@ def most_slippage(policy: Policy, case: Case) -> Iterator[PlanWarning]:
         return
     if case.slippage_bps > limit:
         message = (
-            f"This accepts {percent(case.slippage_bps)} slippage, over the operator's limit "
+            f"This accepts {percent(case.slippage_bps)} slippage, over the limit "
             f"of {percent(limit)} (max_slippage_bps)."
         )
         yield warning("policy_slippage", "halt", message)
@@ -102,14 +102,14 @@ def most_slippage(policy: Policy, case: Case) -> Iterator[PlanWarning]:
 
 def hours(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if not is_working_time(policy, case.now):
-        message = f"It is outside the operator's working hours: {working_hours(policy)} (hours)."
+        message = f"It is outside the working hours: {working_hours(policy)} (hours)."
         yield warning("policy_hours", policy.outside_hours, message)
 
 
 def breaker(policy: Policy, case: Case) -> Iterator[PlanWarning]:
     if case.breaker_open and not case.begun:
         message = (
-            "New plans are stopped: failures on the chain reached the operator's limit of "
+            "New plans are stopped: failures on the chain reached the limit of "
             f"{policy.breaker_failures} within a day (breaker_failures). Only the user may lift "
             "that, with `wetink policy reset`."
         )
@@ -118,7 +118,7 @@ def breaker(policy: Policy, case: Case) -> Iterator[PlanWarning]:
 
 def review_all(policy: Policy, _case: Case) -> Iterator[PlanWarning]:
     if policy.review_all:
-        message = "The operator asks for a review of every plan (review_all)."
+        message = "The policy asks for a review of every plan (review_all)."
         yield warning("policy_review_all", "review", message)
 
 

@@ -111,7 +111,8 @@ async def test_a_changed_plan_offers_nothing_to_sign(agent, person, chain, chang
     await page.route("**/api/sign/open", change_first, times=1)
     await page.click("#sign")
     await expect_drift(page, "changed")
-    await expect(page.locator("#drift")).to_contain_text("Ask your agent for a new one")
+    advice = "This page keeps checking" if change == "paused" else "Ask your agent for a new plan"
+    await expect(page.locator("#drift")).to_contain_text(advice)
     await expect(page.locator("#sign")).to_be_hidden()
     await expect(page.locator("#accept")).to_be_hidden()
     assert person.wallet.asked == []

@@ -65,7 +65,9 @@ async def test_fund_buy_fill_in_part_cancel_sell_redeem_and_cash_out(
     report = await agent.outcome(limit, 40)
     assert (report["status"], codes(report)) == ("confirmed", ["partial_fill"])
     assert actual(report) == [6_750_000, 15 * USD]
-    await expect_confirmed(resting)
+    await expect(resting.locator("main")).to_have_attribute("data-status", "confirmed")
+    assert report["message"].startswith("Only 15 of 40 shares filled.")
+    await expect(resting.locator("#outcome")).to_contain_text("Only part of the order filled")
     await expect(resting.locator("[data-code=partial_fill]")).to_contain_text("Only 15 of 40")
     assert held() == (100 * USD - paid - 6_750_000, 65 * USD)
 

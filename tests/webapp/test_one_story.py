@@ -77,9 +77,11 @@ async def test_a_shortfall_leads(agent, chain):
     chain.move_price(chain.addresses.vault, 500)
     await caller.answer(opened, hash=send(chain, opened["transaction"]))
     report, view = await agent.outcome(plan), await caller.view()
-    assert re.match(r"[\d.]+ sbVault less arrived than the promised minimum", report["message"])
+    assert re.match(r"What arrived is [\d.]+ sbVault under the promised", report["message"])
     assert report["message"].startswith(view["broken_promise"])
     assert [each["short"] for each in view["figures"]] == [False, True]
+    # Fewer shares at a higher price are still worth what was paid for them.
+    assert [each["usd"] for each in view["figures"]] == ["about $500.00"] * 2
 
 
 async def test_a_half_done_plan_keeps_its_figures_and_says_where_the_money_is(

@@ -103,9 +103,10 @@ def check_reads(look: Look, swap: Swap) -> list[Read]:
 
 
 def checked(look: Look, swap: Swap, readings: Readings) -> Swap:
-    if swap.expires_at < readings.head.now + LEAST_QUOTE_SECONDS:
+    # By the last block: a clock that is a few minutes fast must not make every quote look old.
+    if swap.expires_at < readings.head.timestamp + LEAST_QUOTE_SECONDS:
         message = "The swap service sent a quote that has already run out."
-        raise WetinkError("quote_expired", message, "Try again, and check this computer's clock.")
+        raise WetinkError("quote_expired", message, "Try again.")
     asked = [read for read in check_reads(look, swap) if read.function is abi.IS_REGISTERED]
     return replace(
         swap,

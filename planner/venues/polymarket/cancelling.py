@@ -98,7 +98,7 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: 
         warnings=(
             *_too_late(tally),
             *(caveats if _is_hidden(listing, tally) or not intent.orders else []),
-            warning("rests_on_operator", "info", UNTIL_IT_ACTS),
+            *([warning("rests_on_operator", "info", UNTIL_IT_ACTS)] if listed else []),
         ),
         facts=tuple(
             (name, line[0].upper() + line[1:])

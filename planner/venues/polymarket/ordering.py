@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from planner.chain.abi import to_hex
 from planner.chain.multicall import Read
 from planner.chain.typed_data import TypedData
-from planner.plans.draft import Build, Fee, Message, PlanWarning, Step, warning
+from planner.plans.draft import Build, Effect, Fee, Message, PlanWarning, Step, warning
 from planner.plans.intents import OrderIntent
 from planner.plans.markets import ONE, Trade
 from planner.text import decimal, money, percent, quoted
@@ -82,14 +82,12 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, salt: int) -
     )
     grants = _grants(stepper, intent, spend.limit)
     average = expected.cash * ONE // expected.shares
-    bounds = (
-        f"for about {receive.token.show(receive.expected)} (at least "
-        f"{receive.token.show(receive.limit)}), paying at most "
-        f"{spend.token.show(spend.limit, up=True)}"
-    )
     fee = Fee(name="taker_fee", label="Polymarket's fee", token=pusd, amount=expected.fee)
     return Build(
-        summary=f"{ask_of(intent)} at {money(price)} or better, {bounds}. {_timing(pricing)}.",
+        summary=(
+            f"{ask_of(intent)} at {money(price)} or better, {_bounds(intent, spend, receive)}. "
+            f"{_timing(pricing)}."
+        ),
         steps=(
             *([] if account.signed_in else [stepper.sign_in()]),
             *stepper.approvals(grants),
@@ -127,6 +125,18 @@ def too_small_to_sell(shares: int, least: int) -> list[PlanWarning]:
         f"{price_words(least)}. They may have to wait for the market to resolve."
     )
     return [warning("remainder_too_small", "info", message)]
+
+
+def _bounds(intent: OrderIntent, spend: Effect, receive: Effect) -> str:
+    """The side that the request has already named is not said again."""
+    gets = (
+        f"for about {receive.token.show(receive.expected)} "
+        f"(at least {receive.token.show(receive.limit)})"
+    )
+    pays = f"paying at most {spend.token.show(spend.limit, up=True)}"
+    if intent.action == "sell":
+        return gets
+    return f"{gets}, {pays}" if intent.in_cash else pays
 
 
 def _timing(pricing: Pricing) -> str:

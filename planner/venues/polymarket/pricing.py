@@ -88,7 +88,9 @@ class Pricing:
         wallet, exchange = intent.wallet, self.contracts.system(intent.market).exchange
         (gives, takes), fee = self.amounts(price), self.most_fee(price)
         last = expected.price or price
-        note = f"counting Polymarket's fee of up to {pusd.show(fee, up=True)}" if fee else None
+        # A sale at a better price can cost a higher fee, and still pays more after it.
+        most = f" of up to {pusd.show(fee, up=True)}" if self.buys else ""
+        note = f"counting Polymarket's fee{most}" if fee else None
         cash = {"enforced": not fee, "note": note, "ledgers": ()}
         if self.buys:
             paid = min(expected.cash + expected.fee, gives + fee)

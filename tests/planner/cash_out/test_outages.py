@@ -47,7 +47,7 @@ async def test_a_mint_that_the_logs_once_missed_is_found(start_bridge_agent, bri
     far_node.overrides["eth_getLogs"] = lambda _params: []
     bridge.iris.forward()
     bridge.destination.rpc("anvil_mine", hex(OVERLAP_BLOCKS + 1))
-    assert "report_hashes" in (await assert_settling(agent, plan))["message"]
+    assert "hash to your agent" in (await assert_settling(agent, plan))["message"]
 
     far_node.overrides.clear()
     agent.clock.ahead = 2 * SEARCH_AGAIN_SECONDS

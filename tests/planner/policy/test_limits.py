@@ -24,7 +24,7 @@ async def test_cap_review_vaults_and_slippage(under, chain):
     over = await agent.deposit("1000.000001", force=True)
     await assert_halted(agent, over, "policy_plan_cap")
     assert over["warnings"][0]["message"] == (
-        "This moves $1,000.000001, over the operator's cap of $1,000 a plan (plan_cap_usd)."
+        "This moves $1,000.000001, over the cap of $1,000 a plan (plan_cap_usd)."
     )
     await assert_halted(agent, await agent.deposit("1" + "0" * 40), "policy_plan_cap")
     await assert_halted(agent, await agent.deposit("1", slippage_bps=21), "policy_slippage")

@@ -56,7 +56,7 @@ def test_an_unsaved_receiver_is_reviewed_here_and_halts_across_or_when_forbidden
     assert verdict(ARBITRUM) == verdict(BASE, saved_only=True) == [("receiver_not_saved", "halt")]
     # The label that it was asked for by now stands for someone else.
     moved = saved(ARBITRUM, address=parse_address("0x" + "d4" * 20))
-    assert verdict(ARBITRUM, moved, name="Kraken") == [("receiver_not_saved", "halt")]
+    assert verdict(ARBITRUM, moved, name="Kraken") == [("receiver_changed", "halt")]
 
 
 @either_chain

@@ -15,7 +15,7 @@ from planner.store.database import Database
 from planner.store.postgres import Postgres
 from planner.store.pruning import KEPT_SECONDS, prune
 from planner.store.tables import metadata
-from tests.support.stories import approve_ahead, asked_deposit
+from tests.support.stories import approve_ahead, asked_deposit, pass_time
 
 ADDRESS = "0x" + "11" * 20
 
@@ -109,7 +109,12 @@ async def test_only_what_no_wallet_can_have_signed_is_pruned(agent, chain):
     agent.clock.ahead = KEPT_SECONDS
     assert await prune(context.database) == 0
     agent.clock.ahead = 2 * KEPT_SECONDS
-    assert await prune(context.database) == 3
+    # Calldata that has left is looked for first, so only the halted plan can go yet.
+    assert await prune(context.database) == 1
+    pass_time(chain, 2 * KEPT_SECONDS)
+    for name in ("unsigned", "rejected"):
+        assert (await agent.status(plans[name]))["status"] == "expired"
+    assert await prune(context.database) == 2
 
     def left(connection):
         ids = {

@@ -149,7 +149,8 @@ async def test_a_move_that_cannot_finish_says_where_the_money_is(agent, chain):
     chain.replace_router()
     view = await caller.view()
     assert (view["drift"]["kind"], view["terms"]) == ("changed", None)
-    assert "is in your wallet" in view["drift"]["text"]
+    assert view["whereabouts"].endswith("200 USDC, now in the wallet.")
+    assert "Stop here" in view["drift"]["text"]
     assert [figure["symbol"] for figure in view["figures"]] == ["USDC", "sbUSD"]
 
 
