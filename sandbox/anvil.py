@@ -16,6 +16,7 @@ from planner.errors import WetinkError
 from sandbox.npm import node_modules
 
 VERSION = "1.7.1"
+KEPT_STATES = 1_500
 START_TIMEOUT_SECONDS = 30
 STOP_TIMEOUT_SECONDS = 5
 LISTENING = re.compile(r"Listening on (127\.0\.0\.1:\d+)")
@@ -44,6 +45,8 @@ def run_anvil(chain_id: int) -> Iterator[str]:
     """Run an empty chain on loopback that mines each transaction at once, and yield its URL."""
     # With port 0 anvil picks the port itself, so two that start together cannot collide.
     command = [str(find_anvil()), "--host", "127.0.0.1", "--port", "0", "--chain-id", str(chain_id)]
+    # Otherwise anvil writes old states to the home folder, and leaves gigabytes there.
+    command += ["--prune-history", str(KEPT_STATES)]
     try:
         process = subprocess.Popen(
             command,

@@ -19,7 +19,7 @@ SECONDS = BLOCKS // 5
 MOST_IF_UNSENT, MOST_IF_SENT = 10, 100
 # anvil mines slowly, so the cases share one sleep. The last is sent at its very end.
 CASES = [("sbUSD", None), ("sbVault", None), ("sbUSD", "early"), ("sbVault", "late")]
-AT_ONCE = 5_000
+AT_ONCE = 2_500
 
 
 async def measure(rig: Rig) -> list[Figure]:
@@ -35,6 +35,9 @@ async def measure(rig: Rig) -> list[Figure]:
             plan = await agent.deposit("100", vault=vault)
             asked.append((variables, plan, await (await agent.caller(plan)).open()))
 
+    # Its storage grows with each block, and makes mining ten times slower.
+    history = chain.rpc("eth_config")["current"]["systemContracts"]["HISTORY_STORAGE_ADDRESS"]
+    chain.rpc("anvil_setCode", history, "0x")
     send(chain, asked[2][2]["transaction"])
     for mined in range(0, BLOCKS, AT_ONCE):
         if mined + AT_ONCE >= BLOCKS:
