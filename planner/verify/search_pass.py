@@ -8,7 +8,7 @@ from planner.chain.node import NodeError
 from planner.chain.records import Block, FullBlock, Log
 from planner.context import Context
 from planner.plans.plan import LAPSE_MARGIN_SECONDS, Plan
-from planner.plans.search import Cursor, Doubt
+from planner.plans.search import Cursor, Doubt, Exposure
 from planner.store.plans import Ledger
 from planner.verify.examining import examine
 from planner.verify.log_search import LogSearch, queries_for, sought
@@ -56,7 +56,8 @@ class SearchPass:
             self._update(used=used, used_by=self._head.number, account=account.kind)
         has_nonce = self._cursor.account in ("key", "delegated")
         pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
-        if await self._has_unknown_nonce(pending):
+        # A second copy of a step that is done leaves nothing in doubt, but must be waited for too.
+        if await self._has_unknown_nonce(pending, self._plan.exposures):
             self._update(pending=True)
         if has_nonce and used is not None:
             self._counts = True
@@ -67,10 +68,10 @@ class SearchPass:
             doubt = Doubt(kind="behind", message=message)
         elif has_nonce and isinstance(nonces, NodeError):
             raise nonces
-        elif await self._has_unknown_nonce(pending):
+        elif await self._has_unknown_nonce(pending, self._still_to_do()):
             doubt = PENDING
         elif self._cursor.pending and self._cursor.nonce == used:
-            self._update(pending=False)
+            self._update(pending=await self._has_unknown_nonce(pending, self._plan.exposures))
         await self._save(doubt)
         return self._plan
 
@@ -201,11 +202,13 @@ class SearchPass:
             self._found.add(nonce)
         return sighting
 
-    async def _has_unknown_nonce(self, pending: range) -> bool:
-        """Whether one of these could be a step that is still to do, and is not a known request."""
+    def _still_to_do(self) -> list[Exposure]:
         done = self._plan.done_steps
-        live = [each for each in self._plan.exposures if each.steps[-1].id not in done]
-        first = min((each.pending or 0 for each in live), default=pending.stop)
+        return [each for each in self._plan.exposures if each.steps[-1].id not in done]
+
+    async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
+        """Whether a pending transaction could be one of these calls, and is not a known request."""
+        first = min((each.pending or 0 for each in exposures), default=pending.stop)
         nonces = range(max(pending.start, first), pending.stop)
         known = {each.nonce for each in self._plan.settlements}
         known |= {each.nonce for each in self._plan.attempts if each.is_transaction}

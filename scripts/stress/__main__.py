@@ -12,12 +12,13 @@ from typing import Annotated
 import typer
 
 from sandbox.world import start_sandbox
-from scripts.stress.simulation.run import simulate
+from scripts.stress.simulation.run import Outcome, simulate
 from scripts.stress.storm import Report, Storm
 from tests.support import network_guard
 from tests.support.worlds import keep_services_on_loopback
 
 MOST_SHOWN = 5
+BATCH = 250
 
 
 def main(
@@ -37,12 +38,17 @@ def main(
 
 def _simulation(seeds: range, minutes: float) -> bool:
     began, workers = time.monotonic(), os.cpu_count() or 1
+    outcomes: list[Outcome] = []
+    broken: dict[int, list[str]] = {}
+    batches = [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]
     with ProcessPoolExecutor(workers) as pool:
-        outcomes = list(pool.map(simulate, [seeds[at::workers] for at in range(workers)]))
+        for outcome in pool.map(simulate, batches):
+            outcomes.append(outcome)
+            broken |= outcome.broken
+            for seed, lines in outcome.broken.items():
+                shown = lines if len(broken) <= MOST_SHOWN else lines[:1]
+                print(f"Seed {seed}:", *shown, sep="\n  ", flush=True)
     seconds = time.monotonic() - began
-    broken = {seed: lines for each in outcomes for seed, lines in each.broken.items()}
-    for seed, lines in sorted(broken.items())[:MOST_SHOWN]:
-        print(f"Seed {seed}:", *lines, sep="\n  ")
     print(f"{len(seeds):,} histories from seed {seeds[0]}, {seconds:.0f} s")
     _print_rows(
         {

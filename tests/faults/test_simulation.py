@@ -30,6 +30,10 @@ def test_no_history_breaks_a_promise(first):
     assert {"stuck", "lagging", "range too wide", "missing trie node"} <= set(+outcome.faults)
 
 
+def test_histories_that_once_broke_a_promise():
+    assert simulate([799, 838, 2164, 2206, 2952]).broken == {}
+
+
 def test_the_simulation_finds_a_wetink_that_does_not_look(monkeypatch):
     monkeypatch.setattr(Plan, "exposures", [])
     broken = {lines[0] for lines in simulate(range(30)).broken.values()}

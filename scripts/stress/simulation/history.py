@@ -277,9 +277,10 @@ class History:
             await self._stored()
             await self._world.follower.follow_due()
             plans = await self._stored()
-            if not any(plan.doubt for plan in plans):
+            if not any(plan.doubt or plan.status == "unknown" for plan in plans):
                 break
-            await asyncio.sleep(3)
+            # Without old state, the newest blocks count as searched only two minutes later.
+            await asyncio.sleep(3 if any(plan.doubt for plan in plans) else 60)
         for plan in plans:
             self._oracle.check_end(plan)
             self.ends[plan.status] += 1
