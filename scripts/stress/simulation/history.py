@@ -282,8 +282,25 @@ class History:
             # Without old state, the newest blocks count as searched only two minutes later.
             await asyncio.sleep(3 if any(plan.doubt for plan in plans) else 60)
         for plan in plans:
-            self._oracle.check_end(plan)
-            self.ends[plan.status] += 1
+            told = await self._report_late_safe_calls(plan)
+            self._oracle.check_end(told)
+            self.ends[told.status] += 1
+
+    async def _report_late_safe_calls(self, plan: Plan) -> Plan:
+        """A Safe's call is pending under another's nonce, so nothing tells Wetink to wait for it.
+
+        With no deadline it can be mined after the search has ended. Its hash must then settle it.
+        """
+        known = {each.hash for each in plan.settlements}
+        late = [
+            tx.hash
+            for each in self._oracle.payments(plan.id)
+            if (tx := each.success) and tx.hash not in known and not each.step.deadline
+            if self._owner != KEY and not each.attempt
+            if self._chain.time_of(tx.block) > plan.expires_at
+        ]
+        self.tally["late Safe calls"] += len(late)
+        return (await self._world.follower.report(plan.id, late)).plan if late else plan
 
     def _pick(self, weights: dict[T, int]) -> T:
         return self._random.choices(list(weights), list(weights.values()))[0]
