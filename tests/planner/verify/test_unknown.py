@@ -125,6 +125,7 @@ async def test_a_busy_answer_and_a_lagging_one_do_not_lose_a_safes_deposit(
     await agent.status(plan)
 
     safe.send([{"to": step["to"], "data": step["data"]} for step in plan["steps"]])
+    mine(chain, 2)
     lagging = height(chain) - 3
     proxy.overrides["eth_getLogs"] = lambda params: as_of(proxy, lagging, "eth_getLogs", params)
     assert (await agent.status(plan))["status"] == "prepared"
