@@ -72,7 +72,7 @@ async def test_the_folder_and_its_files_are_private(made_by_hand, start_agent, t
     folder = tmp_path / "état 100% mine?"
     if made_by_hand:
         folder.mkdir()
-    agent = await start_agent(WETINK_STATE_DIR=str(folder))
+    agent = await start_agent(WETINK_STATE_DIR=str(folder), WETINK_DATABASE_URL="")
     await agent.link(await agent.deposit())
 
     modes = {path.name: mode(path) for path in folder.iterdir()}
