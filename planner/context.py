@@ -18,13 +18,13 @@ from planner.reloading import LiveConfig
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
 from planner.store.keyring import Keyring
-from planner.store.looks import Looks
-from planner.store.memory import Memory
+from planner.store.looks import PollLeases
+from planner.store.memory import KeyValueStore
 from planner.store.plans import PlanStore
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
-from planner.venues import VAULT_VENUES, all_couriers, all_desks, all_venues
-from planner.venues.base import Venue
+from planner.venues import VAULT_VENUES, all_relay_trackers, all_submitters, all_venues
+from planner.venues.base import VaultVenue
 
 # Hosted, the owner comes with each call and lasts as long as it.
 _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
@@ -33,25 +33,27 @@ _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 class Context:
     def __init__(self, settings: Settings, clock: Clock = time.time) -> None:
         self.settings = settings
-        self.couriers = all_couriers(self.node, clock)
+        self.relay_trackers = all_relay_trackers(self.node, clock)
         self._check_venues(settings)
         url = settings.database_url.get_secret_value() if settings.database_url else None
-        self.database = Database(settings.state_dir, clock, url, strangers=settings.anonymous)
+        self.database = Database(settings.state_dir, clock, url, anonymous=settings.anonymous)
         self.plans = PlanStore(self.database)
-        self.looks = Looks(self.database)
-        self.memory = Memory(self.database)
+        self.leases = PollLeases(self.database)
+        self.key_values = KeyValueStore(self.database)
         self.rewarders = Rewarders(self.database)
         self.venues = all_venues(self.rewarders)
         self.receivers = Receivers(self.database)
-        self.connections = Connections(self.database, None if settings.hosted else self.memory)
-        self.desks = all_desks(settings, Keyring(self.memory, self.seal_key), self.plans.now)
+        self.connections = Connections(self.database, None if settings.hosted else self.key_values)
+        self.submitters = all_submitters(
+            settings, Keyring(self.key_values, self.seal_key), self.plans.now
+        )
         tables = [it.errors for it in self.venues.values()] + [
-            it.errors for it in self.desks.values()
+            it.errors for it in self.submitters.values()
         ]
         self.errors = {signature: words for table in tables for signature, words in table.items()}
         self._http = http_client()
         self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
-        self.config = LiveConfig(settings, self.memory, self._check_venues, self._adopt)
+        self.config = LiveConfig(settings, self.key_values, self._check_venues, self._adopt)
 
     def under(self, settings: Settings) -> "Context":
         """The same store and connections, with the limits and lists of another process."""
@@ -76,20 +78,20 @@ class Context:
             )
         return self._nodes[chain_id]
 
-    def venues_on(self, node: Node) -> list[Venue]:
+    def venues_on(self, node: Node) -> list[VaultVenue]:
         enabled = self.settings.venues or self.venues
         return [v for v in self.venues.values() if v.name in enabled and v.serves(node)]
 
     async def seal_key(self) -> str:
         given = self.settings.secret_key
-        key = given.get_secret_value() if given else await self.memory.seal_key()
+        key = given.get_secret_value() if given else await self.key_values.seal_key()
         # What a stranger was given must open nothing once the server holds a team's plans.
         return f"{key}:strangers" if self.settings.anonymous else key
 
     async def owner(self) -> str | None:
         if self.settings.hosted:
             return _CALLS_OWNER.get() or self.settings.owner
-        return self.settings.owner or await self.memory.get("owner")
+        return self.settings.owner or await self.key_values.get("owner")
 
     @contextmanager
     def acting_for(self, owner: str | None) -> Iterator[None]:
@@ -132,7 +134,7 @@ class Context:
             node.chain = settings.known_chains[chain_id]
 
     def _check_venues(self, settings: Settings) -> None:
-        every = [*VAULT_VENUES, *self.couriers, *OPT_IN_VENUES]
+        every = [*VAULT_VENUES, *self.relay_trackers, *OPT_IN_VENUES]
         used = [("venues", name, every) for name in settings.venues or ()]
         for chain in settings.known_chains.values():
             used += [(f"chain.{chain.id}.vaults", it.venue, [*VAULT_VENUES]) for it in chain.vaults]

@@ -18,7 +18,7 @@ from planner.config.notices import Audience, Command, Notice, ProcessState, noti
 from planner.config.settings import Settings
 from planner.config.watching import ConfigFile
 from planner.errors import WetinkError
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class LiveConfig:
     def __init__(
         self,
         settings: Settings,
-        memory: Memory,
+        memory: KeyValueStore,
         validate: Callable[[Settings], None],
         adopt: Callable[[Settings], None],
     ) -> None:

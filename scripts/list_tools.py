@@ -18,8 +18,8 @@ async def offered(mode: str, venues: tuple[str, ...]) -> dict[str, dict[str, Any
         config.write_text('port = 0\nstate_dir = "state"')
         variables = {"CONFIG": str(config), "MODE": mode, "VENUES": ",".join(venues)}
         settings = load_settings({f"WETINK_{name}": value for name, value in variables.items()})
-        async with running(settings) as kit:
-            tools = await build_server(kit).list_tools()
+        async with running(settings) as tool_context:
+            tools = await build_server(tool_context).list_tools()
     return {tool.name: tool.model_dump(mode="json", exclude_none=True) for tool in tools}
 
 

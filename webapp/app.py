@@ -24,7 +24,7 @@ from webapp.health import health_router
 from webapp.notices import notices_router
 from webapp.page_facts import page_facts
 from webapp.qr import qr_router
-from webapp.seals import Seals
+from webapp.seals import BoundsSigner
 from webapp.signing import signing_router
 
 STATUS_OF = {
@@ -56,7 +56,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     app.mount("/static", StaticFiles(directory=_folder("static")))
     key = await context.seal_key()
     for router in (
-        signing_router(context, follower, Seals(key)),
+        signing_router(context, follower, BoundsSigner(key)),
         console_router(context, Access(context, key)),
         notices_router(context),
     ):

@@ -25,7 +25,7 @@ class Access:
         self._now = context.plans.now
         self._hosted, self._anonymous = settings.hosted, settings.anonymous
         self._secure = (settings.public_url or "").startswith("https:")
-        self._tokens = ConsoleTokens(context.memory, seal_key)
+        self._tokens = ConsoleTokens(context.key_values, seal_key)
         self._serializer = URLSafeSerializer(seal_key, salt="console:cookie")
         # Two state folders on one computer would otherwise overwrite each other's cookie.
         self._cookie = f"wetink_{derived(seal_key, 'console:name')[:12]}"

@@ -8,7 +8,7 @@ from planner.flow.market_access import polymarket
 from planner.flow.market_account import read_account
 from planner.results.common import Amount
 from planner.results.market_reads import MarketAccount, MarketPosition, OpenOrder
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from webapp.console_words import amount_words, dollars, short
 from webapp.view import Json
 
@@ -17,7 +17,7 @@ WALLET_TITLES = {"deposit": "Trading wallet", "safe": "Trading wallet (a Safe)"}
 
 
 async def account(context: Context) -> Json:
-    desk, node = polymarket(context)
+    submitter, node = polymarket(context)
     if (owner := await context.owner()) is None:
         return {"linked": False}
     try:
@@ -27,20 +27,20 @@ async def account(context: Context) -> Json:
         shown: Json = {"account": None, "gaps": [f"This could not be read. {error.message}"]}
     else:
         shown = {"account": _account(found), "gaps": _gaps(found)}
-    credentials = await _credentials(context, desk.locker(node, owner))
+    credentials = await _credentials(context, submitter.credential_store(node, owner))
     return {"linked": True, "credentials": credentials} | shown
 
 
 async def revoke(context: Context) -> Json:
-    desk, node = polymarket(context)
-    locker = desk.locker(node, await context.require_owner())
-    await locker.revoke()
-    return await _credentials(context, locker)
+    submitter, node = polymarket(context)
+    credential_store = submitter.credential_store(node, await context.require_owner())
+    await credential_store.revoke()
+    return await _credentials(context, credential_store)
 
 
-async def _credentials(context: Context, locker: Locker) -> Json:
+async def _credentials(context: Context, credential_store: CredentialStore) -> Json:
     return {
-        "held": await locker.get() is not None,
+        "held": await credential_store.get() is not None,
         "relayer_key": context.settings.polymarket_relayer_key is not None,
     }
 

@@ -87,14 +87,14 @@ async def _keep_fresh(context: Context, plan: Plan) -> str | None:
     """Has the background ask the chain sooner. Returns why the stored plan may be behind it."""
     if not plan.watched:
         return None
-    last, now = await context.looks.last(plan.id), context.looks.clock()
+    last, now = await context.leases.last(plan.id), context.leases.clock()
     if last.is_busy(now):
         slow = last.age(now) > SLOW_SECONDS
         return last.problem or ("The node is slow to answer." if slow else None)
     if last.age(now) >= (BACKGROUND_SECONDS if plan.unresolved else FINALITY_SECONDS):
         # A store that cannot be written to can still be shown.
         with suppress(WetinkError):
-            await context.looks.make_due(plan.id)
+            await context.leases.make_due(plan.id)
     return last.problem
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planner.plans.draft import Draft, Effect, Fee, effects_of
 from planner.plans.effects import Observation, show
-from planner.plans.intents import BaseIntent
+from planner.plans.intents import Intent
 from planner.plans.plan import Plan, Settlement
 from planner.plans.progress import moved, outcomes
 from planner.text import decimal, rounded
@@ -132,7 +132,7 @@ def _on_the_way(plan: Plan, effect: Effect, figure: Figure, verb: str) -> Figure
     return replace(figure, kind="carried", label=label)
 
 
-def promised(effect: Effect, intent: BaseIntent, worth: Worth = unpriced) -> Figure:
+def promised(effect: Effect, intent: Intent, worth: Worth = unpriced) -> Figure:
     if effect.kind == "allowance":
         return _allowance(effect, "will be able to take", effect.limit, "now")
     token, pays = effect.token, effect.kind == "spend"
@@ -148,7 +148,7 @@ def promised(effect: Effect, intent: BaseIntent, worth: Worth = unpriced) -> Fig
     return _figure(effect, label, effect.limit, notes, worth)
 
 
-def settled(seen: Observation, intent: BaseIntent, worth: Worth = unpriced) -> Figure:
+def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figure:
     if seen.effect.kind == "allowance":
         return _allowance(seen.effect, "can now take", seen.amount or 0, "before")
     effect, pays = seen.effect, seen.effect.kind == "spend"

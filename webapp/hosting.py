@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.following import Follower
-from planner.tools.door import HOST, Door, door_to, first_port
+from planner.tools.door import HOST, PageOrigin, first_port, page_origin_for
 
 logger = logging.getLogger(__name__)
 
@@ -54,9 +54,11 @@ class Pages:
     def holds_port(self) -> bool:
         return self._serving is not None
 
-    async def door(self) -> Door:
+    async def page_origin(self) -> PageOrigin:
         await self._take_over()
-        return door_to(self._context.settings, int(await self._context.memory.get("port") or 0))
+        return page_origin_for(
+            self._context.settings, int(await self._context.key_values.get("port") or 0)
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -108,7 +110,7 @@ class Pages:
             await asyncio.sleep(LOCK_POLL_SECONDS)
 
     async def _listen(self) -> socket.socket:
-        fixed, stored = self._context.settings.port, await self._context.memory.get("port")
+        fixed, stored = self._context.settings.port, await self._context.key_values.get("port")
         wanted = fixed or int(
             stored or (first_port(self._context.settings) if fixed is None else 0)
         )
@@ -127,7 +129,7 @@ class Pages:
         try:
             # asyncio skips this on a socket of ours, and each reply would wait 40 ms for an ACK.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            await self._context.memory.set("port", str(listener.getsockname()[1]))
+            await self._context.key_values.set("port", str(listener.getsockname()[1]))
         except BaseException:
             listener.close()
             raise

@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from mcp.server.transport_security import TransportSecuritySettings
 
-from planner.tools.kit import Kit
+from planner.tools.kit import ToolContext
 from planner.tools.server import build_server
 from webapp.guard import MCP
 
 
 @asynccontextmanager
-async def serving_mcp(app: FastAPI, kit: Kit) -> AsyncIterator[None]:
-    server = build_server(kit, await kit.context.seal_key())
+async def serving_mcp(app: FastAPI, tool_context: ToolContext) -> AsyncIterator[None]:
+    server = build_server(tool_context, await tool_context.context.seal_key())
     transport = server.streamable_http_app(
         stateless_http=True,
         json_response=True,

@@ -7,7 +7,7 @@ from planner.plans.draft import Bounds
 from planner.plans.plan import Plan
 
 
-class Seals:
+class BoundsSigner:
     def __init__(self, key: str) -> None:
         self._serializer = URLSafeSerializer(key)
 

@@ -20,7 +20,7 @@ from planner.flow.valuing import Prices, Valuer
 from planner.plans.plan import Plan
 from planner.values import Frozen
 from webapp.handover import handover
-from webapp.seals import Seals
+from webapp.seals import BoundsSigner
 from webapp.view import Json, plan_view
 
 Word = Annotated[str, Field(max_length=128, pattern=r"^[ -~]*$")]
@@ -73,7 +73,7 @@ def _news(plan: Plan) -> Json:
     return plan.model_dump(exclude={"cursor", "doubt", "obstacle"})
 
 
-def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRouter:
+def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSigner) -> APIRouter:
     router = APIRouter(prefix="/api/sign")
     valuer = Valuer(context)
 
@@ -98,7 +98,7 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
             return None
         if plan.replaces:
             await follower.refresh(plan.replaces, POLL_SECONDS)
-        accepted = [seals.open(plan, body.accepted)] if body.accepted else []
+        accepted = [bounds_signer.open(plan, body.accepted)] if body.accepted else []
         return await try_rebuild(context, plan, accepted, body.signing_hours)
 
     @router.post("/view")
@@ -124,7 +124,14 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
         skew = context.node(plan.signing_chain_id).skew
         saved = await context.receivers.all() if plan.intent.receiver_name else []
         return plan_view(
-            followed, fresh, lambda at: context.node(at).chain, seals, now, skew, prices, saved
+            followed,
+            fresh,
+            lambda at: context.node(at).chain,
+            bounds_signer,
+            now,
+            skew,
+            prices,
+            saved,
         )
 
     @router.post("/earnings")
@@ -135,7 +142,7 @@ def signing_router(context: Context, follower: Follower, seals: Seals) -> APIRou
     @router.post("/open")
     async def open_attempt(body: Opening) -> Json:
         plan = await linked(body)
-        bounds = seals.open(plan, body.terms)
+        bounds = bounds_signer.open(plan, body.terms)
         consent = attempts.Consent(
             body.step, bounds, body.ticked, body.released, body.form, body.signing_hours
         )

@@ -13,8 +13,8 @@ from planner.flow.surveying import CENT, to_cent
 from planner.flow.valuing import Prices
 from planner.inputs.addresses import is_ens_name
 from planner.plans import progress, wording
-from planner.plans.draft import Draft, Effect, Message, PlanWarning
-from planner.plans.intents import BaseIntent, MarketIntent
+from planner.plans.draft import Draft, Effect, PlanWarning, SignatureRequest
+from planner.plans.intents import Intent, MarketIntent
 from planner.plans.plan import UNFINISHED, Attempt, Plan
 from planner.plans.progress import StepProgress
 from planner.plans.receivers import SavedReceiver
@@ -22,7 +22,7 @@ from planner.plans.safe_file import cosigner_summary, safe_file
 from planner.text import timestamp
 from webapp import figures
 from webapp.drift_notes import drift_note
-from webapp.seals import Seals
+from webapp.seals import BoundsSigner
 
 Json = dict[str, object]
 
@@ -35,7 +35,7 @@ def plan_view(
     followed: Followed,
     fresh: Rebuild | None,
     chain_of: Callable[[int], Chain],
-    seals: Seals,
+    bounds_signer: BoundsSigner,
     now: int,
     skew: int,
     prices: Prices,
@@ -48,7 +48,7 @@ def plan_view(
     draft = fresh.draft if fresh and usable else None
     signable = is_signable(plan, now)
     can_sign = draft is not None and not draft.halted and not is_in_doubt(plan)
-    sealed = seals.seal(plan, draft.bounds) if draft and can_sign else None
+    sealed = bounds_signer.seal(plan, draft.bounds) if draft and can_sign else None
     ahead = draft.steps if draft else None
 
     def worth(effect: Effect, amount: int) -> str | None:
@@ -117,7 +117,7 @@ def _verdict(plan: Plan) -> str | None:
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
 
 
-def _receiver_name(intent: BaseIntent, saved: Sequence[SavedReceiver]) -> str | None:
+def _receiver_name(intent: Intent, saved: Sequence[SavedReceiver]) -> str | None:
     """A label that has been removed, or saved again, must not vouch for its old address."""
     name = intent.receiver_name or ""
     stands = any(each.is_called(name) and each.address == intent.receiver for each in saved)
@@ -262,7 +262,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Js
     }
 
 
-def _message(message: Message, *, shown: bool) -> Json:
+def _message(message: SignatureRequest, *, shown: bool) -> Json:
     """A hardware wallet that cannot show the fields shows these two hashes."""
     data = message.data
     text = json.dumps({"domain": data.domain, data.primary: data.message}, indent=1)

@@ -16,8 +16,8 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.following import Follower
 from planner.store.pruning import prune
-from planner.tools.door import USUAL_PORT, Door
-from planner.tools.kit import Kit
+from planner.tools.door import USUAL_PORT, PageOrigin
+from planner.tools.kit import ToolContext
 from webapp.hosting import Server
 from webapp.mcp_route import serving_mcp
 from wetink.json_logs import RequestLog, log_as_json
@@ -49,8 +49,8 @@ async def _serve(context: Context, listener: socket.socket) -> None:
     port = listener.getsockname()[1]
     origin = context.settings.public_url or f"http://127.0.0.1:{port}"
 
-    async def door() -> Door:
-        return Door(origin)
+    async def page_origin() -> PageOrigin:
+        return PageOrigin(origin)
 
     follower = Follower(context)
     app = await build_app(context, follower)
@@ -77,7 +77,10 @@ async def _serve(context: Context, listener: socket.socket) -> None:
     loop = asyncio.get_running_loop()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: loop.call_soon_threadsafe(stop))
-    async with serving_mcp(app, Kit(context, follower, door)), asyncio.TaskGroup() as group:
+    async with (
+        serving_mcp(app, ToolContext(context, follower, page_origin)),
+        asyncio.TaskGroup() as group,
+    ):
         chores = [group.create_task(follower.run()), group.create_task(_keep_pruning(context))]
         fields = {"port": port, "url": f"{origin}/mcp", "anonymous": context.settings.anonymous}
         logger.info("listening", extra={"fields": fields})

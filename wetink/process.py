@@ -17,7 +17,7 @@ from planner.context import Context
 from planner.flow.following import Follower
 from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
-from planner.tools.kit import Kit
+from planner.tools.kit import ToolContext
 from webapp.app import create_app
 from webapp.hosting import Pages
 from webapp.mcp_route import serving_mcp
@@ -34,12 +34,12 @@ async def opened(
 
 
 @asynccontextmanager
-async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator[Kit]:
+async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator[ToolContext]:
     async with opened(settings, "wetink", clock) as context:
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
         async with pages.running():
-            yield Kit(context, follower, pages.door)
+            yield ToolContext(context, follower, pages.page_origin)
 
 
 async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> None:
@@ -51,18 +51,20 @@ async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> No
         # Beyond this computer, the tools would show one person's plans to anyone.
         exposed = not is_loopback(urlsplit(settings.public_url or "//localhost").hostname or "")
         if has_mcp := bool(settings.api_key or not exposed):
-            await stack.enter_async_context(serving_mcp(app, Kit(context, follower, pages.door)))
+            await stack.enter_async_context(
+                serving_mcp(app, ToolContext(context, follower, pages.page_origin))
+            )
         await stack.enter_async_context(pages.running())
-        door = await pages.door()
-        announce(f"The signing pages are at {door.origin} until you press Ctrl-C.")
+        page_origin = await pages.page_origin()
+        announce(f"The signing pages are at {page_origin.origin} until you press Ctrl-C.")
         if not has_mcp:
             announce("There is no MCP over HTTP: at a public address it needs WETINK_API_KEY.")
         elif pages.holds_port:
-            announce(f"MCP over HTTP is at {door.origin}/mcp")
+            announce(f"MCP over HTTP is at {page_origin.origin}/mcp")
         else:
             announce("Another Wetink holds that port, so /mcp will answer once it has exited.")
-        if door.ssh_command:
-            announce(f"First run this on your own computer: {door.ssh_command}")
+        if page_origin.ssh_command:
+            announce(f"First run this on your own computer: {page_origin.ssh_command}")
         await asyncio.Event().wait()
 
 
@@ -74,12 +76,12 @@ async def show_console(
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
         async with pages.running():
-            door = await pages.door()
-            tokens = ConsoleTokens(context.memory, await context.seal_key())
-            url = f"{door.origin}/#{await tokens.current()}"
+            page_origin = await pages.page_origin()
+            tokens = ConsoleTokens(context.key_values, await context.seal_key())
+            url = f"{page_origin.origin}/#{await tokens.current()}"
             announce(url)
-            if door.ssh_command:
-                announce(f"First run this on your own computer: {door.ssh_command}")
+            if page_origin.ssh_command:
+                announce(f"First run this on your own computer: {page_origin.ssh_command}")
             elif browser:
                 # In a thread: a browser in the terminal would hold up the pages that it asks for.
                 await asyncio.to_thread(webbrowser.open, url)

@@ -13,7 +13,7 @@ from planner.errors import WetinkError
 
 if TYPE_CHECKING:
     from planner.config.settings import Settings
-    from planner.tools.front import Front
+    from planner.tools.front import LazyServer
 
 logger = logging.getLogger(__name__)
 
@@ -38,37 +38,37 @@ def run() -> None:
 
 
 async def _serve(settings: "Settings") -> bool:
-    from planner.tools.front import Front
+    from planner.tools.front import LazyServer
 
-    front = Front(settings)
+    lazy = LazyServer(settings)
     async with AsyncExitStack() as stack:
-        loading = asyncio.create_task(_load(front, settings, stack))
+        loading = asyncio.create_task(_load(lazy, settings, stack))
         try:
-            await front.run_stdio_async()
+            await lazy.run_stdio_async()
         finally:
-            front.wanted.set()
+            lazy.wanted.set()
             loaded = await loading
     return loaded
 
 
-async def _load(front: "Front", settings: "Settings", stack: AsyncExitStack) -> bool:
+async def _load(lazy: "LazyServer", settings: "Settings", stack: AsyncExitStack) -> bool:
     with suppress(TimeoutError):
-        await asyncio.wait_for(front.wanted.wait(), HANDSHAKE_SECONDS)
+        await asyncio.wait_for(lazy.wanted.wait(), HANDSHAKE_SECONDS)
     try:
         await asyncio.to_thread(importlib.import_module, "wetink.process")
         from planner.tools.server import build_server
         from wetink.process import running
 
-        front.behind.set_result(build_server(await stack.enter_async_context(running(settings))))
+        lazy.behind.set_result(build_server(await stack.enter_async_context(running(settings))))
     except WetinkError as error:
         # Each tool call is given the error, where the user will see it.
         logger.error("%s\n%s", error.message, error.hint)
-        front.behind.set_result(error)
+        lazy.behind.set_result(error)
         return False
     except Exception:
         logger.exception("It could not start")
         message = "Wetink could not start. The server's log has the details."
-        front.behind.set_result(WetinkError("internal_error", message, "Run `wetink check`."))
+        lazy.behind.set_result(WetinkError("internal_error", message, "Run `wetink check`."))
         return False
     finally:
         gc.freeze()

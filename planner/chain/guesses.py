@@ -22,7 +22,7 @@ MOST_DECIMALS = 36
 MOST_REMEMBERED = 5_000
 
 
-class Look:
+class ReadSet:
     """Answers from what is known, None otherwise, and notes what was asked."""
 
     def __init__(self, chain: Chain, known: dict[Read, Any]) -> None:
@@ -52,22 +52,22 @@ class Look:
         return Token(address=address, symbol=symbol or "tokens", decimals=decimals)
 
 
-class Guesses:
+class SpeculativeReads:
     def __init__(self) -> None:
         self._known: dict[int, dict[Read, Any]] = {}
 
-    def recall(self, node: Node) -> Look:
-        return Look(node.chain, self._known.setdefault(node.chain.id, {}))
+    def recall(self, node: Node) -> ReadSet:
+        return ReadSet(node.chain, self._known.setdefault(node.chain.id, {}))
 
     async def read(
-        self, node: Node, account: str, ask: Callable[[Look], object]
-    ) -> tuple[Look, Readings]:
+        self, node: Node, account: str, ask: Callable[[ReadSet], object]
+    ) -> tuple[ReadSet, Readings]:
         """Reads until one block answers all that `ask` asks of that block's own values."""
         look = self.recall(node)
         ask(look)
         for _ in range(MOST_ROUNDS):
             readings = await read_all(node, look.asked, account)
-            asked, look = look.asked, Look(node.chain, readings.values)
+            asked, look = look.asked, ReadSet(node.chain, readings.values)
             ask(look)
             self._remember(node, {it: readings.get(it) for it in look.lasting if it in asked})
             if all(read in asked for read in look.asked):

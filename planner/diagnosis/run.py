@@ -21,7 +21,7 @@ from planner.diagnosis.probing import Probe, Probes, Site, not_run, run_probe
 from planner.diagnosis.secrecy import hide, secrets_of
 from planner.diagnosis.settings import blame_venues, setting_findings, setting_rows
 from planner.diagnosis.store import check_store
-from planner.venues import VAULT_VENUES, all_couriers
+from planner.venues import VAULT_VENUES, all_relay_trackers
 from planner.venues.autopools import probes as autopools
 from planner.venues.cctp import probes as cctp
 from planner.venues.erc4626 import probes as erc4626
@@ -45,7 +45,7 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
     async with http_client() as http:
         nodes = {chain.id: Node(chain, http) for chain in settings.enabled_chains}
         with_vaults = list(VAULT_VENUES)
-        venues = [*with_vaults, *all_couriers(nodes.__getitem__, time.time), *OPT_IN_VENUES]
+        venues = [*with_vaults, *all_relay_trackers(nodes.__getitem__, time.time), *OPT_IN_VENUES]
         blame_venues(settings, sources, venues, with_vaults)
         enabled = [name for name in venues if settings.is_on(name)]
 

@@ -35,7 +35,7 @@ async def _open(settings: Settings, notices: list[Notice]) -> str:
     if not sound:
         settings = replace(settings, venues=None, known_chains={}, enabled_chains=(), sources=bare)
     async with aclosing(await asyncio.to_thread(Context, settings)) as context:
-        await context.memory.seal_key()
+        await context.key_values.seal_key()
         owner = await context.owner()
         if sound:
             await context.config.share()

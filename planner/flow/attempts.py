@@ -25,7 +25,7 @@ from planner.plans.search import Doubt
 from planner.plans.wording import CANNOT_TELL, CONTRACTS_CHANGED
 from planner.policy.facts import reading_of
 from planner.policy.rules import decision, is_policy
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 
 MOST_ATTEMPTS = 50
 MOST_HINTS = 8
@@ -119,21 +119,21 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         secret_digest=digest(secret),
     )
 
-    def record(current: Plan, ledger: Ledger) -> WetinkError | None:
-        _check_plan(current, consent, ledger.now)
+    def record(current: Plan, store: StoreTransaction) -> WetinkError | None:
+        _check_plan(current, consent, store.now)
         moved_on = (len(current.settlements), current.done_steps) != (
             len(plan.settlements),
             plan.done_steps,
         )
         if moved_on:
             raise WetinkError("plan_moved", "The plan changed just now.", LOOK_AGAIN)
-        _check_no_twin(current, step, ledger)
+        _check_no_twin(current, step, store)
         # Again under the write lock: saving the attempt is what reserves its share of the budget.
-        ruling = rule_on(context, ledger, current.intent, fresh.draft, reading, current)
+        ruling = rule_on(context, store, current.intent, fresh.draft, reading, current)
         if refusal := _policy_refusal(ruling, consent):
-            _log_refusal(ruling, current, ledger)
+            _log_refusal(ruling, current, store)
             return refusal
-        ledger.spending.keep_appraisal(current.id, attempt.id, reading.appraisal)
+        store.spending.keep_valuation(current.id, attempt.id, reading.valuation)
         ticked = [*ruling, *fresh.draft.reviews]
         current.record("policy", f"{decision(ticked)} (attempt {attempt.id})")
         _give_up_requests(current)
@@ -153,7 +153,7 @@ async def note_answer(
 ) -> None:
     """Keeps what the wallet returned."""
 
-    def record(current: Plan, _ledger: Ledger) -> None:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         attempt = own_attempt(current, attempt_id, secret)
         if attempt.steps[0].message:
             raise WetinkError("invalid_hash", "This request has no hash.", "Nothing was changed.")
@@ -171,7 +171,7 @@ async def close_unsent(
     secret: str,
     state: Literal["rejected", "withdrawn"],
 ) -> None:
-    def record(current: Plan, _ledger: Ledger) -> None:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         attempt = own_attempt(current, attempt_id, secret)
         if attempt.hints or attempt.seen_hash or attempt.filing or attempt.state == "mined":
             message = "The wallet has already sent this request."
@@ -184,9 +184,9 @@ async def close_unsent(
 
 
 async def offer(context: Context, plan_id: str) -> Plan:
-    def record(plan: Plan, ledger: Ledger) -> None:
-        if plan.status_at(ledger.now) not in (*SIGNABLE, "settling"):
-            raise _over(plan, ledger.now)
+    def record(plan: Plan, store: StoreTransaction) -> None:
+        if plan.status_at(store.now) not in (*SIGNABLE, "settling"):
+            raise _over(plan, store.now)
         if stuck := plan.by_hand:
             stuck.offered = True
         plan.offered, plan.offered_after = True, len(plan.attempts) - len(plan.unresolved)
@@ -199,13 +199,13 @@ async def cancel(
 ) -> Plan:
     """A request that `released` names stays watched, and keeps its share of the budget."""
 
-    def record(plan: Plan, ledger: Ledger) -> None:
-        status = plan.status_at(ledger.now)
+    def record(plan: Plan, store: StoreTransaction) -> None:
+        status = plan.status_at(store.now)
         if status == "confirmed":
             message = "This plan is confirmed on the chain, so it cannot be cancelled."
             raise WetinkError("plan_finished", message, "plan_status shows what moved.")
         if plan.unknown_wrapper or status == "settling":
-            raise _over(plan, ledger.now)
+            raise _over(plan, store.now)
         for attempt in plan.waiting:
             sent = attempt.filing or (attempt.seen_hash and not attempt.missing)
             if sent or (not attempt.only_approves and attempt.release_key not in released):
@@ -260,10 +260,10 @@ def _policy_refusal(warnings: Sequence[PlanWarning], consent: Consent) -> Wetink
     return None
 
 
-def _log_refusal(warnings: Sequence[PlanWarning], plan: Plan, ledger: Ledger) -> None:
+def _log_refusal(warnings: Sequence[PlanWarning], plan: Plan, store: StoreTransaction) -> None:
     """Once for a run of the same refusal, or whoever holds the link could fill the disk."""
     detail = f"{decision(warnings)} (attempt refused)"
-    if ledger.events(plan.id)[-1].detail != detail:
+    if store.events(plan.id)[-1].detail != detail:
         plan.record("policy", detail)
 
 
@@ -296,12 +296,12 @@ def _lapses_at(step: Step, plan: Plan, fresh: Rebuild) -> int:
     return max(plan.expires_at, fresh.deadline) + (0 if step.is_approval else UNDATED_SECONDS)
 
 
-def _check_no_twin(plan: Plan, step: Step, ledger: Ledger) -> None:
+def _check_no_twin(plan: Plan, step: Step, store: StoreTransaction) -> None:
     """Two open requests with the same bytes could not be told apart on the chain."""
     if step.relayed or (step.message.secret if step.message else step.is_approval):
         return
     key = key_of(step)
-    for rival in ledger.rivals(plan, [key]):
+    for rival in store.rivals(plan, [key]):
         # One that is past signing would block for a week; `similar_plan` asks the person about it.
         asked = rival.attempts if step.deadline else rival.unresolved
         steps = [each for attempt in asked for each in attempt.steps]
@@ -309,7 +309,7 @@ def _check_no_twin(plan: Plan, step: Step, ledger: Ledger) -> None:
             raise _SameBytesError
         if (
             not step.message
-            and is_signable(rival, ledger.now)
+            and is_signable(rival, store.now)
             and any((each.chain_id, each.call) == (step.chain_id, step.call) for each in steps)
         ):
             raise WetinkError(

@@ -13,9 +13,9 @@ from planner.plans import cashing_out
 from planner.plans.draft import Build, Terms
 from planner.plans.intents import CashOutIntent
 from planner.plans.plan import Settlement
-from planner.plans.tariff import Tariff
+from planner.plans.tariff import BridgeFees
 from planner.values import Token
-from planner.venues.base import Bridge, Passage, Snapshot
+from planner.venues.base import Bridge, BridgeRoute, Snapshot
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,24 @@ async def read_purse(context: Context, intent: CashOutIntent) -> Purse:
     return Purse(readings.head, readings[reads[intent.token]], bridged)
 
 
-async def read_passage(context: Context, intent: CashOutIntent) -> Passage:
+async def read_passage(context: Context, intent: CashOutIntent) -> BridgeRoute:
     if not intent.bridges:
-        return Passage(intent.token, {intent.speed: Tariff(intent.speed)}, cashing_out.transfer)
-    bridge = context.couriers[intent.venue]
+        return BridgeRoute(
+            intent.token, {intent.speed: BridgeFees(intent.speed)}, cashing_out.transfer
+        )
+    bridge = context.relay_trackers[intent.venue]
     assert isinstance(bridge, Bridge)
-    return await bridge.passage(intent)
+    return await bridge.bridge_route(intent)
 
 
-def require_speed(passage: Passage, intent: CashOutIntent) -> Tariff:
-    if intent.speed not in passage.tariffs:
+def require_speed(bridge_route: BridgeRoute, intent: CashOutIntent) -> BridgeFees:
+    if intent.speed not in bridge_route.fees_by_speed:
         raise WetinkError(
             "speed_unavailable",
             f"Circle quotes no {intent.speed.capitalize()} transfer for this route.",
-            f"It quotes: {', '.join(passage.tariffs) or 'none'}.",
+            f"It quotes: {', '.join(bridge_route.fees_by_speed) or 'none'}.",
         )
-    return passage.tariffs[intent.speed]
+    return bridge_route.fees_by_speed[intent.speed]
 
 
 async def cash_out_snapshot(
@@ -63,14 +65,14 @@ async def cash_out_snapshot(
         halted = Build(summary=cashing_out.summarise(chain, intent), warnings=halts)
         return Snapshot((await read_purse(context, intent)).head, lambda _terms: halted)
 
-    purse, passage, (leave, carried) = await asyncio.gather(
+    purse, bridge_route, (leave, carried) = await asyncio.gather(
         read_purse(context, intent),
         read_passage(context, intent),
         _source(context, intent, settled),
     )
-    require_speed(passage, intent)
+    require_speed(bridge_route, intent)
     amount = min(carried, intent.amount or carried)
-    send = passage.send(intent, amount, purse.usdc) if amount else None
+    send = bridge_route.send(intent, amount, purse.usdc) if amount else None
     if send and intent.exit is None:
         bridged = cashing_out.only_bridged(intent.token, amount, purse.usdc, purse.bridged)
         send = send.model_copy(update={"warnings": (*bridged, *send.warnings)})

@@ -14,12 +14,12 @@ from planner.flow.resolving import find_receiver, find_vault
 from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.plans.cashing_out import SLIPPAGE, payout, wrong_token
 from planner.plans.draft import Fee, PlanWarning, Terms
-from planner.plans.intents import CashOutIntent, Intent, Speed
+from planner.plans.intents import CashOutIntent, Speed, VaultIntent
 from planner.plans.plan import Plan
-from planner.plans.tariff import Tariff
+from planner.plans.tariff import BridgeFees
 from planner.text import quoted
 from planner.values import BPS, Token, less
-from planner.venues.base import Passage
+from planner.venues.base import BridgeRoute
 
 BRIDGE = "cctp"
 SPEEDS: dict[str, Speed] = {"fast": "fast", "standard": "standard"}
@@ -42,7 +42,7 @@ class CashOutRequest:
 class Sums:
     """debit - fees = least, and debit + remaining = balance."""
 
-    tariff: Tariff
+    bridge_fees: BridgeFees
     debit: int
     fees: tuple[Fee, ...]
     balance: int
@@ -55,7 +55,7 @@ class Sums:
 @dataclass(frozen=True)
 class Sized:
     intent: CashOutIntent
-    passage: Passage
+    bridge_route: BridgeRoute
     # For each speed on offer: what was asked, and a full exit.
     sums: dict[Speed, Sums]
     full: dict[Speed, Sums]
@@ -63,7 +63,10 @@ class Sized:
     @property
     def warnings(self) -> tuple[PlanWarning, ...]:
         debit = self.sums[self.intent.speed].debit
-        return (*wrong_token(self.intent), *self.passage.send(self.intent, debit, None).warnings)
+        return (
+            *wrong_token(self.intent),
+            *self.bridge_route.send(self.intent, debit, None).warnings,
+        )
 
 
 @dataclass(frozen=True)
@@ -113,35 +116,41 @@ async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:
         raise WetinkError("invalid_argument", "Give either amount or receive, not both.", hint)
     intent = await _resolve(context, request)
     size = _parse_size(request, intent.token)
-    passage, whole, rounding = await asyncio.gather(
+    bridge_route, whole, rounding = await asyncio.gather(
         read_passage(context, intent), _all(context, intent), _rounding_bps(context, intent, size)
     )
-    if request.speed is None and intent.speed not in passage.tariffs:
+    if request.speed is None and intent.speed not in bridge_route.fees_by_speed:
         intent = intent.model_copy(update={"speed": "standard"})
-    require_speed(passage, intent)
+    require_speed(bridge_route, intent)
 
     part = await _part(context, intent, whole, size) if isinstance(size, Portion) else None
 
-    def funds(tariff: Tariff) -> _Funds:
+    def funds(bridge_fees: BridgeFees) -> _Funds:
         if isinstance(size, Portion):
             return part or whole
         # Leaving by shares leaves no dust behind.
         if request.receive is None and size == whole.amount:
             return whole
-        debit = size if request.receive is None else _debit_for(size, tariff, rounding)
+        debit = size if request.receive is None else _debit_for(size, bridge_fees, rounding)
         return _Funds(debit, less(debit, rounding))
 
-    def sums(tariff: Tariff, taken: _Funds) -> Sums:
+    def sums(bridge_fees: BridgeFees, taken: _Funds) -> Sums:
         room = taken.amount - taken.least
         slippage = (Fee(token=intent.token, amount=room, **SLIPPAGE),) if room else ()
-        fees = (*slippage, *tariff.fees(intent.token, taken.amount))
-        return Sums(tariff, taken.amount, fees, whole.amount)
+        fees = (*slippage, *bridge_fees.fees(intent.token, taken.amount))
+        return Sums(bridge_fees, taken.amount, fees, whole.amount)
 
     return Sized(
-        _with_size(intent, funds(passage.tariffs[intent.speed])),
-        passage,
-        {speed: sums(tariff, funds(tariff)) for speed, tariff in passage.tariffs.items()},
-        {speed: sums(tariff, whole) for speed, tariff in passage.tariffs.items()},
+        _with_size(intent, funds(bridge_route.fees_by_speed[intent.speed])),
+        bridge_route,
+        {
+            speed: sums(bridge_fees, funds(bridge_fees))
+            for speed, bridge_fees in bridge_route.fees_by_speed.items()
+        },
+        {
+            speed: sums(bridge_fees, whole)
+            for speed, bridge_fees in bridge_route.fees_by_speed.items()
+        },
     )
 
 
@@ -186,7 +195,7 @@ async def _resolve(context: Context, request: CashOutRequest) -> CashOutIntent:
     )
 
 
-async def _exit(context: Context, chain: Chain, owner: str, typed: str) -> Intent:
+async def _exit(context: Context, chain: Chain, owner: str, typed: str) -> VaultIntent:
     vault = await find_vault(context, context.node(chain.id), typed)
     asset, share = vault.tokens.asset, vault.tokens.share
     listed = chain.token(asset.address)
@@ -196,7 +205,7 @@ async def _exit(context: Context, chain: Chain, owner: str, typed: str) -> Inten
             f"{share.symbol} pays {asset.symbol}, and a cash-out is in USDC.",
             'Withdraw it first with prepare_withdraw; an Autopool can pay token "USDC".',
         )
-    return Intent(
+    return VaultIntent(
         action="withdraw",
         venue=vault.venue.name,
         chain_id=chain.id,
@@ -245,13 +254,13 @@ async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Por
     return (short * BPS + size // 2) // size
 
 
-def _debit_for(receive: int, tariff: Tariff, rounding_bps: int) -> int:
+def _debit_for(receive: int, bridge_fees: BridgeFees, rounding_bps: int) -> int:
     # The room is taken out of the debit too, so past this it would grow without end.
     if rounding_bps > BPS // 2:
         message = "That amount is so small that the vault's rounding could take most of it."
         raise WetinkError("amount_too_small", message, "Ask for more.")
     room = 0
-    while (debit := tariff.debit_for(receive + room)) - less(debit, rounding_bps) > room:
+    while (debit := bridge_fees.debit_for(receive + room)) - less(debit, rounding_bps) > room:
         room = debit - less(debit, rounding_bps)
     return debit
 
@@ -264,7 +273,7 @@ async def _part(context: Context, intent: CashOutIntent, whole: _Funds, size: Po
     return await _redeeming(context, intent.exit, size.of(whole.shares or 0))
 
 
-async def _redeeming(context: Context, leave: Intent, shares: int) -> _Funds:
+async def _redeeming(context: Context, leave: VaultIntent, shares: int) -> _Funds:
     if not shares:
         return _Funds(0, 0)
     venue, node = context.venues[leave.venue], context.node(leave.chain_id)

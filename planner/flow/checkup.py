@@ -64,7 +64,9 @@ async def _since_last(
 ) -> tuple[int | None, list[Item], list[Earning]]:
     """Moves the baseline on, for the vaults that were read and no others."""
     try:
-        baseline = Baseline.model_validate_json(await context.memory.last_checkup(owner) or "{}")
+        baseline = Baseline.model_validate_json(
+            await context.key_values.last_checkup(owner) or "{}"
+        )
     except ValidationError:
         baseline = Baseline()
     last, now = baseline.at, context.plans.now()
@@ -77,7 +79,7 @@ async def _since_last(
         baseline.marks[name], baseline.at = mark, now
         items += changes
         earnings += [earned] if earned else []
-    await context.memory.keep_checkup(owner, baseline.model_dump_json())
+    await context.key_values.keep_checkup(owner, baseline.model_dump_json())
     return last, items, earnings
 
 

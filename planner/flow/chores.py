@@ -9,7 +9,7 @@ from planner.errors import WetinkError
 from planner.flow.changes import look_closer, vault_item
 from planner.flow.positions import is_slippage_room, leftover_allowances
 from planner.flow.preparing import draft_plan
-from planner.flow.surveying import Found, Survey, attempt, dollars
+from planner.flow.surveying import Found, Survey, dollars, or_error
 from planner.plans.draft import effects_of
 from planner.plans.intents import ClaimIntent
 from planner.plans.plan import IN_FLIGHT, Plan
@@ -152,7 +152,7 @@ async def _claim_gas(
     chain, venue = owing[0].chain, owing[0].venue.name
     vaults = tuple(found.address for found in owing)
     intent = ClaimIntent(chain_id=chain.id, owner=owner, receiver=owner, venue=venue, vaults=vaults)
-    plan = await attempt(draft_plan(context, intent))
+    plan = await or_error(draft_plan(context, intent))
     if isinstance(plan, WetinkError):
         return None
     return seen.usd(chain, chain.native, plan.baseline.network_fee)

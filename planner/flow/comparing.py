@@ -8,12 +8,12 @@ from planner.flow.listing import key, percentage, read_yields
 from planner.flow.preparing import Request, draft_request, keep_plan
 from planner.flow.surveying import Found, Survey, survey_chain
 from planner.plans.draft import Effect, effects_of, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.plans.plan import Plan
 from planner.results.common import known_amount
 from planner.results.envelope import Comparison
 from planner.values import Token
-from planner.venues.base import Venue
+from planner.venues.base import VaultVenue
 from planner.venues.insights import YEAR_DAYS, Yield
 
 UNKNOWN = "How long this move takes to pay for itself is unknown"
@@ -31,10 +31,10 @@ async def prepare_move(context: Context, request: Request) -> tuple[Plan, Compar
 async def _compare(context: Context, plan: Plan) -> Comparison:
     reason: str | None
     intent = plan.intent
-    assert isinstance(intent, Intent)
+    assert isinstance(intent, VaultIntent)
     assert intent.target is not None
     node, asset, into = context.node(intent.chain_id), intent.asset, intent.target.share
-    vaults: dict[Venue, list[str]] = {}
+    vaults: dict[VaultVenue, list[str]] = {}
     for venue, share in ((intent.venue, intent.share), (intent.target.venue, into)):
         vaults.setdefault(context.venues[venue], []).append(share.address)
     seen = await survey_chain(node, vaults, intent.owner)

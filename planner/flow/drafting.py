@@ -16,7 +16,7 @@ from planner.plans.checks import Facts, run_checks
 from planner.plans.draft import Build, Draft, PlanWarning, Simulation, Step
 from planner.plans.intents import AnyIntent
 from planner.policy.facts import JudgedDraft, Reading
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.values import Call
 
 # Long enough for a hardware wallet.
@@ -40,7 +40,7 @@ async def draft(
         _dry_run(node, runs, head),
         _prices(node, calls),
         _ruling(context, intent, build, plan_id),
-        context.plans.look(lambda ledger: ledger.similar(intent, plan_id)),
+        context.plans.look(lambda store: store.similar(intent, plan_id)),
         context.receivers.all(),
         read_traps(context, intent, build),
     )
@@ -92,9 +92,9 @@ async def _ruling(
 ) -> tuple[Reading, list[PlanWarning]]:
     reading = await read_for_policy(context, intent, build, plan_id)
 
-    def rule(ledger: Ledger) -> list[PlanWarning]:
-        plan = ledger.get(plan_id) if plan_id else None
-        return rule_on(context, ledger, intent, build, reading, plan)
+    def rule(store: StoreTransaction) -> list[PlanWarning]:
+        plan = store.get(plan_id) if plan_id else None
+        return rule_on(context, store, intent, build, reading, plan)
 
     return reading, await context.plans.look(rule)
 

@@ -8,7 +8,7 @@ from planner.context import Context
 from planner.flow.drafting import deadline
 from planner.plans.draft import Build, Terms, effect_key
 from planner.plans.effects import observe
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.plans.plan import Settlement
 from planner.values import more
 from planner.venues.base import Snapshot
@@ -17,7 +17,7 @@ SURPLUS_BPS = 10
 
 
 async def quote_exit(
-    context: Context, leave: Intent, settled: Sequence[Settlement]
+    context: Context, leave: VaultIntent, settled: Sequence[Settlement]
 ) -> tuple[Snapshot | None, int]:
     """Its snapshot and what it should pay; once it is mined, None and what it did pay."""
     node, key = context.node(leave.chain_id), effect_key("receive", leave.paid_in)

@@ -11,19 +11,19 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.obstacles import recheck
 from planner.plans.plan import UNFINISHED, Plan, digest
-from planner.store.looks import LONGEST_PAUSE_SECONDS, TURN_SECONDS, Look
-from planner.verify.arrivals import follow_arrivals
+from planner.store.looks import LONGEST_PAUSE_SECONDS, TURN_SECONDS, PollLease
+from planner.verify.arrivals import follow_relays
 from planner.verify.examining import examine
-from planner.verify.filings import follow_filings
+from planner.verify.filings import follow_submissions
 from planner.verify.finality import check_finality
-from planner.verify.glancing import glance
+from planner.verify.glancing import activity_fingerprint
 from planner.verify.searching import Search
 
 logger = logging.getLogger(__name__)
 
 # MCP clients end a tool call at about 60 s.
 LONGEST_WAIT_SECONDS = 43
-# A glance this often and a full search now and then come to under two requests a second.
+# A fingerprint this often and a full search now and then come to under two requests a second.
 POLL_SECONDS = 0.65
 SEARCH_SECONDS = 15.0
 BACKGROUND_SECONDS = 2.0
@@ -74,7 +74,7 @@ class Follower:
                 unverified[tx_hash] = examined.unverified
         problem = None
         if plan.awaited:
-            plan, problem = await follow_arrivals(self._context, plan, list(unverified))
+            plan, problem = await follow_relays(self._context, plan, list(unverified))
         if plan.exposures:
             followed = await self.refresh(plan.id)
             plan, problem = followed.plan, problem or followed.problem
@@ -116,7 +116,7 @@ class Follower:
 
     async def follow_due(self) -> bool:
         """One round of the background. Returns whether more plans may be due."""
-        due = await self._context.looks.due(BACKGROUND_PLANS)
+        due = await self._context.leases.due(BACKGROUND_PLANS)
         async with asyncio.TaskGroup() as group:
             for plan_id in due:
                 group.create_task(self.refresh(plan_id, BACKGROUND_SECONDS))
@@ -126,7 +126,7 @@ class Follower:
         self, plan_id: str, max_age: float, *, waits: bool = False
     ) -> tuple[Followed, float]:
         """The plan, and how long it will count as fresh."""
-        plans, looks = self._context.plans, self._context.looks
+        plans, leases = self._context.plans, self._context.leases
         plan, last = await plans.with_look(plan_id)
         if not plan.may_change:
             return Followed(plan), QUIET_SECONDS
@@ -136,17 +136,17 @@ class Follower:
             if queued:
                 plan, last = await plans.with_look(plan.id)
             while True:
-                patience, began = self._patience(plan, max_age), looks.clock()
+                patience, began = self._patience(plan, max_age), leases.clock()
                 if last.is_busy(began):
                     await asyncio.sleep(TURN_POLL_SECONDS)
                 elif last.age(began) < patience and last.answers == _answers(plan):
                     return Followed(plan, last.problem), patience - last.age(began)
                 elif waits and self._searching >= WAITS_SEARCHING:
                     return Followed(plan, last.problem), patience
-                elif await looks.take_turn(plan.id, last):
+                elif await leases.take_turn(plan.id, last):
                     problem = await self._take_turn(plan, last, thorough=not max_age)
                     followed = Followed(await plans.get(plan.id), problem)
-                    return followed, patience - (looks.clock() - began)
+                    return followed, patience - (leases.clock() - began)
                 plan, last = await plans.with_look(plan.id)
 
     def _patience(self, plan: Plan, max_age: float) -> float:
@@ -157,9 +157,9 @@ class Follower:
         crowding = max(1.0, len(self._context.database.changes) / CROWD)
         return min(SLOWEST_SECONDS, quiet * crowding)
 
-    async def _take_turn(self, plan: Plan, last: Look, *, thorough: bool) -> str | None:
+    async def _take_turn(self, plan: Plan, last: PollLease, *, thorough: bool) -> str | None:
         """Returns what could not be found out."""
-        looks, problem = self._context.looks, None
+        leases, problem = self._context.leases, None
         # What is stored if the caller is cancelled: the next to ask starts afresh.
         found: dict[str, float | str | None] = {"answers": "", "glance": ""}
         answers = _answers(plan)
@@ -175,30 +175,32 @@ class Follower:
                     seen = None
                     if not thorough and last.answers == answers and _only_waits_for_wallet(plan):
                         with suppress(WetinkError):
-                            seen = await glance(self._context.node(plan.intent.chain_id), plan)
-                        recent = abs(looks.clock() - last.searched_at) < SEARCH_SECONDS
+                            seen = await activity_fingerprint(
+                                self._context.node(plan.intent.chain_id), plan
+                            )
+                        recent = abs(leases.clock() - last.searched_at) < SEARCH_SECONDS
                         if seen and recent and seen.fingerprint == last.glance:
                             found = {}
                             return None
                     problem, searched = await self._look(plan)
-                    # Only once the search has got as far is an equal glance no news.
+                    # Only once the search has got as far is an equal fingerprint no news.
                     if seen and searched >= seen.block and not problem:
-                        found["glance"] = seen.fingerprint
+                        found["activity_fingerprint"] = seen.fingerprint
             except TimeoutError:
                 problem = "The search for the transaction is taking long, and will go on."
                 await self._search.note_failure(plan.id, problem)
-            found |= {"answers": answers, "searched_at": looks.clock(), "problem": problem}
+            found |= {"answers": answers, "searched_at": leases.clock(), "problem": problem}
             return problem
         finally:
             self._searching -= 1
             keeping.cancel()
-            await looks.end_turn(plan.id, pause_for, **found)
+            await leases.end_turn(plan.id, pause_for, **found)
 
     async def _keep_turn(self, plan_id: str) -> None:
         with suppress(WetinkError):
             while True:
                 await asyncio.sleep(TURN_SECONDS / 3)
-                await self._context.looks.keep_turn(plan_id)
+                await self._context.leases.keep_turn(plan_id)
 
     def _pace(self, plan: Plan) -> float:
         """The longer a request has waited, the less often the chain is asked about it."""
@@ -229,8 +231,8 @@ class Follower:
             # Money that has left may be landing on another chain, whose node is up.
             plan, problem = await self._search.note_failure(plan.id, error.message), error.message
         try:
-            plan, abroad = await follow_arrivals(self._context, plan)
-            _, at_venue = await follow_filings(self._context, plan)
+            plan, abroad = await follow_relays(self._context, plan)
+            _, at_venue = await follow_submissions(self._context, plan)
         except WetinkError as error:
             return problem or error.message, searched
         return problem or abroad or at_venue, searched

@@ -7,11 +7,11 @@ from planner.chain.node import Node
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.surveying import attempt, distinct, gap, listed_vaults
+from planner.flow.surveying import distinct, gap, listed_vaults, or_error
 from planner.results.common import Gap, amount, known_amount, tx
 from planner.results.history import Coverage, Event, History
 from planner.text import timestamp
-from planner.venues.base import VaultTokens, Venue
+from planner.venues.base import VaultTokens, VaultVenue
 from planner.venues.insights import Change
 
 USUAL_COUNT = 50
@@ -28,7 +28,7 @@ async def read_history(
 ) -> History:
     nodes = [context.node(chain.id) for chain in chains]
     sources = [(node, venue) for node in nodes for venue in context.venues_on(node)]
-    parts = await asyncio.gather(*(attempt(_read(node, venue, holder)) for node, venue in sources))
+    parts = await asyncio.gather(*(or_error(_read(node, venue, holder)) for node, venue in sources))
     timed, coverage, gaps = [], [], []
     for (node, venue), part in zip(sources, parts, strict=True):
         if isinstance(part, WetinkError):
@@ -50,7 +50,9 @@ async def read_history(
     )
 
 
-async def _read(node: Node, venue: Venue, holder: str) -> tuple[list[Timed], Coverage, list[Gap]]:
+async def _read(
+    node: Node, venue: VaultVenue, holder: str
+) -> tuple[list[Timed], Coverage, list[Gap]]:
     chain, listed = node.chain, listed_vaults(node.chain, venue)
     trail = await venue.insights.trail(node, listed, holder)
     named = list(dict.fromkeys(each.vault for each in reversed(trail.changes)))

@@ -12,42 +12,42 @@ from planner.config.notices import tools_audience
 from planner.config.policy import Policy
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.surveying import Survey, attempt, listed_vaults, survey_chain
+from planner.flow.surveying import Survey, listed_vaults, or_error, survey_chain
 from planner.plans.checks import GRAVEST_FIRST
 from planner.plans.draft import Build, PlanWarning, warning
 from planner.plans.intents import (
     AnyIntent,
     CancelIntent,
-    Intent,
     MarketIntent,
     OrderIntent,
     OutcomeIntent,
+    VaultIntent,
 )
 from planner.plans.plan import Plan
 from planner.policy.bets import ADDS_RISK
 from planner.policy.calendar import is_breaker_open
 from planner.policy.charges import has_begun, is_paid_for
 from planner.policy.facts import (
-    Appraisal,
-    Bet,
-    Case,
     Drafter,
     Holdings,
+    OrderFacts,
+    PolicyInput,
     Reading,
+    UsdValuation,
     at_stake,
     entered_vault,
     entry,
     is_counted,
-    is_homeward,
+    is_exit,
     total,
 )
 from planner.policy.rules import judge
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.values import Token
-from planner.venues.base import Venue
+from planner.venues.base import VaultVenue
 from planner.venues.shared import status_warnings
 
-Vaults = dict[Venue, list[str]]
+Vaults = dict[VaultVenue, list[str]]
 
 LAST_GOOD = "This plan was prepared under the last good limits."
 
@@ -61,7 +61,7 @@ async def read_for_policy(
         # Whichever process serves the plan's page must be able to look these limits up.
         await config.share()
         return await _read(context, intent, build)
-    ref = await context.plans.look(lambda ledger: ledger.get(plan_id).baseline.config)
+    ref = await context.plans.look(lambda store: store.get(plan_id).baseline.config)
     if ref is None or (other := await drafters_context(context, ref)) is None:
         return await _read(context, intent, build)
 
@@ -70,10 +70,10 @@ async def read_for_policy(
     unknown = set(ref.chains) - set(context.settings.known_chains)
     if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
         unread = theirs.holdings.model_copy(update={"complete": False})
-        theirs = Reading(appraisal=theirs.appraisal, holdings=unread)
+        theirs = Reading(valuation=theirs.valuation, holdings=unread)
     chain = other.node(intent.chain_id).chain
     return Reading(
-        appraisal=_dearer(own.appraisal, theirs.appraisal),
+        valuation=_dearer(own.valuation, theirs.valuation),
         holdings=own.holdings,
         drafter=Drafter(policy=other.settings.policy, chain=chain, reading=theirs),
     )
@@ -89,7 +89,7 @@ async def drafters_context(context: Context, ref: ConfigRef | None) -> Context |
 
 def rule_on(
     context: Context,
-    ledger: Ledger,
+    store: StoreTransaction,
     intent: AnyIntent,
     build: Build,
     reading: Reading,
@@ -101,7 +101,7 @@ def rule_on(
         return []
 
     def under(policy: Policy, chain: Chain, seen: Reading) -> list[PlanWarning]:
-        return judge(policy, _case(ledger, intent, build, plan, policy, chain, seen))
+        return judge(policy, _policy_input(store, intent, build, plan, policy, chain, seen))
 
     found = under(context.settings.policy, context.node(intent.chain_id).chain, reading)
     more = []
@@ -127,13 +127,13 @@ async def _read(context: Context, intent: AnyIntent, build: Build) -> Reading:
     """It prices under every profile, since another process on the store may have a budget."""
     if not is_counted(intent) or all(step.relayed for step in build.steps):
         return Reading()
-    appraisal, holdings = await asyncio.gather(
-        _appraise(context, intent, build), _holdings_for(context, intent)
+    valuation, holdings = await asyncio.gather(
+        _value(context, intent, build), _holdings_for(context, intent)
     )
-    return Reading(appraisal=appraisal, holdings=holdings)
+    return Reading(valuation=valuation, holdings=holdings)
 
 
-def _dearer(own: Appraisal | None, theirs: Appraisal | None) -> Appraisal | None:
+def _dearer(own: UsdValuation | None, theirs: UsdValuation | None) -> UsdValuation | None:
     """Two configs may peg a token differently. The budget is charged the higher price."""
     if own is None or theirs is None:
         return own or theirs
@@ -150,35 +150,35 @@ def _config_warnings(context: Context) -> list[PlanWarning]:
 
 def _listing_warnings(chain: Chain, intent: AnyIntent) -> list[PlanWarning]:
     """The venue has looked only at this process's own list."""
-    if (vault := entered_vault(intent)) is None or not isinstance(intent, Intent):
+    if (vault := entered_vault(intent)) is None or not isinstance(intent, VaultIntent):
         return []
     listed, deposit = chain.vault(vault), intent.halves(0)[1] if intent.target else intent
     status = "unlisted" if listed is None else "deprecated" if listed.deprecated else "open"
     return list(status_warnings(status, deposit))
 
 
-def _case(
-    ledger: Ledger,
+def _policy_input(
+    store: StoreTransaction,
     intent: AnyIntent,
     build: Build,
     plan: Plan | None,
     policy: Policy,
     chain: Chain,
     reading: Reading,
-) -> Case:
-    spending, held = ledger.spending, reading.holdings
+) -> PolicyInput:
+    spending, held = store.spending, reading.holdings
     asking, begun = (plan.id, has_begun(plan)) if plan else (None, False)
     usage, enters = spending.today(asking), entry(chain, intent)
     coming = spending.in_flight(intent.owner, held, asking) if held.usd else []
     place = (chain.id, enters.address) if enters else None
     stakes = [*held.usd.items(), *coming]
-    usd = reading.appraisal.usd if reading.appraisal else None
+    usd = reading.valuation.usd if reading.valuation else None
     paid_for = plan and build.actions and is_paid_for(plan, build.actions[0])
-    return Case(
-        now=ledger.now,
+    return PolicyInput(
+        now=store.now,
         usd=usd if is_counted(intent) else 0,
         counts=is_counted(intent) and not paid_for,
-        homeward=is_homeward(intent, begun=begun),
+        is_exit=is_exit(intent, begun=begun),
         begun=begun,
         slippage_bps=intent.slippage_bps,
         enters=enters,
@@ -187,7 +187,7 @@ def _case(
         in_vault=total([v for at, v in stakes if at == place]) if place in held.usd else None,
         in_all_vaults=total([v for _, v in stakes]) if held.complete else None,
         breaker_open=is_breaker_open(policy, spending.failures()),
-        bet=_bet(ledger, intent, build, asking),
+        order=_order_facts(store, intent, build, asking),
         cancels_all=isinstance(intent, CancelIntent) and not intent.orders,
     )
 
@@ -202,33 +202,35 @@ async def read_holdings(context: Context, owner: str) -> Holdings:
     return await _read_vaults(owner, wanted, complete=True)
 
 
-def _bet(ledger: Ledger, intent: AnyIntent, build: Build, asking: str | None) -> Bet | None:
+def _order_facts(
+    store: StoreTransaction, intent: AnyIntent, build: Build, asking: str | None
+) -> OrderFacts | None:
     if (trade := build.trade) is None or not isinstance(intent, OrderIntent | OutcomeIntent):
         return None
     # Read in the same transaction that opens an attempt, so that two at once cannot both fit.
     unlisted = sum(
         effect.limit
-        for other in ledger.in_flight(intent.owner)
+        for other in store.in_flight(intent.owner)
         if other.id != asking
         and other.intent.action in ADDS_RISK
         and isinstance(other.intent, OrderIntent | OutcomeIntent)
         and other.intent.market.condition_id == intent.market.condition_id
-        for step in (step for attempt in other.unresolved for step in attempt.steps)
+        for step in (step for or_error in other.unresolved for step in or_error.steps)
         if not (step.message and step.message.reference in trade.open_orders)
         for effect in step.effects
         if effect.kind == "spend"
     )
     order_type = intent.order_type if isinstance(intent, OrderIntent) else None
-    return Bet(intent.action, intent.market, trade, order_type, unlisted)
+    return OrderFacts(intent.action, intent.market, trade, order_type, unlisted)
 
 
 def _leaves_listed_vault(chain: Chain, intent: AnyIntent) -> bool:
-    return isinstance(intent, Intent) and bool(intent.target and chain.vault(intent.vault))
+    return isinstance(intent, VaultIntent) and bool(intent.target and chain.vault(intent.vault))
 
 
 async def _holdings_for(context: Context, intent: AnyIntent) -> Holdings:
     policy, vault = context.settings.policy, entered_vault(intent)
-    if vault is None or not isinstance(intent, Intent):
+    if vault is None or not isinstance(intent, VaultIntent):
         return Holdings()
     if policy.total_exposure_usd is not None:
         return await read_holdings(context, intent.owner)
@@ -249,7 +251,7 @@ async def _read_vaults(
         chain = node.chain
         usd.update({(chain.id, vault): None for each in vaults.values() for vault in each})
         # The height comes first, so a deposit is in the holdings, or after it, or both.
-        before = await attempt(read_all(node, []))
+        before = await or_error(read_all(node, []))
         if isinstance(before, WetinkError):
             return
         blocks[chain.id] = before.head.number
@@ -262,12 +264,12 @@ async def _read_vaults(
     return Holdings(usd=usd, blocks=blocks, complete=complete)
 
 
-async def _appraise(context: Context, intent: AnyIntent, build: Build) -> Appraisal | None:
+async def _value(context: Context, intent: AnyIntent, build: Build) -> UsdValuation | None:
     if (stake := at_stake(intent, build)) is None:
         return None
     node, (token, units) = context.node(intent.chain_id), stake
-    usd = await attempt(_in_dollars(context, node, intent, token, units))
-    return Appraisal(token=token, units=units, usd=None if isinstance(usd, WetinkError) else usd)
+    usd = await or_error(_in_dollars(context, node, intent, token, units))
+    return UsdValuation(token=token, units=units, usd=None if isinstance(usd, WetinkError) else usd)
 
 
 async def _in_dollars(
@@ -276,7 +278,7 @@ async def _in_dollars(
     if isinstance(intent, MarketIntent):
         # Their cash is in dollars, with six decimals.
         return units
-    if not (isinstance(intent, Intent) and token == intent.share):
+    if not (isinstance(intent, VaultIntent) and token == intent.share):
         return (await _prices(node, token)).usd(node.chain, token, units)
     states, prices = await asyncio.gather(
         context.venues[intent.venue].states(node, [intent.vault], None), _prices(node, intent.asset)

@@ -14,16 +14,16 @@ from planner.flow.surveying import (
     USD_NOTE,
     Found,
     Survey,
-    attempt,
     distinct,
     gap,
     known_dollars,
+    or_error,
     survey,
 )
 from planner.results.common import Gap, known_amount
 from planner.results.vaults import Apy, Fees, Vault, Vaults
 from planner.text import decimal, quoted
-from planner.venues.base import VaultTokens, Venue
+from planner.venues.base import VaultTokens, VaultVenue
 from planner.venues.insights import FeeRates, Insights, Unknown, Yield
 
 T = TypeVar("T")
@@ -94,11 +94,11 @@ async def _ask_venues(
     ask: Callable[[Insights, Node, list[VaultTokens]], Awaitable[Mapping[str, T | Unknown]]],
 ) -> tuple[dict[Key, T], list[Gap]]:
     """One question to each venue on each chain, all at once."""
-    groups: dict[tuple[Node, Venue], list[VaultTokens]] = defaultdict(list)
+    groups: dict[tuple[Node, VaultVenue], list[VaultTokens]] = defaultdict(list)
     for each in found:
         groups[context.node(each.chain.id), each.venue].append(each.state.tokens)
     replies = await asyncio.gather(
-        *(attempt(ask(venue.insights, node, vaults)) for (node, venue), vaults in groups.items())
+        *(or_error(ask(venue.insights, node, vaults)) for (node, venue), vaults in groups.items())
     )
     known, gaps = {}, []
     for (node, _), reply in zip(groups, replies, strict=True):

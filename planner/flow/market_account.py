@@ -17,7 +17,7 @@ from planner.text import timestamp
 from planner.venues.polymarket.cancelling import OTHER_KEYS
 from planner.venues.polymarket.clob import Clob, OpenOrders, Order
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.data import LAST_TIMESTAMP
 from planner.venues.polymarket.gamma import Market, markets_of
 from planner.venues.polymarket.geoblock import read_place
@@ -29,13 +29,15 @@ USUAL_ROWS = 25
 
 
 async def read_account(context: Context, owner: str, rows: int = USUAL_ROWS) -> MarketAccount:
-    desk, node = polymarket(context)
+    submitter, node = polymarket(context)
     contracts, gaps = Contracts(node.chain), Gaps(node.chain.id)
     wallet = await find_wallet(node, owner)
     balances, positions, listing, place = await asyncio.gather(
         gaps.around("Cash", _balances(node, owner, wallet.address)),
         gaps.around("Positions", read_positions(context, node, owner, wallet.address)),
-        gaps.around("Open orders", _open_orders(desk.locker(node, owner), wallet.address)),
+        gaps.around(
+            "Open orders", _open_orders(submitter.credential_store(node, owner), wallet.address)
+        ),
         gaps.around("The geoblock answer", read_place(node)),
     )
     cash, outside = balances or (None, None)
@@ -79,8 +81,8 @@ async def _balances(node: Node, owner: str, wallet: str) -> tuple[int, int]:
     return readings[cash], readings[outside]
 
 
-async def _open_orders(locker: Locker, wallet: str) -> OpenOrders:
-    return await (await Clob.of(locker)).open_orders(wallet)
+async def _open_orders(credential_store: CredentialStore, wallet: str) -> OpenOrders:
+    return await (await Clob.of(credential_store)).open_orders(wallet)
 
 
 def _committed(listing: OpenOrders, gaps: Gaps) -> int | None:

@@ -47,7 +47,7 @@ class OrderRequest:
 
 
 async def prepare_order(context: Context, request: OrderRequest) -> Plan:
-    (desk, node), owner = polymarket(context), await context.require_owner()
+    (submitter, node), owner = polymarket(context), await context.require_owner()
     side = parse_choice("side", request.side, SIDES)
     price = None if request.price is None else parse_price(request.price)
     order_type = _order_type(request, side)
@@ -68,7 +68,9 @@ async def prepare_order(context: Context, request: OrderRequest) -> Plan:
     if isinstance(size, Portion):
         if side == "buy" and request.amount is None:
             raise _refused("A part of a balance is an `amount` when buying, not `shares`.")
-        account = await read_trading_account(desk.locker(node, owner), wallet.address, market)
+        account = await read_trading_account(
+            submitter.credential_store(node, owner), wallet.address, market
+        )
         size = size.of(account.free(held if side == "sell" else contracts.pusd))
         if side == "buy":
             # The fee comes on top.
@@ -87,7 +89,7 @@ async def prepare_order(context: Context, request: OrderRequest) -> Plan:
 
     intent = OrderIntent(
         action=side,
-        venue=desk.name,
+        venue=submitter.name,
         chain_id=node.chain.id,
         owner=owner,
         receiver=owner,

@@ -21,7 +21,7 @@ from planner.venues.polymarket.account import read_trading_account
 from planner.venues.polymarket.cancelling import targets
 from planner.venues.polymarket.clob import Clob, SignedOutError
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.gamma import find_market
 from planner.venues.polymarket.tally import named
 from planner.venues.polymarket.wallets import find_wallet
@@ -45,11 +45,15 @@ async def prepare_cancel(
     if bool(order_ids) + bool(market) + everything != 1:
         message = "Give exactly one of `order_ids`, `market` and `all`."
         raise WetinkError("invalid_argument", message, "get_market_account lists the open orders.")
-    locker, shared = await _start(context)
+    credential_store, shared = await _start(context)
     orders = tuple(_order_ids(order_ids)) if order_ids else ()
-    condition_id = (await find_market(locker.node, market)).condition_id if market else None
+    condition_id = (
+        (await find_market(credential_store.node, market)).condition_id if market else None
+    )
     try:
-        listed = targets(await (await Clob.of(locker)).open_orders(shared["wallet"]), orders)
+        listed = targets(
+            await (await Clob.of(credential_store)).open_orders(shared["wallet"]), orders
+        )
     except SignedOutError as error:
         if market:
             hint = "Give `order_ids`, which plan_status shows, or `all`: that plan signs in first."
@@ -60,7 +64,7 @@ async def prepare_cancel(
         if not (orders := tuple(order.id for order in listed)):
             message = "Polymarket shows no open order of this wallet's in that market."
             raise WetinkError("nothing_to_cancel", message, SEE_ACCOUNT)
-    listed = await named(locker.node, listed)
+    listed = await named(credential_store.node, listed)
     return await _store(context, CancelIntent(orders=orders, listed=tuple(listed), **shared))
 
 
@@ -71,13 +75,15 @@ async def prepare_transfer(
     if receiver is not None and action == "fund":
         message = "Funding pays only the owner's own trading wallet."
         raise WetinkError("invalid_argument", message, "Leave `receiver` out.")
-    locker, shared = await _start(context)
-    node, contracts = locker.node, Contracts(locker.node.chain)
+    credential_store, shared = await _start(context)
+    node, contracts = credential_store.node, Contracts(credential_store.node.chain)
     size = parse_amount(amount, contracts.collateral if action == "fund" else contracts.pusd)
     if isinstance(size, Portion) and action == "fund":
-        size = size.of(await _balance(node, contracts.collateral.address, locker.owner))
+        size = size.of(await _balance(node, contracts.collateral.address, credential_store.owner))
     elif isinstance(size, Portion):
-        size = size.of((await read_trading_account(locker, shared["wallet"])).free(contracts.pusd))
+        size = size.of(
+            (await read_trading_account(credential_store, shared["wallet"])).free(contracts.pusd)
+        )
     if receiver is not None:
         shared["receiver"], shared["receiver_name"] = await find_receiver(
             context, node.chain, receiver
@@ -89,10 +95,10 @@ async def prepare_outcome_action(
     context: Context, market: str, typed_action: str, amount: Typed | None
 ) -> Plan:
     action = parse_choice("action", typed_action, ACTIONS)
-    (locker, shared), found = await asyncio.gather(
+    (credential_store, shared), found = await asyncio.gather(
         _start(context), find_market(polymarket(context)[1], market)
     )
-    ref, contracts = found.ref(), Contracts(locker.node.chain)
+    ref, contracts = found.ref(), Contracts(credential_store.node.chain)
     if amount is None and action == "split":
         raise WetinkError("invalid_argument", "A split needs an `amount`.", "It is in pUSD.")
     size = parse_amount("max" if amount is None else amount, contracts.pusd)
@@ -104,7 +110,7 @@ async def prepare_outcome_action(
             context, OutcomeIntent(action=action, market=ref, amount=None, **shared)
         )
     if isinstance(size, Portion):
-        account = await read_trading_account(locker, shared["wallet"], ref)
+        account = await read_trading_account(credential_store, shared["wallet"], ref)
         shares = [contracts.shares(ref, outcome) for outcome in (0, 1)]
         size = size.of(min(map(account.free, shares if action == "merge" else [contracts.pusd])))
     intent = OutcomeIntent(action=action, market=ref, amount=_some(size), **shared)
@@ -120,12 +126,12 @@ def _order_ids(typed: list[str] | str) -> list[str]:
         raise WetinkError("invalid_argument", message, hint) from error
 
 
-async def _start(context: Context) -> tuple[Locker, dict[str, Any]]:
+async def _start(context: Context) -> tuple[CredentialStore, dict[str, Any]]:
     """The owner's credentials, and the fields that all of these intents have."""
-    (desk, node), owner = polymarket(context), await context.require_owner()
+    (submitter, node), owner = polymarket(context), await context.require_owner()
     wallet = await find_wallet(node, owner)
-    shared = {"venue": desk.name, "chain_id": node.chain.id, "wallet": wallet.address}
-    return desk.locker(node, owner), shared | {"owner": owner, "receiver": owner}
+    shared = {"venue": submitter.name, "chain_id": node.chain.id, "wallet": wallet.address}
+    return submitter.credential_store(node, owner), shared | {"owner": owner, "receiver": owner}
 
 
 async def _store(context: Context, intent: CancelIntent | FundingIntent | OutcomeIntent) -> Plan:

@@ -124,7 +124,7 @@ async def read_positions(context: Context, node: Node, owner: str, wallet: str) 
 
 async def _traded(context: Context, owner: str, wallet: str) -> set[MarketRef]:
     plans = await context.plans.look(
-        lambda ledger: [*ledger.in_flight(owner), *ledger.signed(owner, MOST_PLANS)]
+        lambda store: [*store.in_flight(owner), *store.signed(owner, MOST_PLANS)]
     )
     intents = (plan.intent for plan in plans)
     return {

@@ -11,7 +11,7 @@ from planner.flow.rebuilding import Rebuild, rebuild
 from planner.plans.draft import Bounds, PlanWarning, warning
 from planner.plans.plan import Plan
 from planner.plans.wording import CONTRACTS_CHANGED
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 
 RECHECK_SECONDS = 8
 
@@ -26,7 +26,7 @@ async def try_rebuild(
         fresh = error
     found = obstacle_in(fresh)
 
-    def record(current: Plan, _ledger: Ledger) -> None:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         # A step that was mined meanwhile may be the very cause, as of a balance that fell.
         if (current.settlements, current.done_steps) != (plan.settlements, plan.done_steps):
             return

@@ -22,7 +22,7 @@ IN_MILLIONTHS = ("_usd", "_price", "_spread")
 async def read_policy_status(context: Context) -> PolicyStatus:
     profile, policy, now = context.settings.profile, context.settings.policy, context.plans.now()
     usage, failures = await context.plans.look(
-        lambda ledger: (ledger.spending.today(), ledger.spending.failures())
+        lambda store: (store.spending.today(), store.spending.failures())
     )
     left = _left(policy.daily_budget_usd, total([usage.spent, usage.reserved]))
     within_hours, stopped = is_working_time(policy, now), is_breaker_open(policy, failures)

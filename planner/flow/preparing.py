@@ -15,7 +15,7 @@ from planner.flow.sizing import size_deposit, size_exit
 from planner.flow.ways_forward import draft_or_resize
 from planner.inputs.amounts import Typed, parse_slippage
 from planner.plans.draft import Build
-from planner.plans.intents import AnyIntent, Intent, Target, VaultAction
+from planner.plans.intents import AnyIntent, Target, VaultAction, VaultIntent
 from planner.plans.plan import PLAN_SECONDS, Plan
 from planner.values import Token
 
@@ -89,7 +89,9 @@ async def _nonces(
     return None, None
 
 
-async def _resolve(context: Context, node: Node, vault: FoundVault, request: Request) -> Intent:
+async def _resolve(
+    context: Context, node: Node, vault: FoundVault, request: Request
+) -> VaultIntent:
     asked = request.slippage_bps
     usual = context.settings.policy.default_slippage_bps
     slippage = usual if asked is None else parse_slippage(asked)
@@ -110,7 +112,7 @@ async def _resolve(context: Context, node: Node, vault: FoundVault, request: Req
     receiver, name = owner, None
     if request.receiver is not None:
         receiver, name = await find_receiver(context, node.chain, request.receiver)
-    return Intent(
+    return VaultIntent(
         action=request.action,
         venue=vault.venue.name,
         chain_id=node.chain.id,

@@ -14,9 +14,9 @@ from planner.plans.intents import (
     AnyIntent,
     CashOutIntent,
     ClaimIntent,
-    Intent,
     MarketIntent,
     RevokeIntent,
+    VaultIntent,
 )
 from planner.plans.moving import join_legs
 from planner.plans.plan import Settlement
@@ -48,7 +48,7 @@ async def take_snapshot(
         if not context.settings.is_on(intent.venue):
             message = f"The {intent.venue} venue has been switched off."
             raise WetinkError("venue_unavailable", message, "The `venues` setting decides that.")
-        return await context.desks[intent.venue].snapshot(node, intent, settled)
+        return await context.submitters[intent.venue].snapshot(node, intent, settled)
     venue = context.venues[intent.venue]
     if isinstance(intent, ClaimIntent):
         assert isinstance(venue, PaysRewards)
@@ -70,7 +70,9 @@ async def take_snapshot(
     return await _two_legs(context, intent, settled)
 
 
-async def _two_legs(context: Context, intent: Intent, settled: Sequence[Settlement]) -> Snapshot:
+async def _two_legs(
+    context: Context, intent: VaultIntent, settled: Sequence[Settlement]
+) -> Snapshot:
     node = context.node(intent.chain_id)
     leave, carried = await quote_exit(context, intent.halves(0)[0], settled)
     if leave and not carried:

@@ -16,7 +16,7 @@ from planner.plans.drift import Drift, fits, measure, require_within
 from planner.plans.moving import first_leg
 from planner.plans.plan import Plan
 from planner.plans.progress import moved
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.venues.base import Snapshot
 
 LAG_RETRIES = 8
@@ -51,7 +51,7 @@ async def rebuild(
     call_seconds = (signing_hours or 0) * 60 * 60 if slow else CALL_SECONDS
     due = deadline(snapshot.head, call_seconds)
     taken, original = await context.plans.look(
-        lambda ledger: (_taken_deadlines(plan, ledger, snapshot.head), ledger.original_of(plan))
+        lambda store: (_taken_deadlines(plan, store, snapshot.head), store.original_of(plan))
     )
     while due in taken:
         due += 1
@@ -88,10 +88,10 @@ async def _by_hand(context: Context, plan: Plan, step: Step) -> Rebuild:
     return Rebuild(checked, head, account, deadline(head), "none", agreed=True)
 
 
-def _taken_deadlines(plan: Plan, ledger: Ledger, head: Head) -> set[int]:
+def _taken_deadlines(plan: Plan, store: StoreTransaction, head: Head) -> set[int]:
     """Each attempt gets a deadline of its own, so that no twin plan can hold the same bytes."""
     own = {step.deadline for tried in plan.attempts for step in tried.steps if step.deadline}
-    return own | ledger.deadlines(plan, head.timestamp)
+    return own | store.deadlines(plan, head.timestamp)
 
 
 async def _snapshot(context: Context, plan: Plan) -> Snapshot:

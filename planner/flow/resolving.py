@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from planner.chain.ens import resolve_name
-from planner.chain.guesses import Guesses
+from planner.chain.guesses import SpeculativeReads
 from planner.chain.node import Node
 from planner.config.catalog import Chain, ListedToken
 from planner.context import Context
@@ -13,7 +13,7 @@ from planner.inputs.addresses import is_ens_name
 from planner.inputs.labels import is_label
 from planner.inputs.names import marked_chains, parse_chain_address, parse_listed
 from planner.values import ZERO_ADDRESS, Token
-from planner.venues.base import VaultTokens, Venue
+from planner.venues.base import VaultTokens, VaultVenue
 
 ETHEREUM = 1
 # How aggregators and wallets write a chain's own coin.
@@ -22,7 +22,7 @@ NATIVE_MARKER = "0x" + "ee" * 20
 
 @dataclass(frozen=True)
 class FoundVault:
-    venue: Venue
+    venue: VaultVenue
     tokens: VaultTokens
 
     @property
@@ -66,7 +66,7 @@ async def find_token(context: Context, node: Node, typed: str, *also: Token) -> 
         if error.code != "unknown_token":
             raise
         address = parse_listed(typed, "token", await _with_rewards(context, chain), chain)
-    look, _ = await Guesses().read(node, ZERO_ADDRESS, lambda look: look.token(address))
+    look, _ = await SpeculativeReads().read(node, ZERO_ADDRESS, lambda look: look.token(address))
     if token_found := look.token(address):
         return token_found
     message = f"{address} does not answer as a token on {chain.name}."

@@ -7,7 +7,7 @@ from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.flow.resolving import FoundVault
 from planner.inputs.amounts import Portion, Typed, parse_amount
-from planner.plans.intents import Intent, VaultAction
+from planner.plans.intents import VaultAction, VaultIntent
 from planner.plans.plan import Plan
 from planner.plans.summary import swaps_out
 from planner.text import decimal
@@ -84,7 +84,7 @@ async def size_exit(
 def unit_advice(chain: Chain, plan: Plan, typed: Typed | None) -> str | None:
     """For a bare number beside `token`, which may have been meant in that token."""
     intent = plan.intent
-    if not (isinstance(intent, Intent) and intent.amount and swaps_out(chain, intent)):
+    if not (isinstance(intent, VaultIntent) and intent.amount and swaps_out(chain, intent)):
         return None
     asset, token, payments = intent.asset, intent.paid_in, plan.baseline.payments
     if str(typed).strip().casefold().endswith(asset.symbol.casefold()):

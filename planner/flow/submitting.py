@@ -7,10 +7,10 @@ from planner.chain.recovery import canonical, signer_of
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.attempts import LOOK_AGAIN, own_attempt
-from planner.plans.filing import Filing, Reply
+from planner.plans.filing import Submission, SubmitResult
 from planner.plans.intents import MarketIntent
 from planner.plans.plan import Attempt, Plan
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 
 
 async def submit(
@@ -26,14 +26,14 @@ async def submit(
             "Nothing was posted. Check the account in your wallet, and try again.",
         )
 
-    def claim(current: Plan, ledger: Ledger) -> bool:
+    def claim(current: Plan, store: StoreTransaction) -> bool:
         mine = own_attempt(current, attempt_id, secret)
         if mine.filing:
             return False
-        if mine.state != "open" or ledger.now >= mine.lapses_at:
+        if mine.state != "open" or store.now >= mine.lapses_at:
             words = "This request was given up, or ran out of time, before it was signed."
             raise WetinkError("plan_moved", words, LOOK_AGAIN)
-        mine.filing = Filing(filed_at=ledger.now)
+        mine.filing = Submission(filed_at=store.now)
         current.record("message_signed", f"{mine.id}: {message.reference}")
         return True
 
@@ -48,13 +48,15 @@ async def submit(
 async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) -> None:
     intent = plan.intent
     assert isinstance(intent, MarketIntent)
-    desk = context.desks[intent.venue]
+    submitter = context.submitters[intent.venue]
     try:
-        reply = await desk.post(context.node(intent.chain_id), plan, attempt.steps[0], signature)
+        reply = await submitter.post(
+            context.node(intent.chain_id), plan, attempt.steps[0], signature
+        )
     except WetinkError as error:
-        reply = Reply(taken=None, words=error.message)
+        reply = SubmitResult(taken=None, words=error.message)
 
-    def record(current: Plan, _ledger: Ledger) -> None:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         mine = current.attempt(attempt.id)
         assert mine is not None
         assert mine.filing is not None

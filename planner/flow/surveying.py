@@ -13,11 +13,11 @@ from planner.chain.prices import convert, price_reads
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.traces import Traces, find_traces
+from planner.flow.traces import PastGrants, find_past_grants
 from planner.results.common import Gap
 from planner.text import decimal
 from planner.values import ZERO_ADDRESS, Token
-from planner.venues.base import Allowance, VaultState, Venue
+from planner.venues.base import Allowance, VaultState, VaultVenue
 from planner.venues.shared import balance_read
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ USD_NOTE = (
 @dataclass(frozen=True)
 class Found:
     chain: Chain
-    venue: Venue
+    venue: VaultVenue
     state: VaultState
 
     @property
@@ -111,14 +111,14 @@ def distinct(gaps: Iterable[Gap]) -> list[Gap]:
     return list({(each.chain_id, each.vault, each.reason): each for each in gaps}.values())
 
 
-async def attempt(reading: Awaitable[T]) -> T | WetinkError:
+async def or_error(reading: Awaitable[T]) -> T | WetinkError:
     try:
         return await reading
     except WetinkError as error:
         return error
 
 
-def listed_vaults(chain: Chain, venue: Venue) -> list[str]:
+def listed_vaults(chain: Chain, venue: VaultVenue) -> list[str]:
     return [vault.address for vault in chain.vaults if vault.venue == venue.name]
 
 
@@ -137,10 +137,10 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
         {venue: listed_vaults(node.chain, venue) for venue in context.venues_on(node)}
         for node in nodes
     ]
-    traces = [await find_traces(context, chain.id, holder) for chain in chains]
-    for chain, each in zip(chains, traces, strict=True):
+    past = [await find_past_grants(context, chain.id, holder) for chain in chains]
+    for chain, each in zip(chains, past, strict=True):
         await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
-    parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), traces))
+    parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), past))
     for part in parts:
         seen.found += part.found
         seen.missing += part.missing
@@ -153,17 +153,17 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
 
 async def survey_chain(
     node: Node,
-    vaults: dict[Venue, list[str]],
+    vaults: dict[VaultVenue, list[str]],
     holder: str | None = None,
-    traces: Traces | None = None,
+    past: PastGrants | None = None,
 ) -> Survey:
     chain, part = node.chain, Survey()
     vaults = {venue: addresses for venue, addresses in vaults.items() if addresses}
     balances = [balance_read(token.address, holder) for token in chain.tokens] if holder else []
-    balances += traces.reads if traces else []
+    balances += past.reads if past else []
     readings, answers = await asyncio.gather(
-        attempt(read_all(node, [*price_reads(chain), *balances], holder or ZERO_ADDRESS)),
-        asyncio.gather(*(attempt(v.states(node, each, holder)) for v, each in vaults.items())),
+        or_error(read_all(node, [*price_reads(chain), *balances], holder or ZERO_ADDRESS)),
+        asyncio.gather(*(or_error(v.states(node, each, holder)) for v, each in vaults.items())),
     )
     if isinstance(readings, WetinkError):
         part.missing.append(Missing(chain, None, readings))
@@ -186,23 +186,23 @@ async def survey_chain(
     part.reward_balances[chain.id] = {
         token: raw for each in part.found for token, raw in each.state.reward_balances.items()
     }
-    if traces:
-        for grant, room in traces.slippage_room.items():
+    if past:
+        for grant, room in past.slippage_room.items():
             part.slippage_room[chain.id, grant.token.address, grant.spender] = room
-    if traces and chain.id in part.readings:
-        _follow_traces(part, chain, traces)
+    if past and chain.id in part.readings:
+        _follow_traces(part, chain, past)
     return part
 
 
-def _follow_traces(part: Survey, chain: Chain, traces: Traces) -> None:
+def _follow_traces(part: Survey, chain: Chain, past: PastGrants) -> None:
     readings = part.readings[chain.id]
-    for grant, read in traces.grants.items():
+    for grant, read in past.grants.items():
         if left := readings.get(read):
             part.granted.append((chain, Allowance(grant.token, grant.spender, grant.spender, left)))
-    for token, read in traces.rewards.items():
+    for token, read in past.rewards.items():
         part.reward_balances[chain.id].setdefault(token, readings.get(read))
     counted = {ledger for each in part.found for ledger in each.state.ledgers}
-    for (share, ledger), read in traces.stakes.items():
+    for (share, ledger), read in past.stakes.items():
         if ledger not in counted and (staked := readings.get(read)):
             message = (
                 f"{share.show(staked)} is staked in {ledger}, which is not a rewarder of a listed "

@@ -11,7 +11,7 @@ from planner.inputs.names import parse_chain_address
 from planner.plans.intents import ClaimIntent, Grant, RevokeIntent
 from planner.plans.plan import Plan
 from planner.values import Token
-from planner.venues.base import PaysRewards, Venue
+from planner.venues.base import PaysRewards, VaultVenue
 from planner.venues.shared import allowance_read, spendable
 
 
@@ -21,7 +21,7 @@ async def prepare_claim(context: Context, chain: str | int, vault: str | None) -
     if vault:
         named = await find_vault(context, node, vault)
         vaults = {named.venue: [named.address]}
-    paying: dict[Venue, list[str]] = {
+    paying: dict[VaultVenue, list[str]] = {
         venue: each for venue, each in vaults.items() if isinstance(venue, PaysRewards)
     }
     seen = await survey_chain(node, paying, owner)

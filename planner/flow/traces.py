@@ -18,7 +18,7 @@ MOST_PLANS = 200
 
 
 @dataclass(frozen=True)
-class Traces:
+class PastGrants:
     # A vault's share token, and a contract in which it was staked.
     stakes: dict[tuple[Token, str], Read]
     grants: dict[Grant, Read]
@@ -32,23 +32,23 @@ class Traces:
         return [*self.stakes.values(), *self.grants.values(), *self.rewards.values()]
 
 
-async def find_traces(context: Context, chain_id: int, owner: str | None) -> Traces:
-    traces = Traces({}, {}, {}, Counter())
+async def find_past_grants(context: Context, chain_id: int, owner: str | None) -> PastGrants:
+    past = PastGrants({}, {}, {}, Counter())
     if owner is None:
-        return traces
-    for plan in await context.plans.look(lambda ledger: ledger.signed(owner, MOST_PLANS)):
+        return past
+    for plan in await context.plans.look(lambda store: store.signed(owner, MOST_PLANS)):
         if plan.intent.chain_id == chain_id:
             for grant, room in slippage_room(plan).items():
-                traces.slippage_room[grant] = max(room, traces.slippage_room[grant])
+                past.slippage_room[grant] = max(room, past.slippage_room[grant])
         own = (each for each in plan.successes if each.step.actor is None)
         for effect in (seen.effect for each in own for seen in each.observations):
             if (effect.chain_id or plan.intent.chain_id) != chain_id:
                 continue
             if effect.kind == "allowance":
                 grant = Grant(token=effect.token, spender=effect.party)
-                traces.grants[grant] = allowance_read(effect.token, owner, effect.party)
+                past.grants[grant] = allowance_read(effect.token, owner, effect.party)
             if plan.intent.action == "claim":
-                traces.rewards[effect.token] = Read(effect.token.address, BALANCE_OF, (owner,))
+                past.rewards[effect.token] = Read(effect.token.address, BALANCE_OF, (owner,))
             for ledger in set(effect.ledgers) - {effect.token.address}:
-                traces.stakes[effect.token, ledger] = Read(ledger, BALANCE_OF, (owner,))
-    return traces
+                past.stakes[effect.token, ledger] = Read(ledger, BALANCE_OF, (owner,))
+    return past

@@ -8,11 +8,11 @@ from planner.config.catalog import Chain
 from planner.context import Context
 from planner.flow.listing import key, percentage, read_yields
 from planner.flow.surveying import USD_DECIMALS, Survey, survey_chain
-from planner.plans.intents import AnyIntent, CashOutIntent, Intent
+from planner.plans.intents import AnyIntent, CashOutIntent, VaultIntent
 from planner.plans.plan import Plan
 from planner.policy.facts import entered_vault
 from planner.values import Token
-from planner.venues.base import Venue
+from planner.venues.base import VaultVenue
 
 FRESH_SECONDS = 60
 RETRY_SECONDS = 10
@@ -61,7 +61,7 @@ class Valuer:
 
     async def earnings(self, intent: AnyIntent) -> str | None:
         """What the vault that the money goes into earns. None when there is no such vault."""
-        if not isinstance(intent, Intent) or (vault := entered_vault(intent)) is None:
+        if not isinstance(intent, VaultIntent) or (vault := entered_vault(intent)) is None:
             return None
         seen = await self._survey(intent.chain_id, _vaults(intent)[-1:])
         earns = (await read_yields(self._context, seen.found))[0].get((intent.chain_id, vault))
@@ -71,7 +71,7 @@ class Valuer:
         return f"{rate}, plus any rewards" if intent.stake and earns.rewards is None else rate
 
     async def _survey(self, chain_id: int, vaults: Vaults) -> Survey:
-        wanted: dict[Venue, list[str]] = {}
+        wanted: dict[VaultVenue, list[str]] = {}
         for venue, address in vaults:
             wanted.setdefault(self._context.venues[venue], []).append(address)
         return await survey_chain(self._context.node(chain_id), wanted)
@@ -81,6 +81,6 @@ def _vaults(intent: AnyIntent) -> Vaults:
     """Each venue's name and vault, in the order in which the money meets them."""
     if isinstance(intent, CashOutIntent) and intent.exit:
         return _vaults(intent.exit)
-    if not isinstance(intent, Intent):
+    if not isinstance(intent, VaultIntent):
         return ()
     return tuple((each.venue, each.share.address) for each in (intent, intent.target) if each)

@@ -8,7 +8,7 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.flow.listing import describe, percentage
 from planner.flow.resolving import find_vault
-from planner.flow.surveying import USD_NOTE, attempt, distinct, gap, survey_chain
+from planner.flow.surveying import USD_NOTE, distinct, gap, or_error, survey_chain
 from planner.results.common import amount
 from planner.results.vaults import Allocation, Day, VaultDetail
 from planner.text import decimal, timestamp
@@ -33,8 +33,8 @@ async def read_vault(
     tokens, insights = seen.found[0].state.tokens, vault.venue.insights
     ([summary], gaps), spread, points = await asyncio.gather(
         describe(context, seen, seen.found),
-        attempt(insights.spread(node, tokens)),
-        attempt(insights.prices(node, tokens, days)),
+        or_error(insights.spread(node, tokens)),
+        or_error(insights.prices(node, tokens, days)),
     )
     detail = VaultDetail(
         **dict(summary), destinations=None, tokens=None, history=None, notes=[USD_NOTE], gaps=[]

@@ -8,7 +8,7 @@ from planner.errors import WetinkError
 from planner.flow.drafting import draft
 from planner.flow.quoting import quote
 from planner.plans.draft import Build, Draft, PlanWarning
-from planner.plans.intents import AnyIntent, CashOutIntent, Intent
+from planner.plans.intents import AnyIntent, CashOutIntent, VaultIntent
 from planner.plans.resizing import smaller
 from planner.venues.base import Measures
 
@@ -52,9 +52,9 @@ async def _shortage(context: Context, intent: AnyIntent, drafted: Draft) -> Plan
     return None
 
 
-def _vault_leg(intent: AnyIntent, leg: int, spent: int) -> Intent | None:
+def _vault_leg(intent: AnyIntent, leg: int, spent: int) -> VaultIntent | None:
     if isinstance(intent, CashOutIntent):
         return None if leg else intent.exit
-    if not isinstance(intent, Intent):
+    if not isinstance(intent, VaultIntent):
         return None
     return intent.halves(spent)[min(leg, 1)] if intent.target else intent

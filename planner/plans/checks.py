@@ -9,11 +9,11 @@ from planner.chain.records import Log
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Level, PlanWarning, Simulation, effects_of, warning
 from planner.plans.effects import observe, unnamed
-from planner.plans.intents import AnyIntent, Intent
+from planner.plans.intents import AnyIntent, VaultIntent
 from planner.plans.moving import first_leg
 from planner.plans.plan import Plan
 from planner.plans.receivers import ReceiverRule, SavedReceiver
-from planner.plans.strangers import stranger_warnings
+from planner.plans.strangers import public_server_warnings
 from planner.text import percent
 
 logger = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ def dust(facts: Facts) -> Iterator[PlanWarning]:
 
 def receiver(facts: Facts) -> Iterator[PlanWarning]:
     if facts.anonymous:
-        return stranger_warnings(facts.chain, facts.intent, facts.build)
+        return public_server_warnings(facts.chain, facts.intent, facts.build)
     chains = {**facts.chains, facts.chain.id: facts.chain}
     return ReceiverRule(
         facts.intent, facts.build, chains, facts.receivers, facts.saved_only, facts.now, facts.traps
@@ -139,7 +139,7 @@ def simulation(facts: Facts) -> Iterator[PlanWarning]:
 
 def _swaps(facts: Facts) -> bool:
     intent, chain = facts.intent, facts.chain
-    if not isinstance(intent, Intent):
+    if not isinstance(intent, VaultIntent):
         return False
     tokens = {intent.asset, intent.paid_in, (intent.target or intent).asset}
     wraps = any(token.is_native for token in tokens)

@@ -10,7 +10,7 @@ from planner.chain.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chain.records import Log
 from planner.chain.typed_data import TypedData
 from planner.config.guardrails import ConfigRef
-from planner.plans.intents import CashOutIntent, Intent
+from planner.plans.intents import CashOutIntent, VaultIntent
 from planner.plans.markets import Trade
 from planner.values import MAX_UINT256, Call, Frozen, Token, less, more
 
@@ -32,7 +32,7 @@ def effect_key(
     return f"{kind}:{token.key}{party}{chain}" + (f"<{origin}" if origin else "")
 
 
-class Witness(Frozen):
+class LogFilter(Frozen):
     """The logs that show an effect. None matches any topic; the amount is the first data word."""
 
     emitter: str
@@ -69,7 +69,7 @@ class Effect(Frozen):
     bounded: bool = True
     # Whether a contract reverts rather than break the limit.
     enforced: bool = True
-    witness: Witness | None
+    witness: LogFilter | None
     # The contracts whose `balanceOf` add up to what someone holds: staked shares are in two.
     ledgers: tuple[str, ...] = ()
     # What the owner had to spend when this was built, or the allowance that this one replaces.
@@ -110,7 +110,7 @@ class Handoff(Frozen):
     after_block: int
 
 
-class Message(Frozen):
+class SignatureRequest(Frozen):
     """Typed data that the owner signs, and that Wetink then posts to the venue, once."""
 
     data: TypedData
@@ -128,7 +128,7 @@ class Step(Frozen):
     chain_id: int
     # With a `message` nothing is sent: this only names the contract that checks the signature.
     call: Call
-    message: Message | None = None
+    message: SignatureRequest | None = None
     # The owner's wallet at the venue, when it is that wallet's tokens which move.
     actor: str | None = None
     title: str
@@ -244,7 +244,7 @@ class Draft(Build):
     # The config of the process that judged it. None in a plan of release 0.1.0.
     config: ConfigRef | None = None
     # When it is halted: the same request, made small enough to pass.
-    instead: Intent | CashOutIntent | None = None
+    instead: VaultIntent | CashOutIntent | None = None
 
 
 @dataclass(frozen=True)

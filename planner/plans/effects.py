@@ -6,7 +6,7 @@ from typing import Any, Literal
 from planner.chain.abi import address_topic, checksum, topic_address
 from planner.chain.erc20 import APPROVAL_TOPIC, TRANSFER_TOPIC
 from planner.chain.records import Log
-from planner.plans.draft import Effect, Witness
+from planner.plans.draft import Effect, LogFilter
 from planner.values import MAX_UINT256, Frozen, Token
 
 # Under EIP-7708 it logs each transfer of the chain's own coin, as a token would.
@@ -54,29 +54,29 @@ def show(token: Token, amount: int) -> str:
     return f"unlimited {token.symbol}" if is_unlimited(amount) else token.show(amount)
 
 
-def transfer_from(token: str, sender: str) -> Witness:
-    return Witness(emitter=token, topics=(TRANSFER_TOPIC, address_topic(sender), None))
+def transfer_from(token: str, sender: str) -> LogFilter:
+    return LogFilter(emitter=token, topics=(TRANSFER_TOPIC, address_topic(sender), None))
 
 
-def transfer_to(token: str, receiver: str) -> Witness:
-    return Witness(emitter=token, topics=(TRANSFER_TOPIC, None, address_topic(receiver)))
+def transfer_to(token: str, receiver: str) -> LogFilter:
+    return LogFilter(emitter=token, topics=(TRANSFER_TOPIC, None, address_topic(receiver)))
 
 
-def transfer_between(token: str, sender: str, receiver: str) -> Witness:
+def transfer_between(token: str, sender: str, receiver: str) -> LogFilter:
     topics = (TRANSFER_TOPIC, address_topic(sender), address_topic(receiver))
-    return Witness(emitter=token, topics=topics)
+    return LogFilter(emitter=token, topics=topics)
 
 
-def approval(token: str, owner: str, spender: str) -> Witness:
+def approval(token: str, owner: str, spender: str) -> LogFilter:
     topics = (APPROVAL_TOPIC, address_topic(owner), address_topic(spender))
-    return Witness(emitter=token, topics=topics)
+    return LogFilter(emitter=token, topics=topics)
 
 
 def shares_moving(
     token: Token, *, sender: str | None = None, receiver: str | None = None
-) -> Witness:
+) -> LogFilter:
     parties = (address_topic(each) if each else None for each in (sender, receiver))
-    return Witness(emitter=token.address, topics=(None, None, *parties), token_id=token.id)
+    return LogFilter(emitter=token.address, topics=(None, None, *parties), token_id=token.id)
 
 
 def spending(token: Token, owner: str, spender: str, amount: int, **details: Any) -> Effect:
@@ -96,7 +96,7 @@ def receiving(token: Token, receiver: str, expected: int, least: int, **details:
     return Effect(kind="receive", token=token, party=receiver, expected=expected, **usual | details)
 
 
-def witness_in(effect: Effect, logs: Sequence[Log]) -> Witness | None:
+def witness_in(effect: Effect, logs: Sequence[Log]) -> LogFilter | None:
     """The chain's own coin has a witness only where these logs show that the chain logs it.
 
     It is never an effect's `witness`, which is searched for and must exist on every chain.

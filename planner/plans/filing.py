@@ -8,7 +8,7 @@ from planner.plans.draft import PlanWarning
 from planner.values import Frozen
 
 
-class Reply(Frozen):
+class SubmitResult(Frozen):
     """What came of the one time that it was posted."""
 
     # None when the venue may or may not have it.
@@ -18,7 +18,7 @@ class Reply(Frozen):
     data: dict[str, JsonValue] = Field(default_factory=dict)
 
 
-class Standing(Frozen):
+class SubmissionStatus(Frozen):
     # "lapsed" is a signature that came too late to be of use. The step can be signed again.
     outcome: Literal["open", "done", "refused", "cancelled", "lapsed"] = "open"
     note: str = "It is being posted."
@@ -29,8 +29,8 @@ class Standing(Frozen):
     notes: dict[str, JsonValue] = Field(default_factory=dict)
 
 
-class Filing(BaseModel):
+class Submission(BaseModel):
     filed_at: int
     # None while it is being posted, and for ever if the process died then.
-    reply: Reply | None = None
-    standing: Standing = Standing()
+    reply: SubmitResult | None = None
+    standing: SubmissionStatus = SubmissionStatus()

@@ -10,7 +10,7 @@ from planner.values import Frozen, Token
 VaultAction = Literal["deposit", "withdraw", "stake", "unstake", "move"]
 
 
-class BaseIntent(Frozen):
+class Intent(Frozen):
     chain_id: int
     owner: str
     receiver: str
@@ -29,7 +29,7 @@ class Target(Frozen):
     share: Token
 
 
-class Intent(BaseIntent):
+class VaultIntent(Intent):
     """An action on one vault, sized in either `amount` or `shares`."""
 
     action: VaultAction
@@ -62,15 +62,15 @@ class Intent(BaseIntent):
         return f"{self.action.capitalize()}{link} {self.share.symbol}"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         """Equal for two intents that a person would call the same request."""
         size = f"{self.amount}:{self.shares}:{self.paid_in.address}"
         return f"{self.chain_id}:{self.action}:{self.vault}:{size}"
 
-    def paid_with(self, token: Token) -> "Intent":
+    def paid_with(self, token: Token) -> "VaultIntent":
         return self.model_copy(update={"token": token})
 
-    def halves(self, carried: int) -> tuple["Intent", "Intent"]:
+    def halves(self, carried: int) -> tuple["VaultIntent", "Intent"]:
         """A move as a withdrawal, and a deposit of the amount that it carries across."""
         target, token = self.target, self.paid_in
         assert target is not None
@@ -80,7 +80,7 @@ class Intent(BaseIntent):
         return self.model_copy(update=out), self.model_copy(update=into)
 
 
-class ClaimIntent(BaseIntent):
+class ClaimIntent(Intent):
     action: Literal["claim"] = "claim"
     venue: str
     vaults: tuple[str, ...]
@@ -90,7 +90,7 @@ class ClaimIntent(BaseIntent):
         return "Claim rewards"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         return f"{self.chain_id}:claim:{':'.join(self.vaults)}"
 
 
@@ -100,7 +100,7 @@ class Grant(Frozen):
     spender_name: str | None = None
 
 
-class RevokeIntent(BaseIntent):
+class RevokeIntent(Intent):
     action: Literal["revoke"] = "revoke"
     grants: tuple[Grant, ...]
 
@@ -109,7 +109,7 @@ class RevokeIntent(BaseIntent):
         return "Revoke allowances" if len(self.grants) > 1 else "Revoke an allowance"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         pairs = ":".join(f"{each.token.address}>{each.spender}" for each in self.grants)
         return f"{self.chain_id}:revoke:{pairs}"
 
@@ -117,7 +117,7 @@ class RevokeIntent(BaseIntent):
 Speed = Literal["fast", "standard"]
 
 
-class CashOutIntent(BaseIntent):
+class CashOutIntent(Intent):
     """USDC to a receiver: across a bridge, or by a plain transfer on its own chain."""
 
     action: Literal["cash_out"] = "cash_out"
@@ -128,7 +128,7 @@ class CashOutIntent(BaseIntent):
     # None when it is whatever `exit` pays for its shares.
     amount: int | None
     # The withdrawal to the owner that comes first.
-    exit: Intent | None = None
+    exit: VaultIntent | None = None
     speed: Speed
 
     @property
@@ -140,12 +140,12 @@ class CashOutIntent(BaseIntent):
         return f"Cash out to {self.to_chain_name}" if self.bridges else f"Send {self.token.symbol}"
 
     @property
-    def likeness(self) -> str:
-        size = self.amount or (self.exit and self.exit.likeness)
+    def dedupe_key(self) -> str:
+        size = self.amount or (self.exit and self.exit.dedupe_key)
         return f"{self.chain_id}:cash_out:{self.to_chain_id}:{self.receiver}:{size}"
 
 
-class MarketIntent(BaseIntent):
+class MarketIntent(Intent):
     """Something done with the wallet that a prediction market keeps for the owner."""
 
     venue: str
@@ -182,7 +182,7 @@ class OrderIntent(MarketIntent):
         return f"{self.action.capitalize()} {name}: {self.market.question}"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         token_id = self.market.outcomes[self.outcome].token_id
         # For one that does not rest, a price is only room for slippage.
         limit = f"@{self.price}" if self.rests else ""
@@ -202,7 +202,7 @@ class CancelIntent(MarketIntent):
         return {0: "Cancel all orders", 1: "Cancel an order"}.get(count, f"Cancel {count} orders")
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         # Cancelling twice does no harm, so no two are alike enough to warn of.
         return ""
 
@@ -216,7 +216,7 @@ class FundingIntent(MarketIntent):
         return f"{'Fund' if self.action == 'fund' else 'Cash out of'} your trading wallet"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         return f"{self.chain_id}:{self.action}:{self.receiver}:{self.amount}"
 
 
@@ -231,7 +231,7 @@ class OutcomeIntent(MarketIntent):
         return f"{self.action.capitalize()}: {self.market.question}"
 
     @property
-    def likeness(self) -> str:
+    def dedupe_key(self) -> str:
         # The same shares cannot be redeemed twice.
         if self.action == "redeem":
             return ""
@@ -240,7 +240,7 @@ class OutcomeIntent(MarketIntent):
 
 AnyMarketIntent = OrderIntent | CancelIntent | FundingIntent | OutcomeIntent
 AnyIntent = Annotated[
-    Intent | ClaimIntent | RevokeIntent | CashOutIntent | AnyMarketIntent,
+    VaultIntent | ClaimIntent | RevokeIntent | CashOutIntent | AnyMarketIntent,
     Field(discriminator="action"),
 ]
 
@@ -254,7 +254,7 @@ def _halves(intent: AnyIntent) -> set[tuple[str, object]]:
     if isinstance(intent, CashOutIntent):
         leaves = _halves(intent.exit) if intent.exit else set()
         return leaves | {("cash_out", (intent.to_chain_id, intent.receiver))}
-    if not isinstance(intent, Intent):
+    if not isinstance(intent, VaultIntent):
         return set()
     if intent.target:
         return {("withdraw", intent.vault), ("deposit", intent.target.share.address)}

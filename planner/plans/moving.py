@@ -2,7 +2,7 @@
 
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Step
-from planner.plans.intents import AnyIntent, Intent
+from planner.plans.intents import AnyIntent, VaultIntent
 from planner.plans.summary import summarise
 
 
@@ -11,7 +11,7 @@ def first_leg(intent: AnyIntent) -> str:
     return "wrapping" if intent.action == "deposit" else "withdrawal"
 
 
-def join_legs(chain: Chain, intent: Intent, leave: Build | None, enter: Build | None) -> Build:
+def join_legs(chain: Chain, intent: VaultIntent, leave: Build | None, enter: Build | None) -> Build:
     """`leave` is None once the first leg is mined; `enter` is None when that has no quote."""
     legs = [leg for leg in (leave, enter) if leg is not None]
     warnings = tuple(dict.fromkeys(warning for leg in legs for warning in leg.warnings))

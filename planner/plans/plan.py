@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field, PrivateAttr, model_validator
 from planner.chain.accounts import AccountKind
 from planner.plans.draft import Draft, Effect, Fee, PlanWarning, Step
 from planner.plans.effects import Observation
-from planner.plans.filing import Filing, Standing
+from planner.plans.filing import Submission, SubmissionStatus
 from planner.plans.intents import AnyIntent
 from planner.plans.search import Cursor, Doubt, Exposure
-from planner.plans.transit import Transit
+from planner.plans.transit import RelayState
 from planner.values import Frozen
 
 Status = Literal[
@@ -90,7 +90,7 @@ class Attempt(BaseModel):
     # Handed over as a file for a Safe's co-signers, not to a wallet.
     exported: bool = False
     # A message's signature is of use to nobody until Wetink posts it, which this records.
-    filing: Filing | None = None
+    filing: Submission | None = None
 
     @property
     def unresolved(self) -> bool:
@@ -205,7 +205,7 @@ class Plan(BaseModel):
     settlements: list[Settlement] = Field(default_factory=list)
     unknown_wrapper: UnknownWrapper | None = None
     # What is known of each relayed step that is awaited or has come, by its id.
-    transits: dict[str, Transit] = Field(default_factory=dict)
+    transits: dict[str, RelayState] = Field(default_factory=dict)
     cursor: Cursor = Cursor()
     doubt: Doubt | None = None
     # What stopped its last rebuild: a halt, or a look-up that failed.
@@ -263,7 +263,7 @@ class Plan(BaseModel):
         return next((s for s in reversed(self.settlements) if s.result != "succeeded"), None)
 
     @property
-    def filed(self) -> list[tuple[Attempt, Standing]]:
+    def filed(self) -> list[tuple[Attempt, SubmissionStatus]]:
         return [(each, each.filing.standing) for each in self.attempts if each.filing]
 
     @property
@@ -273,7 +273,7 @@ class Plan(BaseModel):
         return filed | {each.step.id for each in self.successes}
 
     @property
-    def turned_down(self) -> Standing | None:
+    def turned_down(self) -> SubmissionStatus | None:
         return next((its for _, its in self.filed if its.outcome in ("refused", "cancelled")), None)
 
     @property
@@ -299,7 +299,7 @@ class Plan(BaseModel):
         return {step_id: sender for step_id, sender in due.items() if step_id not in done}
 
     @property
-    def by_hand(self) -> Transit | None:
+    def by_hand(self) -> RelayState | None:
         """An awaited step that its service has failed to send, and that the owner can."""
         known = (self.transits.get(step_id) for step_id in self.awaited)
         return next((transit for transit in known if transit and transit.by_hand), None)

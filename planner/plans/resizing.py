@@ -3,26 +3,28 @@
 from collections.abc import Iterable
 
 from planner.plans.draft import PlanWarning
-from planner.plans.intents import AnyIntent, CashOutIntent, Intent
+from planner.plans.intents import AnyIntent, CashOutIntent, VaultIntent
 from planner.values import Token
 
 
-def smaller(intent: AnyIntent, warnings: Iterable[PlanWarning]) -> Intent | CashOutIntent | None:
+def smaller(
+    intent: AnyIntent, warnings: Iterable[PlanWarning]
+) -> VaultIntent | CashOutIntent | None:
     """None with no ceiling, with one of nothing, or with one in another token than the amount's."""
-    if not isinstance(intent, Intent | CashOutIntent):
+    if not isinstance(intent, VaultIntent | CashOutIntent):
         return None
     ceilings = [each.ceiling for each in warnings if each.ceiling]
     most = min((each.amount for each in ceilings if each.token == unit(intent)), default=0)
     if not most:
         return None
     size = {"amount": most, "shares": None}
-    if isinstance(intent, Intent):
+    if isinstance(intent, VaultIntent):
         return intent.model_copy(update=size)
     leave = intent.exit.model_copy(update=size) if intent.exit else None
     return intent.model_copy(update={"amount": most, "exit": leave})
 
 
-def unit(intent: Intent | CashOutIntent) -> Token:
+def unit(intent: VaultIntent | CashOutIntent) -> Token:
     """The token that `intent.amount` counts."""
     if isinstance(intent, CashOutIntent):
         return intent.token

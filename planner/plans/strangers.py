@@ -15,16 +15,16 @@ from planner.plans.intents import (
     CashOutIntent,
     ClaimIntent,
     FundingIntent,
-    Intent,
     OrderIntent,
     OutcomeIntent,
     RevokeIntent,
+    VaultIntent,
 )
 
 OWN_SERVER = "A Wetink on your own computer has no such limit."
 
 
-def stranger_warnings(chain: Chain, intent: AnyIntent, build: Build) -> Iterator[PlanWarning]:
+def public_server_warnings(chain: Chain, intent: AnyIntent, build: Build) -> Iterator[PlanWarning]:
     paid = {each.party for each in effects_of(build.steps) if each.kind == "receive"}
     if (paid | {intent.receiver}) != {intent.owner}:
         message = f"This public server drafts only plans that pay their owner. {OWN_SERVER}"
@@ -36,7 +36,7 @@ def stranger_warnings(chain: Chain, intent: AnyIntent, build: Build) -> Iterator
 
 def _unlisted(chain: Chain, intent: AnyIntent) -> list[str]:
     match intent:
-        case Intent():
+        case VaultIntent():
             vaults = [each.share.address for each in (intent, intent.target) if each]
             unlisted = [address for address in vaults if not chain.vault(address)]
             token = intent.token

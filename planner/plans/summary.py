@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from planner.config.catalog import Chain
 from planner.plans.draft import Effect
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 
 
-def summarise(chain: Chain, intent: Intent, effects: Sequence[Effect] = ()) -> str:
+def summarise(chain: Chain, intent: VaultIntent, effects: Sequence[Effect] = ()) -> str:
     """`effects` runs from what the owner pays to what they end up with."""
     ask = f"{_ask(intent)} on {chain.name}"
     bounded = [effect for effect in effects if effect.bounded]
@@ -38,7 +38,7 @@ def summarise(chain: Chain, intent: Intent, effects: Sequence[Effect] = ()) -> s
     return sentence
 
 
-def swaps_out(chain: Chain, intent: Intent) -> bool:
+def swaps_out(chain: Chain, intent: VaultIntent) -> bool:
     """Whether a withdrawal pays another token than its asset. Unwrapping is no swap."""
     listed = chain.token(intent.asset.address)
     unwraps = intent.paid_in.is_native and listed is not None and listed.peg == "native"
@@ -54,7 +54,7 @@ def _figure(effect: Effect, *, exact: bool = False) -> str:
     return limit if exact else f"{bound} {limit}"
 
 
-def _ask(intent: Intent) -> str:
+def _ask(intent: VaultIntent) -> str:
     verb, share = intent.action.capitalize(), intent.share
     if intent.action == "deposit":
         return f"{verb} {intent.paid_in.show(intent.amount or 0, up=True)} into {share.symbol}"

@@ -13,7 +13,7 @@ MOST_BPS = 1_000
 
 
 @dataclass(frozen=True)
-class Tariff:
+class BridgeFees:
     speed: Speed
     bps: Fraction = Fraction(0)
     forward: int = 0

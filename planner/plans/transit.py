@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field, JsonValue
 from planner.plans.draft import Step
 
 
-class Transit(BaseModel):
+class RelayState(BaseModel):
     # The transaction in which it left.
     source_hash: str
     # How many of the relayed step's `stages` are behind it.

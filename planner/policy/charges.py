@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planner.plans.draft import Step
 from planner.plans.plan import Plan, Settlement
-from planner.policy.facts import Appraisal, entered_vault, is_counted, measures, most_moved
+from planner.policy.facts import UsdValuation, entered_vault, is_counted, measures, most_moved
 
 # In place of an attempt's id: the appraisal made when the plan was prepared.
 PREPARED = ""
@@ -31,21 +31,21 @@ class Charge:
     counted: bool = True
 
 
-def charges_of(plan: Plan, appraisals: Mapping[str, Appraisal]) -> list[Charge]:
+def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charge]:
     """The money is charged once however many steps carry it, and again if one is sent again."""
     if not is_counted(plan.intent) or not plan.baseline.actions:
         return []
     vault, last = entered_vault(plan.intent), plan.baseline.actions[-1].id
     sent: Counter[str] = Counter()
     charges = []
-    for charge in list(_sendings(plan, appraisals)) or _stand_in(plan, appraisals):
+    for charge in list(_sendings(plan, valuations)) or _stand_in(plan, valuations):
         again = sent[charge.step_id] == max(sent.values(), default=0)
         sent[charge.step_id] += 1
         into = vault if charge.step_id in (last, APPROVAL) else None
         charges.append(replace(charge, counted=again, vault=into))
     if not charges and plan.exposed:
-        appraisal = appraisals.get(PREPARED)
-        return [Charge(OUT, last, appraisal.usd if appraisal else None, counted=False)]
+        valuation = valuations.get(PREPARED)
+        return [Charge(OUT, last, valuation.usd if valuation else None, counted=False)]
     return charges
 
 
@@ -64,32 +64,32 @@ def has_failed(plan: Plan) -> bool:
     return any(each.result == "reverted" and not each.step.relayed for each in plan.settlements)
 
 
-def _sendings(plan: Plan, appraisals: Mapping[str, Appraisal]) -> Iterator[Charge]:
+def _sendings(plan: Plan, valuations: Mapping[str, UsdValuation]) -> Iterator[Charge]:
     for each in plan.successes:
         if _moves_money(each.step):
-            appraisal = _appraisal(appraisals, each.attempt_id)
+            valuation = _valuation(valuations, each.attempt_id)
             key = f"{each.step.id}:{each.hash}:{each.log_index}"
-            usd = _settled(each, appraisal)
+            usd = _settled(each, valuation)
             yield Charge(key, each.step.id, usd, each.block_number, each.block_time)
     for attempt in plan.unresolved:
         for step in filter(_moves_money, attempt.steps):
-            appraisal = _appraisal(appraisals, attempt.id)
-            usd = _reserved(step, appraisal)
+            valuation = _valuation(valuations, attempt.id)
+            usd = _reserved(step, valuation)
             if usd and step.message:
                 # An order that rests holds only what has not filled.
                 fills = [each for each in plan.successes if each.attempt_id == attempt.id]
-                usd = max(0, usd - sum(_settled(each, appraisal) or 0 for each in fills))
+                usd = max(0, usd - sum(_settled(each, valuation) or 0 for each in fills))
             yield Charge(f"{step.id}:{attempt.id}", step.id, usd)
 
 
-def _stand_in(plan: Plan, appraisals: Mapping[str, Appraisal]) -> list[Charge]:
+def _stand_in(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charge]:
     if wrapper := plan.unknown_wrapper:
         step = plan.baseline.actions[0]
-        usd = _reserved(step, appraisals.get(PREPARED))
+        usd = _reserved(step, valuations.get(PREPARED))
         return [Charge(wrapper.hash, step.id, usd, wrapper.block_number)]
     if plan.waiting:
-        appraisal = _appraisal(appraisals, plan.waiting[-1].id)
-        return [Charge("approval", APPROVAL, appraisal.usd if appraisal else None)]
+        valuation = _valuation(valuations, plan.waiting[-1].id)
+        return [Charge("approval", APPROVAL, valuation.usd if valuation else None)]
     return []
 
 
@@ -98,20 +98,22 @@ def _moves_money(step: Step) -> bool:
     return not (step.is_approval or step.relayed or step.id == "wrap")
 
 
-def _appraisal(appraisals: Mapping[str, Appraisal], attempt_id: str | None) -> Appraisal | None:
-    return appraisals.get(attempt_id or PREPARED) or appraisals.get(PREPARED)
+def _valuation(
+    valuations: Mapping[str, UsdValuation], attempt_id: str | None
+) -> UsdValuation | None:
+    return valuations.get(attempt_id or PREPARED) or valuations.get(PREPARED)
 
 
-def _reserved(step: Step, appraisal: Appraisal | None) -> int | None:
-    if appraisal is None:
+def _reserved(step: Step, valuation: UsdValuation | None) -> int | None:
+    if valuation is None:
         return None
-    return appraisal.worth(most_moved(appraisal.token, step.effects) or appraisal.units)
+    return valuation.worth(most_moved(valuation.token, step.effects) or valuation.units)
 
 
-def _settled(mined: Settlement, appraisal: Appraisal | None) -> int | None:
+def _settled(mined: Settlement, valuation: UsdValuation | None) -> int | None:
     """What the logs show. The chain's own coin leaves none, so there the reservation stands."""
-    if appraisal is None:
+    if valuation is None:
         return None
-    seen = [e.amount for e in mined.observations if measures(appraisal.token, e.effect)]
+    seen = [e.amount for e in mined.observations if measures(valuation.token, e.effect)]
     moved = max((amount or 0 for amount in seen), default=0)
-    return appraisal.worth(moved) if moved else _reserved(mined.step, appraisal)
+    return valuation.worth(moved) if moved else _reserved(mined.step, valuation)

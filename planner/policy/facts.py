@@ -15,11 +15,11 @@ from planner.plans.intents import (
     CashOutIntent,
     ClaimIntent,
     FundingIntent,
-    Intent,
     MarketIntent,
     OrderIntent,
     OutcomeIntent,
     RevokeIntent,
+    VaultIntent,
 )
 from planner.plans.markets import MarketRef, OrderType, Trade
 from planner.values import Frozen, Token
@@ -27,7 +27,7 @@ from planner.values import Frozen, Token
 Direction = Literal["adds_risk", "neutral", "exit"]
 
 
-class Appraisal(Frozen):
+class UsdValuation(Frozen):
     """So many units of a token were worth so much. `usd` is None without a price."""
 
     token: Token
@@ -50,7 +50,7 @@ class Holdings(Frozen):
 class Reading(Frozen):
     """What the policy needs from the chains."""
 
-    appraisal: Appraisal | None = None
+    valuation: UsdValuation | None = None
     holdings: Holdings = Holdings()
     drafter: "Drafter | None" = None
 
@@ -83,7 +83,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Bet:
+class OrderFacts:
     """An order, or a split."""
 
     action: str
@@ -95,7 +95,7 @@ class Bet:
 
 
 @dataclass(frozen=True)
-class Case:
+class PolicyInput:
     """One request as the rules see it. A figure in dollars is None when it is not known."""
 
     now: int
@@ -103,7 +103,7 @@ class Case:
     # Whether it draws on the cap and the budget.
     counts: bool = True
     # It only brings the owner's money back to the owner's address.
-    homeward: bool = False
+    is_exit: bool = False
     # It has moved money already.
     begun: bool = False
     slippage_bps: int = 0
@@ -114,25 +114,25 @@ class Case:
     in_vault: int | None = 0
     in_all_vaults: int | None = 0
     breaker_open: bool = False
-    bet: Bet | None = None
+    order: OrderFacts | None = None
     cancels_all: bool = False
 
 
-def is_homeward(intent: AnyIntent, *, begun: bool = False) -> bool:
+def is_exit(intent: AnyIntent, *, begun: bool = False) -> bool:
     return _direction(intent, begun=begun) == "exit" and intent.receiver == intent.owner
 
 
 def is_counted(intent: AnyIntent) -> bool:
-    return not is_homeward(intent) and _direction(intent, begun=False) != "neutral"
+    return not is_exit(intent) and _direction(intent, begun=False) != "neutral"
 
 
 def _direction(intent: AnyIntent, *, begun: bool) -> Direction:
     """Each class is named, so that a new one is not exempt for what its action is called."""
     match intent:
-        case Intent(action="stake") | OrderIntent(action="sell"):
+        case VaultIntent(action="stake") | OrderIntent(action="sell"):
             # Staking only changes where the shares sit, and a sale takes money off the table.
             return "neutral"
-        case Intent():
+        case VaultIntent():
             leaves = intent.action in ("withdraw", "unstake")
         case CashOutIntent():
             leaves = begun or not intent.bridges
@@ -150,7 +150,7 @@ def _direction(intent: AnyIntent, *, begun: bool) -> Direction:
 
 
 def entered_vault(intent: AnyIntent) -> str | None:
-    if not isinstance(intent, Intent):
+    if not isinstance(intent, VaultIntent):
         return None
     if intent.target:
         return intent.target.share.address
@@ -158,7 +158,7 @@ def entered_vault(intent: AnyIntent) -> str | None:
 
 
 def entry(chain: Chain, intent: AnyIntent) -> Entry | None:
-    staked = intent.vault if isinstance(intent, Intent) and intent.action == "stake" else None
+    staked = intent.vault if isinstance(intent, VaultIntent) and intent.action == "stake" else None
     address = entered_vault(intent) or staked
     return Entry(address, chain.vault(address)) if address else None
 
@@ -170,7 +170,7 @@ def at_stake(intent: AnyIntent, build: Build) -> tuple[Token, int] | None:
         tokens = [intent.token]
     elif isinstance(intent, MarketIntent):
         tokens = [effect.token for effect in build.payments if effect.kind == "spend"]
-    elif isinstance(intent, Intent):
+    elif isinstance(intent, VaultIntent):
         tokens = [intent.share, intent.paid_in] if intent.target else [intent.paid_in]
         if intent.action == "deposit":
             # Once the chain's coin is wrapped, it is the wrapped one that is left to pay in.

@@ -8,20 +8,20 @@ from planner.config.catalog import ListedVault
 from planner.config.policy import DOLLAR, Policy
 from planner.plans.markets import MarketRef, OrderType, Outcome, Trade
 from planner.policy.calendar import is_breaker_open
-from planner.policy.facts import Bet, Case, Entry
+from planner.policy.facts import Entry, OrderFacts, PolicyInput
 
 
-def samples(policy: Policy, vault: ListedVault) -> dict[str, Case]:
+def samples(policy: Policy, vault: ListedVault) -> dict[str, PolicyInput]:
     """On a Wednesday at noon in the policy's own time zone, unless the name says otherwise."""
     noon, sunday_night = _january(policy, 15, 12), _january(policy, 19, 3)
-    usual = Case(
+    usual = PolicyInput(
         now=noon,
         usd=500 * DOLLAR,
         slippage_bps=policy.default_slippage_bps,
         enters=Entry(vault.address, vault),
     )
     payment = replace(usual, enters=None, usd=50_000 * DOLLAR)
-    own_exit = replace(payment, homeward=True, counts=False)
+    own_exit = replace(payment, is_exit=True, counts=False)
     held, failed = 100_000 * DOLLAR, is_breaker_open(policy, [noon] * 5)
     return {
         "Deposit $500": usual,
@@ -44,7 +44,7 @@ def samples(policy: Policy, vault: ListedVault) -> dict[str, Case]:
     }
 
 
-def market_samples(policy: Policy) -> dict[str, Case]:
+def market_samples(policy: Policy) -> dict[str, PolicyInput]:
     """In a deep market that the policy allows, with nothing else at stake in it."""
     noon, sunday_night = _january(policy, 15, 12), _january(policy, 19, 3)
     yes, slug = Outcome(name="Yes", token_id="1"), next(iter(policy.allowed_markets or ()), "")
@@ -52,7 +52,9 @@ def market_samples(policy: Policy) -> dict[str, Case]:
         id="", slug=slug, question="", condition_id="", system="v1", outcomes=(yes, yes)
     )
 
-    def bet(action: str, dollars: int, cents: int = 50, kind: OrderType | None = "GTC") -> Case:
+    def order(
+        action: str, dollars: int, cents: int = 50, kind: OrderType | None = "GTC"
+    ) -> PolicyInput:
         usd, cent = dollars * DOLLAR, DOLLAR // 100
         trade = Trade(
             notional=usd,
@@ -61,16 +63,18 @@ def market_samples(policy: Policy) -> dict[str, Case]:
             liquidity=10**6 * DOLLAR,
             exposure=0,
         )
-        return Case(noon, usd, counts=action != "sell", bet=Bet(action, market, trade, kind))
+        return PolicyInput(
+            noon, usd, counts=action != "sell", order=OrderFacts(action, market, trade, kind)
+        )
 
-    leaving = Case(noon, 50_000 * DOLLAR, counts=False, homeward=True)
+    leaving = PolicyInput(noon, 50_000 * DOLLAR, counts=False, is_exit=True)
     return {
-        **{f"Buy ${dollars}": bet("buy", dollars) for dollars in (24, 25, 100, 101, 501)},
-        "Buy $10 at 0.98": bet("buy", 10, 98),
-        "Buy $51, fill or kill": bet("buy", 51, kind="FOK"),
-        "Sell $10": bet("sell", 10),
-        "Sell $10 at 0.02": bet("sell", 10, 2),
-        "Split $10": bet("split", 10, kind=None),
+        **{f"Buy ${dollars}": order("buy", dollars) for dollars in (24, 25, 100, 101, 501)},
+        "Buy $10 at 0.98": order("buy", 10, 98),
+        "Buy $51, fill or kill": order("buy", 51, kind="FOK"),
+        "Sell $10": order("sell", 10),
+        "Sell $10 at 0.02": order("sell", 10, 2),
+        "Split $10": order("split", 10, kind=None),
         "Cancel every order": replace(leaving, cancels_all=True),
         "Merge or redeem $50,000, Sunday 03:00": replace(leaving, now=sunday_night),
     }

@@ -38,13 +38,13 @@ class CashOutEnvelope(Envelope):
 
 
 def breakdown(sized: Sized, sums: Sums | None = None) -> Breakdown:
-    intent, arriving = sized.intent, sized.passage.arriving
+    intent, arriving = sized.intent, sized.bridge_route.arriving
     sums = sums or sized.sums[intent.speed]
-    usdc, tariff = intent.token, sums.tariff
-    full = sized.full[tariff.speed]
+    usdc, bridge_fees = intent.token, sums.bridge_fees
+    full = sized.full[bridge_fees.speed]
     return Breakdown(
-        speed=tariff.speed if intent.bridges else None,
-        typical_seconds=tariff.seconds if intent.bridges else None,
+        speed=bridge_fees.speed if intent.bridges else None,
+        typical_seconds=bridge_fees.seconds if intent.bridges else None,
         debit=amount(usdc, sums.debit),
         fees=fee_results(sums.fees),
         least_received=amount(arriving, sums.least),
@@ -53,7 +53,7 @@ def breakdown(sized: Sized, sums: Sums | None = None) -> Breakdown:
         affordable=sums.debit <= sums.balance,
         full_exit=amount(usdc, full.debit),
         full_exit_receives=amount(arriving, max(0, full.least)),
-        smallest=amount(usdc, tariff.debit_for(1)),
+        smallest=amount(usdc, bridge_fees.debit_for(1)),
     )
 
 

@@ -1,12 +1,12 @@
 """The tool call that prepares an intent: what a halted plan offers in its own place."""
 
-from planner.plans.intents import CashOutIntent, Intent
+from planner.plans.intents import CashOutIntent, VaultIntent
 from planner.plans.resizing import unit
 from planner.results.common import NextAction
 from planner.text import decimal
 
 
-def way_forward(intent: Intent | CashOutIntent, replaces: str | None) -> NextAction:
+def way_forward(intent: VaultIntent | CashOutIntent, replaces: str | None) -> NextAction:
     token, amount = unit(intent), intent.amount or 0
     arguments = {
         "chain": intent.chain_id,
@@ -22,7 +22,7 @@ def way_forward(intent: Intent | CashOutIntent, replaces: str | None) -> NextAct
     )
 
 
-def _vault(intent: Intent) -> dict[str, object]:
+def _vault(intent: VaultIntent) -> dict[str, object]:
     slippage = {"slippage_bps": intent.slippage_bps}
     if intent.target:
         vaults = {"from_vault": intent.vault, "to_vault": intent.target.share.address}

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from planner.errors import WetinkError
 from planner.store.database import Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from planner.store.tables import connections
 from planner.text import clean
 from planner.values import ZERO_ADDRESS
@@ -33,7 +33,7 @@ class ConnectRequest:
 
 
 class Connections:
-    def __init__(self, database: Database, memory: Memory | None) -> None:
+    def __init__(self, database: Database, memory: KeyValueStore | None) -> None:
         """Without a memory an address is only handed over by its nonce, and not linked."""
         self._database = database
         self._memory = memory

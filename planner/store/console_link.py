@@ -5,7 +5,7 @@ import hmac
 import secrets
 
 from planner.chain.abi import checksum, to_bytes
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from planner.values import Frozen
 
 TOKEN_BYTES = 16
@@ -20,7 +20,7 @@ class Revocation(Frozen):
 class ConsoleTokens:
     """Hosted, each `owner` has a console of their own. One person's has no owner."""
 
-    def __init__(self, memory: Memory, seal_key: str) -> None:
+    def __init__(self, memory: KeyValueStore, seal_key: str) -> None:
         self._memory = memory
         self._seal_key = seal_key
 

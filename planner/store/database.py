@@ -27,7 +27,7 @@ STORED_REVISION = "SELECT version_num FROM alembic_version"
 
 
 class Database:
-    """With `strangers`, every plan is a scope of its own: none can see or affect another."""
+    """With `anonymous`, every plan is a scope of its own: none can see or affect another."""
 
     def __init__(
         self,
@@ -35,11 +35,11 @@ class Database:
         clock: Clock = time.time,
         url: str | None = None,
         *,
-        strangers: bool = False,
+        anonymous: bool = False,
     ) -> None:
         self.clock = clock
-        self.strangers = strangers
-        self.scope = "strangers" if strangers else "local"
+        self.anonymous = anonymous
+        self.scope = "strangers" if anonymous else "local"
         self._backend = _backend(folder, url)
         self.place = self._backend.place
         self.changes = Changes(self._backend)
@@ -54,7 +54,7 @@ class Database:
         return int(self.clock())
 
     def scope_of(self, plan_id: str | None) -> str:
-        return plan_id if self.strangers and plan_id else self.scope
+        return plan_id if self.anonymous and plan_id else self.scope
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
         try:

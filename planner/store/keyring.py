@@ -10,11 +10,11 @@ from collections.abc import Awaitable, Callable
 
 from cryptography.fernet import Fernet, InvalidToken
 
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 
 
 class Keyring:
-    def __init__(self, memory: Memory, seal_key: Callable[[], Awaitable[str]]) -> None:
+    def __init__(self, memory: KeyValueStore, seal_key: Callable[[], Awaitable[str]]) -> None:
         self._memory = memory
         self._seal_key = seal_key
 

@@ -23,7 +23,7 @@ FIRST_LOOK_SECONDS = 15.0
 
 
 @dataclass(frozen=True)
-class Look:
+class PollLease:
     """Times are in seconds, by the wall clock."""
 
     began_at: float
@@ -42,20 +42,20 @@ class Look:
         return 0 < self.busy_until - now < AHEAD_SECONDS
 
 
-LAST = sa.select(*(looks.c[name] for name in Look.__annotations__)).where(
+LAST = sa.select(*(looks.c[name] for name in PollLease.__annotations__)).where(
     looks.c.plan_id == sa.bindparam("plan_id")
 )
 
 
-class Looks:
+class PollLeases:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.clock = database.clock
 
-    async def last(self, plan_id: str) -> Look:
-        return await self._database.read(lambda connection: read_look(connection, plan_id))
+    async def last(self, plan_id: str) -> PollLease:
+        return await self._database.read(lambda connection: read_lease(connection, plan_id))
 
-    async def take_turn(self, plan_id: str, last: Look) -> bool:
+    async def take_turn(self, plan_id: str, last: PollLease) -> bool:
         now = self.clock()
         unchanged = looks.c.began_at == last.began_at
         return await self._set(plan_id, unchanged, began_at=now, busy_until=now + TURN_SECONDS)
@@ -91,7 +91,7 @@ class Looks:
             .join(looks)
             .where(
                 plans.c.watched == sa.true(),
-                plans.c.scope == (plans.c.id if database.strangers else database.scope),
+                plans.c.scope == (plans.c.id if database.anonymous else database.scope),
                 ~looks.c.due_at.between(now, now + LONGEST_PAUSE_SECONDS),
             )
             .order_by(looks.c.due_at)
@@ -105,11 +105,11 @@ class Looks:
         return changed.rowcount == 1
 
 
-def read_look(connection: sa.Connection, plan_id: str) -> Look:
-    return Look(*connection.execute(LAST, {"plan_id": plan_id}).one())
+def read_lease(connection: sa.Connection, plan_id: str) -> PollLease:
+    return PollLease(*connection.execute(LAST, {"plan_id": plan_id}).one())
 
 
-def new_look(plan_id: str, now: float) -> sa.Insert:
+def new_lease(plan_id: str, now: float) -> sa.Insert:
     never = dict.fromkeys(("began_at", "busy_until", "searched_at"), 0)
     due_at = now + FIRST_LOOK_SECONDS
     return looks.insert().values(plan_id=plan_id, answers="", glance="", due_at=due_at, **never)

@@ -17,7 +17,7 @@ Name = Literal["owner", "port", "seal_key", "receivers", "rewarders"]
 CONFIG_SCOPE = "config"
 
 
-class Memory:
+class KeyValueStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -32,7 +32,7 @@ class Memory:
 
     async def keep_checkup(self, owner: str, baseline: str) -> None:
         # Any stranger can name any owner, and would use up the news that is meant for them.
-        if not self._database.strangers:
+        if not self._database.anonymous:
             await self._database.write(lambda it: self._set(it, f"checkup:{owner}", baseline))
 
     async def secret(self, name: str) -> str | None:

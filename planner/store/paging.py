@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from planner.plans.plan import SIGNABLE, Plan, Status
 from planner.store import queries
 from planner.store.database import Database
-from planner.store.plans import Event, Ledger, PlanStore
+from planner.store.plans import Event, PlanStore, StoreTransaction
 from planner.store.tables import plans
 
 PAGE_PLANS = 200
@@ -130,11 +130,11 @@ async def _record_expiries(store: PlanStore) -> None:
     await store.newest(0)
 
 
-def _page(statuses: Collection[str], last: Sequence[str], ledger: Ledger) -> list[Logged]:
+def _page(statuses: Collection[str], last: Sequence[str], store: StoreTransaction) -> list[Logged]:
     where: list[sa.ColumnElement[bool]] = [plans.c.status.in_(statuses)] if statuses else []
     if last:
         seen = plans.alias()
         reached = sa.select(seen.c.created_ns).where(seen.c.id == last[-1]).scalar_subquery()
         # A coarse clock can give two plans the same time.
         where += [plans.c.created_ns <= reached, plans.c.id.not_in(last)]
-    return [(plan, ledger.events(plan.id)) for plan in ledger.select(*where, limit=PAGE_PLANS)]
+    return [(plan, store.events(plan.id)) for plan in store.select(*where, limit=PAGE_PLANS)]

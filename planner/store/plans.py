@@ -17,7 +17,7 @@ from planner.policy.facts import is_counted, reading_of, total
 from planner.policy.rules import decision
 from planner.store import queries
 from planner.store.database import Database
-from planner.store.looks import Look, new_look, read_look
+from planner.store.looks import PollLease, new_lease, read_lease
 from planner.store.spending import Spending
 from planner.store.tables import calls, events, evidence, looks, plans
 from planner.text import clean, quoted
@@ -41,7 +41,7 @@ def _plain_id(typed: str) -> str:
     return clean(typed, 128).strip("`").lower()
 
 
-class Ledger:
+class StoreTransaction:
     """The other plans, as one transaction sees them."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Ledger:
         if plan := self.find(plans.c.id, _plain_id(typed_id)):
             return plan
         hint = "list_plans shows the stored ones."
-        if self._database.strangers:
+        if self._database.anonymous:
             hint = "Only its whole id leads to a plan. One that expired unsigned is deleted."
         raise WetinkError("unknown_plan", f"There is no plan {quoted(typed_id)}.", hint)
 
@@ -98,11 +98,11 @@ class Ledger:
         return set(self._connection.scalars(queries.DEADLINES, values | {"since": since}))
 
     def similar(self, intent: AnyIntent, other_than: str | None) -> list[Plan]:
-        if not intent.likeness:
+        if not intent.dedupe_key:
             return []
         mine = {"owner": intent.owner, "other_than": other_than or ""}
         since = self.now - JUST_CONFIRMED_SECONDS
-        found = self._fetch(queries.ALIKE, likeness=intent.likeness, since=since, **mine)
+        found = self._fetch(queries.ALIKE, likeness=intent.dedupe_key, since=since, **mine)
         half_done = [
             plan
             for plan in self._fetch(queries.BEGUN, **mine)
@@ -115,7 +115,7 @@ class Ledger:
     def twin_sent(self, plan: Plan, attempt: Attempt) -> str | None:
         """A plan for the same request whose money moved after this attempt was opened."""
         values = {"owner": plan.intent.owner, "other_than": plan.id, "since": attempt.opened_at - 1}
-        alike = self._fetch(queries.ALIKE, likeness=plan.intent.likeness, **values)
+        alike = self._fetch(queries.ALIKE, likeness=plan.intent.dedupe_key, **values)
         for other in filter(None, [*alike, self.original_of(plan)]):
             own = (it for it in other.successes if not (it.step.is_approval or it.step.relayed))
             if any(each.block_number > attempt.head_block for each in own):
@@ -131,8 +131,8 @@ class Ledger:
     def signed(self, owner: str, limit: int) -> list[Plan]:
         return self._fetch(queries.SIGNED, owner=owner, limit=limit)
 
-    def last_look(self, plan_id: str) -> Look:
-        return read_look(self._connection, plan_id)
+    def last_look(self, plan_id: str) -> PollLease:
+        return read_lease(self._connection, plan_id)
 
     def evidence_holders(self, chain_id: int, tx_hash: str) -> dict[int, str]:
         """Which plan each piece of evidence in this transaction has settled, by log index."""
@@ -159,17 +159,17 @@ class PlanStore:
     def now(self) -> int:
         return self._database.now()
 
-    async def look(self, question: Callable[[Ledger], T]) -> T:
-        return await self._database.read(lambda c: question(Ledger(self._database, c)))
+    async def look(self, question: Callable[[StoreTransaction], T]) -> T:
+        return await self._database.read(lambda c: question(StoreTransaction(self._database, c)))
 
     async def add(self, plan: Plan, budget: int | None = None) -> Plan:
         """Its calldata is withheld if, with what is already out, it could pass the day's budget."""
 
         def work(connection: sa.Connection) -> Plan:
             if budget is not None and plan.exposed and is_counted(plan.intent):
-                spending = Ledger(self._database, connection, plan.id).spending
-                appraisal = reading_of(plan.baseline).appraisal
-                at_risk = total([spending.at_risk(), appraisal.usd if appraisal else None])
+                spending = StoreTransaction(self._database, connection, plan.id).spending
+                valuation = reading_of(plan.baseline).valuation
+                at_risk = total([spending.at_risk(), valuation.usd if valuation else None])
                 plan.over_budget = at_risk is None or at_risk > budget
             plan.record("prepared", plan.baseline.summary)
             for warning in plan.baseline.warnings:
@@ -183,41 +183,43 @@ class PlanStore:
         return await self._database.write(work, lock)
 
     async def get(self, plan_id: str) -> Plan:
-        return await self._current(await self.look(lambda ledger: ledger.get(plan_id)))
+        return await self._current(await self.look(lambda store: store.get(plan_id)))
 
     async def by_link(self, token: str) -> Plan | None:
-        found = await self.look(lambda ledger: ledger.find(plans.c.link_token, token))
+        found = await self.look(lambda store: store.find(plans.c.link_token, token))
         return await self._current(found) if found else None
 
     async def newest(
         self, limit: int, statuses: Collection[str] = (), owner: str | None = None
     ) -> list[Plan]:
-        overdue = await self.look(Ledger.overdue)
+        overdue = await self.look(StoreTransaction.overdue)
         for first in range(0, len(overdue), EXPIRIES_AT_ONCE):
             await self._expire(overdue[first : first + EXPIRIES_AT_ONCE])
-        return await self.look(lambda ledger: ledger.newest(limit, statuses, owner))
+        return await self.look(lambda store: store.newest(limit, statuses, owner))
 
-    async def with_look(self, plan_id: str) -> tuple[Plan, Look]:
+    async def with_look(self, plan_id: str) -> tuple[Plan, PollLease]:
         """From one transaction, so the plan holds whatever a look that has ended found."""
 
-        def both(ledger: Ledger) -> tuple[Plan, Look]:
-            plan = ledger.get(plan_id)
-            return plan, ledger.last_look(plan.id)
+        def both(store: StoreTransaction) -> tuple[Plan, PollLease]:
+            plan = store.get(plan_id)
+            return plan, store.last_look(plan.id)
 
         plan, last = await self.look(both)
         return await self._current(plan), last
 
-    async def update(self, plan_id: str, change: Callable[[Plan, Ledger], T]) -> tuple[Plan, T]:
+    async def update(
+        self, plan_id: str, change: Callable[[Plan, StoreTransaction], T]
+    ) -> tuple[Plan, T]:
         """Runs `change` on the plan as it is now. If it raises, nothing is stored."""
         plan_id = _plain_id(plan_id)
 
         def work(connection: sa.Connection) -> tuple[Plan, T]:
-            ledger = Ledger(self._database, connection, plan_id)
-            plan = ledger.get(plan_id)
+            store = StoreTransaction(self._database, connection, plan_id)
+            plan = store.get(plan_id)
             before = plan.model_dump_json()
-            result = change(plan, ledger)
+            result = change(plan, store)
             changed = plan.has_news or plan.model_dump_json() != before
-            if changed or plan.status_at(ledger.now) != plan.status:
+            if changed or plan.status_at(store.now) != plan.status:
                 self._save(connection, plan, new=False)
             return plan, result
 
@@ -225,7 +227,7 @@ class PlanStore:
 
     async def reset_breaker(self) -> list[str]:
         def work(connection: sa.Connection) -> list[str]:
-            failed = Ledger(self._database, connection).spending.forgive()
+            failed = StoreTransaction(self._database, connection).spending.forgive()
             for plan_id in failed:
                 row = {"at": self.now(), "kind": "policy", "detail": "breaker reset"}
                 connection.execute(events.insert().values(plan_id=plan_id, **row))
@@ -236,16 +238,16 @@ class PlanStore:
     async def _current(self, plan: Plan) -> Plan:
         """Time alone expires a plan; the first reader after that records it."""
         if plan.status_at(self.now()) != plan.status:
-            plan, _ = await self.update(plan.id, lambda _plan, _ledger: None)
+            plan, _ = await self.update(plan.id, lambda _plan, _store: None)
         return plan
 
     async def _expire(self, ids: list[str]) -> None:
-        def expired(ledger: Ledger) -> list[Plan]:
-            found = (ledger.find(plans.c.id, plan_id) for plan_id in ids)
-            return [plan for plan in found if plan and plan.status_at(ledger.now) != plan.status]
+        def expired(store: StoreTransaction) -> list[Plan]:
+            found = (store.find(plans.c.id, plan_id) for plan_id in ids)
+            return [plan for plan in found if plan and plan.status_at(store.now) != plan.status]
 
         def work(connection: sa.Connection) -> None:
-            for plan in expired(Ledger(self._database, connection)):
+            for plan in expired(StoreTransaction(self._database, connection)):
                 self._save(connection, plan, new=False)
 
         # An open wallet request keeps a plan alive, and a mere listing should then take no lock.
@@ -270,12 +272,12 @@ class PlanStore:
                 "scope": scope,
                 "link_token": plan.link_token,
                 "owner": plan.intent.owner,
-                "likeness": plan.intent.likeness,
+                "likeness": plan.intent.dedupe_key,
                 "created_ns": time.time_ns(),
                 "expires_at": plan.expires_at,
             }
             connection.execute(plans.insert(), row)
-            connection.execute(new_look(plan.id, self._database.clock()))
+            connection.execute(new_lease(plan.id, self._database.clock()))
         else:
             connection.execute(plans.update().where(plans.c.id == plan.id).values(**row))
             connection.execute(evidence.delete().where(evidence.c.plan_id == plan.id))
@@ -285,7 +287,7 @@ class PlanStore:
             connection.execute(calls.insert(), built)
         spending = Spending(connection, scope, now)
         if new:
-            spending.keep_appraisal(plan.id, PREPARED, reading_of(plan.baseline).appraisal)
+            spending.keep_valuation(plan.id, PREPARED, reading_of(plan.baseline).valuation)
         spending.account_for(plan)
         for each in plan.settlements:
             if each.log_index is not None:

@@ -18,7 +18,7 @@ async def prune(database: Database) -> int:
     cutoff = database.now() - KEPT_SECONDS
     nonces = connections.delete().where(connections.c.expires_at < cutoff)
     await database.write(lambda connection: connection.execute(nonces))
-    in_reach = plans.c.scope == (plans.c.id if database.strangers else database.scope)
+    in_reach = plans.c.scope == (plans.c.id if database.anonymous else database.scope)
     stale = (plans.c.unsigned_until < cutoff) & ~plans.c.watched & in_reach
     batch = sa.select(plans.c.id, plans.c.scope).where(stale).limit(BATCH_PLANS)
     count = 0

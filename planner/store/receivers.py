@@ -10,7 +10,7 @@ from planner.errors import WetinkError
 from planner.inputs.labels import label_key
 from planner.plans.receivers import SavedReceiver, imitated
 from planner.store.database import Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from planner.text import quoted
 
 LIST = TypeAdapter(list[SavedReceiver])
@@ -19,7 +19,7 @@ LIST = TypeAdapter(list[SavedReceiver])
 class Receivers:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._memory = Memory(database)
+        self._memory = KeyValueStore(database)
 
     async def all(self) -> tuple[SavedReceiver, ...]:
         return tuple(await self._database.read(self._load))

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from planner.errors import WetinkError
 from planner.store.database import Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 
 # A chain's id, a pool and a rewarder.
 Sighting = tuple[int, str, str]
@@ -22,7 +22,7 @@ _SIGHTINGS = TypeAdapter(set[Sighting])
 class Rewarders:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._memory = Memory(database)
+        self._memory = KeyValueStore(database)
         self._stored: set[Sighting] = set()
 
     async def on(self, chain_id: int) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from planner.config.policy import DOLLAR, MOST_DOLLARS
 from planner.plans.plan import Plan
 from planner.policy.calendar import DAY_SECONDS, day_start
 from planner.policy.charges import APPROVAL, OUT, charges_of, has_failed
-from planner.policy.facts import Appraisal, Holdings, total
+from planner.policy.facts import Holdings, UsdValuation, total
 from planner.store.tables import appraisals, charges, failures, plans
 
 # Over any limit, and small enough for a database to add up.
@@ -95,10 +95,10 @@ class Spending:
         self._connection.execute(failures.update().where(self._unforgiven).values(forgiven=True))
         return ids
 
-    def keep_appraisal(self, plan_id: str, attempt_id: str, appraisal: Appraisal | None) -> None:
-        if appraisal:
+    def keep_valuation(self, plan_id: str, attempt_id: str, valuation: UsdValuation | None) -> None:
+        if valuation:
             row = {"plan_id": plan_id, "attempt_id": attempt_id}
-            document = appraisal.model_dump_json()
+            document = valuation.model_dump_json()
             self._connection.execute(appraisals.insert(), row | {"document": document})
 
     def account_for(self, plan: Plan) -> None:
@@ -115,7 +115,7 @@ class Spending:
     def _charge(self, plan: Plan) -> None:
         run, its = self._connection.execute, charges.c.plan_id == plan.id
         prices = {
-            row.attempt_id: Appraisal.model_validate_json(row.document)
+            row.attempt_id: UsdValuation.model_validate_json(row.document)
             for row in run(sa.select(appraisals).where(appraisals.c.plan_id == plan.id))
         }
         first_seen = {row.key: row.mined_at for row in run(sa.select(charges).where(its))}

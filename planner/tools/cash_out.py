@@ -12,7 +12,7 @@ from planner.plans.intents import CashOutIntent
 from planner.results.cash_out import CashOutEnvelope, CashOutQuote, breakdown, cash_out_quote
 from planner.results.common import NextAction
 from planner.results.envelope import envelope
-from planner.tools.kit import READS_CHAIN, ChainArg, Kit, TypedAmount, TypedChain, stores
+from planner.tools.kit import READS_CHAIN, ChainArg, ToolContext, TypedAmount, TypedChain, stores
 
 ToChainArg = Annotated[
     TypedChain, Field(description="Where it arrives; `chain` again for a transfer")
@@ -28,8 +28,8 @@ FromVaultArg = Annotated[str | None, Field(description="A USDC vault. Default: f
 SpeedArg = Annotated[str | None, Field(description="fast (default, where offered) or standard")]
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
 
     @server.tool(annotations=READS_CHAIN)
     async def quote_cash_out(
@@ -63,7 +63,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
         """Drafts sending USDC, from the wallet or a vault, to someone else or to another chain
         (by Circle's bridge). No other token. While it is settling, never prepare it again."""
         request = CashOutRequest(chain, to_chain, amount, receive, receiver, from_vault, speed)
-        original = (await kit.follower.refresh(replaces)).plan if replaces else None
+        original = (await tool_context.follower.refresh(replaces)).plan if replaces else None
         plan, sized = await cashing_out.prepare_cash_out(context, request, original)
         return CashOutEnvelope(
             **dict(envelope(plan, context.node(plan.intent.chain_id).chain)),

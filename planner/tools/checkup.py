@@ -4,14 +4,14 @@ from mcp.server.mcpserver import MCPServer
 
 from planner.flow.checkup import check_up
 from planner.results.checkup import Checkup
-from planner.tools.kit import Kit, stores
+from planner.tools.kit import ToolContext, stores
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     @server.tool(annotations=stores(idempotent=False, chain=True))
     async def checkup() -> Checkup:
         """Does anything need the user? Earnings and changes since the last checkup, a fallen APY,
         a closed vault, rewards, leftover allowances and unfinished plans, each with a next_action.
         A change is reported once, so pass it on. Read `items` even if none is urgent, and
         ask the user before acting on any."""
-        return await check_up(kit.context, await kit.context.require_owner())
+        return await check_up(tool_context.context, await tool_context.context.require_owner())

@@ -15,7 +15,7 @@ USUAL_SSH_PORT = 22
 
 
 @dataclass(frozen=True)
-class Door:
+class PageOrigin:
     origin: str
     # What the user must run on their own computer before a link will open.
     ssh_command: str | None = None
@@ -29,13 +29,13 @@ def first_port(settings: Settings) -> int:
     return SSH_PORTS[zlib.crc32(ascii(name).encode()) % len(SSH_PORTS)]
 
 
-def door_to(settings: Settings, port: int) -> Door:
+def page_origin_for(settings: Settings, port: int) -> PageOrigin:
     login = settings.ssh
     if settings.public_url or login is None:
-        return Door(settings.public_url or f"http://{HOST}:{port}")
+        return PageOrigin(settings.public_url or f"http://{HOST}:{port}")
     # The folder may have been given the usual port at this machine's own keyboard.
     near = first_port(settings) if port == USUAL_PORT else port
     words = ["ssh", "-L", f"{near}:{HOST}:{port}", "-N"]
     words += ["-p", str(login.port)] if login.port != USUAL_SSH_PORT else []
     words.append(f"{login.user}@{login.address}" if login.user else login.address)
-    return Door(f"http://{HOST}:{near}", shlex.join(words))
+    return PageOrigin(f"http://{HOST}:{near}", shlex.join(words))

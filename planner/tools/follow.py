@@ -18,7 +18,7 @@ from planner.results.common import NextAction
 from planner.results.report import PlanReport, PlanSummary, next_action, plan_summary, report
 from planner.store.paging import Pager
 from planner.text import quoted, timestamp
-from planner.tools.kit import DEFAULT_WAIT, READS_STORE, Kit, PlanIdArg, WaitArg, stores
+from planner.tools.kit import DEFAULT_WAIT, READS_STORE, PlanIdArg, ToolContext, WaitArg, stores
 from planner.tools.links import invitation, offer_link
 
 
@@ -37,8 +37,8 @@ class Plans(BaseModel):
     more: bool
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context, follower = kit.context, kit.follower
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context, follower = tool_context.context, tool_context.follower
 
     def reported(followed: Followed, *, all_unverified: bool = False) -> PlanReport:
         return report(
@@ -54,12 +54,12 @@ def register(server: MCPServer[None], kit: Kit) -> None:
     ) -> SigningLink | InputRequiredResult:
         """The link where the user reviews a plan and signs it. Show them the url in full, then
         call await_signature."""
-        door = await kit.door()
+        page_origin = await tool_context.page_origin()
         # Run again after an elicitation, the plan may be signed by now: that is no error.
         again = call.request_state is not None
         plan = await (context.plans.get(plan_id) if again else attempts.offer(context, plan_id))
-        url = f"{door.origin}/sign#{plan.link_token}"
-        if asking := await offer_link(call, url, invitation(plan, door), plan.id):
+        url = f"{page_origin.origin}/sign#{plan.link_token}"
+        if asking := await offer_link(call, url, invitation(plan, page_origin), plan.id):
             return asking
         # An older client is asked within this call, and the person may have signed meanwhile.
         plan = await context.plans.get(plan.id)
@@ -67,7 +67,7 @@ def register(server: MCPServer[None], kit: Kit) -> None:
             plan_id=plan.id,
             status=plan.status,
             url=url,
-            ssh_command=door.ssh_command,
+            ssh_command=page_origin.ssh_command,
             summary=plan.baseline.summary,
             expires_at=timestamp(plan.expires_at),
             next_action=next_action(plan),

@@ -39,7 +39,7 @@ def introduction(settings: Settings) -> dict[str, Any]:
     }
 
 
-class Front(StrictServer):
+class LazyServer(StrictServer):
     def __init__(self, settings: Settings) -> None:
         super().__init__(**introduction(settings))
         prompts.register(self, settings)

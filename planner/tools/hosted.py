@@ -15,7 +15,7 @@ from planner.flow import attempts
 from planner.flow.resolving import find_owner
 from planner.results.report import next_action
 from planner.tools.instructions import HOSTED_SWITCH
-from planner.tools.kit import Kit
+from planner.tools.kit import ToolContext
 from planner.tools.links import invitation, offer_link
 from planner.tools.strict import StrictServer
 
@@ -38,9 +38,9 @@ ANONYMOUS_WORDS = {
 
 
 class HostedServer(StrictServer):
-    def __init__(self, kit: Kit, **options: Any) -> None:
+    def __init__(self, tool_context: ToolContext, **options: Any) -> None:
         super().__init__(**options)
-        self._kit = kit
+        self._tool_context = tool_context
         self._admission = asyncio.Semaphore(MOST_PREPARING)
 
     def offered(self, tool: Tool) -> Tool:
@@ -48,13 +48,13 @@ class HostedServer(StrictServer):
         schema = json.loads(self._reworded(json.dumps(tool.input_schema)))
         if needs or tool.name in TAKE_OWNER:
             schema["properties"] = {"owner": OWNER} | schema.get("properties", {})
-        if needs and not self._kit.context.settings.owner:
+        if needs and not self._tool_context.context.settings.owner:
             schema["required"] = ["owner", *schema.get("required", ())]
         changes = {"input_schema": schema, "description": self._reworded(tool.description or "")}
         return super().offered(tool.model_copy(update=changes))
 
     def _reworded(self, text: str) -> str:
-        anonymous = self._kit.context.settings.anonymous
+        anonymous = self._tool_context.context.settings.anonymous
         for local, hosted in (HOSTED_WORDS | (ANONYMOUS_WORDS if anonymous else {})).items():
             text = text.replace(local, hosted)
         return text
@@ -75,7 +75,7 @@ class HostedServer(StrictServer):
         # Run again after an elicitation: the envelope comes back sealed, and no plan is made.
         if prepares and call and call.request_state is not None:
             return await self._with_link(json.loads(call.request_state), call)
-        context, typed = self._kit.context, arguments.pop("owner", None)
+        context, typed = self._tool_context.context, arguments.pop("owner", None)
         owner = None
         if typed is not None:
             owner = await find_owner(context, str(typed), arguments.get("chain"))
@@ -107,9 +107,14 @@ class HostedServer(StrictServer):
     async def _with_link(
         self, envelope: dict[str, Any], call: Call[None, Any] | None
     ) -> CallToolResult | InputRequiredResult:
-        plan, door = await self._kit.context.plans.get(envelope["plan_id"]), await self._kit.door()
-        url = f"{door.origin}/sign#{plan.link_token}"
-        if call and (ask := await offer_link(call, url, invitation(plan, door), _json(envelope))):
+        plan, page_origin = (
+            await self._tool_context.context.plans.get(envelope["plan_id"]),
+            await self._tool_context.page_origin(),
+        )
+        url = f"{page_origin.origin}/sign#{plan.link_token}"
+        if call and (
+            ask := await offer_link(call, url, invitation(plan, page_origin), _json(envelope))
+        ):
             return ask
         after = next_action(plan)
         if after and plan.status == "awaiting_signature":

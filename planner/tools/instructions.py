@@ -100,7 +100,7 @@ Call plan_status, which checks the chain, and prepare nothing until you know whe
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Passages:
     """The passages above, put together for one kind of server."""
 
     hosted: bool = False
@@ -137,14 +137,14 @@ class Lessons:
 def instructions(
     mode: Mode, *, hosted: bool = False, anonymous: bool = False, markets: bool = False
 ) -> str:
-    lessons = Lessons(hosted, anonymous)
-    rest = lessons.moving_money() if mode == "write" else lessons.read_mode()
-    return f"{lessons.basics()}\n\n{rest}\n" + (f"\n{MARKETS}\n" if markets else "")
+    passages = Passages(hosted, anonymous)
+    rest = passages.moving_money() if mode == "write" else passages.read_mode()
+    return f"{passages.basics()}\n\n{rest}\n" + (f"\n{MARKETS}\n" if markets else "")
 
 
 def skill() -> str:
     """SKILL.md. It fits both modes, since clients in different modes may read the same folder."""
-    lessons = Lessons()
+    passages = Passages()
     return f"""\
 ---
 name: {SKILL_NAME}
@@ -153,20 +153,20 @@ description: {SKILL_DESCRIPTION}
 
 # Wetink
 
-{lessons.basics()}
+{passages.basics()}
 
-{lessons.moving_money()}
+{passages.moving_money()}
 
 If there is no prepare_deposit tool, the server is in read mode.
 {LOCAL_SWITCH}
 
 ## Deposit
 
-{lessons.deposit()}
+{passages.deposit()}
 
 ## Cash out
 
-{lessons.cash_out()}
+{passages.cash_out()}
 
 ## Prediction markets, where those tools exist
 
@@ -174,5 +174,5 @@ If there is no prepare_deposit tool, the server is in read mode.
 
 ## Recover a stuck plan
 
-{lessons.recover()}
+{passages.recover()}
 """

@@ -9,7 +9,7 @@ from pydantic import Field, StrictFloat, StrictInt
 
 from planner.context import Context
 from planner.flow.following import LONGEST_WAIT_SECONDS, Follower
-from planner.tools.door import Door
+from planner.tools.door import PageOrigin
 
 # Strict, or `true` would pass as 1 and a long integer would be rounded.
 TypedAmount = str | StrictInt | StrictFloat
@@ -36,7 +36,7 @@ def stores(*, idempotent: bool, chain: bool, destructive: bool = False) -> ToolA
 
 
 @dataclass(frozen=True)
-class Kit:
+class ToolContext:
     context: Context
     follower: Follower
-    door: Callable[[], Awaitable[Door]]
+    page_origin: Callable[[], Awaitable[PageOrigin]]

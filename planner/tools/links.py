@@ -10,15 +10,15 @@ from mcp.server.mcpserver import Context as Call
 from mcp.types import ElicitRequest, ElicitRequestURLParams, InputRequiredResult
 
 from planner.plans.plan import Plan
-from planner.tools.door import Door
+from planner.tools.door import PageOrigin
 
 # From this protocol version on, a tool asks by returning, and is then run again from the top.
 REENTRANT_ERA = "2026-07-28"
 ANSWER_SECONDS = 30
 
 
-def invitation(plan: Plan, door: Door) -> str:
-    return f"Review and sign: {plan.baseline.summary}{tunnel_words(door.ssh_command)}"
+def invitation(plan: Plan, page_origin: PageOrigin) -> str:
+    return f"Review and sign: {plan.baseline.summary}{tunnel_words(page_origin.ssh_command)}"
 
 
 def tunnel_words(ssh_command: str | None) -> str:

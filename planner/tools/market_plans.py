@@ -10,7 +10,7 @@ from planner.flow.market_access import has_markets
 from planner.plans.plan import Plan
 from planner.results.envelope import Envelope, envelope
 from planner.results.orders import OrderEnvelope, order_terms
-from planner.tools.kit import Kit, TypedAmount, stores
+from planner.tools.kit import ToolContext, TypedAmount, stores
 from planner.tools.prepare import SIZE, SlippageArg
 
 # The operator wants a GTD order to have three minutes or more.
@@ -20,8 +20,8 @@ YEAR_MINUTES = 366 * 24 * 60
 MarketArg = Annotated[str, Field(description="Slug, id or link, from search_markets")]
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
     if not has_markets(context):
         return
     tool = server.tool(annotations=stores(idempotent=False, chain=True))

@@ -9,7 +9,7 @@ from planner.flow import market_research
 from planner.flow.market_access import has_markets
 from planner.flow.market_account import read_account
 from planner.results.market_reads import MarketAccount, MarketDetail, Markets
-from planner.tools.kit import READS_CHAIN, Kit
+from planner.tools.kit import READS_CHAIN, ToolContext
 from planner.venues.polymarket.search import Sort
 
 SortArg = Annotated[
@@ -19,8 +19,8 @@ SortArg = Annotated[
 ]
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
     if not has_markets(context):
         return
 

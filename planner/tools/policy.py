@@ -4,12 +4,12 @@ from mcp.server.mcpserver import MCPServer
 
 from planner.flow.policy_status import read_policy_status
 from planner.results.policy import PolicyStatus
-from planner.tools.kit import READS_CHAIN, Kit
+from planner.tools.kit import READS_CHAIN, ToolContext
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     @server.tool(annotations=READS_CHAIN)
     async def policy_status() -> PolicyStatus:
         """The operator's limits and what is left of them. Only the user can change one: never
         split a plan to get round it."""
-        return await read_policy_status(kit.context)
+        return await read_policy_status(tool_context.context)

@@ -11,7 +11,7 @@ from planner.flow.sizing import unit_advice
 from planner.inputs.amounts import refuse_percentage
 from planner.plans.plan import Plan
 from planner.results.envelope import Envelope, MoveEnvelope, envelope
-from planner.tools.kit import ChainArg, Kit, TypedAmount, stores
+from planner.tools.kit import ChainArg, ToolContext, TypedAmount, stores
 
 SIZE = 'such as "100.5"; or "max", or "50%"'
 VaultArg = Annotated[str, Field(description="Symbol or address, from list_vaults")]
@@ -38,8 +38,8 @@ SlippageArg = Annotated[
 ]
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
     tool = server.tool(annotations=stores(idempotent=False, chain=True))
 
     def shown(plan: Plan) -> Envelope:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from planner.config.settings import Settings
 from planner.text import clean
-from planner.tools.instructions import Lessons
+from planner.tools.instructions import Passages
 
 LONGEST_DETAIL = 300
 
@@ -17,13 +17,13 @@ Chain = Annotated[str, Field(description='Name or id, such as "base"')]
 
 
 def register(server: MCPServer[None], settings: Settings) -> None:
-    lessons = Lessons(settings.hosted, settings.anonymous)
+    passages = Passages(settings.hosted, settings.anonymous)
 
     def prompt(request: str, lesson: str, **details: str) -> str:
         given = {key: clean(value, LONGEST_DETAIL) for key, value in details.items()}
         if given := {key: value for key, value in given.items() if value}:
             request += f" The details so far: {json.dumps(given, ensure_ascii=False)}"
-        return f"{request}\n\n{lessons.basics()}\n\n{lesson}"
+        return f"{request}\n\n{passages.basics()}\n\n{lesson}"
 
     if settings.mode == "write":
 
@@ -35,17 +35,17 @@ def register(server: MCPServer[None], settings: Settings) -> None:
         ) -> str:
             """Choose a vault, draft a deposit, and follow it until the chain confirms it."""
             request = "Help me deposit into a vault."
-            return prompt(request, lessons.deposit(), amount=amount, vault=vault, chain=chain)
+            return prompt(request, passages.deposit(), amount=amount, vault=vault, chain=chain)
 
         @server.prompt(title="Cash out USDC")
         def cash_out(amount: Amount = "", to_chain: Chain = "") -> str:
             """Quote a cash-out, draft it, and follow the USDC until it arrives."""
             request = "Help me cash out USDC."
-            return prompt(request, lessons.cash_out(), amount=amount, to_chain=to_chain)
+            return prompt(request, passages.cash_out(), amount=amount, to_chain=to_chain)
 
     @server.prompt(title="Recover a stuck plan")
     def recover_plan(
         plan_id: Annotated[str, Field(description="The plan's id, if you have it")] = "",
     ) -> str:
         """Find where a plan's money is, and finish the plan without sending anything twice."""
-        return prompt("Help me with a plan that seems stuck.", lessons.recover(), plan_id=plan_id)
+        return prompt("Help me with a plan that seems stuck.", passages.recover(), plan_id=plan_id)

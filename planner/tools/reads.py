@@ -19,7 +19,7 @@ from planner.results.common import Amount, Tx, amount, tx
 from planner.results.history import History
 from planner.results.positions import Positions
 from planner.results.vaults import VaultDetail, Vaults
-from planner.tools.kit import READS_CHAIN, AnyChainArg, ChainArg, Kit, TypedChain
+from planner.tools.kit import READS_CHAIN, AnyChainArg, ChainArg, ToolContext, TypedChain
 from planner.verify.finality import finalized_height
 
 # Enough to show a trend, in few tokens.
@@ -41,8 +41,8 @@ class TxStatus(BaseModel):
     plan_ids: list[str]
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
 
     def chains(typed: TypedChain | None) -> Sequence[Chain]:
         return context.settings.enabled_chains if typed is None else [context.chain(typed)]

@@ -17,27 +17,27 @@ from planner.tools import (
 )
 from planner.tools.front import introduction
 from planner.tools.hosted import HostedServer
-from planner.tools.kit import Kit
+from planner.tools.kit import ToolContext
 from planner.tools.strict import StrictServer
 
 
-def build_server(kit: Kit, seal_key: str | None = None) -> StrictServer:
+def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
     """With `seal_key`, any process that has the same can take up an elicitation."""
-    settings = kit.context.settings
+    settings = tool_context.context.settings
     options = introduction(settings)
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
-    server = HostedServer(kit, **options) if settings.hosted else StrictServer(**options)
-    server.config, server.audience = kit.context.config, tools_audience(settings)
-    wallet.register(server, kit)
-    reads.register(server, kit)
-    checkup.register(server, kit)
-    policy.register(server, kit)
-    cash_out.register(server, kit)
-    market_reads.register(server, kit)
+    server = HostedServer(tool_context, **options) if settings.hosted else StrictServer(**options)
+    server.config, server.audience = tool_context.context.config, tools_audience(settings)
+    wallet.register(server, tool_context)
+    reads.register(server, tool_context)
+    checkup.register(server, tool_context)
+    policy.register(server, tool_context)
+    cash_out.register(server, tool_context)
+    market_reads.register(server, tool_context)
     if settings.mode == "write":
-        prepare.register(server, kit)
-        market_plans.register(server, kit)
-    follow.register(server, kit)
+        prepare.register(server, tool_context)
+        market_plans.register(server, tool_context)
+    follow.register(server, tool_context)
     prompts.register(server, settings)
     return server

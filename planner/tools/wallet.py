@@ -16,8 +16,8 @@ from planner.results.report import PlanSummary, plan_summary
 from planner.store.connections import ConnectRequest
 from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
-from planner.tools.door import Door
-from planner.tools.kit import DEFAULT_WAIT, READS_STORE, Kit, WaitArg, stores
+from planner.tools.door import PageOrigin
+from planner.tools.kit import DEFAULT_WAIT, READS_STORE, ToolContext, WaitArg, stores
 from planner.tools.links import offer_link, tunnel_words
 from planner.tools.strict import TO_WRITE_MODE
 
@@ -61,38 +61,38 @@ class Connection(BaseModel):
     next_action: NextAction | None
 
 
-def register(server: MCPServer[None], kit: Kit) -> None:
-    context = kit.context
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
 
     async def link(request: ConnectRequest) -> ConnectLink:
-        door = await kit.door()
+        page_origin = await tool_context.page_origin()
         return ConnectLink(
-            url=f"{door.origin}/connect#{request.nonce}",
-            ssh_command=door.ssh_command,
+            url=f"{page_origin.origin}/connect#{request.nonce}",
+            ssh_command=page_origin.ssh_command,
             nonce=request.nonce,
             expires_at=timestamp(request.expires_at),
             next_action=_await(request.nonce),
         )
 
-    async def door_if_open() -> Door | None:
+    async def door_if_open() -> PageOrigin | None:
         """None while the pages cannot be served, which is no reason to withhold the rest."""
         try:
-            return await kit.door()
+            return await tool_context.page_origin()
         except WetinkError:
             return None
 
-    async def console_url(door: Door | None, owner: str | None) -> str | None:
+    async def console_url(page_origin: PageOrigin | None, owner: str | None) -> str | None:
         hosted = context.settings.hosted
-        if door is None or (hosted and owner is None):
+        if page_origin is None or (hosted and owner is None):
             return None
-        tokens = ConsoleTokens(context.memory, await context.seal_key())
-        return f"{door.origin}/#{await tokens.current(owner if hosted else None)}"
+        tokens = ConsoleTokens(context.key_values, await context.seal_key())
+        return f"{page_origin.origin}/#{await tokens.current(owner if hosted else None)}"
 
     @server.tool(annotations=stores(idempotent=False, chain=False))
     async def wallet_status() -> WalletStatus:
         """Start here: the linked wallet (or a link to connect one), the mode, the chains, any
         unfinished plans, and a link to the console, where the user sees positions and plans."""
-        settings, owner, door = context.settings, await context.owner(), await door_if_open()
+        settings, owner, page_origin = context.settings, await context.owner(), await door_if_open()
         connect = None if owner else await link(await context.connections.open_or_reuse())
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(
@@ -112,8 +112,8 @@ def register(server: MCPServer[None], kit: Kit) -> None:
             config=str(settings.file) if settings.file and not settings.hosted else None,
             notices=await context.config.notices(tools_audience(settings)),
             unfinished_plans=[plan_summary(plan) for plan in unfinished],
-            console_url=await console_url(door, owner),
-            ssh_command=door.ssh_command if door else None,
+            console_url=await console_url(page_origin, owner),
+            ssh_command=page_origin.ssh_command if page_origin else None,
             next_action=connect.next_action if connect else None,
         )
 

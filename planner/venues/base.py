@@ -7,18 +7,18 @@ from typing import Literal, Protocol, runtime_checkable
 from planner.chain.multicall import Head
 from planner.chain.node import Node
 from planner.plans.draft import Build, PlanWarning, Step, Terms
-from planner.plans.filing import Reply, Standing
+from planner.plans.filing import SubmissionStatus, SubmitResult
 from planner.plans.intents import (
     AnyIntent,
     AnyMarketIntent,
     CashOutIntent,
     ClaimIntent,
-    Intent,
     Speed,
+    VaultIntent,
 )
 from planner.plans.plan import Attempt, Plan, Settlement
-from planner.plans.tariff import Tariff
-from planner.plans.transit import Transit
+from planner.plans.tariff import BridgeFees
+from planner.plans.transit import RelayState
 from planner.values import Call, Token
 from planner.venues.insights import Insights
 
@@ -114,7 +114,7 @@ class Snapshot:
     build: Callable[[Terms], Build]
 
 
-class Venue(Protocol):
+class VaultVenue(Protocol):
     name: str
     abilities: Collection[Ability]
     # Revert signatures and strings, each with a clause in plain words.
@@ -136,13 +136,13 @@ class Venue(Protocol):
 
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings: ...
 
-    async def snapshot(self, node: Node, intent: Intent) -> Snapshot: ...
+    async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot: ...
 
 
 @runtime_checkable
 class Measures(Protocol):
     async def shortage(
-        self, node: Node, intent: Intent, before: Sequence[Call], block: int
+        self, node: Node, intent: VaultIntent, before: Sequence[Call], block: int
     ) -> PlanWarning | None:
         """A halt with its ceiling, if the vault refuses this intent for its size alone.
 
@@ -159,61 +159,61 @@ class PaysRewards(Protocol):
 
 
 @dataclass(frozen=True)
-class Errand:
+class PendingRelay:
     """A relayed step that a plan awaits."""
 
     intent: AnyIntent
     step_id: str
     # The step that handed over to it.
     sender: Settlement
-    known: Transit | None
+    known: RelayState | None
     # Hashes that may be its transaction.
     hints: Sequence[str]
     now: int
 
 
 @dataclass(frozen=True)
-class News:
-    transit: Transit
+class RelayUpdate:
+    transit: RelayState
     # Only on the proof of our own node.
     arrival: Settlement | None = None
     # What could not be found out.
     problem: str | None = None
 
 
-class Courier(Protocol):
+class RelayTracker(Protocol):
     """A venue whose last step is sent by a service, after the owner has signed theirs."""
 
     name: str
 
-    async def track(self, errand: Errand) -> News: ...
+    async def track(self, relay: PendingRelay) -> RelayUpdate: ...
 
 
 @dataclass(frozen=True)
-class Passage:
+class BridgeRoute:
     """A way for USDC to reach a receiver, read once and built from with no more I/O."""
 
     arriving: Token
-    tariffs: Mapping[Speed, Tariff]
+    fees_by_speed: Mapping[Speed, BridgeFees]
     # From the amount to send, and what the owner holds.
     send: Callable[[CashOutIntent, int, int | None], Build]
 
 
 @runtime_checkable
 class Bridge(Protocol):
-    async def passage(self, intent: CashOutIntent) -> Passage: ...
+    async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute: ...
 
 
 @dataclass(frozen=True)
-class Trace:
-    standing: Standing
+class SubmissionUpdate:
+    standing: SubmissionStatus
     # New ones, and only on the proof of our own node.
     settlements: Sequence[Settlement] = ()
     # What could not be found out.
     problem: str | None = None
 
 
-class Desk(Protocol):
+class SignatureSubmitter(Protocol):
     """A venue that takes signed messages, which Wetink posts to it."""
 
     name: str
@@ -223,7 +223,7 @@ class Desk(Protocol):
         self, node: Node, intent: AnyMarketIntent, settled: Sequence[Settlement]
     ) -> Snapshot: ...
 
-    async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> Reply:
+    async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> SubmitResult:
         """Called once for a signature. An error leaves it unknown whether the venue has it."""
 
-    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> Trace: ...
+    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...

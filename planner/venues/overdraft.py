@@ -7,14 +7,14 @@ from planner.chain import erc4626
 from planner.chain.multicall import Read, read_all
 from planner.chain.node import Node, NodeError
 from planner.plans.draft import Build, PlanWarning, Terms, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.text import decimal
 from planner.venues.base import Snapshot
 from planner.venues.standard import VaultQuote
 
 
 async def with_overdraft(
-    node: Node, intent: Intent, quote: VaultQuote, snapshot: Snapshot
+    node: Node, intent: VaultIntent, quote: VaultQuote, snapshot: Snapshot
 ) -> Snapshot:
     """Its build halts with the most that can be withdrawn, if the exit asks for more.
 
@@ -43,7 +43,7 @@ def _halted(snapshot: Snapshot, halt: PlanWarning, terms: Terms) -> Build:
     return build.model_copy(update={"warnings": (halt, *others)})
 
 
-def _too_much(intent: Intent, most: int) -> PlanWarning:
+def _too_much(intent: VaultIntent, most: int) -> PlanWarning:
     asset = intent.asset
     can, asked = (
         f"{decimal(raw or 0, asset.decimals)} {asset.symbol}" for raw in (most, intent.amount)

@@ -9,7 +9,7 @@ from planner.chain.reverts import explain_revert
 from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.plans.draft import Ceiling, PlanWarning, Terms, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.text import percent
 from planner.values import BPS, Token
 from planner.venues.base import Allowance, VaultTokens
@@ -36,7 +36,7 @@ class Exit:
     least_assets: int
 
 
-def size_exit(intent: Intent, preview: int, held_shares: int, terms: Terms) -> Exit:
+def size_exit(intent: VaultIntent, preview: int, held_shares: int, terms: Terms) -> Exit:
     """By shares the payout varies. By amount it is exact, and the shares vary."""
     if intent.shares is not None:
         least = terms.at_least(intent.asset, preview, intent.slippage_bps)
@@ -46,7 +46,7 @@ def size_exit(intent: Intent, preview: int, held_shares: int, terms: Terms) -> E
     return Exit(preview, min(most, max(preview, held_shares)), intent.amount, intent.amount)
 
 
-def status_warnings(status: str, intent: Intent) -> Iterator[PlanWarning]:
+def status_warnings(status: str, intent: VaultIntent) -> Iterator[PlanWarning]:
     if status not in NOT_OPEN:
         return
     code, state = NOT_OPEN[status]
@@ -59,7 +59,7 @@ def status_warnings(status: str, intent: Intent) -> Iterator[PlanWarning]:
         yield warning(code, "halt", f"{fact}, so Wetink will not deposit into it.")
 
 
-def full_warning(intent: Intent, most: int, lasting: int | None = None) -> PlanWarning:
+def full_warning(intent: VaultIntent, most: int, lasting: int | None = None) -> PlanWarning:
     """`lasting` is what should still fit by the time that it is signed, if that is less."""
     takes = f"at most {intent.asset.show(most)}" if most else "nothing"
     message = f"{intent.share.symbol} takes {takes} from this account now."
@@ -67,7 +67,9 @@ def full_warning(intent: Intent, most: int, lasting: int | None = None) -> PlanW
     return warning("vault_full", "halt", message, ceiling)
 
 
-def impact_warnings(intent: Intent, preview: int | None, middle: int | None) -> list[PlanWarning]:
+def impact_warnings(
+    intent: VaultIntent, preview: int | None, middle: int | None
+) -> list[PlanWarning]:
     """Slippage is measured from the quote, so it would hide a quote that is already poor."""
     if not preview:
         return []

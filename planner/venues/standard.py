@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from planner.chain import erc4626
-from planner.chain.guesses import Look
+from planner.chain.guesses import ReadSet
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.venues.base import Holdings, VaultTokens
 
 
@@ -25,7 +25,7 @@ class VaultQuote:
     most_deposit: int | None
 
 
-def tokens_of(look: Look, vault: str) -> VaultTokens | None:
+def tokens_of(look: ReadSet, vault: str) -> VaultTokens | None:
     asset, share = look.token(look(Read(vault, erc4626.ASSET))), look.token(vault)
     return VaultTokens(asset, share) if asset and share else None
 
@@ -39,7 +39,7 @@ def size_reads(tokens: VaultTokens) -> list[Read]:
     return [Read(tokens.share.address, erc4626.TOTAL_ASSETS), share_price_read(tokens)]
 
 
-def priced_reads(intent: Intent, size: int, minted_to: str) -> list[Read]:
+def priced_reads(intent: VaultIntent, size: int, minted_to: str) -> list[Read]:
     if intent.action == "deposit":
         preview, middle = erc4626.PREVIEW_DEPOSIT, erc4626.TO_SHARES
     elif intent.shares is None:

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from planner.context import Context
 from planner.plans.draft import warning
 from planner.plans.plan import Attempt, Plan, Settlement
-from planner.store.plans import Ledger
-from planner.venues.base import Errand, News
+from planner.store.plans import StoreTransaction
+from planner.venues.base import PendingRelay, RelayUpdate
 from planner.verify.background import balances_around
-from planner.verify.settling import Background, with_balances
+from planner.verify.settling import ReceiptDetails, with_balances
 
 TAKEN = "The service names a transaction that belongs to another transfer. It was ignored."
 
 
-async def follow_arrivals(
+async def follow_relays(
     context: Context, plan: Plan, hashes: Sequence[str] = ()
 ) -> tuple[Plan, str | None]:
     """The plan, and what could not be found out. `hashes` are hints about where to look."""
@@ -25,7 +25,7 @@ async def follow_arrivals(
     for step_id, sender in plan.awaited.items():
         known = plan.transits.get(step_id)
         asked = _attempts_at(plan, step_id)
-        errand = Errand(
+        relay = PendingRelay(
             intent=plan.intent,
             step_id=step_id,
             sender=sender,
@@ -33,7 +33,7 @@ async def follow_arrivals(
             hints=[*hashes, *(hint for attempt in asked for hint in attempt.hints)],
             now=context.plans.now(),
         )
-        news = await context.couriers[getattr(plan.intent, "venue", "")].track(errand)
+        news = await context.relay_trackers[getattr(plan.intent, "venue", "")].track(relay)
         arrival = await _explained(context, plan, news.arrival) if news.arrival else None
         reverted = [] if arrival else [a.id for a in asked if await _has_reverted(context, plan, a)]
         plan = await _record(context, plan, step_id, news, arrival, reverted)
@@ -56,7 +56,7 @@ async def _has_reverted(context: Context, plan: Plan, attempt: Attempt) -> bool:
 async def _explained(context: Context, plan: Plan, arrival: Settlement) -> Settlement:
     node, owner, step = context.node(arrival.step.chain_id), plan.intent.owner, arrival.step
     assert arrival.hash is not None
-    around = Background(balances=await balances_around(node, owner, step, arrival.block_number))
+    around = ReceiptDetails(balances=await balances_around(node, owner, step, arrival.block_number))
     remarks = []
     tx = await node.transaction(arrival.hash)
     if tx and tx.sender == owner and (receipt := await node.receipt(arrival.hash)):
@@ -73,15 +73,15 @@ async def _record(
     context: Context,
     plan: Plan,
     step_id: str,
-    news: News,
+    news: RelayUpdate,
     arrival: Settlement | None,
     reverted: Sequence[str],
 ) -> Plan:
-    def record(current: Plan, ledger: Ledger) -> None:
+    def record(current: Plan, store: StoreTransaction) -> None:
         sender, transit = current.awaited.get(step_id), news.transit.model_copy()
         if sender is None or sender.hash != transit.source_hash:
             return
-        if arrival and arrival.log_index in ledger.evidence_holders(
+        if arrival and arrival.log_index in store.evidence_holders(
             arrival.step.chain_id, arrival.hash or ""
         ):
             transit.note = TAKEN

@@ -13,25 +13,25 @@ from planner.plans.draft import Effect, Step
 from planner.plans.effects import observe, telling
 from planner.verify.executions import Execution
 from planner.verify.matching import Claim, Sighting
-from planner.verify.settling import Background
+from planner.verify.settling import ReceiptDetails
 
 # A call keeps back 1/64 of its gas at each depth, so running out does not use all of it.
 OUT_OF_GAS_PERCENT = 90
 
 
-async def read_background(
+async def read_receipt_details(
     node: Node, claim: Claim, sighting: Sighting, execution: Execution, errors: Mapping[str, str]
-) -> Background:
+) -> ReceiptDetails:
     if sighting.receipt is None:
-        return Background()
+        return ReceiptDetails()
     block, owner = sighting.receipt.block_number, claim.plan.intent.owner
     step = claim.steps[-1][0]
     seen = telling(observe(step.effects, execution.logs))
     if not execution.succeeded or (execution.lenient and not all(s.happened for s in seen)):
-        return Background(revert_reason=await _revert_reason(node, claim, sighting, errors))
+        return ReceiptDetails(revert_reason=await _revert_reason(node, claim, sighting, errors))
     if step.is_approval:
-        return Background()
-    return Background(balances=await balances_around(node, owner, step, block))
+        return ReceiptDetails()
+    return ReceiptDetails(balances=await balances_around(node, owner, step, block))
 
 
 async def balances_around(

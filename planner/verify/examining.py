@@ -7,11 +7,11 @@ from planner.chain.node import Node
 from planner.context import Context
 from planner.plans.call_keys import keys_of
 from planner.plans.plan import Plan
-from planner.store.plans import Ledger
-from planner.verify.background import read_background
+from planner.store.plans import StoreTransaction
+from planner.verify.background import read_receipt_details
 from planner.verify.matching import Sighting, best_claim
 from planner.verify.routes import executions
-from planner.verify.settling import Background, settle
+from planner.verify.settling import ReceiptDetails, settle
 
 
 @dataclass(frozen=True)
@@ -53,22 +53,22 @@ async def _hold_against(
 ) -> tuple[Examined, list[Plan]]:
     """With the other plans whose claim on the transaction is better."""
     node, tx_hash = context.node(plan.intent.chain_id), sighting.tx.hash
-    background = Background()
+    details = ReceiptDetails()
     is_new = all(each.hash != tx_hash for each in plan.settlements)
     for execution in sighting.executions if is_new else ():
         if claim := best_claim(plan, (), sighting, execution, reported=reported):
-            background = await read_background(node, claim, sighting, execution, context.errors)
+            details = await read_receipt_details(node, claim, sighting, execution, context.errors)
     keys = {key for each in sighting.executions for call in each.calls for key in keys_of(call)}
 
-    def record(current: Plan, ledger: Ledger) -> tuple[str | None, list[Plan]]:
-        holders = ledger.evidence_holders(node.chain.id, tx_hash)
-        rivals = ledger.rivals(current, keys)
+    def record(current: Plan, store: StoreTransaction) -> tuple[str | None, list[Plan]]:
+        holders = store.evidence_holders(node.chain.id, tx_hash)
+        rivals = store.rivals(current, keys)
         claims = [
             best_claim(current, rivals, sighting, each, reported=reported)
             for each in sighting.executions
         ]
         others = [it.plan for it in claims if it and it.plan is not current and not holders]
-        return settle(current, claims, holders, sighting, background), others
+        return settle(current, claims, holders, sighting, details), others
 
     plan, (unverified, winners) = await context.plans.update(plan.id, record)
     return Examined(plan, sighting, unverified), winners

@@ -4,30 +4,30 @@ from dataclasses import replace
 
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.plans.filing import Standing
+from planner.plans.filing import SubmissionStatus
 from planner.plans.intents import MarketIntent
 from planner.plans.plan import Attempt, Plan
-from planner.store.plans import Ledger
-from planner.venues.base import Trace
+from planner.store.plans import StoreTransaction
+from planner.venues.base import SubmissionUpdate
 
-TAKEN = Standing(
+TAKEN = SubmissionStatus(
     outcome="refused", note="Another plan's request ran in its place.", watched=False, spent=True
 )
 
 
-async def follow_filings(context: Context, plan: Plan) -> tuple[Plan, str | None]:
+async def follow_submissions(context: Context, plan: Plan) -> tuple[Plan, str | None]:
     """The plan, and what could not be found out."""
     intent, problem = plan.intent, None
     if not isinstance(intent, MarketIntent):
         return plan, None
     if any(_is_stale(each, context.plans.now()) for each in plan.unresolved):
         plan, _ = await context.plans.update(plan.id, _withdraw_stale)
-    node, desk = context.node(intent.chain_id), context.desks[intent.venue]
+    node, submitter = context.node(intent.chain_id), context.submitters[intent.venue]
     for attempt, standing in plan.filed:
         if standing.spent:
             continue
         try:
-            trace = await desk.trace(node, plan, attempt)
+            trace = await submitter.trace(node, plan, attempt)
         except WetinkError as error:
             problem = error.message
             continue
@@ -40,22 +40,22 @@ def _is_stale(attempt: Attempt, now: int) -> bool:
     return bool(attempt.steps[0].message) and not attempt.filing and now >= attempt.lapses_at
 
 
-def _withdraw_stale(plan: Plan, ledger: Ledger) -> None:
+def _withdraw_stale(plan: Plan, store: StoreTransaction) -> None:
     for attempt in plan.unresolved:
-        if _is_stale(attempt, ledger.now):
+        if _is_stale(attempt, store.now):
             attempt.state = "withdrawn"
             plan.record("attempt_withdrawn", attempt.id)
 
 
-async def _record(context: Context, plan: Plan, traced: Attempt, trace: Trace) -> Plan:
-    def record(current: Plan, ledger: Ledger) -> None:
+async def _record(context: Context, plan: Plan, traced: Attempt, trace: SubmissionUpdate) -> Plan:
+    def record(current: Plan, store: StoreTransaction) -> None:
         attempt, found = current.attempt(traced.id), trace
         assert attempt is not None
         # The post was answered meanwhile, or a reorg was noticed: the next look starts from that.
         if attempt.filing is None or attempt.filing != traced.filing:
             return
         for each in trace.settlements:
-            holders = ledger.evidence_holders(each.step.chain_id, each.hash or "")
+            holders = store.evidence_holders(each.step.chain_id, each.hash or "")
             holder = holders.get(each.log_index or 0)
             if holder is None:
                 current.settlements.append(each)

@@ -3,7 +3,7 @@
 from planner.chain.node import Node, NodeError
 from planner.context import Context
 from planner.plans.plan import Plan, Settlement, UnknownWrapper
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.verify.examining import examine
 from planner.verify.settling import unsettle
 
@@ -32,7 +32,7 @@ async def _check_chain(
     lost = [each for each in loose if canonical[each.block_number] not in (None, each.block_hash)]
     final = {canonical[number] for number in heights if number <= finalized}
 
-    def record(current: Plan, _ledger: Ledger) -> None:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         for each in lost:
             unsettle(current, each.block_hash)
         current.settlements = [

@@ -14,12 +14,12 @@ from planner.plans.plan import LAPSE_MARGIN_SECONDS, Plan, digest
 
 
 @dataclass(frozen=True)
-class Glance:
+class ActivityFingerprint:
     block: int
     fingerprint: str
 
 
-async def glance(node: Node, plan: Plan) -> Glance:
+async def activity_fingerprint(node: Node, plan: Plan) -> ActivityFingerprint:
     owner, reads = plan.intent.owner, []
     for effect in effects_of(step for attempt in plan.unresolved for step in attempt.steps):
         if effect.kind == "allowance":
@@ -30,4 +30,4 @@ async def glance(node: Node, plan: Plan) -> Glance:
     head = readings.head
     overdue = [head.timestamp > each.lapses_at + LAPSE_MARGIN_SECONDS for each in plan.unresolved]
     seen = [head.native_balance, *map(readings.get, reads), *overdue]
-    return Glance(head.number, digest(str(seen)))
+    return ActivityFingerprint(head.number, digest(str(seen)))

@@ -9,7 +9,7 @@ from planner.chain.records import Block, FullBlock, Log
 from planner.context import Context
 from planner.plans.plan import LAPSE_MARGIN_SECONDS, Plan
 from planner.plans.search import Cursor, Doubt, Exposure
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.verify.examining import examine
 from planner.verify.log_search import LogSearch, queries_for, sought
 from planner.verify.matching import Sighting
@@ -118,7 +118,7 @@ class SearchPass:
         mine = (tx for tx in block.transactions if (tx.sender, tx.nonce) == (self._owner, nonce))
         sighting = await self._examine(tx.hash) if (tx := next(mine, None)) else None
 
-        def record(current: Plan, _ledger: Ledger) -> None:
+        def record(current: Plan, _store: StoreTransaction) -> None:
             # A nonce that we never saw on our own transaction is a lower bound, and proves nothing.
             for attempt in current.unresolved if current.unknown_wrapper is None else ():
                 if attempt.is_transaction and attempt.nonce == nonce:
@@ -214,7 +214,7 @@ class SearchPass:
         known |= {each.nonce for each in self._plan.attempts if each.is_transaction}
         if all(nonce in known for nonce in nonces):
             return False
-        others = await self._context.plans.look(lambda ledger: ledger.in_flight(self._owner))
+        others = await self._context.plans.look(lambda store: store.in_flight(self._owner))
         known |= {
             attempt.nonce
             for other in others
@@ -236,7 +236,7 @@ class SearchPass:
     async def _save(self, doubt: Doubt | None) -> None:
         cursor, stored = self._cursor, self._stored
 
-        def record(current: Plan, _ledger: Ledger) -> bool:
+        def record(current: Plan, _store: StoreTransaction) -> bool:
             # A reorg was noticed meanwhile, or a request was made that this pass did not look for.
             if current.cursor != stored or len(current.attempts) != self._attempts:
                 return False

@@ -7,7 +7,7 @@ from planner.chain.node import NodeError
 from planner.context import Context
 from planner.plans.plan import Plan
 from planner.plans.search import Doubt
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.verify.examining import examine
 from planner.verify.log_scan import scan
 from planner.verify.routes import entry_point, safe
@@ -45,17 +45,17 @@ class Search:
         asked = next((each for each in plan.waiting if each.moves_money), None)
         if asked is None:
             return plan
-        twin = await self._context.plans.look(lambda ledger: ledger.twin_sent(plan, asked))
+        twin = await self._context.plans.look(lambda store: store.twin_sent(plan, asked))
         if twin == plan.twin_sent:
             return plan
 
-        def record(current: Plan, _ledger: Ledger) -> None:
+        def record(current: Plan, _store: StoreTransaction) -> None:
             current.twin_sent = twin
 
         return (await self._context.plans.update(plan.id, record))[0]
 
     async def note_failure(self, plan_id: str, cause: str) -> Plan:
-        def record(current: Plan, _ledger: Ledger) -> None:
+        def record(current: Plan, _store: StoreTransaction) -> None:
             if current.exposed:
                 current.doubt = Doubt(kind="failed", message=cause)
 
@@ -76,7 +76,7 @@ class Search:
         return None
 
     async def _lost_sight(self, plan: Plan, attempt_id: str) -> Plan:
-        def record(current: Plan, _ledger: Ledger) -> None:
+        def record(current: Plan, _store: StoreTransaction) -> None:
             if (attempt := current.attempt(attempt_id)) and attempt.unresolved:
                 attempt.missing = True
                 current.record("transaction_missing", attempt.seen_hash or "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from planner.chain.records import Block
 from planner.plans.effects import Observation, observe, telling
-from planner.plans.filing import Standing
+from planner.plans.filing import SubmissionStatus
 from planner.plans.plan import Attempt, Plan, Settlement
 from planner.plans.search import Cursor
 from planner.values import Call
@@ -16,7 +16,7 @@ from planner.verify.unclaimed import note_unknown_wrapper, note_unproven, supers
 
 
 @dataclass(frozen=True)
-class Background:
+class ReceiptDetails:
     """What was read from the chain to explain a transaction, beside the transaction itself."""
 
     revert_reason: str | None = None
@@ -29,7 +29,7 @@ def settle(
     claims: Sequence[Claim | None],
     holders: Mapping[int, str],
     sighting: Sighting,
-    background: Background,
+    details: ReceiptDetails,
 ) -> str | None:
     """Records what the transaction proves. Returns why it proves nothing, if so.
 
@@ -42,7 +42,7 @@ def settle(
     for position, (execution, claim) in enumerate(zip(sighting.executions, claims, strict=True)):
         if claim is None:
             continue
-        found = _settlements(claim, sighting, execution, position, background)
+        found = _settlements(claim, sighting, execution, position, details)
         evidence = {each.log_index for each in found}
         holder = next((held for index, held in holders.items() if index in evidence), None)
         if claim.plan.id == plan.id and _ran_unproven(claim, found, execution, holder):
@@ -104,7 +104,9 @@ def unsettle(plan: Plan, block_hash: str) -> None:
         plan.record("reorg", f"{lost.hash} left block {lost.block_number}")
         attempt = plan.attempt(lost.attempt_id)
         if attempt and attempt.filing:
-            attempt.filing.standing = Standing(note="A reorganisation of the chain undid it.")
+            attempt.filing.standing = SubmissionStatus(
+                note="A reorganisation of the chain undid it."
+            )
         if attempt is None or attempt.unresolved:
             continue
         taken = any(other.state == "open" for other in plan.attempts)
@@ -169,7 +171,11 @@ def _record(plan: Plan, attempt: Attempt | None, settlements: list[Settlement]) 
 
 
 def _settlements(
-    claim: Claim, sighting: Sighting, execution: Execution, position: int, background: Background
+    claim: Claim,
+    sighting: Sighting,
+    execution: Execution,
+    position: int,
+    details: ReceiptDetails,
 ) -> list[Settlement]:
     receipt = sighting.receipt
     if receipt is None:
@@ -178,14 +184,14 @@ def _settlements(
     # A revert undoes every call in it: that is one failure, of the step that mattered.
     for step, call in claim.steps if execution.succeeded else claim.steps[-1:]:
         seen = [
-            with_balances(each, background)
+            with_balances(each, details)
             for each in observe(step.effects, own_logs(step, call, execution))
         ]
         proof = _proof(seen, execution)
         remarks = list(step_remarks(step, call, seen))
         if step is claim.steps[-1][0]:
             remarks += transaction_remarks(claim, sighting, execution)
-        reason = background.revert_reason or "it was mined, but its logs show that it moved nothing"
+        reason = details.revert_reason or "it was mined, but its logs show that it moved nothing"
         found.append(
             Settlement(
                 step=step,
@@ -228,8 +234,8 @@ def _proof(seen: Sequence[Observation], execution: Execution) -> int | None:
     return shown[-1]
 
 
-def with_balances(seen: Observation, background: Background) -> Observation:
-    before, after = background.balances.get(seen.effect.key, (None, None))
+def with_balances(seen: Observation, details: ReceiptDetails) -> Observation:
+    before, after = details.balances.get(seen.effect.key, (None, None))
     return seen.model_copy(update={"balance_before": before, "balance_after": after})
 
 

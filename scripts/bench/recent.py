@@ -52,7 +52,7 @@ async def measure(rig: Rig) -> list[Figure]:
         variables = rig.environment | {"WETINK_STATE_DIR": str(rig.folder / str(count))}
         async with in_process_agent(variables, {}) as agent:
             # The background shares the process, and its CPU is not the request's.
-            agent.kit.follower.follow_due = _rest
+            agent.tool_context.follower.follow_due = _rest
             await fill(rig, agent, range(count))
             found[count] = await cpu_times(rig, agent, "2")
     return [

@@ -39,11 +39,11 @@ async def live_through(world: Sandbox, variables: dict[str, str]) -> int:
     async with in_process_agent(variables | {"WETINK_VENUES": "polymarket"}, {}) as agent:
         await _markets(agent, world)
     async with in_process_agent(variables | {"WETINK_OWNER": ""}, {}) as agent:
-        await link_owner(agent.kit.context, world.owner)
+        await link_owner(agent.tool_context.context, world.owner)
         world.services.bridge.hold_attestation = True
         await _cash_out(agent, home, "20")
         await _unfinished(agent, home)
-        return agent.kit.context.plans.now()
+        return agent.tool_context.context.plans.now()
 
 
 async def _vaults(agent: Agent, chain: LocalChain) -> None:
@@ -51,8 +51,10 @@ async def _vaults(agent: Agent, chain: LocalChain) -> None:
         plan = await agent.call(tool, chain=chain.chain_id, **arguments)
         await (await agent.caller(plan)).sign_all(chain)
 
-    await save_receiver(agent.kit.context, "Zo\u00eb", chain.stranger, chain.chain_id, "usdc", "5")
-    await save_receiver(agent.kit.context, "Savings", chain.attester, chain.chain_id)
+    await save_receiver(
+        agent.tool_context.context, "Zo\u00eb", chain.stranger, chain.chain_id, "usdc", "5"
+    )
+    await save_receiver(agent.tool_context.context, "Savings", chain.attester, chain.chain_id)
     await signed("prepare_deposit", vault="sbUSD", amount="1000")
     await signed("prepare_deposit", vault="sbUSD", amount="30", token="DAI")
     pass_time(chain, 60)

@@ -14,8 +14,8 @@ from planner.config.policy import Policy
 from planner.config.settings import OPT_IN_VENUES, VARIABLES, Options, Settings, load_settings
 from planner.context import Context
 from planner.flow.following import Follower
-from planner.tools.door import Door
-from planner.tools.kit import Kit
+from planner.tools.door import PageOrigin
+from planner.tools.kit import ToolContext
 from planner.tools.server import build_server
 from planner.venues import VAULT_VENUES
 from webapp.mcp_route import serving_mcp
@@ -40,14 +40,14 @@ def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
 
 
 @asynccontextmanager
-async def kit_for(settings: Settings) -> AsyncIterator[Kit]:
+async def kit_for(settings: Settings) -> AsyncIterator[ToolContext]:
     """With no pages behind its links."""
 
-    async def door() -> Door:
-        return Door("http://127.0.0.1")
+    async def page_origin() -> PageOrigin:
+        return PageOrigin("http://127.0.0.1")
 
     async with aclosing(Context(settings)) as context:
-        yield Kit(context, Follower(context), door)
+        yield ToolContext(context, Follower(context), page_origin)
 
 
 async def surface(variables: dict[str, str]) -> dict[str, Schema]:
@@ -70,9 +70,12 @@ def openapi(app: FastAPI) -> Schema:
 
 
 async def _served(settings: Settings) -> dict[str, Schema]:
-    async with kit_for(settings) as kit:
-        app, server = await build_app(kit.context, kit.follower), build_server(kit)
-        async with serving_mcp(app, kit):
+    async with kit_for(settings) as tool_context:
+        app, server = (
+            await build_app(tool_context.context, tool_context.follower),
+            build_server(tool_context),
+        )
+        async with serving_mcp(app, tool_context):
             routes = {path: list(methods) for path, methods in openapi(app)["paths"].items()}
             routes |= {it.path: it.methods for it in app.routes if hasattr(it, "methods")}
         found: dict[str, Schema] = {

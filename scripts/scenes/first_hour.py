@@ -51,7 +51,7 @@ async def connecting(studio: Studio) -> None:
 
 async def setting_up(studio: Studio) -> None:
     """In read mode, as `wetink open` is by default."""
-    settings = studio.agent.kit.context.settings
+    settings = studio.agent.tool_context.context.settings
     config = Path(f"{settings.state_dir}.toml")
     await asyncio.to_thread(config.write_bytes, settings.sources.content)
     changes = {"CONFIG": str(config), "MODE": "read", "STATE_DIR": f"{settings.state_dir}-read"}

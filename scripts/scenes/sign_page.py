@@ -246,7 +246,7 @@ async def surprises(studio: Studio) -> None:
     prompt.set_result(person.wallet.send)
     await studio.shoot(page, "shortfall", "[data-status=confirmed]")
 
-    context = agent.kit.context
+    context = agent.tool_context.context
     await save_receiver(context, "Kraken", chain.stranger, chain.chain_id)
     request = {"chain": 31337, "to_chain": 31337, "amount": "5", "receiver": "Kraken"}
     page = await studio.open(person, await agent.call("prepare_cash_out", **request))

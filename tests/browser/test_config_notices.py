@@ -8,7 +8,10 @@ from tests.planner.config.editing import ConfigFile
 async def test_each_page_says_what_is_wrong(start_agent, person, world, tmp_path):
     config = ConfigFile(world, tmp_path / "<b>.toml").write()
     agent = await start_agent(**config.variables)
-    link, origin = await agent.link(await agent.deposit()), (await agent.kit.door()).origin
+    link, origin = (
+        await agent.link(await agent.deposit()),
+        (await agent.tool_context.page_origin()).origin,
+    )
     config.write(top="allow_force = true")
     await agent.call("wallet_status")
     config.write("plan_cap_usd =")

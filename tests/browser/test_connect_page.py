@@ -43,7 +43,7 @@ async def test_the_picked_wallet_is_shared_on_a_click_and_once(agent, person, ne
     await expect(rival.locator("h1")).to_have_text("This link has been used")
     await expect(rival.locator("#address")).to_have_text(chain.stranger)
     await expect(rival.locator("#share")).to_be_hidden()
-    await agent.kit.context.connections.link(chain.owner)
+    await agent.tool_context.context.connections.link(chain.owner)
     await expect(page.locator("h1")).to_have_text("This link has been used")
     await expect(page.locator("#address")).to_have_text(chain.owner)
 
@@ -84,7 +84,7 @@ async def test_with_no_link_it_needs_the_console_and_replaces_no_wallet(agent, p
     await expect(page.locator("h1")).to_have_text("This page opens with a link")
     await expect(page.locator("#lede code")).to_contain_text("WETINK_CONFIG=")
 
-    await agent.kit.context.connections.link(owner)
+    await agent.tool_context.context.connections.link(owner)
     await expect((await person.open(url)).locator("#owner")).to_have_text(owner)
     await page.reload()
     await expect(page.locator("h1")).to_have_text("A wallet is already linked")

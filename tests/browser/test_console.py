@@ -38,7 +38,7 @@ async def test_it_shows_nothing_until_a_link_is_opened_or_once_access_has_expire
     page = await open_console(agent, person)
     assert "#" not in page.url
     await page.reload()
-    await expect(page.locator("#owner")).to_have_text(await agent.kit.context.owner())
+    await expect(page.locator("#owner")).to_have_text(await agent.tool_context.context.owner())
     for section in ("waiting", "positions", "signed", "history"):
         await expect(page.locator(f"#{section} .empty")).to_contain_text("Ask your agent")
     await expect(page.locator("#wallet")).to_contain_text("10,000 USDC")
@@ -158,7 +158,7 @@ async def test_it_follows_a_wallet_being_linked(start_agent, person, owner):
     agent = await start_agent(WETINK_OWNER="")
     page = await open_console(agent, person)
     await expect(page.get_by_role("link", name="Link my wallet")).to_be_visible()
-    connections = agent.kit.context.connections
+    connections = agent.tool_context.context.connections
     await connections.claim((await connections.open()).nonce, owner)
     await expect(page.locator("#wallet")).to_contain_text("10,000 USDC")
     await expect(page.locator("#start")).to_be_hidden()

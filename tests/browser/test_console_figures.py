@@ -51,7 +51,7 @@ async def test_lists_page_back_and_no_money_shows_under_another_wallet(
         monkeypatch.setattr(console_plans, size, 1)
     proxy = new_proxy()
     agent = await start_agent(WETINK_OWNER="", WETINK_RPC_31337=proxy.url)
-    connections = agent.kit.context.connections
+    connections = agent.tool_context.context.connections
     await connections.link(owner)
     signed = [await sign(agent, chain, await agent.deposit(amount)) for amount in ("100", "200")]
     waiting = [await agent.deposit(amount) for amount in ("1", "2", "3")]

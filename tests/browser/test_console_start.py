@@ -10,7 +10,7 @@ PLANS = {"Claim my rewards", "Revoke my leftover allowances"}
 async def test_read_mode_suggests_no_plan(start_agent, new_person, chain):
     writer, person = await start_agent(), await new_person()
     await build_portfolio(writer, chain)
-    state = writer.kit.context.settings.state_dir
+    state = writer.tool_context.context.settings.state_dir
     reader = await start_agent(WETINK_MODE="read", WETINK_STATE_DIR=f"{state}-reader")
     for agent, expected in [(writer, PLANS), (reader, set())]:
         page = await person.open(await console_url(agent))

@@ -31,7 +31,7 @@ async def downloaded(page, button):
 
 
 async def signing_hours(agent, plan):
-    (attempt,) = (await agent.kit.context.plans.get(plan["plan_id"])).attempts
+    (attempt,) = (await agent.tool_context.context.plans.get(plan["plan_id"])).attempts
     return round((attempt.lapses_at - attempt.opened_at) / HOUR)
 
 

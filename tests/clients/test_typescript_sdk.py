@@ -44,7 +44,7 @@ def received(result):
 
 async def failing_calls(settings):
     """One or more for every tool, with the error that Wetink gives."""
-    async with kit_for(settings) as kit, Client(build_server(kit)) as client:
+    async with kit_for(settings) as tool_context, Client(build_server(tool_context)) as client:
         calls = []
         for tool in (await client.list_tools()).tools:
             calls.append((tool.name, {"misspelt": "1"}))
@@ -71,8 +71,8 @@ def with_venues(environment, settings):
 
 async def test_every_tools_error_arrives_whole_over_stdio(polymarket):
     settings = ways_to_serve(polymarket.environment)["local"]
-    async with kit_for(settings) as kit:
-        await kit.context.memory.set("owner", polymarket.chain.owner)
+    async with kit_for(settings) as tool_context:
+        await tool_context.context.key_values.set("owner", polymarket.chain.owner)
     server = over_stdio(with_venues(polymarket.environment, settings) | {"WETINK_OWNER": ""})
     await assert_everything_arrives(server, settings, DEPOSIT)
 

@@ -21,8 +21,8 @@ from planner.config.settings import load_settings
 from planner.context import Context
 from planner.flow.following import Follower
 from planner.store.console_link import console_token
-from planner.tools.door import Door
-from planner.tools.kit import Kit
+from planner.tools.door import PageOrigin
+from planner.tools.kit import ToolContext
 from planner.tools.server import build_server
 from scripts.freeze_release.surface import openapi
 from tests.support.caller import Caller
@@ -97,12 +97,12 @@ async def test_no_request_gets_a_500(environment, chain, owner, hosted):
         options = replace(options.for_hosting(), owner=None, rate_limit=10**6)
     approve_ahead(chain)
 
-    async def door():
-        return Door(ORIGIN)
+    async def page_origin():
+        return PageOrigin(ORIGIN)
 
     async with aclosing(Context(options)) as context:
-        kit = Kit(context, Follower(context), door)
-        app, server = await build_app(context, kit.follower), build_server(kit)
+        tool_context = ToolContext(context, Follower(context), page_origin)
+        app, server = await build_app(context, tool_context.follower), build_server(tool_context)
         headers = {
             "origin": ORIGIN,
             "content-type": "application/json",
@@ -111,7 +111,7 @@ async def test_no_request_gets_a_500(environment, chain, owner, hosted):
         }
         transport = httpx.ASGITransport(app)
         async with (
-            serving_mcp(app, kit),
+            serving_mcp(app, tool_context),
             httpx.AsyncClient(transport=transport, base_url=ORIGIN, headers=headers) as http,
         ):
             real = await real_values(context, server, http, owner)

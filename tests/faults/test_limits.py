@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from planner.chain import guesses, node, services
+from planner.chain import node, services, speculative
 from planner.chain.erc20 import DECIMALS
 from planner.chain.multicall import Read
 from planner.config.settings import load_settings
@@ -31,8 +31,8 @@ async def test_huge_arguments_are_refused_before_any_work(start_agent, new_proxy
 
 
 async def test_naming_ever_more_addresses_does_not_grow_the_guesses(agent, chain, monkeypatch):
-    monkeypatch.setattr(guesses, "MOST_REMEMBERED", 6)
-    kept, rpc = guesses.Guesses(), agent.kit.context.node(31337)
+    monkeypatch.setattr(speculative, "MOST_REMEMBERED", 6)
+    kept, rpc = speculative.Guesses(), agent.tool_context.context.node(31337)
     usdc, unknown = chain.addresses.usdc, [f"0x{n:040}" for n in range(1000, 1005)]
     for address in unknown:
         await kept.read(rpc, chain.owner, lambda it, a=address: (it.token(a), it.token(usdc)))
@@ -62,7 +62,7 @@ async def test_an_endless_reply_from_a_service_is_cut_off(environment):
 
 
 async def test_a_body_that_never_ends_is_not_waited_for(agent, monkeypatch):
-    origin = (await agent.kit.door()).origin
+    origin = (await agent.tool_context.page_origin()).origin
     host = origin.removeprefix("http://")
     monkeypatch.setattr(guard, "BODY_SECONDS", 0.05)
     reader, writer = await asyncio.open_connection(*host.split(":"))
@@ -88,7 +88,7 @@ def test_the_manual_gives_the_codes_figures():
         "An RPC request": f"{node.ENDPOINT_SECONDS:.0f} s a URL from when it leaves, "
         f"{node.REQUEST_SECONDS:.0f} s",
         "An API request": f"{services.SERVICE_SECONDS:.0f} s, {reply_mib} MiB",
-        "Contract values remembered": f"{guesses.MOST_REMEMBERED:,}",
+        "Contract values remembered": f"{speculative.MOST_REMEMBERED:,}",
         "Waiting for the store's lock": f"{backend.LOCK_WAIT_SECONDS} s",
         "SQLite file checked whole at the start": f"{sqlite.MOST_CHECKED_BYTES // MIB} MiB",
     }

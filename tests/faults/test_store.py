@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from planner.errors import WetinkError
 from planner.store.database import REVISIONS, Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from tests.support.caller import Caller
 from tests.support.stories import approve_ahead
 from tests.wetink.command import WETINK, started
@@ -180,7 +180,7 @@ async def refusal(pending):
 
 async def test_once_damage_is_seen_nothing_more_is_written(file):
     with closing(Database(file.parent)) as database:
-        memory = Memory(database)
+        memory = KeyValueStore(database)
         run_sql(
             file, "INSERT INTO memory VALUES ('local', 'owner', CAST(x'73656372657480' AS TEXT))"
         )
@@ -193,7 +193,7 @@ async def test_once_damage_is_seen_nothing_more_is_written(file):
 async def test_a_store_that_is_deleted_while_in_use_takes_no_more(file):
     with closing(Database(file.parent)) as database:
         file.unlink()
-        assert "deleted" in (await refusal(Memory(database).set("port", "1"))).message
+        assert "deleted" in (await refusal(KeyValueStore(database).set("port", "1"))).message
 
 
 def test_an_emptied_file_does_not_cost_its_log(file):
@@ -209,5 +209,5 @@ async def test_neither_database_is_written_once_a_newer_release_has_it(tmp_path,
     with closing(Database(tmp_path, url=database_url)) as database:
         newer = sa.text("UPDATE alembic_version SET version_num = '999'")
         await database.write(lambda connection: connection.execute(newer))
-        assert (await refusal(Memory(database).set("port", "1"))).code == "store_too_new"
-        assert await Memory(database).get("port") is None
+        assert (await refusal(KeyValueStore(database).set("port", "1"))).code == "store_too_new"
+        assert await KeyValueStore(database).get("port") is None

@@ -29,4 +29,4 @@ async def test_a_full_queue_is_called_busy_and_no_node_is_blamed(agent, monkeypa
     monkeypatch.setattr(hosted, "MOST_PREPARING", 0)
     monkeypatch.setattr(hosted, "ADMISSION_SECONDS", 0)
     with pytest.raises(BusyError):
-        await hosted.HostedServer(agent.kit).run_tool("prepare_deposit", {}, None)
+        await hosted.HostedServer(agent.tool_context).run_tool("prepare_deposit", {}, None)

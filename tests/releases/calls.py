@@ -64,8 +64,8 @@ async def working_calls(polymarket, agent):
 
 async def widen_by_calling(settings, owner, calls, released, advertised):
     """Both map a tool's name to its input schema. Returns `advertised`, with what was proven."""
-    async with kit_for(settings) as kit, Client(build_server(kit)) as client:
-        await kit.context.memory.set("owner", owner)
+    async with kit_for(settings) as tool_context, Client(build_server(tool_context)) as client:
+        await tool_context.context.key_values.set("owner", owner)
         common = {"owner": owner}
         # A server for strangers shows no plan but its own.
         if "prepare_deposit" in advertised:

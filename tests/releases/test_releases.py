@@ -25,7 +25,7 @@ from scripts.freeze_release.contents import contents
 from scripts.freeze_release.surface import surface, ways_to_serve
 from tests.releases.calls import as_proven, widen_by_calling, working_calls
 from tests.releases.growth import broken_promises
-from webapp.seals import Seals
+from webapp.seals import BoundsSigner
 from webapp.view import plan_view
 
 RELEASES = sorted(
@@ -66,7 +66,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
     async with aclosing(Context(settings, lambda: now)) as context:
         assert kept(await contents(context), expected) == expected
         assert len(await context.plans.newest(1_000)) == len(documents)
-        chain, seals = context.node(31337).chain, Seals(expected["seal_key"])
+        chain, bounds_signer = context.node(31337).chain, BoundsSigner(expected["seal_key"])
         for plan_id, document in documents.items():
             facts = expected[plan_id]
             plan = await context.plans.by_link(facts["link"])
@@ -75,9 +75,9 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
                 assert kept(json.loads(plan.model_dump_json()), written) == written
             shown = {
                 report(Followed(plan), lambda _: chain).status,
-                plan_view(Followed(plan), None, lambda _: chain, seals, now, 0, Prices(), ())[
-                    "status"
-                ],
+                plan_view(
+                    Followed(plan), None, lambda _: chain, bounds_signer, now, 0, Prices(), ()
+                )["status"],
                 plan_record(plan, []).status,
                 spreadsheet_row(plan)["status"],
             }

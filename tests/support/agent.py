@@ -25,8 +25,8 @@ class Clock:
 
 
 class Agent:
-    def __init__(self, client, http, kit=None, clock=None):
-        self.client, self.http, self.kit, self.clock = client, http, kit, clock
+    def __init__(self, client, http, tool_context=None, clock=None):
+        self.client, self.http, self.tool_context, self.clock = client, http, tool_context, clock
 
     async def call(self, tool, **arguments):
         result = await self.client.call_tool(tool, arguments)
@@ -67,11 +67,11 @@ class Agent:
 async def in_process_agent(environment, client_options):
     clock = Clock()
     async with (
-        running(load_settings(environment), clock) as kit,
-        Client(build_server(kit), **client_options) as client,
+        running(load_settings(environment), clock) as tool_context,
+        Client(build_server(tool_context), **client_options) as client,
         httpx.AsyncClient(timeout=30) as http,
     ):
-        yield Agent(client, http, kit, clock)
+        yield Agent(client, http, tool_context, clock)
 
 
 @asynccontextmanager

@@ -55,13 +55,13 @@ async def test_the_console_s_link_or_a_signing_link_lets_a_browser_in(agent):
         assert (cookie["path"], cookie["max-age"]) == ("/api/console", str(ACCESS_SECONDS))
         assert await statuses(origin, f"{cookie.key}={cookie.value}", key) == LET_IN
 
-    connect = await agent.kit.context.connections.open()
+    connect = await agent.tool_context.context.connections.open()
     for token in ("", url[-32:-1], connect.nonce, key):
         refused = await post(origin, "enter", {"token": token})
         assert (refused.status_code, refused.headers.get("set-cookie")) == (404, None)
     page = await agent.http.get(url)
     assert "set-cookie" not in page.headers
-    assert await agent.kit.context.owner() not in page.text
+    assert await agent.tool_context.context.owner() not in page.text
 
 
 async def test_an_old_signing_link_lets_nobody_in(agent):
@@ -72,7 +72,10 @@ async def test_an_old_signing_link_lets_nobody_in(agent):
 
 async def test_a_missing_forged_or_expired_cookie_and_a_cookie_alone(agent):
     origin, cookie, key = await enter(await console_url(agent))
-    real, seal_key = f"{cookie.key}={cookie.value}", await agent.kit.context.memory.seal_key()
+    real, seal_key = (
+        f"{cookie.key}={cookie.value}",
+        await agent.tool_context.context.key_values.seal_key(),
+    )
     forged = [
         "rubbish",
         URLSafeSerializer("another key", salt="console:cookie").dumps(2**40),
@@ -122,7 +125,7 @@ async def test_revoking_ends_every_link_and_key_from_before(start_agent):
 
 
 async def test_released_links_last_until_revoked_and_each_revocation_is_new(agent, chain):
-    tokens = ConsoleTokens(agent.kit.context.memory, "a key")
+    tokens = ConsoleTokens(agent.tool_context.context.key_values, "a key")
     owners = (chain.owner, chain.stranger, None)
     released = [console_token("a key", owner) for owner in owners]
     assert [await tokens.current(owner) for owner in owners] == released

@@ -32,7 +32,7 @@ async def test_no_run_of_drafts_buries_a_signed_or_half_done_plan(start_agent, c
     theirs = await earlier.deposit("5")
     await sign(earlier, chain, theirs)
     agent = await start_agent(WETINK_DATABASE_URL="")
-    context = agent.kit.context
+    context = agent.tool_context.context
     hold_shares(chain, 100 * USDC, chain.addresses.vault)
     vaults = {"from_vault": "sbVault", "to_vault": "sbUSD"}
     move = await agent.call("prepare_move", chain=31337, amount="50", **vaults)
@@ -81,7 +81,7 @@ async def test_the_signed_list_does_not_wait_for_a_hanging_node(
     # Well before the node's own time-out, or the background's next look unprompted.
     async with asyncio.timeout(8):
         while True:
-            (row,) = (await console_plans.signed(agent.kit.context))["plans"]
+            (row,) = (await console_plans.signed(agent.tool_context.context))["plans"]
             if row["notes"]:
                 break
             await asyncio.sleep(0.1)
@@ -92,7 +92,7 @@ async def test_the_signed_list_does_not_wait_for_a_hanging_node(
 async def test_an_eth_deposit_and_withdrawal_show_their_amounts(agent, chain):
     async def moved(plan):
         await sign(agent, chain, plan)
-        rows = (await console_plans.signed(agent.kit.context))["plans"][0]["moved"]
+        rows = (await console_plans.signed(agent.tool_context.context))["plans"][0]["moved"]
         return [(each["actual"], each["promised"]) for each in rows]
 
     in_eth = {"vault": "sbETH", "token": "ETH"}
@@ -111,8 +111,8 @@ async def test_a_draft_that_may_have_been_sent_by_hand_is_in_the_signed_list(
     proxy = new_proxy()
     agent = await start_agent(WETINK_RPC_31337=proxy.url)
     plan = await agent.deposit()
-    assert (await console_plans.signed(agent.kit.context))["plans"] == []
+    assert (await console_plans.signed(agent.tool_context.context))["plans"] == []
     proxy.overrides["*"] = lambda _: rpc_error(-32000, "down")
     agent.clock.ahead = PLAN_SECONDS + 1
-    (row,) = (await console_plans.signed(agent.kit.context))["plans"]
+    (row,) = (await console_plans.signed(agent.tool_context.context))["plans"]
     assert (row["id"], row["status"]) == (plan["plan_id"], "unknown")

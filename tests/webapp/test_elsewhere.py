@@ -3,7 +3,7 @@
 import socket
 
 from planner.config.settings import load_settings
-from planner.tools.door import SSH_PORTS, USUAL_PORT, door_to
+from planner.tools.door import SSH_PORTS, USUAL_PORT, page_origin_for
 from tests.support.agent import owned_by_task
 from tests.support.caller import Caller
 from tests.support.hosting import remote_agent
@@ -26,7 +26,7 @@ async def test_over_ssh_each_link_comes_with_its_tunnel(start_agent, world, tmp_
 
     laptop = await start_agent(WETINK_STATE_DIR=str(tmp_path / "laptop"))
     assert (await laptop.call("wallet_status"))["ssh_command"] is None
-    caller.origin = (await laptop.kit.door()).origin
+    caller.origin = (await laptop.tool_context.page_origin()).origin
     refusal = (await caller.post("view")).json()
     assert (
         f"another Wetink made it. You have reached the one on {socket.gethostname()}"
@@ -37,10 +37,10 @@ async def test_over_ssh_each_link_comes_with_its_tunnel(start_agent, world, tmp_
 
 def test_the_usual_port_is_tunnelled_to_one_that_the_laptop_has_free(environment):
     login = {"SSH_CONNECTION": "::1 50000 2001:db8::9 22", "USER": "a; rm"}
-    door = door_to(load_settings(environment | login), USUAL_PORT)
-    near = int(door.origin.rpartition(":")[2])
+    page_origin = page_origin_for(load_settings(environment | login), USUAL_PORT)
+    near = int(page_origin.origin.rpartition(":")[2])
     assert near in SSH_PORTS
-    assert door.ssh_command == f"ssh -L {near}:127.0.0.1:8737 -N 'a; rm@2001:db8::9'"
+    assert page_origin.ssh_command == f"ssh -L {near}:127.0.0.1:8737 -N 'a; rm@2001:db8::9'"
 
 
 async def test_serve_offers_one_person_s_tools_and_open_finds_it(environment, chain, owner):

@@ -59,7 +59,7 @@ async def site(agent, environment, chain):
     caller = await agent.caller(await agent.deposit())
     fields = await caller.consent() | {
         "token": caller.token,
-        "nonce": (await agent.kit.context.connections.open()).nonce,
+        "nonce": (await agent.tool_context.context.connections.open()).nonce,
         "address": chain.stranger,
         "attempt": "none",
         "secret": "none",
@@ -75,7 +75,7 @@ async def site(agent, environment, chain):
         headers={"origin": caller.origin},
     )
     fields["key"] = entered.json()["key"]
-    app = await build_app(agent.kit.context, agent.kit.follower)
+    app = await build_app(agent.tool_context.context, agent.tool_context.follower)
     api = get_openapi(title="", version="0", routes=app.routes)
     payment = {"from": chain.owner, "to": chain.stranger, "value": "0x1"}
     bodies = {RELAY: {"chain_id": 31337, "method": "eth_sendTransaction", "params": [payment]}}
@@ -204,7 +204,7 @@ async def test_a_get_changes_nothing(site):
 )
 async def test_the_demo_wallet_is_served_for_sandbox_chains_only(chains, served, start_agent):
     agent = await start_agent(WETINK_CHAINS=chains)
-    site = Site(agent.http, (await agent.kit.door()).origin, [], {})
+    site = Site(agent.http, (await agent.tool_context.page_origin()).origin, [], {})
     for page in ("/sign", "/connect"):
         assert ("/sandbox/" in (await agent.http.get(site.origin + page)).text) == served
     script = await agent.http.get(f"{site.origin}/sandbox/wallet.js")

@@ -9,7 +9,7 @@ import httpx
 import pytest
 from filelock import FileLock
 
-from planner.tools import door
+from planner.tools import page_origin
 from tests.support.agent import in_process_agent
 from tests.support.caller import Caller
 from tests.wetink.command import WETINK, started
@@ -94,29 +94,29 @@ async def test_with_no_setting_the_usual_port_is_taken_if_free(
     config.write_text(world.config.read_text().replace("port = 0\n", ""))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         usual = probe.getsockname()[1]
-    monkeypatch.setattr(door, "USUAL_PORT", usual)
+    monkeypatch.setattr(page_origin, "USUAL_PORT", usual)
 
     ports = []
     for folder in ("first", "second"):
         agent = await start_agent(
             WETINK_CONFIG=str(config), WETINK_STATE_DIR=str(tmp_path / folder)
         )
-        ports.append(port_of((await agent.kit.door()).origin))
+        ports.append(port_of((await agent.tool_context.page_origin()).origin))
     assert ports[0] == usual != ports[1]
 
 
 async def test_a_cancelled_wait_for_the_port_holds_nobody_up(environment, start_agent):
     lock = FileLock(Path(environment["WETINK_STATE_DIR"]) / "port.lock")
     holder = await start_agent()
-    origin = (await holder.kit.door()).origin
+    origin = (await holder.tool_context.page_origin()).origin
     standby = await start_agent()
-    await standby.kit.door()
+    await standby.tool_context.page_origin()
 
     with lock.acquire(timeout=5), pytest.raises(TimeoutError):
-        await asyncio.wait_for(standby.kit.door(), 0.1)
+        await asyncio.wait_for(standby.tool_context.page_origin(), 0.1)
     await asyncio.sleep(0.2)
     await asyncio.to_thread(lambda: lock.acquire(timeout=5) and lock.release())
-    assert (await standby.kit.door()).origin == origin
+    assert (await standby.tool_context.page_origin()).origin == origin
 
 
 async def test_a_process_stuck_choosing_the_port_gives_an_error_not_a_hang(

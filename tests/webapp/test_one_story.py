@@ -55,7 +55,7 @@ async def test_a_balance_that_fell_is_said_and_then_stops_both(agent, chain):
 
 
 async def test_a_label_that_was_saved_again_does_not_name_its_old_address(agent, chain):
-    context = agent.kit.context
+    context = agent.tool_context.context
     await save_receiver(context, "Kraken", chain.stranger, 31337)
     request = {"chain": 31337, "to_chain": 31337, "amount": "5", "receiver": "Kraken"}
     caller = await agent.caller(await agent.call("prepare_cash_out", **request))
@@ -168,7 +168,7 @@ async def test_money_that_has_left_the_wallet_is_not_said_to_be_there(agent, cha
 
 
 async def test_a_lasting_halt_is_final_in_chat_and_in_the_console(agent, chain):
-    context, here = agent.kit.context, {"chain": 31337, "to_chain": 31337}
+    context, here = agent.tool_context.context, {"chain": 31337, "to_chain": 31337}
     await save_receiver(context, "Kraken", chain.stranger, 31337)
     plan = await agent.call("prepare_cash_out", amount="5", receiver="Kraken", **here)
     caller = await agent.caller(plan)

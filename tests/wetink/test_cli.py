@@ -131,7 +131,7 @@ async def test_sandbox_prints_a_usable_config_and_leaves_nothing(stop, scratch, 
         agent = await start_agent(WETINK_CONFIG=facts["config"], WETINK_OWNER="")
         status = await agent.call("wallet_status")
         assert (status["mode"], status["owner"]) == ("write", None)
-        await agent.kit.context.connections.link(facts["owner"])
+        await agent.tool_context.context.connections.link(facts["owner"])
         for each in facts["chains"]:
             plan = await agent.deposit(chain=each["chain_id"])
             assert plan["simulation"]["status"] == "passed"

@@ -14,7 +14,7 @@ HOSTILE = '=HYPERLINK("x");@SUM(1) [red]a[/b] \x1b[2J\x9b\u202e\r\n+1'
 
 
 async def copy_of(agent, envelope, number, summary="A copy", **changes):
-    store = agent.kit.context.plans
+    store = agent.tool_context.context.plans
     plan = await store.get(envelope["plan_id"])
     baseline = plan.baseline.model_copy(update={"summary": summary})
     changes |= {"id": f"plan_{number}", "link_token": f"secret{number}", "baseline": baseline}
@@ -25,7 +25,7 @@ async def test_plans_are_listed_shown_and_exported_with_no_secret(agent, chain, 
     plan = await agent.deposit("1000.000001")
     await copy_of(agent, plan, 1, HOSTILE)
     hashes = await sign(agent, chain, plan)
-    stored = await agent.kit.context.plans.get(plan["plan_id"])
+    stored = await agent.tool_context.context.plans.get(plan["plan_id"])
     secrets = ["secret1", stored.link_token, *(each.secret_digest for each in stored.attempts)]
 
     async def plans(*arguments):
@@ -70,7 +70,7 @@ async def test_an_empty_store_and_bad_arguments(environment):
 async def test_an_export_pages_through_every_plan_as_it_stands_today(agent, monkeypatch):
     monkeypatch.setattr(paging, "PAGE_PLANS", 2)
     # Under review, no calldata leaves, and so time alone expires it.
-    plan, store = await agent.deposit(slippage_bps=200), agent.kit.context.plans
+    plan, store = await agent.deposit(slippage_bps=200), agent.tool_context.context.plans
     for number in range(5):
         await copy_of(agent, plan, number)
     agent.clock.ahead = 86_400

@@ -6,7 +6,7 @@ from planner.chain.abi import to_hex
 from planner.config.catalog import Chain
 from planner.plans.approvals import approval_steps
 from planner.plans.draft import Build, PlanWarning, Step, Terms
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.plans.moving import join_legs
 from planner.plans.summary import summarise
 from planner.values import Call, Token
@@ -19,7 +19,7 @@ from planner.venues.autopools.sequences import Sequence
 from planner.venues.autopools.warnings import lacks_rewarder, pool_warnings
 
 
-def build(quote: Quote, intent: Intent, terms: Terms) -> Build:
+def build(quote: Quote, intent: VaultIntent, terms: Terms) -> Build:
     if quote.swap and intent.action == "deposit" and intent.paid_in.is_native:
         return _wrap_first(quote, quote.swap.sell, intent, terms)
     warnings, deadline = pool_warnings(quote, intent), _deadline(quote, terms)
@@ -38,7 +38,9 @@ def build(quote: Quote, intent: Intent, terms: Terms) -> Build:
     return _build([quote], intent, sequence, deadline, warnings)
 
 
-def build_move(source: Quote, target: Quote, carried: int, intent: Intent, terms: Terms) -> Build:
+def build_move(
+    source: Quote, target: Quote, carried: int, intent: VaultIntent, terms: Terms
+) -> Build:
     out, into = intent.halves(carried)
     warnings = dict.fromkeys([*pool_warnings(source, out), *pool_warnings(target, into)])
     quoted = None not in (source.preview, target.preview) and not lacks_rewarder(target, into)
@@ -73,7 +75,7 @@ def _deadline(quote: Quote, terms: Terms) -> int:
     return terms.deadline_by(quote.ends_at) if quote.ends_at else terms.deadline
 
 
-def _wrap_first(quote: Quote, wrapped: Token, intent: Intent, terms: Terms) -> Build:
+def _wrap_first(quote: Quote, wrapped: Token, intent: VaultIntent, terms: Terms) -> Build:
     """The router delegatecalls a swapper that is not payable, so a call with ETH cannot swap."""
     chain, sequence = quote.chain, sequences.wrap(quote, wrapped, intent)
     step = router_step(chain, [quote.layout], "wrap", intent.owner, sequence, terms.deadline)
@@ -87,7 +89,7 @@ def _in_order(steps: Iterable[Step]) -> tuple[Step, ...]:
     return tuple(sorted(steps, key=lambda step: step.id))
 
 
-def _unstake_steps(quote: Quote, intent: Intent, deadline: int) -> Iterator[Step]:
+def _unstake_steps(quote: Quote, intent: VaultIntent, deadline: int) -> Iterator[Step]:
     """One for each rewarder that it draws on."""
     chain, layout, owner = quote.chain, quote.layout, intent.owner
     for draw in sequences.draws(quote, intent.shares or 0):
@@ -115,7 +117,7 @@ def _unstake_ahead(quote: Quote, owner: str, sequence: Sequence) -> Iterator[Ste
 
 def _build(
     quotes: list[Quote],
-    intent: Intent,
+    intent: VaultIntent,
     sequence: Sequence | None,
     deadline: int,
     warnings: Iterable[PlanWarning],

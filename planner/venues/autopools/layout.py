@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from planner.chain.abi import checksum
-from planner.chain.guesses import Look
+from planner.chain.guesses import ReadSet
 from planner.chain.multicall import Read
 from planner.config.catalog import ContractName
 from planner.values import ZERO_ADDRESS, Token
@@ -47,11 +47,11 @@ class Layout:
         return (self.pool, *self.rewarders)
 
 
-def registry(look: Look) -> str:
+def registry(look: ReadSet) -> str:
     return look.chain.contracts[REGISTRY_SETTING]
 
 
-def layout_of(look: Look, pool: str, seen: Seen = ()) -> Layout | None:
+def layout_of(look: ReadSet, pool: str, seen: Seen = ()) -> Layout | None:
     router, pools = (look(Read(registry(look), each)) for each in (abi.ROUTER, abi.POOL_REGISTRY))
     tokens, rewarder = tokens_of(look, pool), look(Read(pool, abi.REWARDER))
     past = _past_rewarders(look, pool, seen)
@@ -62,13 +62,13 @@ def layout_of(look: Look, pool: str, seen: Seen = ()) -> Layout | None:
     return Layout(router, pools, staking, tokens.asset, tokens.share, past, registered is not False)
 
 
-def _past_rewarders(look: Look, pool: str, seen: Seen) -> tuple[str, ...]:
+def _past_rewarders(look: ReadSet, pool: str, seen: Seen) -> tuple[str, ...]:
     past = set(map(checksum, look(Read(pool, abi.PAST_REWARDERS)) or ()))
     past |= {it for of, it in seen if of == pool and look(Read(pool, abi.IS_PAST_REWARDER, (it,)))}
     # A pool can name any address, and one that holds none of its shares must not stop an exit.
     return tuple(it for it in sorted(past) if look(Read(it, abi.STAKING_TOKEN)) == pool)
 
 
-def wrapped(look: Look, token: Token) -> Token | None:
+def wrapped(look: ReadSet, token: Token) -> Token | None:
     """The token itself, or for the chain's coin the WETH that the router wraps it into."""
     return look.token(look(Read(registry(look), abi.WETH))) if token.is_native else token

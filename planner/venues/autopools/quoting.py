@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from planner.chain import erc4626
 from planner.chain.abi import to_hex
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Head
 from planner.chain.node import Node, RevertedError
 from planner.errors import WetinkError
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Call, Token, less
 from planner.venues.autopools import reads, swaps
 from planner.venues.autopools.layout import Layout, Seen, layout_of, wrapped
@@ -23,9 +23,9 @@ QUOTED_CALL_SECONDS = 5 * 60
 
 
 async def gather_quote(
-    guesses: Guesses, node: Node, intent: Intent, seen: Seen = ()
+    speculative: SpeculativeReads, node: Node, intent: VaultIntent, seen: Seen = ()
 ) -> tuple[Head, Quote]:
-    head, quote, token = await _read(guesses, node, intent, seen)
+    head, quote, token = await _read(speculative, node, intent, seen)
     layout = quote.layout
     if token != layout.asset and (intent.action == "deposit" or quote.preview):
         if intent.action == "deposit":
@@ -38,11 +38,13 @@ async def gather_quote(
         swap = await swaps.fetch_swap(node, layout.router, *trade, intent.slippage_bps)
         # The chain's coin is wrapped before a swap, so it is the wrapped one that is spent.
         spending = intent.paid_with(token) if intent.action == "deposit" else intent
-        head, quote, _ = await _read(guesses, node, spending, seen, swap)
+        head, quote, _ = await _read(speculative, node, spending, seen, swap)
     elif intent.shares and intent.action == "withdraw" and quote.preview and quote.idle is not None:
         shortfall = (quote.middle or quote.preview) - quote.idle
         routes = (
-            await find_routes(guesses, node, layout, intent, shortfall) if shortfall > 0 else None
+            await find_routes(speculative, node, layout, intent, shortfall)
+            if shortfall > 0
+            else None
         )
         if routes and routes.assets > quote.preview:
             quote = replace(quote, routes=routes, preview=routes.assets)
@@ -51,20 +53,24 @@ async def gather_quote(
     return head, quote
 
 
-def require_layout(look: Look, pool: str, seen: Seen = ()) -> Layout:
+def require_layout(look: ReadSet, pool: str, seen: Seen = ()) -> Layout:
     if layout := layout_of(look, pool, seen):
         return layout
     raise not_a_vault(look.chain, pool, "an Autopool")
 
 
 async def _read(
-    guesses: Guesses, node: Node, intent: Intent, seen: Seen, swap: swaps.Swap | None = None
+    speculative: SpeculativeReads,
+    node: Node,
+    intent: VaultIntent,
+    seen: Seen,
+    swap: swaps.Swap | None = None,
 ) -> tuple[Head, Quote, Token]:
     """The quote, and the token that the router takes in or pays out before any unwrapping."""
     buys_assets = swap is not None and intent.action == "deposit"
     size = swap.buy_amount if swap and buys_assets else intent.amount or intent.shares or 0
 
-    def ask(look: Look) -> Token | None:
+    def ask(look: ReadSet) -> Token | None:
         layout = layout_of(look, intent.vault, seen)
         look.want(*(reads.quote_reads(layout, intent, size) if layout else ()))
         look.want(*(swaps.check_reads(look, swap) if swap else ()))
@@ -72,7 +78,7 @@ async def _read(
             return wrapped(look, intent.token)
         return layout.asset if layout else None
 
-    look, readings = await guesses.read(node, intent.owner, ask)
+    look, readings = await speculative.read(node, intent.owner, ask)
     layout = require_layout(look, intent.vault, seen)
     quote = reads.quote(node.chain, layout, intent, size, readings)
     token = ask(look)
@@ -86,7 +92,7 @@ async def _read(
     return readings.head, quote, token
 
 
-async def _tried_exit(node: Node, layout: Layout, intent: Intent, head: Head) -> int | None:
+async def _tried_exit(node: Node, layout: Layout, intent: VaultIntent, head: Head) -> int | None:
     """A preview can revert inside Balancer V3 where the exit works, so a dry run stands in for it.
 
     Staked shares are the rewarder's to redeem, at the same price.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
@@ -65,7 +65,7 @@ def holdings(layout: Layout, holder: str, readings: Readings) -> Holdings:
     return Holdings(assets, wallet, sum(staked), past)
 
 
-def quote_reads(layout: Layout, intent: Intent, size: int) -> list[Read]:
+def quote_reads(layout: Layout, intent: VaultIntent, size: int) -> list[Read]:
     """`size` is the intent's own, or for a deposit by swap the assets that the swap buys."""
     spent = _spent(layout, intent)
     return [
@@ -77,7 +77,9 @@ def quote_reads(layout: Layout, intent: Intent, size: int) -> list[Read]:
     ]
 
 
-def quote(chain: Chain, layout: Layout, intent: Intent, size: int, readings: Readings) -> Quote:
+def quote(
+    chain: Chain, layout: Layout, intent: VaultIntent, size: int, readings: Readings
+) -> Quote:
     allowance, funds = 0, readings.head.native_balance
     if not _spent(layout, intent).is_native:
         allowance, funds = (readings[read] for read in _spending_reads(layout, intent))
@@ -101,11 +103,11 @@ def quote(chain: Chain, layout: Layout, intent: Intent, size: int, readings: Rea
     )
 
 
-def _spent(layout: Layout, intent: Intent) -> Token:
+def _spent(layout: Layout, intent: VaultIntent) -> Token:
     return (intent.token or layout.asset) if intent.action == "deposit" else layout.share
 
 
-def _spending_reads(layout: Layout, intent: Intent) -> list[Read]:
+def _spending_reads(layout: Layout, intent: VaultIntent) -> list[Read]:
     spent = _spent(layout, intent)
     return [
         allowance_read(spent, intent.owner, layout.router),
@@ -113,7 +115,7 @@ def _spending_reads(layout: Layout, intent: Intent) -> list[Read]:
     ]
 
 
-def _priced_reads(layout: Layout, intent: Intent, size: int) -> list[Read]:
+def _priced_reads(layout: Layout, intent: VaultIntent, size: int) -> list[Read]:
     return priced_reads(intent, size, layout.router if intent.stake else intent.receiver)
 
 

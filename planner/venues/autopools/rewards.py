@@ -9,7 +9,7 @@ from collections.abc import Sequence as Many
 from dataclasses import dataclass
 
 from planner.chain.abi import checksum
-from planner.chain.guesses import Look
+from planner.chain.guesses import ReadSet
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
 from planner.plans.draft import Build, Effect, Step, Terms, warning
@@ -34,7 +34,9 @@ class Due:
     reward: Reward
 
 
-def reward_reads(look: Look, layout: Layout, holder: str) -> list[tuple[str, Token | None, Read]]:
+def reward_reads(
+    look: ReadSet, layout: Layout, holder: str
+) -> list[tuple[str, Token | None, Read]]:
     """For each rewarder, its own reward and then each extra one."""
     look(Read(registry(look), abi.TOKE))
     found = [
@@ -47,13 +49,13 @@ def reward_reads(look: Look, layout: Layout, holder: str) -> list[tuple[str, Tok
     return found
 
 
-def balance_reads(look: Look, layout: Layout, holder: str) -> dict[Token, Read]:
+def balance_reads(look: ReadSet, layout: Layout, holder: str) -> dict[Token, Read]:
     """For what has been claimed, and lies in the wallet."""
     paid = (token for _, token, _ in reward_reads(look, layout, holder))
     return {token: balance_read(token.address, holder) for token in paid if token}
 
 
-def dues(look: Look, layout: Layout, holder: str, readings: Readings) -> list[Due] | None:
+def dues(look: ReadSet, layout: Layout, holder: str, readings: Readings) -> list[Due] | None:
     if any(readings.get(Read(each, abi.EXTRA_REWARDS)) is None for each in layout.rewarders):
         return None
     toke, found = readings.get(Read(registry(look), abi.TOKE)), []

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from planner.chain.abi import checksum, to_bytes, to_hex
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Read, Readings
 from planner.chain.node import Node, RevertedError
 from planner.chain.records import Account, Data, Record
 from planner.errors import WetinkError
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Call, more
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
@@ -44,14 +44,14 @@ class Routes:
 
 
 async def find_routes(
-    guesses: Guesses, node: Node, layout: Layout, intent: Intent, shortfall: int
+    speculative: SpeculativeReads, node: Node, layout: Layout, intent: VaultIntent, shortfall: int
 ) -> Routes | None:
     """`shortfall` is the part of the exit that idle assets do not cover."""
     # The router previews routes for a dropped pool, but will not redeem by them.
     if not layout.registered:
         return None
     with suppress(WetinkError):
-        look, readings = await guesses.read(
+        look, readings = await speculative.read(
             node, intent.owner, lambda look: look.want(*chain(*_destinations(look, layout)))
         )
         sales = _sales(_destinations(look, layout), readings, shortfall)
@@ -62,7 +62,7 @@ async def find_routes(
     return None
 
 
-def _destinations(look: Look, layout: Layout) -> list[tuple[Read, Read, Read]]:
+def _destinations(look: ReadSet, layout: Layout) -> list[tuple[Read, Read, Read]]:
     return [
         (
             Read(layout.pool, abi.DESTINATION_INFO, (destination,)),
@@ -119,7 +119,7 @@ async def _fetch(
 
 
 async def _preview(
-    node: Node, layout: Layout, intent: Intent, routes: tuple[Route, ...]
+    node: Node, layout: Layout, intent: VaultIntent, routes: tuple[Route, ...]
 ) -> int | None:
     """This preview always reverts, with its answer in the error."""
     data = abi.PREVIEW_WITH_ROUTES.encode(layout.pool, intent.shares, routes)

@@ -6,9 +6,9 @@ A sequence is always one multicall, and ends by emptying the router: anyone can 
 from dataclasses import dataclass, replace
 
 from planner.chain.abi import address_topic
-from planner.plans.draft import Effect, Terms, Witness
+from planner.plans.draft import Effect, LogFilter, Terms
 from planner.plans.effects import receiving, spending, transfer_between
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import MAX_UINT256, Token, less
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
@@ -39,7 +39,7 @@ class Sequence:
         return replace(self, calls=[*self.calls, *calls], effects=[*self.effects, *effects])
 
 
-def wrap(quote: Quote, wrapped: Token, intent: Intent) -> Sequence:
+def wrap(quote: Quote, wrapped: Token, intent: VaultIntent) -> Sequence:
     """Through the router, for a deadline and a Transfer log: WETH9's own `deposit` has neither."""
     router, owner, amount = quote.layout.router, intent.owner, intent.amount or 0
     spend = spending(intent.paid_in, owner, router, amount, available=quote.coins)
@@ -50,7 +50,7 @@ def wrap(quote: Quote, wrapped: Token, intent: Intent) -> Sequence:
     )
 
 
-def deposit(quote: Quote, intent: Intent, terms: Terms, deadline: int) -> Sequence:
+def deposit(quote: Quote, intent: VaultIntent, terms: Terms, deadline: int) -> Sequence:
     layout, swap, amount = quote.layout, quote.swap, intent.amount or 0
     token = intent.token or layout.asset
     spend = spending(token, intent.owner, layout.router, amount, available=quote.funds)
@@ -64,7 +64,7 @@ def deposit(quote: Quote, intent: Intent, terms: Terms, deadline: int) -> Sequen
     return _return_rest(_enter(swapped, quote, intent, terms), swap.sell, intent.owner, 0)
 
 
-def withdraw(quote: Quote, intent: Intent, terms: Terms, deadline: int) -> Sequence:
+def withdraw(quote: Quote, intent: VaultIntent, terms: Terms, deadline: int) -> Sequence:
     layout, swap, token, to = quote.layout, quote.swap, intent.token, intent.receiver
     size = _size(quote, intent, terms)
     if token is None:
@@ -88,13 +88,13 @@ def withdraw(quote: Quote, intent: Intent, terms: Terms, deadline: int) -> Seque
     return _return_rest(left, layout.asset, intent.owner, max(0, size.assets - swap.sell_amount))
 
 
-def move(source: Quote, target: Quote, intent: Intent, terms: Terms) -> Sequence:
+def move(source: Quote, target: Quote, intent: VaultIntent, terms: Terms) -> Sequence:
     out, into = intent.halves(0)
     left = _leave(source, out, _size(source, out, terms), source.layout.router)
     return _enter(left, target, into, terms)
 
 
-def stake(quote: Quote, intent: Intent) -> Sequence:
+def stake(quote: Quote, intent: VaultIntent) -> Sequence:
     layout, shares = quote.layout, intent.shares or 0
     spend = spending(
         layout.share, intent.owner, layout.router, shares, available=quote.holdings.wallet_shares
@@ -127,7 +127,9 @@ def unstake(layout: Layout, owner: str, draw: Draw) -> Sequence:
         party=draw.rewarder,
         limit=draw.shares,
         expected=draw.shares,
-        witness=Witness(emitter=draw.rewarder, topics=(abi.WITHDRAWN_TOPIC, address_topic(owner))),
+        witness=LogFilter(
+            emitter=draw.rewarder, topics=(abi.WITHDRAWN_TOPIC, address_topic(owner))
+        ),
         ledgers=(draw.rewarder,),
         available=draw.available,
         note="of your staked shares",
@@ -144,12 +146,12 @@ def unstaked(layout: Layout, owner: str, draw: Draw) -> Effect:
     return back.model_copy(update={"origin": draw.rewarder, "witness": witness})
 
 
-def _size(quote: Quote, intent: Intent, terms: Terms) -> Exit:
+def _size(quote: Quote, intent: VaultIntent, terms: Terms) -> Exit:
     return size_exit(intent, quote.preview or 0, quote.holdings.shares, terms)
 
 
 def _enter(
-    before: Sequence, quote: Quote, intent: Intent, terms: Terms, amount: int | None = None
+    before: Sequence, quote: Quote, intent: VaultIntent, terms: Terms, amount: int | None = None
 ) -> Sequence:
     """Deposits `amount`, or with None whatever the calls before have left in the router."""
     layout, shares = quote.layout, quote.preview or 0
@@ -169,7 +171,7 @@ def _enter(
     )
 
 
-def _leave(quote: Quote, intent: Intent, size: Exit, to: str) -> Sequence:
+def _leave(quote: Quote, intent: VaultIntent, size: Exit, to: str) -> Sequence:
     layout, held, pool = quote.layout, quote.holdings, quote.layout.pool
     drawn = draws(quote, min(max(0, size.most_shares - held.wallet_shares), held.staked_shares))
     if intent.shares is None:
@@ -206,7 +208,7 @@ def _staked(layout: Layout, owner: str, expected: int, least: int) -> Effect:
         owner,
         expected,
         least,
-        witness=Witness(emitter=layout.rewarder, topics=(abi.STAKED_TOPIC, address_topic(owner))),
+        witness=LogFilter(emitter=layout.rewarder, topics=(abi.STAKED_TOPIC, address_topic(owner))),
         ledgers=layout.share_ledgers,
         note="staked for rewards",
     )

@@ -11,14 +11,14 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from planner.chain.abi import to_bytes
-from planner.chain.guesses import Look
+from planner.chain.guesses import ReadSet
 from planner.chain.multicall import Read, Readings
 from planner.chain.node import Node
 from planner.chain.prices import convert, price_reads
 from planner.chain.records import Account, Data, Record
 from planner.errors import WetinkError
 from planner.plans.draft import PlanWarning, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.text import percent
 from planner.values import BPS, Token
 from planner.venues.autopools import abi
@@ -58,7 +58,7 @@ class Swap:
     fair_amount: int | None = None
 
 
-def exit_share(intent: Intent) -> int:
+def exit_share(intent: VaultIntent) -> int:
     """The part of the slippage that a redemption may use before its swap, which gets the rest."""
     return intent.slippage_bps // 2 if intent.shares else 0
 
@@ -96,13 +96,13 @@ def _is_refusal(response: httpx.Response) -> bool:
     return response.status_code in REFUSALS or bool(NO_ROUTE.search(response.text[:2_000]))
 
 
-def check_reads(look: Look, swap: Swap) -> list[Read]:
+def check_reads(look: ReadSet, swap: Swap) -> list[Read]:
     swappers = look(Read(registry(look), abi.SWAPPER_REGISTRY))
     registered = [Read(swappers, abi.IS_REGISTERED, (swap.swapper,))] if swappers else []
     return [*registered, *price_reads(look.chain)]
 
 
-def checked(look: Look, swap: Swap, readings: Readings) -> Swap:
+def checked(look: ReadSet, swap: Swap, readings: Readings) -> Swap:
     # By the last block: a clock that is a few minutes fast must not make every quote look old.
     if swap.expires_at < readings.head.timestamp + LEAST_QUOTE_SECONDS:
         message = "The swap service sent a quote that has already run out."

@@ -1,7 +1,7 @@
 """The Autopool contracts that no config names, at which a payment would be lost."""
 
 from planner.chain.abi import checksum
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Read
 from planner.chain.node import Node
 from planner.values import ZERO_ADDRESS
@@ -12,11 +12,11 @@ from planner.venues.autopools.layout import REGISTRY_SETTING, registry
 async def trap_at(node: Node, address: str) -> str | None:
     if REGISTRY_SETTING not in node.chain.contracts:
         return None
-    look, _ = await Guesses().read(node, ZERO_ADDRESS, lambda look: _names(look, address))
+    look, _ = await SpeculativeReads().read(node, ZERO_ADDRESS, lambda look: _names(look, address))
     return _names(look, address).get(address)
 
 
-def _names(look: Look, address: str) -> dict[str, str]:
+def _names(look: ReadSet, address: str) -> dict[str, str]:
     router, pools = (look(Read(registry(look), each)) for each in (abi.ROUTER, abi.POOL_REGISTRY))
     listed = [each.address for each in look.chain.vaults if each.venue == "autopools"]
     rewarders = [it for pool in listed if (it := look(Read(pool, abi.REWARDER)))]

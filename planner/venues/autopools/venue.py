@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Head, Readings
 from planner.chain.node import Node
 from planner.errors import WetinkError
-from planner.plans.intents import ClaimIntent, Intent
+from planner.plans.intents import ClaimIntent, VaultIntent
 from planner.store.rewarders import Rewarders
 from planner.values import ZERO_ADDRESS
 from planner.venues.autopools import abi, reads
@@ -32,16 +32,18 @@ class Autopools:
 
     def __init__(self, rewarders: Rewarders) -> None:
         self._rewarders = rewarders
-        self._guesses = Guesses()
+        self._speculative = SpeculativeReads()
         self.insights: Insights = AutopoolInsights()
 
     def serves(self, node: Node) -> bool:
         return REGISTRY_SETTING in node.chain.contracts
 
     async def tokens(self, node: Node, vault: str) -> VaultTokens:
-        look = self._guesses.recall(node)
+        look = self._speculative.recall(node)
         if layout_of(look, vault) is None:
-            look, _ = await self._guesses.read(node, ZERO_ADDRESS, partial(layout_of, pool=vault))
+            look, _ = await self._speculative.read(
+                node, ZERO_ADDRESS, partial(layout_of, pool=vault)
+            )
         return require_layout(look, vault).tokens
 
     async def states(
@@ -49,7 +51,7 @@ class Autopools:
     ) -> dict[str, VaultState]:
         seen = await self._rewarders.on(node.chain.id) if holder else []
 
-        def ask(look: Look) -> list[Layout]:
+        def ask(look: ReadSet) -> list[Layout]:
             layouts = [layout for pool in vaults if (layout := layout_of(look, pool, seen))]
             for layout in layouts:
                 look.want(*reads.status_reads(layout), *size_reads(layout.tokens))
@@ -60,7 +62,7 @@ class Autopools:
                     look.want(*balance_reads(look, layout, holder).values())
             return layouts
 
-        look, readings = await self._guesses.read(node, holder or ZERO_ADDRESS, ask)
+        look, readings = await self._speculative.read(node, holder or ZERO_ADDRESS, ask)
         layouts = ask(look)
         await self._remember(node, layouts)
         return {layout.pool: _state(look, layout, holder, readings) for layout in layouts}
@@ -68,14 +70,14 @@ class Autopools:
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings:
         seen = await self._rewarders.on(node.chain.id)
 
-        def ask(look: Look) -> None:
+        def ask(look: ReadSet) -> None:
             if layout := layout_of(look, vault, seen):
                 look.want(*reads.holding_reads(layout, holder))
 
-        look, readings = await self._guesses.read(node, holder, ask)
+        look, readings = await self._speculative.read(node, holder, ask)
         return reads.holdings(require_layout(look, vault, seen), holder, readings)
 
-    async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
+    async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot:
         if intent.action != "move":
             head, quote = await self._quote(node, intent)
             snapshot = Snapshot(head, partial(build, quote, intent))
@@ -91,12 +93,12 @@ class Autopools:
     ) -> Snapshot:
         seen = await self._rewarders.on(node.chain.id)
 
-        def ask(look: Look) -> None:
+        def ask(look: ReadSet) -> None:
             for pool in intent.vaults:
                 if layout := layout_of(look, pool, seen):
                     reward_reads(look, layout, intent.owner)
 
-        look, readings = await self._guesses.read(node, intent.owner, ask)
+        look, readings = await self._speculative.read(node, intent.owner, ask)
         owed = []
         for layout in (require_layout(look, pool, seen) for pool in intent.vaults):
             if (due := dues(look, layout, intent.owner, readings)) is None:
@@ -105,9 +107,9 @@ class Autopools:
             owed += due
         return Snapshot(readings.head, partial(build_claim, node.chain, owed, intent, done))
 
-    async def _quote(self, node: Node, intent: Intent) -> tuple[Head, reads.Quote]:
+    async def _quote(self, node: Node, intent: VaultIntent) -> tuple[Head, reads.Quote]:
         seen = [] if intent.action == "deposit" else await self._rewarders.on(node.chain.id)
-        head, quote = await gather_quote(self._guesses, node, intent, seen)
+        head, quote = await gather_quote(self._speculative, node, intent, seen)
         await self._remember(node, [quote.layout])
         return head, quote
 
@@ -118,7 +120,7 @@ class Autopools:
         await self._rewarders.add(node.chain.id, pairs)
 
 
-def _state(look: Look, layout: Layout, holder: str | None, readings: Readings) -> VaultState:
+def _state(look: ReadSet, layout: Layout, holder: str | None, readings: Readings) -> VaultState:
     total, price = (readings.get(read) for read in size_reads(layout.tokens))
     state = VaultState(
         layout.tokens,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from planner.plans.draft import PlanWarning, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.venues.autopools.abi import ERRORS
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.swaps import swap_warnings
@@ -12,7 +12,7 @@ from planner.venues.shared import full_warning, impact_warnings, no_quote, statu
 STALE_DEBT_SECONDS = 24 * 60 * 60
 
 
-def pool_warnings(quote: Quote, intent: Intent) -> list[PlanWarning]:
+def pool_warnings(quote: Quote, intent: VaultIntent) -> list[PlanWarning]:
     found = list(status_warnings(quote.status, intent))
     if lacks_rewarder(quote, intent):
         message = f"{intent.share.symbol} has nowhere to stake shares. Use stake: false to deposit."
@@ -34,7 +34,7 @@ def pool_warnings(quote: Quote, intent: Intent) -> list[PlanWarning]:
     return found
 
 
-def lacks_rewarder(quote: Quote, intent: Intent) -> bool:
+def lacks_rewarder(quote: Quote, intent: VaultIntent) -> bool:
     if intent.action == "unstake":
         return not quote.layout.rewarders
     return quote.layout.rewarder is None and (intent.stake or intent.action == "stake")

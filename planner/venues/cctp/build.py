@@ -1,14 +1,14 @@
-"""From a route and a tariff to the burn and the mint. Each is described from its own bytes."""
+"""From a route and its fees to the burn and the mint. Each is described from its own bytes."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 
 from planner.chain.abi import address_topic, checksum, to_hex
 from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, Ceiling, Handoff, PlanWarning, Step, Witness, warning
+from planner.plans.draft import Build, Ceiling, Handoff, LogFilter, PlanWarning, Step, warning
 from planner.plans.effects import receiving, spending, transfer_between
 from planner.plans.intents import CashOutIntent
-from planner.plans.tariff import Tariff
+from planner.plans.tariff import BridgeFees
 from planner.text import duration, percent
 from planner.values import BPS, Call
 from planner.venues.cctp import abi
@@ -20,11 +20,11 @@ MINT_LEG = 2
 
 
 def build(
-    route: Route, tariff: Tariff, intent: CashOutIntent, amount: int, held: int | None
+    route: Route, bridge_fees: BridgeFees, intent: CashOutIntent, amount: int, held: int | None
 ) -> Build:
-    source, usdc, arrives = route.source, intent.token, tariff.net(amount)
-    warnings = (*route.warnings, *_amount_warnings(route, tariff, amount))
-    fees = tariff.fees(usdc, amount)
+    source, usdc, arrives = route.source, intent.token, bridge_fees.net(amount)
+    warnings = (*route.warnings, *_amount_warnings(route, bridge_fees, amount))
+    fees = bridge_fees.fees(usdc, amount)
     if arrives <= 0:
         return Build(summary="", warnings=warnings, fees=fees)
     data = abi.BURN.encode(
@@ -34,7 +34,7 @@ def build(
         usdc.address,
         abi.ANY_CALLER,
         amount - arrives,
-        abi.THRESHOLDS[tariff.speed],
+        abi.THRESHOLDS[bridge_fees.speed],
         abi.FORWARD_HOOK,
     )
     # Only a burn pays the minter, so a fee that a wallet takes in USDC cannot pass for one.
@@ -50,7 +50,7 @@ def build(
         effects=(spend,),
         handoff=Handoff(step_id="mint", after_block=route.destination_head.number),
     )
-    note = f"on {intent.to_chain_name} in {duration(tariff.seconds)}"
+    note = f"on {intent.to_chain_name} in {duration(bridge_fees.seconds)}"
     mint = _mint("mint", route.destination, intent.receiver, arrives, arrives, note)
     approvals = approval_steps(source.chain, intent.owner, spend, route.allowance)
     return Build(summary="", steps=(*approvals, burn, mint), warnings=warnings, fees=fees)
@@ -76,8 +76,10 @@ def mint_step(step_id: str, end: End, message: Message, attestation: bytes) -> S
     return step.model_copy(update={"call": call, "decoded": (words,)})
 
 
-def allowance_warnings(tariff: Tariff, whole: Decimal, left: Decimal | None) -> list[PlanWarning]:
-    if tariff.speed != "fast" or left is None or whole <= left:
+def allowance_warnings(
+    bridge_fees: BridgeFees, whole: Decimal, left: Decimal | None
+) -> list[PlanWarning]:
+    if bridge_fees.speed != "fast" or left is None or whole <= left:
         return []
     message = "Circle's allowance for Fast transfers is too low for this now, so it may be slow."
     return [warning("fast_unavailable", "warn", message)]
@@ -86,7 +88,7 @@ def allowance_warnings(tariff: Tariff, whole: Decimal, left: Decimal | None) -> 
 def _mint(step_id: str, end: End, receiver: str, expected: int, least: int, note: str) -> Step:
     """Its bytes come with the attestation."""
     topics = (abi.MINT_AND_WITHDRAW, address_topic(receiver), address_topic(end.usdc.address))
-    witness = Witness(emitter=end.messenger, topics=topics)
+    witness = LogFilter(emitter=end.messenger, topics=topics)
     chain = end.chain
     effect = receiving(
         end.usdc, receiver, expected, least, witness=witness, chain_id=chain.id, note=note
@@ -105,8 +107,8 @@ def _mint(step_id: str, end: End, receiver: str, expected: int, least: int, note
     )
 
 
-def _amount_warnings(route: Route, tariff: Tariff, amount: int) -> Iterator[PlanWarning]:
-    usdc, fee = route.source.usdc, amount - tariff.net(amount)
+def _amount_warnings(route: Route, bridge_fees: BridgeFees, amount: int) -> Iterator[PlanWarning]:
+    usdc, fee = route.source.usdc, amount - bridge_fees.net(amount)
     if amount > route.burn_limit:
         message = f"Circle's bridge burns at most {usdc.show(route.burn_limit)} at a time."
         ceiling = Ceiling(token=usdc, amount=route.burn_limit)
@@ -119,7 +121,7 @@ def _amount_warnings(route: Route, tariff: Tariff, amount: int) -> Iterator[Plan
         ceiling = Ceiling(token=usdc, amount=route.mint_limit)
         yield warning("over_mint_limit", "halt", message, ceiling)
     if fee >= amount:
-        least = usdc.show(tariff.debit_for(1), up=True)
+        least = usdc.show(bridge_fees.debit_for(1), up=True)
         message = f"The fees would take all of it. The smallest cash-out now is {least}."
         yield warning("amount_too_small", "halt", message)
     elif (bps := fee * BPS // amount) > WARN_COST_BPS:

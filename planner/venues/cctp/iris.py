@@ -11,7 +11,7 @@ from planner.chain.node import Node
 from planner.chain.records import Record
 from planner.chain.services import ServiceError
 from planner.plans.intents import Speed
-from planner.plans.tariff import MOST_BPS, Tariff
+from planner.plans.tariff import MOST_BPS, BridgeFees
 from planner.venues.cctp.abi import THRESHOLDS
 
 NOT_FOUND, TOO_MANY_REQUESTS = 404, 429
@@ -54,7 +54,7 @@ class Iris:
         self._clock = clock
         self._blocked: tuple[float, ServiceError] | None = None
 
-    async def tariffs(self, source: Node, to_domain: int) -> dict[Speed, Tariff]:
+    async def fees_by_speed(self, source: Node, to_domain: int) -> dict[Speed, BridgeFees]:
         cctp = source.chain.cctp
         assert cctp is not None
         path = f"/v2/burn/USDC/fees/{cctp.domain}/{to_domain}"
@@ -64,7 +64,7 @@ class Iris:
             "standard": cctp.standard_seconds,
         }
         return {
-            speed: Tariff(speed, Fraction(row.minimum_fee), row.forward_fee.high, seconds)
+            speed: BridgeFees(speed, Fraction(row.minimum_fee), row.forward_fee.high, seconds)
             for speed, seconds in times.items()
             for row in rows
             if seconds is not None

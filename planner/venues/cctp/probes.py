@@ -80,7 +80,7 @@ async def _attestation(site: Site) -> str:
     if peer is None or peer.cctp is None:
         await site.node.services.ask("attestation", dict, path="/v2/fastBurn/USDC/allowance")
         return "gave the Fast allowance."
-    if not await Iris(time.time).tariffs(site.node, peer.cctp.domain):
+    if not await Iris(time.time).fees_by_speed(site.node, peer.cctp.domain):
         message = f"Circle offers no forwarded transfer to {peer.name}."
         raise DoubtError(message, "Try again later, or cash out to another chain.")
     return f"quoted fees to {peer.name}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from planner.chain.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Head, Read, Readings
 from planner.chain.node import Node
 from planner.config.catalog import Cctp, Chain
@@ -72,7 +72,7 @@ def end_of(node: Node) -> End:
 
 
 async def read_route(
-    guesses: Guesses, source: End, destination: End, owner: str, receiver: str
+    speculative: SpeculativeReads, source: End, destination: End, owner: str, receiver: str
 ) -> Route:
     allowance = allowance_read(source.usdc, owner, source.messenger)
     least_fee = Read(source.messenger, abi.MIN_FEE, (SAMPLE_AMOUNT,))
@@ -81,13 +81,14 @@ async def read_route(
     def burn_limit(minter: str) -> Read:
         return Read(minter, abi.BURN_LIMIT, (source.usdc.address,))
 
-    def ask(look: Look) -> None:
+    def ask(look: ReadSet) -> None:
         look.want(allowance, least_fee, denied, *_end_reads(source, destination))
         if minter := look(_minter_read(source)):
             look.want(burn_limit(minter), *_pause_reads(source, minter))
 
     (_, here), there = await asyncio.gather(
-        guesses.read(source.node, owner, ask), read_mint(guesses, source, destination, receiver)
+        speculative.read(source.node, owner, ask),
+        read_mint(speculative, source, destination, receiver),
     )
     minter = here[_minter_read(source)]
     found = [*_leads_elsewhere(source, destination, here), *_paused(source, minter, here)]
@@ -108,7 +109,9 @@ async def read_route(
     )
 
 
-async def read_mint(guesses: Guesses, source: End, destination: End, receiver: str) -> Mint:
+async def read_mint(
+    speculative: SpeculativeReads, source: End, destination: End, receiver: str
+) -> Mint:
     """A burn checks none of this, and cannot be undone."""
     usdc = destination.usdc.address
     blocked = Read(usdc, IS_BLACKLISTED, (receiver,))
@@ -117,12 +120,12 @@ async def read_mint(guesses: Guesses, source: End, destination: End, receiver: s
         burned = (source.cctp.domain, as_word(source.usdc.address))
         return [Read(minter, abi.LOCAL_TOKEN, burned), Read(usdc, MINTER_ALLOWANCE, (minter,))]
 
-    def ask(look: Look) -> None:
+    def ask(look: ReadSet) -> None:
         look.want(blocked, *_end_reads(destination, source))
         if minter := look(_minter_read(destination)):
             look.want(*minter_reads(minter), *_pause_reads(destination, minter))
 
-    _, readings = await guesses.read(destination.node, ZERO_ADDRESS, ask)
+    _, readings = await speculative.read(destination.node, ZERO_ADDRESS, ask)
     minter, name = readings[_minter_read(destination)], destination.chain.name
     minted, limit = (readings[read] for read in minter_reads(minter))
     found = [

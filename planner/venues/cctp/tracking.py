@@ -6,16 +6,16 @@ from collections.abc import AsyncIterator, Sequence
 from pydantic import BaseModel
 
 from planner.chain.abi import to_bytes, to_hex
-from planner.chain.guesses import Guesses
+from planner.chain.guesses import SpeculativeReads
 from planner.chain.multicall import BLOCK_NUMBER, Read, read_all
 from planner.chain.services import ServiceError
 from planner.errors import WetinkError
 from planner.plans.draft import Fee
 from planner.plans.effects import observe
 from planner.plans.plan import Settlement
-from planner.plans.transit import Transit
+from planner.plans.transit import RelayState
 from planner.text import duration
-from planner.venues.base import Errand, News
+from planner.venues.base import PendingRelay, RelayUpdate
 from planner.venues.cctp import abi, proof
 from planner.venues.cctp.build import mint_step
 from planner.venues.cctp.iris import Iris, Reply
@@ -52,16 +52,16 @@ class Notes(BaseModel):
 class Tracker:
     """One look at one burn."""
 
-    def __init__(self, iris: Iris, source: End, destination: End, errand: Errand) -> None:
-        self._iris, self._errand = iris, errand
+    def __init__(self, iris: Iris, source: End, destination: End, relay: PendingRelay) -> None:
+        self._iris, self._errand = iris, relay
         self._source, self._destination = source, destination
         self._there = destination.chain.name
-        assert errand.sender.hash is not None
-        assert errand.sender.step.handoff is not None
-        self._burn_hash = errand.sender.hash
-        self._after_block = errand.sender.step.handoff.after_block
+        assert relay.sender.hash is not None
+        assert relay.sender.step.handoff is not None
+        self._burn_hash = relay.sender.hash
+        self._after_block = relay.sender.step.handoff.after_block
 
-    async def look(self) -> News:
+    async def look(self) -> RelayUpdate:
         known = self._errand.known
         notes = Notes.model_validate(known.notes) if known else await self._read_burn()
         trouble = await self._ask_iris(notes)
@@ -78,7 +78,7 @@ class Tracker:
             note = f"Circle has confirmed it. Wetink cannot see {self._there} just now."
             return self._news(notes, note, error.message)
 
-    async def _look_there(self, notes: Notes, message: Message, trouble: str | None) -> News:
+    async def _look_there(self, notes: Notes, message: Message, trouble: str | None) -> RelayUpdate:
         end = self._destination
         used = Read(end.transmitter, abi.USED_NONCES, (message.nonce,))
         # The height that the contract sees, which on Arbitrum is Ethereum's.
@@ -109,7 +109,9 @@ class Tracker:
 
     async def _obstacle(self, message: Message) -> str | None:
         """Why a mint would revert now, whoever sent it."""
-        mint = await read_mint(Guesses(), self._source, self._destination, message.recipient)
+        mint = await read_mint(
+            SpeculativeReads(), self._source, self._destination, message.recipient
+        )
         if mint.obstacles:
             return mint.obstacles[0].message
         if message.amount > mint.limit:
@@ -225,18 +227,18 @@ class Tracker:
         *,
         by_hand: Message | None = None,
         arrival: Settlement | None = None,
-    ) -> News:
+    ) -> RelayUpdate:
         step, waited = None, self._errand.now - notes.burned_at
         if by_hand:
             signature = to_bytes(notes.attestation or "")
             step = mint_step(self._errand.step_id, self._destination, by_hand, signature)
         if not notes.message and waited > self._source.cctp.standard_seconds + STALL_SECONDS:
             note += f" That usually takes {duration(self._source.cctp.standard_seconds)} at most."
-        transit = Transit(
+        transit = RelayState(
             source_hash=self._burn_hash,
             stages_passed=int(notes.message is not None),
             note=note,
             by_hand=step,
             notes=notes.model_dump(),
         )
-        return News(transit, arrival, trouble)
+        return RelayUpdate(transit, arrival, trouble)

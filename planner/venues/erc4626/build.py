@@ -4,7 +4,7 @@ from planner.chain.abi import to_hex
 from planner.plans.approvals import approval_steps
 from planner.plans.draft import Build, Effect, PlanWarning, Step, Terms, warning
 from planner.plans.effects import receiving, spending
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.plans.summary import summarise
 from planner.values import BPS, Call
 from planner.venues.erc4626 import abi, calls
@@ -24,7 +24,7 @@ NOT_PLAIN = {
 }
 
 
-def build(quote: Quote, intent: Intent, terms: Terms) -> Build:
+def build(quote: Quote, intent: VaultIntent, terms: Terms) -> Build:
     chain, warnings = quote.chain, _warnings(quote, intent)
     if quote.preview is None or quote.status in NOT_PLAIN:
         return Build(summary=summarise(chain, intent), warnings=tuple(warnings))
@@ -46,7 +46,7 @@ def build(quote: Quote, intent: Intent, terms: Terms) -> Build:
     )
 
 
-def _deposit(quote: Quote, intent: Intent, terms: Terms) -> tuple[bytes, Effect, Effect]:
+def _deposit(quote: Quote, intent: VaultIntent, terms: Terms) -> tuple[bytes, Effect, Effect]:
     asset, share = quote.tokens.asset, quote.tokens.share
     amount, shares = intent.amount or 0, quote.preview or 0
     least = terms.at_least(share, shares, intent.slippage_bps)
@@ -57,7 +57,7 @@ def _deposit(quote: Quote, intent: Intent, terms: Terms) -> tuple[bytes, Effect,
     )
 
 
-def _withdraw(quote: Quote, intent: Intent, terms: Terms) -> tuple[bytes, Effect, Effect]:
+def _withdraw(quote: Quote, intent: VaultIntent, terms: Terms) -> tuple[bytes, Effect, Effect]:
     held, exact = quote.holdings.shares, intent.shares is None
     size = size_exit(intent, quote.preview or 0, held, terms)
     asset, least = quote.tokens.asset, size.least_assets
@@ -80,7 +80,7 @@ def _withdraw(quote: Quote, intent: Intent, terms: Terms) -> tuple[bytes, Effect
     return data, spend, receiving(asset, intent.receiver, size.assets, least, enforced=exact)
 
 
-def _warnings(quote: Quote, intent: Intent) -> list[PlanWarning]:
+def _warnings(quote: Quote, intent: VaultIntent) -> list[PlanWarning]:
     if quote.status in NOT_PLAIN:
         code, how = NOT_PLAIN[quote.status]
         message = f"{intent.share.symbol} {how}, which Wetink cannot do. Use the vault's own site."

@@ -2,7 +2,7 @@
 
 from planner.chain import erc4626
 from planner.chain.abi import to_hex
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.text import percent
 from planner.venues.base import VaultTokens
 from planner.venues.erc4626 import abi
@@ -11,22 +11,22 @@ from planner.venues.erc4626 import abi
 ROUNDING_BPS = 1
 
 
-def rounding_bps(intent: Intent, *, bears_losses: bool) -> int:
+def rounding_bps(intent: VaultIntent, *, bears_losses: bool) -> int:
     """How far short of its amount a withdrawal may pay."""
     return min(ROUNDING_BPS, intent.slippage_bps) if bears_losses else 0
 
 
-def deposit(intent: Intent, assets: int) -> bytes:
+def deposit(intent: VaultIntent, assets: int) -> bytes:
     return erc4626.DEPOSIT.encode(assets, intent.receiver)
 
 
-def withdraw(intent: Intent, assets: int, loss_bps: int) -> bytes:
+def withdraw(intent: VaultIntent, assets: int, loss_bps: int) -> bytes:
     if loss_bps:
         return abi.WITHDRAW_WITH_LOSS.encode(assets, intent.receiver, intent.owner, loss_bps)
     return erc4626.WITHDRAW.encode(assets, intent.receiver, intent.owner)
 
 
-def redeem(intent: Intent, shares: int, loss_bps: int | None) -> bytes:
+def redeem(intent: VaultIntent, shares: int, loss_bps: int | None) -> bytes:
     if loss_bps is not None:
         return abi.REDEEM_WITH_LOSS.encode(shares, intent.receiver, intent.owner, loss_bps)
     return erc4626.REDEEM.encode(shares, intent.receiver, intent.owner)

@@ -15,7 +15,7 @@ from planner.chain.reverts import explain_revert
 from planner.chain.simulate import DryRun, simulate
 from planner.errors import WetinkError
 from planner.plans.draft import Ceiling, PlanWarning, warning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Call
 from planner.venues.erc4626 import abi, calls, reads
 from planner.venues.shared import full_warning
@@ -29,7 +29,7 @@ HOURLY_GROWTH_PART = 100_000
 
 
 async def shortage(
-    node: Node, intent: Intent, before: Sequence[Call], block: int
+    node: Node, intent: VaultIntent, before: Sequence[Call], block: int
 ) -> PlanWarning | None:
     depositing, vault = intent.action == "deposit", intent.vault
     view = (
@@ -98,7 +98,7 @@ def _round_figure(rank: int) -> int:
     return min(rank, first + step) * int(10**zeros)
 
 
-def _illiquid(intent: Intent, most: int, cause: str) -> PlanWarning:
+def _illiquid(intent: VaultIntent, most: int, cause: str) -> PlanWarning:
     can = f"Only {intent.asset.show(most)}" if most else "Nothing"
     why = (
         "The rest stays in the vault, and can leave once the vault has the cash."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from planner.chain.erc4626 import TOTAL_ASSETS
 from planner.chain.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.venues.base import Holdings, VaultTokens
 from planner.venues.erc4626 import abi
 from planner.venues.shared import allowance_read, balance_read
@@ -47,12 +47,12 @@ def holding_reads(tokens: VaultTokens, holder: str) -> list[Read]:
     ]
 
 
-def quote_reads(intent: Intent) -> list[Read]:
+def quote_reads(intent: VaultIntent) -> list[Read]:
     own = TOTAL_ASSETS if intent.action == "deposit" else abi.API_VERSION
     return [*_priced_reads(intent), Read(intent.vault, own)]
 
 
-def quote(chain: Chain, tokens: VaultTokens, intent: Intent, readings: Readings) -> Quote:
+def quote(chain: Chain, tokens: VaultTokens, intent: VaultIntent, readings: Readings) -> Quote:
     assets, shares, allowance = (readings[read] for read in holding_reads(tokens, intent.owner))
     standard = vault_quote(
         chain,
@@ -73,5 +73,5 @@ def quote(chain: Chain, tokens: VaultTokens, intent: Intent, readings: Readings)
     )
 
 
-def _priced_reads(intent: Intent) -> list[Read]:
+def _priced_reads(intent: VaultIntent) -> list[Read]:
     return priced_reads(intent, intent.amount or intent.shares or 0, intent.receiver)

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from planner.chain.guesses import Guesses, Look
+from planner.chain.guesses import ReadSet, SpeculativeReads
 from planner.chain.multicall import Readings, read_all
 from planner.chain.node import Node
 from planner.config.catalog import Chain
 from planner.plans.draft import PlanWarning
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import ZERO_ADDRESS, Call
 from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
 from planner.venues.erc4626 import abi, capacity, reads
@@ -27,29 +27,29 @@ class Erc4626:
     errors: Mapping[str, str] = abi.ERRORS
 
     def __init__(self) -> None:
-        self._guesses = Guesses()
+        self._speculative = SpeculativeReads()
         self.insights: Insights = Erc4626Insights()
 
     def serves(self, node: Node) -> bool:
         return True
 
     async def tokens(self, node: Node, vault: str) -> VaultTokens:
-        look, ask = self._guesses.recall(node), partial(tokens_of, vault=vault)
+        look, ask = self._speculative.recall(node), partial(tokens_of, vault=vault)
         if ask(look) is None:
-            look, _ = await self._guesses.read(node, ZERO_ADDRESS, ask)
+            look, _ = await self._speculative.read(node, ZERO_ADDRESS, ask)
         return _require(look, vault)
 
     async def states(
         self, node: Node, vaults: Sequence[str], holder: str | None
     ) -> dict[str, VaultState]:
-        def ask(look: Look) -> list[VaultTokens]:
+        def ask(look: ReadSet) -> list[VaultTokens]:
             found = [tokens for vault in vaults if (tokens := tokens_of(look, vault))]
             for tokens in found:
                 look.want(*reads.status_reads(tokens.share.address), *size_reads(tokens))
                 look.want(*(reads.holding_reads(tokens, holder) if holder else ()))
             return found
 
-        look, readings = await self._guesses.read(node, holder or ZERO_ADDRESS, ask)
+        look, readings = await self._speculative.read(node, holder or ZERO_ADDRESS, ask)
         return {t.share.address: _state(node.chain, t, holder, readings) for t in ask(look)}
 
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings:
@@ -57,24 +57,24 @@ class Erc4626:
         readings = await read_all(node, [assets, shares], holder)
         return Holdings(readings[assets], readings[shares], 0)
 
-    async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
-        def ask(look: Look) -> None:
+    async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot:
+        def ask(look: ReadSet) -> None:
             look.want(*reads.status_reads(intent.vault), *reads.quote_reads(intent))
             if tokens := tokens_of(look, intent.vault):
                 look.want(*reads.holding_reads(tokens, intent.owner))
 
-        look, readings = await self._guesses.read(node, intent.owner, ask)
+        look, readings = await self._speculative.read(node, intent.owner, ask)
         quote = reads.quote(node.chain, _require(look, intent.vault), intent, readings)
         snapshot = Snapshot(readings.head, partial(build, quote, intent))
         return await with_overdraft(node, intent, quote, snapshot)
 
     async def shortage(
-        self, node: Node, intent: Intent, before: Sequence[Call], block: int
+        self, node: Node, intent: VaultIntent, before: Sequence[Call], block: int
     ) -> PlanWarning | None:
         return await capacity.shortage(node, intent, before, block)
 
 
-def _require(look: Look, vault: str) -> VaultTokens:
+def _require(look: ReadSet, vault: str) -> VaultTokens:
     if tokens := tokens_of(look, vault):
         return tokens
     raise not_a_vault(look.chain, vault, "an ERC-4626 vault")

@@ -14,7 +14,7 @@ from planner.plans.markets import MarketRef
 from planner.values import Token
 from planner.venues.polymarket.clob import Clob, OpenOrders, Order, SignedOutError
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.wallets import TradingWallet, check_wallet
 
 
@@ -81,9 +81,12 @@ class Account:
 
 
 async def read_trading_account(
-    locker: Locker, wallet: str, market: MarketRef | None = None, more: Sequence[Read] = ()
+    credential_store: CredentialStore,
+    wallet: str,
+    market: MarketRef | None = None,
+    more: Sequence[Read] = (),
 ) -> Account:
-    node, owner = locker.node, locker.owner
+    node, owner = credential_store.node, credential_store.owner
     contracts = Contracts(node.chain)
     reads = [_balance(contracts.pusd, wallet), *more]
     if market:
@@ -98,17 +101,17 @@ async def read_trading_account(
         check_wallet(node, owner, wallet),
         read_all(node, reads, owner),
         read_account(node, owner),
-        _open_orders(locker, wallet),
+        _open_orders(credential_store, wallet),
     )
     keyless = signer.kind in ("safe", "contract")
     return Account(contracts, owner, checked, readings, signed_in, listing, problem, keyless)
 
 
 async def _open_orders(
-    locker: Locker, wallet: str
+    credential_store: CredentialStore, wallet: str
 ) -> tuple[bool, OpenOrders | None, WetinkError | None]:
     try:
-        return True, await (await Clob.of(locker)).open_orders(wallet), None
+        return True, await (await Clob.of(credential_store)).open_orders(wallet), None
     except SignedOutError:
         return False, OpenOrders([]), None
     except WetinkError as error:

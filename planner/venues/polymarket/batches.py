@@ -4,48 +4,52 @@ from planner.chain.abi import address_topic
 from planner.chain.node import Node
 from planner.chain.records import Log
 from planner.plans.effects import observe, telling
-from planner.plans.filing import Filing, Standing
+from planner.plans.filing import Submission, SubmissionStatus
 from planner.plans.intents import MarketIntent
 from planner.plans.plan import LAPSE_MARGIN_SECONDS, Attempt, Settlement
 from planner.text import quoted
-from planner.venues.base import Trace
+from planner.venues.base import SubmissionUpdate
 from planner.venues.polymarket import abi
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.relayer import failure_of
 from planner.venues.polymarket.wallets import check_wallet
 from planner.verify.background import balances_around
 from planner.verify.log_scan import overlap, scan
 from planner.verify.remarks import limit_remarks
-from planner.verify.settling import Background, with_balances
+from planner.verify.settling import ReceiptDetails, with_balances
 
 SIGN_IN_SECONDS = 60
 DEPLOY_SECONDS = 5 * 60
 
 
-def over(note: str, *, done: bool = False) -> Standing:
-    return Standing(outcome="done" if done else "refused", note=note, watched=False, spent=True)
+def over(note: str, *, done: bool = False) -> SubmissionStatus:
+    return SubmissionStatus(
+        outcome="done" if done else "refused", note=note, watched=False, spent=True
+    )
 
 
-async def trace_sign_in(locker: Locker, intent: MarketIntent, filing: Filing) -> Standing:
-    reply, waited = filing.reply, locker.now - filing.filed_at
+async def trace_sign_in(
+    credential_store: CredentialStore, intent: MarketIntent, filing: Submission
+) -> SubmissionStatus:
+    reply, waited = filing.reply, credential_store.now - filing.filed_at
     if reply and reply.taken is False:
         return over(
             f"Polymarket did not set this up: {reply.words.rstrip('.')}. Nothing was spent."
         )
     if reply is None:
         if waited < SIGN_IN_SECONDS:
-            return Standing(note="Signing in to Polymarket.")
+            return SubmissionStatus(note="Signing in to Polymarket.")
         return over("Wetink stopped while it was signing in. Nothing was spent.")
-    wallet = await check_wallet(locker.node, locker.owner, intent.wallet)
+    wallet = await check_wallet(credential_store.node, credential_store.owner, intent.wallet)
     if wallet.deployed or not reply.data.get("deploys"):
         return over("Signed in to Polymarket.", done=True)
-    failure = await failure_of(locker.node, reply)
+    failure = await failure_of(credential_store.node, reply)
     if failure or waited >= DEPLOY_SECONDS:
         return over(f"Polymarket did not create the wallet: {failure or 'it took too long'}.")
-    return Standing(note="Polymarket is creating your trading wallet.")
+    return SubmissionStatus(note="Polymarket is creating your trading wallet.")
 
 
-async def trace_batch(node: Node, attempt: Attempt) -> Trace:
+async def trace_batch(node: Node, attempt: Attempt) -> SubmissionUpdate:
     step, filing = attempt.steps[0], attempt.filing
     assert step.message is not None
     assert filing is not None
@@ -71,26 +75,32 @@ async def trace_batch(node: Node, attempt: Attempt) -> Trace:
     elif expired:
         note = "Polymarket never carried it out, and its deadline has passed. Nothing was spent."
     else:
-        return Trace(Standing(note="Polymarket is carrying it out.", notes=dict(notes)))
+        return SubmissionUpdate(
+            SubmissionStatus(note="Polymarket is carrying it out.", notes=dict(notes))
+        )
     # The relayer holds a signature that is good until its deadline, whatever it says.
-    refused = Standing(outcome="refused", note=note, watched=not expired, spent=expired)
-    return Trace(refused.model_copy(update={"notes": notes}))
+    refused = SubmissionStatus(outcome="refused", note=note, watched=not expired, spent=expired)
+    return SubmissionUpdate(refused.model_copy(update={"notes": notes}))
 
 
-async def _executed(node: Node, attempt: Attempt, log: Log) -> Trace:
+async def _executed(node: Node, attempt: Attempt, log: Log) -> SubmissionUpdate:
     """The wallet's own log shows that the nonce is used. Its owner's other batches use them too."""
     step, tx_hash = attempt.steps[0], log.transaction_hash or ""
     assert step.message is not None
     receipt, tx = await node.success(tx_hash), await node.transaction(tx_hash)
     if receipt is None or tx is None:
-        return Trace(Standing(note="It is on the chain, and Wetink is reading the result."))
+        return SubmissionUpdate(
+            SubmissionStatus(note="It is on the chain, and Wetink is reading the result.")
+        )
     marks = [call.data[2:] for call in step.message.calls] + [f"{step.deadline or 0:064x}"]
     seen = observe(step.effects, receipt.logs)
     if not all(mark in tx.input for mark in marks):
-        return Trace(over("Another request of this wallet's ran in its place. This one never can."))
+        return SubmissionUpdate(
+            over("Another request of this wallet's ran in its place. This one never can.")
+        )
     if not any(each.happened for each in telling(seen)):
-        return Trace(over(f"It ran, and moved nothing. The transaction is {tx_hash}."))
-    around = Background(
+        return SubmissionUpdate(over(f"It ran, and moved nothing. The transaction is {tx_hash}."))
+    around = ReceiptDetails(
         balances=await balances_around(node, step.call.to, step, receipt.block_number)
     )
     settlement = Settlement(
@@ -106,4 +116,4 @@ async def _executed(node: Node, attempt: Attempt, log: Log) -> Trace:
         observations=tuple(with_balances(each, around) for each in seen),
         warnings=tuple(limit_remarks(seen)),
     )
-    return Trace(over("Polymarket has carried it out.", done=True), [settlement])
+    return SubmissionUpdate(over("Polymarket has carried it out.", done=True), [settlement])

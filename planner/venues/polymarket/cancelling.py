@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from planner.chain.abi import to_hex
 from planner.errors import WetinkError
-from planner.plans.draft import Build, Message, PlanWarning, Step, warning
-from planner.plans.filing import Filing, Reply, Standing
+from planner.plans.draft import Build, PlanWarning, SignatureRequest, Step, warning
+from planner.plans.filing import Submission, SubmissionStatus, SubmitResult
 from planner.plans.intents import CancelIntent
 from planner.plans.markets import RestingOrder
 from planner.text import quoted
@@ -16,8 +16,8 @@ from planner.venues.polymarket import messages
 from planner.venues.polymarket.account import Account
 from planner.venues.polymarket.batches import over
 from planner.venues.polymarket.clob import Clob, Id, OpenOrders, SignedOutError, refusal_in
-from planner.venues.polymarket.credentials import Locker
-from planner.venues.polymarket.steps import Stepper
+from planner.venues.polymarket.credentials import CredentialStore
+from planner.venues.polymarket.steps import StepBuilder
 from planner.venues.polymarket.tally import HEADINGS, Entry, Fate, Tally, take_tally
 
 # How long a request that got no answer is given to show in the list of open orders.
@@ -49,7 +49,9 @@ def targets(listing: OpenOrders, order_ids: tuple[str, ...]) -> list[RestingOrde
     return [it.as_resting() for it in listing.orders if not order_ids or it.id in order_ids]
 
 
-async def read_standing(locker: Locker, account: Account, intent: CancelIntent) -> Tally:
+async def read_standing(
+    credential_store: CredentialStore, account: Account, intent: CancelIntent
+) -> Tally:
     """Each order as it stands now, with those that have left the book since the draft."""
     if not account.signed_in or account.listing is None:
         return Tally([])
@@ -58,15 +60,15 @@ async def read_standing(locker: Locker, account: Account, intent: CancelIntent) 
     seen = [*intent.listed, *now]
     fates: dict[str, Fate] = dict.fromkeys((each.id for each in now), "open")
     try:
-        return await take_tally(await Clob.of(locker), ids, seen, fates)
+        return await take_tally(await Clob.of(credential_store), ids, seen, fates)
     except WetinkError:
         # Not knowing how one order ended must not keep the others on the book.
         known = {each.id: each for each in seen}
         return Tally([Entry(it, fates.get(it, "gone"), known.get(it)) for it in dict.fromkeys(ids)])
 
 
-def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: str) -> Build:
-    account, left = stepper.account, tally.sentences("filled", "gone")
+def build_cancel(builder: StepBuilder, intent: CancelIntent, tally: Tally, request: str) -> Build:
+    account, left = builder.account, tally.sentences("filled", "gone")
     listing = account.listing or OpenOrders([])
     caveats = _caveats(listing)
     if account.signed_in and not (tally.of("open") or listing.unreadable):
@@ -79,10 +81,10 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: 
         id="cancel",
         chain_id=intent.chain_id,
         call=Call(to=ZERO_ADDRESS, data="0x"),
-        message=Message(data=data, reference=to_hex(data.digest)),
+        message=SignatureRequest(data=data, reference=to_hex(data.digest)),
         title="Cancel",
         decoded=(f"Tell Wetink to cancel {which}. This signature is not sent on.",),
-        deadline=stepper.terms.deadline,
+        deadline=builder.terms.deadline,
         effects=(),
     )
     listed = tally.lines("open")
@@ -94,7 +96,7 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: 
     }
     return Build(
         summary=" ".join([ask, *left]),
-        steps=(*([] if account.signed_in else [stepper.sign_in()]), step),
+        steps=(*([] if account.signed_in else [builder.sign_in()]), step),
         warnings=(
             *_too_late(tally),
             *(caveats if _is_hidden(listing, tally) or not intent.orders else []),
@@ -108,7 +110,7 @@ def build_cancel(stepper: Stepper, intent: CancelIntent, tally: Tally, request: 
     )
 
 
-async def post_cancel(clob: Clob, intent: CancelIntent) -> Reply:
+async def post_cancel(clob: Clob, intent: CancelIntent) -> SubmitResult:
     record = _Record()
     # The answer holds only ids, and an order cannot be read once it is off the book.
     with suppress(WetinkError):
@@ -116,26 +118,28 @@ async def post_cancel(clob: Clob, intent: CancelIntent) -> Reply:
     try:
         reply = await clob.cancel(intent.wallet, intent.orders)
         if (refusal := refusal_in(reply)) is not None:
-            return Reply(taken=False, words=clob.said(refusal))
+            return SubmitResult(taken=False, words=clob.said(refusal))
         result: _Cancelled = clob.parse(_Cancelled, reply)
     except WetinkError as error:
-        return Reply(taken=None, words=error.message, data=record.model_dump())
+        return SubmitResult(taken=None, words=error.message, data=record.model_dump())
     record.cancelled = result.canceled or []
     reason = clob.said(next(iter((result.not_canceled or {}).values()), ""))
     words = f"Polymarket said {quoted(reason, 160)}." if reason else ""
-    return Reply(taken=True, words=words, data=record.model_dump())
+    return SubmitResult(taken=True, words=words, data=record.model_dump())
 
 
-async def trace_cancel(locker: Locker, intent: CancelIntent, filing: Filing) -> Standing:
+async def trace_cancel(
+    credential_store: CredentialStore, intent: CancelIntent, filing: Submission
+) -> SubmissionStatus:
     """An order counts as off the book only once the list lacks it, whatever the answer was."""
-    reply, patient = filing.reply, locker.now - filing.filed_at < DOUBT_SECONDS
+    reply, patient = filing.reply, credential_store.now - filing.filed_at < DOUBT_SECONDS
     if reply and reply.taken is False:
         return over(f"Polymarket cancelled nothing: {reply.words.rstrip('.')}.")
     if reply is None and patient:
-        return Standing()
+        return SubmissionStatus()
     record = _Record.model_validate(reply.data if reply else {})
     try:
-        clob = await Clob.of(locker)
+        clob = await Clob.of(credential_store)
         listing = await clob.open_orders(intent.wallet)
     except SignedOutError as error:
         return over(f"It is not known whether that was cancelled. {error.message} Cancel again.")
@@ -151,7 +155,9 @@ async def trace_cancel(locker: Locker, intent: CancelIntent, filing: Filing) -> 
     unsure = listing.unreadable and (tally.of("gone") or not intent.orders)
     still_open = bool(tally.of("open") or unsure)
     if still_open and patient:
-        return Standing(note="Polymarket has been asked to cancel, and still lists an open order.")
+        return SubmissionStatus(
+            note="Polymarket has been asked to cancel, and still lists an open order."
+        )
     said, hidden = [tally.outcome()], _is_hidden(listing, tally)
     if unsure or hidden:
         said.append(UNREADABLE if unsure else OTHER_KEYS)

@@ -15,7 +15,7 @@ from planner.errors import WetinkError
 from planner.plans.markets import ONE, RestingOrder
 from planner.plans.plan import digest
 from planner.text import clean, quoted
-from planner.venues.polymarket.credentials import UNAUTHORISED, Credentials, Locker
+from planner.venues.polymarket.credentials import UNAUTHORISED, Credentials, CredentialStore
 from planner.venues.polymarket.replies import (
     Entries,
     Millionths,
@@ -141,15 +141,15 @@ def refusal_in(reply: httpx.Response) -> str | None:
 
 
 class Clob:
-    def __init__(self, locker: Locker, credentials: Credentials) -> None:
-        self.locker, self.credentials = locker, credentials
-        self._services = locker.node.services
+    def __init__(self, credential_store: CredentialStore, credentials: Credentials) -> None:
+        self.credential_store, self.credentials = credential_store, credentials
+        self._services = credential_store.node.services
 
     @classmethod
-    async def of(cls, locker: Locker) -> "Clob":
-        if (credentials := await locker.get()) is None:
+    async def of(cls, credential_store: CredentialStore) -> "Clob":
+        if (credentials := await credential_store.get()) is None:
             raise SignedOutError
-        return cls(locker, credentials)
+        return cls(credential_store, credentials)
 
     @property
     def key_name(self) -> str:
@@ -160,7 +160,9 @@ class Clob:
         self, method: str, path: str, body: object = None, query: dict[str, str] | None = None
     ) -> httpx.Response:
         content = b"" if body is None else to_json(body)
-        return await self.locker.as_trader(self.credentials.clob, method, path, content, query)
+        return await self.credential_store.as_trader(
+            self.credentials.clob, method, path, content, query
+        )
 
     def parse(self, shape: object, reply: httpx.Response) -> Any:
         if reply.status_code == UNAUTHORISED:
@@ -217,7 +219,10 @@ class Clob:
 
     def _is_deposit(self, wallet: str) -> bool:
         """Only that kind has routes that cover every API key."""
-        return kind_of(self.locker.node.chain, self.locker.owner, wallet) == "deposit"
+        return (
+            kind_of(self.credential_store.node.chain, self.credential_store.owner, wallet)
+            == "deposit"
+        )
 
     async def _wallets_orders(self) -> Entries | None:
         try:

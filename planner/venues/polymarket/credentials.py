@@ -58,7 +58,7 @@ def sign_in_message(chain_id: int, owner: str, now: int) -> TypedData:
     )
 
 
-class Locker:
+class CredentialStore:
     """One owner's credentials."""
 
     def __init__(self, node: Node, keyring: Keyring, owner: str, clock: ServerClock) -> None:

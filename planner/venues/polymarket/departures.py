@@ -23,7 +23,7 @@ async def filled_shares(
     """
     if not order_ids:
         return {}
-    node, orders = clob.locker.node, [known[each] for each in order_ids if each in known]
+    node, orders = clob.credential_store.node, [known[each] for each in order_ids if each in known]
     contracts = Contracts(node.chain)
     reads = {
         Read(contracts[name], abi.ORDER_STATUS, (to_bytes(order_id),)): order_id

@@ -10,7 +10,7 @@ from planner.chain.abi import address_topic, to_bytes
 from planner.chain.multicall import Read, read_all
 from planner.chain.node import Node
 from planner.chain.records import Log, Receipt
-from planner.plans.draft import Effect, Fee, Witness
+from planner.plans.draft import Effect, Fee, LogFilter
 from planner.plans.effects import Observation
 from planner.plans.intents import OrderIntent
 from planner.plans.plan import Attempt, Settlement
@@ -44,7 +44,7 @@ class FillFinder:
         self._id = self._step.message.reference
         self._gives = int(messages.order_fields(self._step.message.data)["makerAmount"])
         topics = (abi.ORDER_FILLED, self._id, address_topic(intent.wallet), None)
-        self._witness = Witness(emitter=self._step.call.to, topics=topics)
+        self._witness = LogFilter(emitter=self._step.call.to, topics=topics)
 
     async def find(self, known: Sequence[Settlement], hints: Iterable[str], searched: int) -> Fills:
         status = Read(self._step.call.to, abi.ORDER_STATUS, (to_bytes(self._id),))

@@ -10,7 +10,7 @@ from planner.plans.intents import FundingIntent
 from planner.values import Call
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.steps import Act, Stepper
+from planner.venues.polymarket.steps import Act, StepBuilder
 
 
 def funding_reads(contracts: Contracts, intent: FundingIntent) -> list[Read]:
@@ -24,8 +24,8 @@ def funding_reads(contracts: Contracts, intent: FundingIntent) -> list[Read]:
     ]
 
 
-def build_fund(stepper: Stepper, intent: FundingIntent) -> Build:
-    account, contracts, amount = stepper.account, stepper.account.contracts, intent.amount
+def build_fund(builder: StepBuilder, intent: FundingIntent) -> Build:
+    account, contracts, amount = builder.account, builder.account.contracts, intent.amount
     usdc, pusd, ramp = contracts.collateral, contracts.pusd, contracts["onramp"]
     paused, held, allowance = (account.readings[it] for it in funding_reads(contracts, intent))
     spend = spending(usdc, intent.owner, ramp, amount, available=held)
@@ -39,7 +39,7 @@ def build_fund(stepper: Stepper, intent: FundingIntent) -> Build:
         effects=(spend, receiving(pusd, intent.wallet, amount, amount)),
     )
     # It comes first, so no money moves until the wallet's code and owner have been seen.
-    create = [] if account.wallet.deployed else [stepper.sign_in(deploys=True)]
+    create = [] if account.wallet.deployed else [builder.sign_in(deploys=True)]
     return Build(
         summary=f"Put {usdc.show(amount, up=True)} into your Polymarket trading wallet, "
         f"{intent.wallet}, as {pusd.show(amount)}.",
@@ -48,8 +48,8 @@ def build_fund(stepper: Stepper, intent: FundingIntent) -> Build:
     )
 
 
-def build_defund(stepper: Stepper, intent: FundingIntent) -> Build:
-    account, contracts, amount = stepper.account, stepper.account.contracts, intent.amount
+def build_defund(builder: StepBuilder, intent: FundingIntent) -> Build:
+    account, contracts, amount = builder.account, builder.account.contracts, intent.amount
     usdc, pusd, ramp = contracts.collateral, contracts.pusd, contracts["offramp"]
     spend = spending(pusd, intent.wallet, ramp, amount)
     data = abi.UNWRAP.encode(usdc.address, intent.receiver, amount)
@@ -65,7 +65,7 @@ def build_defund(stepper: Stepper, intent: FundingIntent) -> Build:
     return Build(
         summary=f"Take {pusd.show(amount, up=True)} out of your Polymarket trading wallet, as "
         f"{usdc.show(amount)}{to}.",
-        steps=(*stepper.before_relaying(), *stepper.action("defund", "Cash out", act, spend)),
+        steps=(*builder.before_relaying(), *builder.action("defund", "Cash out", act, spend)),
         warnings=(
             *_paused(account.readings[funding_reads(contracts, intent)[0]]),
             *account.shortage(pusd, amount),

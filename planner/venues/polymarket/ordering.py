@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from planner.chain.abi import to_hex
 from planner.chain.multicall import Read
 from planner.chain.typed_data import TypedData
-from planner.plans.draft import Build, Effect, Fee, Message, PlanWarning, Step, warning
+from planner.plans.draft import Build, Effect, Fee, PlanWarning, SignatureRequest, Step, warning
 from planner.plans.intents import OrderIntent
 from planner.plans.markets import ONE, Trade
 from planner.text import decimal, money, percent, quoted
@@ -18,7 +18,7 @@ from planner.venues.polymarket.contracts import DECIMALS, Contracts
 from planner.venues.polymarket.exposure import exposure
 from planner.venues.polymarket.gamma import Market
 from planner.venues.polymarket.pricing import Pricing
-from planner.venues.polymarket.steps import Act, Stepper, unlimited
+from planner.venues.polymarket.steps import Act, StepBuilder, unlimited
 
 WARN_IMPACT_BPS = 300
 REVIEW_IMPACT_BPS = 1_000
@@ -49,11 +49,11 @@ def pause_reads(contracts: Contracts, intent: OrderIntent) -> list[Read]:
     ]
 
 
-def build_order(stepper: Stepper, pricing: Pricing, market: Market, salt: int) -> Build:
-    account, intent, expected = stepper.account, pricing.intent, pricing.expected()
+def build_order(builder: StepBuilder, pricing: Pricing, market: Market, salt: int) -> Build:
+    account, intent, expected = builder.account, pricing.intent, pricing.expected()
     if halts := [*_paused(account, intent), *_unplaceable(pricing)]:
         return Build(summary=f"{ask_of(intent)}.", warnings=tuple(halts))
-    price, pusd = pricing.worst_price(stepper.terms), account.contracts.pusd
+    price, pusd = pricing.worst_price(builder.terms), account.contracts.pusd
     spend, receive = effects = pricing.effects(price)
     system, amounts = account.contracts.system(intent.market), pricing.amounts(price)
     order = messages.plain_order(
@@ -65,22 +65,22 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, salt: int) -
         side=intent.action,
         amounts=amounts,
         salt=salt,
-        milliseconds=stepper.now * 1000,
+        milliseconds=builder.now * 1000,
     )
     step = Step(
         id=ORDER_STEP,
         chain_id=intent.chain_id,
         call=Call(to=system.exchange, data="0x"),
-        message=Message(
+        message=SignatureRequest(
             data=messages.to_be_signed(order, account.wallet), reference=to_hex(order.digest)
         ),
         actor=intent.wallet,
         title=intent.action.capitalize(),
         decoded=(_decoded(order, spend.token, receive.token),),
-        deadline=stepper.terms.deadline,
+        deadline=builder.terms.deadline,
         effects=effects,
     )
-    grants = _grants(stepper, intent, spend.limit)
+    grants = _grants(builder, intent, spend.limit)
     average = expected.cash * ONE // expected.shares
     fee = Fee(name="taker_fee", label="Polymarket's fee", token=pusd, amount=expected.fee)
     return Build(
@@ -89,8 +89,8 @@ def build_order(stepper: Stepper, pricing: Pricing, market: Market, salt: int) -
             f"{_timing(pricing)}."
         ),
         steps=(
-            *([] if account.signed_in else [stepper.sign_in()]),
-            *stepper.approvals(grants),
+            *([] if account.signed_in else [builder.sign_in()]),
+            *builder.approvals(grants),
             step,
         ),
         warnings=(
@@ -162,15 +162,15 @@ def _decoded(order: TypedData, gives: Token, takes: Token) -> str:
     )
 
 
-def _grants(stepper: Stepper, intent: OrderIntent, most: int) -> list[Act]:
-    account = stepper.account
+def _grants(builder: StepBuilder, intent: OrderIntent, most: int) -> list[Act]:
+    account = builder.account
     system = account.contracts.system(intent.market)
     if intent.action == "sell":
-        return stepper.operators(system.ledger, system.spenders)
+        return builder.operators(system.ledger, system.spenders)
     # The orders that rest draw on the same allowance.
     needed = most + account.committed(account.contracts.pusd)
     amount = MAX_UINT256 if account.wallet.kind == "deposit" else needed
-    return [stepper.allow(it, amount) for it in system.spenders if account.allowance(it) < needed]
+    return [builder.allow(it, amount) for it in system.spenders if account.allowance(it) < needed]
 
 
 def _paused(account: Account, intent: OrderIntent) -> Iterator[PlanWarning]:

@@ -13,7 +13,7 @@ from planner.venues.polymarket.account import Account
 from planner.venues.polymarket.contracts import DECIMALS, Contracts
 from planner.venues.polymarket.exposure import exposure
 from planner.venues.polymarket.gamma import Market
-from planner.venues.polymarket.steps import Act, Stepper, unlimited
+from planner.venues.polymarket.steps import Act, StepBuilder, unlimited
 
 NO_PARENT = bytes(32)
 BOTH_OUTCOMES = [1, 2]
@@ -28,8 +28,8 @@ def payout_reads(contracts: Contracts, market: MarketRef) -> list[Read]:
     return [*numerators, Read(ledger, abi.PAYOUT_DENOMINATOR, (condition,))]
 
 
-def build_split(stepper: Stepper, intent: OutcomeIntent, market: Market) -> Build:
-    account, amount = stepper.account, intent.amount or 0
+def build_split(builder: StepBuilder, intent: OutcomeIntent, market: Market) -> Build:
+    account, amount = builder.account, intent.amount or 0
     pusd, converter = account.contracts.pusd, account.contracts.system(intent.market).converter
     spend = spending(pusd, intent.wallet, converter, amount)
     shares = [account.contracts.shares(intent.market, outcome) for outcome in (0, 1)]
@@ -38,23 +38,23 @@ def build_split(stepper: Stepper, intent: OutcomeIntent, market: Market) -> Buil
     act = Act(_paired(account, intent), _of_condition(words, intent), effects)
     return Build(
         summary=f"{words} in {quoted(intent.market.question, 200)}.",
-        steps=(*stepper.before_relaying(), *stepper.action("split", "Split", act, spend)),
+        steps=(*builder.before_relaying(), *builder.action("split", "Split", act, spend)),
         warnings=tuple(account.shortage(pusd, amount)),
         trade=Trade(notional=amount, **exposure(account, market)),
     )
 
 
-def build_merge(stepper: Stepper, intent: OutcomeIntent) -> Build:
-    account, amount = stepper.account, intent.amount or 0
+def build_merge(builder: StepBuilder, intent: OutcomeIntent) -> Build:
+    account, amount = builder.account, intent.amount or 0
     spends = [_giving_up(account, intent, outcome, amount) for outcome in (0, 1)]
     words = f"Merge {_size(amount)} shares of each outcome into {_size(amount)} pUSD"
-    built = _cashing_in(stepper, intent, _paired(account, intent), words, spends, amount)
+    built = _cashing_in(builder, intent, _paired(account, intent), words, spends, amount)
     short = [each for spend in spends for each in account.shortage(spend.token, amount)]
     return built.model_copy(update={"warnings": (*short[:1], *built.warnings)})
 
 
-def build_redeem(stepper: Stepper, intent: OutcomeIntent) -> Build:
-    account, market = stepper.account, intent.market
+def build_redeem(builder: StepBuilder, intent: OutcomeIntent) -> Build:
+    account, market = builder.account, intent.market
     contracts, condition = account.contracts, to_bytes(market.condition_id)
     first, second, *over = map(account.readings.get, payout_reads(contracts, market))
     denominator = over[0] if over else ONE
@@ -78,7 +78,7 @@ def build_redeem(stepper: Stepper, intent: OutcomeIntent) -> Build:
     shares = " and ".join(each.token.show(each.limit) for each in spends)
     call = Call(to=contracts.system(market).converter, data=to_hex(data))
     built = _cashing_in(
-        stepper, intent, call, f"Redeem {shares} for {_size(payout)} pUSD", spends, payout
+        builder, intent, call, f"Redeem {shares} for {_size(payout)} pUSD", spends, payout
     )
     if payout < sum(pays):
         message = "The other outcome pays too. It takes a second redemption after this one."
@@ -88,24 +88,24 @@ def build_redeem(stepper: Stepper, intent: OutcomeIntent) -> Build:
 
 
 def _cashing_in(
-    stepper: Stepper,
+    builder: StepBuilder,
     intent: OutcomeIntent,
     call: Call,
     words: str,
     spends: list[Effect],
     payout: int,
 ) -> Build:
-    contracts = stepper.account.contracts
+    contracts = builder.account.contracts
     system = contracts.system(intent.market)
     effects = (*spends, receiving(contracts.pusd, intent.wallet, payout, payout))
-    grants = stepper.operators(system.ledger, [system.converter])
+    grants = builder.operators(system.ledger, [system.converter])
     act = Act(call, _of_condition(words, intent), effects)
     return Build(
         summary=f"{words} in {quoted(intent.market.question, 200)}.",
         steps=(
-            *stepper.before_relaying(),
-            *stepper.approvals(grants),
-            *stepper.action(intent.action, intent.action.capitalize(), act),
+            *builder.before_relaying(),
+            *builder.approvals(grants),
+            *builder.action(intent.action, intent.action.capitalize(), act),
         ),
         warnings=tuple(unlimited(grants)),
     )

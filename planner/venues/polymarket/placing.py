@@ -5,8 +5,8 @@ from contextlib import suppress
 from pydantic import BaseModel, Field
 
 from planner.errors import WetinkError
-from planner.plans.draft import Message
-from planner.plans.filing import Reply
+from planner.plans.draft import SignatureRequest
+from planner.plans.filing import SubmitResult
 from planner.plans.intents import OrderIntent
 from planner.venues.polymarket import messages
 from planner.venues.polymarket.clob import Clob, Id, Status, refusal_in
@@ -25,9 +25,14 @@ class _Posted(BaseModel):
     taking: Millionths | None = Field(default=None, alias="takingAmount")
 
 
-async def post_order(clob: Clob, intent: OrderIntent, message: Message, signature: str) -> Reply:
+async def post_order(
+    clob: Clob, intent: OrderIntent, message: SignatureRequest, signature: str
+) -> SubmitResult:
     await _refresh_balance(clob, intent, message)
-    now, seconds = await clob.locker.clock.now(clob.locker.node), (intent.minutes or 0) * 60
+    now, seconds = (
+        await clob.credential_store.clock.now(clob.credential_store.node),
+        (intent.minutes or 0) * 60,
+    )
     expiration = now + seconds + EXPIRY_MARGIN_SECONDS if seconds else 0
     body = {
         "order": messages.posted_order(message.data, signature, expiration),
@@ -39,19 +44,19 @@ async def post_order(clob: Clob, intent: OrderIntent, message: Message, signatur
         "POST", "/order", body | ({"postOnly": True} if intent.post_only else {})
     )
     if (refusal := refusal_in(reply)) is not None:
-        return Reply(taken=False, words=clob.said(refusal))
+        return SubmitResult(taken=False, words=clob.said(refusal))
     posted: _Posted = clob.parse(_Posted, reply)
     matched = (posted.taking if intent.action == "buy" else posted.making) or 0
     if (posted.error or not posted.success) and not matched:
-        return Reply(taken=False, words=clob.said(posted.error or "it gave no reason"))
+        return SubmitResult(taken=False, words=clob.said(posted.error or "it gave no reason"))
     if posted.order_id != message.reference:
-        return Reply(taken=None, words="Polymarket answered with the id of another order.")
-    return Reply(
+        return SubmitResult(taken=None, words="Polymarket answered with the id of another order.")
+    return SubmitResult(
         taken=True, data={"status": posted.status, "matched": matched, "key": clob.key_name}
     )
 
 
-async def _refresh_balance(clob: Clob, intent: OrderIntent, message: Message) -> None:
+async def _refresh_balance(clob: Clob, intent: OrderIntent, message: SignatureRequest) -> None:
     """The operator caches balances. If this fails, the order's own answer says what is wrong."""
     signed = messages.order_fields(message.data)
     query = {"asset_type": "COLLATERAL", "signature_type": str(signed["signatureType"])}

@@ -9,11 +9,11 @@ from pydantic_core import to_json
 from planner.chain.node import Node
 from planner.chain.typed_data import TypedData
 from planner.errors import WetinkError
-from planner.plans.filing import Reply
+from planner.plans.filing import SubmitResult
 from planner.text import clean
 from planner.venues.polymarket.clob import SignedOutError, refusal_in
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import UNAUTHORISED, ApiKey, Locker
+from planner.venues.polymarket.credentials import UNAUTHORISED, ApiKey, CredentialStore
 from planner.venues.polymarket.lapsing import TOO_LATE
 from planner.venues.polymarket.replies import Handle, Sentence
 
@@ -47,7 +47,7 @@ async def next_nonce(node: Node, owner: str) -> int:
     return found.nonce
 
 
-async def failure_of(node: Node, reply: Reply | None) -> str | None:
+async def failure_of(node: Node, reply: SubmitResult | None) -> str | None:
     """Why the relayer says that it gave up. Its silence shows nothing."""
     if reply is None or "id" not in reply.data:
         return None
@@ -60,17 +60,17 @@ async def failure_of(node: Node, reply: Reply | None) -> str | None:
 
 
 class Relayer:
-    def __init__(self, locker: Locker, key: SecretStr | None) -> None:
-        self._locker, self._key = locker, key
-        self._services = locker.node.services
+    def __init__(self, credential_store: CredentialStore, key: SecretStr | None) -> None:
+        self._credential_store, self._key = credential_store, key
+        self._services = credential_store.node.services
         self._private: list[str] = []
 
-    async def deploy(self) -> Reply:
+    async def deploy(self) -> SubmitResult:
         return await self._submit({"type": "WALLET-CREATE"})
 
-    async def run(self, batch: TypedData, signature: str) -> Reply:
+    async def run(self, batch: TypedData, signature: str) -> SubmitResult:
         signed = batch.message
-        if int(str(signed["deadline"])) - self._locker.node.now() < LEAST_SECONDS_LEFT:
+        if int(str(signed["deadline"])) - self._credential_store.node.now() < LEAST_SECONDS_LEFT:
             return TOO_LATE
         calls = {name: signed[name] for name in ("deadline", "calls")}
         return await self._submit(
@@ -82,13 +82,15 @@ class Relayer:
             }
         )
 
-    async def _submit(self, request: dict[str, Any]) -> Reply:
-        factory = Contracts(self._locker.node.chain)["wallet_factory"]
-        body = to_json({"from": self._locker.owner, "to": factory, "metadata": "Wetink"} | request)
-        locker = self._locker
+    async def _submit(self, request: dict[str, Any]) -> SubmitResult:
+        factory = Contracts(self._credential_store.node.chain)["wallet_factory"]
+        body = to_json(
+            {"from": self._credential_store.owner, "to": factory, "metadata": "Wetink"} | request
+        )
+        credential_store = self._credential_store
         if self._key:
             self._private.append(key := self._key.get_secret_value())
-            headers = {"RELAYER_API_KEY": key, "RELAYER_API_KEY_ADDRESS": locker.owner}
+            headers = {"RELAYER_API_KEY": key, "RELAYER_API_KEY_ADDRESS": credential_store.owner}
             return self._read(
                 await self._services.send("polymarket_relayer", "POST", SUBMIT, None, body, headers)
             )
@@ -96,26 +98,28 @@ class Relayer:
             try:
                 builder = await self._builder_key(renew=renew)
             except WetinkError as error:
-                return Reply(taken=False, words=error.message)
-            reply = await locker.as_builder(builder, "polymarket_relayer", "POST", SUBMIT, body)
+                return SubmitResult(taken=False, words=error.message)
+            reply = await credential_store.as_builder(
+                builder, "polymarket_relayer", "POST", SUBMIT, body
+            )
             # A key that was refused got nothing run, so the same bytes can go with a new one.
             if reply.status_code != UNAUTHORISED:
                 break
         return self._read(reply)
 
     async def _builder_key(self, *, renew: bool) -> ApiKey:
-        if (credentials := await self._locker.get()) is None:
+        if (credentials := await self._credential_store.get()) is None:
             raise SignedOutError
-        builder = await self._locker.builder_key(credentials, renew=renew)
+        builder = await self._credential_store.builder_key(credentials, renew=renew)
         self._private += builder.model_dump().values()
         return builder
 
-    def _read(self, reply: httpx.Response) -> Reply:
+    def _read(self, reply: httpx.Response) -> SubmitResult:
         if (words := refusal_in(reply)) is not None:
             for secret in self._private:
                 words = words.replace(secret, "…")
             if reply.status_code == UNAUTHORISED:
                 words = WANTS_KEY
-            return Reply(taken=False, words=clean(words, 160))
+            return SubmitResult(taken=False, words=clean(words, 160))
         submitted: _Submitted = self._services.parse("polymarket_relayer", _Submitted, reply)
-        return Reply(taken=True, data={"id": submitted.id})
+        return SubmitResult(taken=True, data={"id": submitted.id})

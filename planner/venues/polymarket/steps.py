@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from planner.chain.abi import address_topic, to_bytes, to_hex
 from planner.chain.erc20 import APPROVE
 from planner.chain.erc1155 import OPERATOR_TOPIC, SET_OPERATOR
-from planner.plans.draft import Effect, Message, PlanWarning, Step, Terms, Witness, warning
+from planner.plans.draft import (
+    Effect,
+    LogFilter,
+    PlanWarning,
+    SignatureRequest,
+    Step,
+    Terms,
+    warning,
+)
 from planner.plans.effects import approval
 from planner.values import MAX_UINT256, ZERO_ADDRESS, Call, Token
 from planner.venues.polymarket import messages
@@ -33,7 +41,7 @@ class Act:
 
 
 @dataclass(frozen=True)
-class Stepper:
+class StepBuilder:
     account: Account
     terms: Terms
     # By Polymarket's clock.
@@ -53,7 +61,7 @@ class Stepper:
             id=SIGN_IN,
             chain_id=account.contracts.chain.id,
             call=Call(to=ZERO_ADDRESS, data="0x"),
-            message=Message(data=data, reference=SIGN_IN, secret=True),
+            message=SignatureRequest(data=data, reference=SIGN_IN, secret=True),
             title="Create the wallet" if deploys else "Sign in",
             decoded=tuple(words),
             deadline=self.terms.deadline,
@@ -100,7 +108,7 @@ class Stepper:
         holder = address_topic(self.account.wallet.address)
         acts = []
         for spender in (it for it in spenders if not self.account.is_operator(ledger, it)):
-            witness = Witness(
+            witness = LogFilter(
                 emitter=ledger, topics=(OPERATOR_TOPIC, holder, address_topic(spender))
             )
             call = Call(to=ledger, data=to_hex(SET_OPERATOR.encode(spender, True)))
@@ -118,7 +126,7 @@ class Stepper:
             id=step_id,
             chain_id=chain_id,
             call=Call(to=wallet, data="0x"),
-            message=Message(data=data, reference=to_hex(data.digest), calls=calls),
+            message=SignatureRequest(data=data, reference=to_hex(data.digest), calls=calls),
             actor=wallet,
             title=title,
             decoded=tuple(act.words for act in acts),
@@ -162,7 +170,7 @@ def unlimited(acts: Sequence[Act]) -> list[PlanWarning]:
     return [warning("unlimited_approval", "review", message)]
 
 
-def _allowance(token: Token, spender: str, amount: int, witness: Witness) -> Effect:
+def _allowance(token: Token, spender: str, amount: int, witness: LogFilter) -> Effect:
     return Effect(
         kind="allowance", token=token, party=spender, limit=amount, expected=amount, witness=witness
     )

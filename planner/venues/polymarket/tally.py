@@ -100,7 +100,9 @@ async def take_tally(
     known |= await _recalled(clob, [each for each in missing if each not in known])
     fills, orders = await asyncio.gather(
         filled_shares(clob, missing, known),
-        named(clob.locker.node, (known[each] for each in ids if each in known), sightings),
+        named(
+            clob.credential_store.node, (known[each] for each in ids if each in known), sightings
+        ),
     )
     known = {each.id: each for each in orders}
 

@@ -7,14 +7,14 @@ from pydantic import BaseModel
 
 from planner.errors import WetinkError
 from planner.plans.draft import PlanWarning, warning
-from planner.plans.filing import Filing, Standing
+from planner.plans.filing import Submission, SubmissionStatus
 from planner.plans.intents import OrderIntent
 from planner.plans.plan import Attempt, Plan
 from planner.text import quoted
-from planner.venues.base import Trace
+from planner.venues.base import SubmissionUpdate
 from planner.venues.polymarket.amounts import LOT
 from planner.venues.polymarket.clob import ENDED, Clob, Order, Trade
-from planner.venues.polymarket.credentials import Locker
+from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.fills import FillFinder, Fills
 from planner.venues.polymarket.gamma import find_market
 from planner.venues.polymarket.ordering import price_words, too_small_to_sell
@@ -57,22 +57,24 @@ class Report:
     trades: list[Trade]
 
 
-async def trace_order(locker: Locker, plan: Plan, attempt: Attempt) -> Trace:
-    return await _Tracer(locker, plan, attempt).look()
+async def trace_order(
+    credential_store: CredentialStore, plan: Plan, attempt: Attempt
+) -> SubmissionUpdate:
+    return await _Tracer(credential_store, plan, attempt).look()
 
 
 class _Tracer:
-    def __init__(self, locker: Locker, plan: Plan, attempt: Attempt) -> None:
+    def __init__(self, credential_store: CredentialStore, plan: Plan, attempt: Attempt) -> None:
         message, intent, filing = attempt.steps[0].message, plan.intent, attempt.filing
         assert isinstance(intent, OrderIntent)
         assert message is not None
         assert filing is not None
-        self._locker, self._plan, self._attempt = locker, plan, attempt
+        self._credential_store, self._plan, self._attempt = credential_store, plan, attempt
         self._intent, self._id = intent, message.reference
-        self._filing: Filing = filing
+        self._filing: Submission = filing
         self._notes = Notes.model_validate(filing.standing.notes)
 
-    async def look(self) -> Trace:
+    async def look(self) -> SubmissionUpdate:
         filing, notes, report, problem = self._filing, self._notes, None, None
         refused = filing.reply is not None and filing.reply.taken is False
         # The book first, so that the chain is at least as new as what it says.
@@ -85,12 +87,14 @@ class _Tracer:
                 problem = error.message if is_open else None
         hints = [trade.transaction_hash or "" for trade in report.trades] if report else []
         known = [each for each in self._plan.successes if each.attempt_id == self._attempt.id]
-        finder = FillFinder(self._locker.node, self._intent, self._attempt)
+        finder = FillFinder(self._credential_store.node, self._intent, self._attempt)
         fills = await finder.find(known, hints, notes.searched_block)
         notes.searched_block = fills.searched_block
 
         if not fills.all_found:
-            standing = Standing(note="The exchange shows a fill, and Wetink is looking for it.")
+            standing = SubmissionStatus(
+                note="The exchange shows a fill, and Wetink is looking for it."
+            )
         elif fills.complete:
             standing = self._ended(fills, report)
         elif report:
@@ -98,16 +102,18 @@ class _Tracer:
         elif refused or not is_open:
             standing = self._ended(fills, None)
         else:
-            standing = Standing(note="It was signed, and Polymarket cannot be asked about it now.")
+            standing = SubmissionStatus(
+                note="It was signed, and Polymarket cannot be asked about it now."
+            )
         if standing.outcome == "open":
             notes.ended_at = None
         standing = standing.model_copy(update={"notes": notes.model_dump()})
-        return Trace(standing, fills.new, None if fills.complete else problem)
+        return SubmissionUpdate(standing, fills.new, None if fills.complete else problem)
 
     async def _ask_book(self) -> Report:
-        locker = self._locker
-        clob, age = await Clob.of(locker), locker.now - self._filing.filed_at
-        since = await locker.clock.now(locker.node) - age
+        credential_store = self._credential_store
+        clob, age = await Clob.of(credential_store), credential_store.now - self._filing.filed_at
+        since = await credential_store.clock.now(credential_store.node) - age
         # The order first: its trades then hold every match that came before it ended.
         order = await clob.order(self._id) or await self._under_another_key(clob)
         trades = await clob.trades(self._intent.market.condition_id, since, [self._id])
@@ -127,13 +133,13 @@ class _Tracer:
         return None
 
     async def _may_still_rest(self) -> bool:
-        minutes, age = self._intent.minutes, self._locker.now - self._filing.filed_at
+        minutes, age = self._intent.minutes, self._credential_store.now - self._filing.filed_at
         if minutes and age > minutes * 60 + EXPIRY_MARGIN_SECONDS:
             return False
-        return not (await find_market(self._locker.node, self._intent.market.id)).closed
+        return not (await find_market(self._credential_store.node, self._intent.market.id)).closed
 
-    async def _judge(self, report: Report, fills: Fills) -> Standing:
-        order, notes, now = report.order, self._notes, self._locker.now
+    async def _judge(self, report: Report, fills: Fills) -> SubmissionStatus:
+        order, notes, now = report.order, self._notes, self._credential_store.now
         said = self._filing.reply.data if self._filing.reply else {}
         notes.seen = notes.seen or bool(order or report.trades or said)
         notes.missing_since = None if order else notes.missing_since or now
@@ -146,7 +152,7 @@ class _Tracer:
         if order and order.is_open and (self._intent.rests or order.status != "UNMATCHED"):
             other = "seller" if self._intent.action == "buy" else "buyer"
             waits = f"is on the book, waiting for a {other}"
-            return Standing(
+            return SubmissionStatus(
                 note=f"The order {waits if self._intent.rests else 'is being matched'}."
             )
         # A limit order is answered with "matched" though only a part has, and the rest rests.
@@ -154,7 +160,9 @@ class _Tracer:
         if order is None and (may_rest or said.get("status") not in ENDED):
             patience = MISSING_SECONDS if notes.seen else UNANSWERED_SECONDS
             if now - (notes.missing_since or now) < patience:
-                return Standing(note="Polymarket does not list the order. Wetink keeps asking.")
+                return SubmissionStatus(
+                    note="Polymarket does not list the order. Wetink keeps asking."
+                )
             if not (notes.seen or notes.recalled):
                 await self._recall()
                 # It may have matched just before that.
@@ -163,18 +171,18 @@ class _Tracer:
 
     async def _recall(self) -> None:
         """Should it be in some queue after all, this takes it out."""
-        clob = await Clob.of(self._locker)
+        clob = await Clob.of(self._credential_store)
         reply = await clob.send("DELETE", "/order", {"orderID": self._id})
         if reply.status_code not in UNKNOWN_ORDER:
             clob.parse(object, reply)
         self._notes.recalled = True
 
-    def _ended(self, fills: Fills, report: Report | None) -> Standing:
-        notes, now, before = self._notes, self._locker.now, self._filing.standing
+    def _ended(self, fills: Fills, report: Report | None) -> SubmissionStatus:
+        notes, now, before = self._notes, self._credential_store.now, self._filing.standing
         notes.ended_at = notes.ended_at or now
         watched = not fills.complete and now - notes.ended_at < AFTERWATCH_SECONDS
         if fills.shares:
-            return Standing(
+            return SubmissionStatus(
                 outcome="done",
                 note="The order is filled." if fills.whole else "The order filled in part.",
                 watched=watched,
@@ -188,8 +196,8 @@ class _Tracer:
             nothing = MAY_YET_SETTLE
         if cause is None:
             note = f"The order was cancelled, or expired. {nothing}"
-            return Standing(outcome="cancelled", note=note, watched=watched)
-        return Standing(outcome="refused", note=f"{cause} {nothing}", watched=watched)
+            return SubmissionStatus(outcome="cancelled", note=note, watched=watched)
+        return SubmissionStatus(outcome="refused", note=f"{cause} {nothing}", watched=watched)
 
     def _why_unfilled(self, report: Report | None) -> str | None:
         reply = self._filing.reply
@@ -212,9 +220,9 @@ class _Tracer:
         return [warning("partial_fill", "warn", message), *too_small_to_sell(left, least)]
 
 
-def _unproven(shares: int, report: Report) -> Standing:
+def _unproven(shares: int, report: Report) -> SubmissionStatus:
     note = f"Polymarket has matched {price_words(shares)} shares that the chain does not show yet."
     if all(trade.status != "CONFIRMED" for trade in report.trades):
-        return Standing(note=note)
+        return SubmissionStatus(note=note)
     message = "Polymarket calls a fill confirmed that is not on the chain. It is not counted."
-    return Standing(note=note, warnings=(warning("fill_unproven", "warn", message),))
+    return SubmissionStatus(note=note, warnings=(warning("fill_unproven", "warn", message),))

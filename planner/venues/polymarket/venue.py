@@ -1,4 +1,4 @@
-"""Polymarket behind the interface of a desk."""
+"""Polymarket behind the interface of a signature submitter."""
 
 import asyncio
 import secrets
@@ -11,7 +11,7 @@ from planner.chain.services import ServiceError
 from planner.chain.typed_data import TypedData
 from planner.errors import WetinkError
 from planner.plans.draft import Build, Step, Terms, warning
-from planner.plans.filing import Reply
+from planner.plans.filing import SubmitResult
 from planner.plans.intents import (
     AnyMarketIntent,
     CancelIntent,
@@ -22,7 +22,7 @@ from planner.plans.intents import (
 )
 from planner.plans.plan import Attempt, Plan, Settlement
 from planner.store.keyring import Keyring
-from planner.venues.base import Snapshot, Trace
+from planner.venues.base import Snapshot, SubmissionUpdate
 from planner.venues.polymarket import funding, outcomes
 from planner.venues.polymarket.abi import ERRORS
 from planner.venues.polymarket.account import Account, read_trading_account
@@ -37,7 +37,7 @@ from planner.venues.polymarket.cancelling import (
 from planner.venues.polymarket.clob import Clob, SignedOutError
 from planner.venues.polymarket.clock import MARGIN_SECONDS, ServerClock
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import UNAUTHORISED, Locker
+from planner.venues.polymarket.credentials import UNAUTHORISED, CredentialStore
 from planner.venues.polymarket.gamma import Market, find_market
 from planner.venues.polymarket.geoblock import geoblock_warnings
 from planner.venues.polymarket.lapsing import LAPSED, TOO_LATE
@@ -45,11 +45,11 @@ from planner.venues.polymarket.ordering import ask_of, build_order, pause_reads
 from planner.venues.polymarket.placing import post_order
 from planner.venues.polymarket.pricing import Pricing
 from planner.venues.polymarket.relayer import Relayer, next_nonce
-from planner.venues.polymarket.steps import SIGN_IN, SIGNS_IN, Stepper
+from planner.venues.polymarket.steps import SIGN_IN, SIGNS_IN, StepBuilder
 from planner.venues.polymarket.tracing import trace_order
 from planner.venues.polymarket.wallets import check_wallet
 
-Builder = Callable[[Stepper], Build]
+Builder = Callable[[StepBuilder], Build]
 # A salt is posted as a JSON number.
 SALT_BITS = 53
 # Polymarket does not say how old a sign-in may be. Past this, its age may be why it is refused.
@@ -67,14 +67,14 @@ class Polymarket:
     ) -> None:
         self._keyring, self._clock, self._relayer_key = keyring, ServerClock(now), relayer_key
 
-    def locker(self, node: Node, owner: str) -> Locker:
-        return Locker(node, self._keyring, owner, self._clock)
+    def credential_store(self, node: Node, owner: str) -> CredentialStore:
+        return CredentialStore(node, self._keyring, owner, self._clock)
 
     async def snapshot(
         self, node: Node, intent: AnyMarketIntent, settled: Sequence[Settlement]
     ) -> Snapshot:
         (account, builder), about_place, now = await asyncio.gather(
-            self._read(self.locker(node, intent.owner), intent),
+            self._read(self.credential_store(node, intent.owner), intent),
             geoblock_warnings(node, intent.action),
             self._clock.now(node),
         )
@@ -85,7 +85,7 @@ class Polymarket:
 
         def with_nonce(nonce: int) -> Callable[[Terms], Build]:
             def build(terms: Terms) -> Build:
-                built = builder(Stepper(account, terms, now, nonce, keyed))
+                built = builder(StepBuilder(account, terms, now, nonce, keyed))
                 found = (*account.faults(), *about_place, *built.warnings)
                 if any(step.id == SIGN_IN for step in built.steps):
                     found += (warning("signs_in", "info", SIGNS_IN),)
@@ -102,60 +102,66 @@ class Polymarket:
         nonce = max([await next_nonce(node, intent.owner), *used])
         return Snapshot(account.readings.head, with_nonce(nonce))
 
-    async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> Reply:
+    async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> SubmitResult:
         intent, message = plan.intent, step.message
         assert isinstance(intent, MarketIntent)
         assert message is not None
-        locker = self.locker(node, intent.owner)
-        relayer = Relayer(locker, self._relayer_key)
+        credential_store = self.credential_store(node, intent.owner)
+        relayer = Relayer(credential_store, self._relayer_key)
         if message.calls:
             return await relayer.run(message.data, signature)
         if step.id == SIGN_IN:
             lapsed = any(standing == LAPSED for _, standing in plan.filed)
             window = LIKELY_WINDOW_SECONDS if lapsed else FRESH_SECONDS
             try:
-                if not await _sign_in(locker, message.data, signature, window):
+                if not await _sign_in(credential_store, message.data, signature, window):
                     return TOO_LATE
                 wallet = await check_wallet(node, intent.owner, intent.wallet)
                 if wallet.deployed or intent.action != "fund":
-                    return Reply(taken=True)
+                    return SubmitResult(taken=True)
                 reply = await relayer.deploy()
             except WetinkError as error:
-                return Reply(taken=False, words=error.message)
+                return SubmitResult(taken=False, words=error.message)
             return reply.model_copy(update={"data": reply.data | {"deploys": True}})
         try:
-            clob = await Clob.of(locker)
+            clob = await Clob.of(credential_store)
         except SignedOutError as error:
-            return Reply(taken=False, words=error.message)
+            return SubmitResult(taken=False, words=error.message)
         if isinstance(intent, OrderIntent):
             return await post_order(clob, intent, message, signature)
         assert isinstance(intent, CancelIntent)
         return await post_cancel(clob, intent)
 
-    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> Trace:
+    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate:
         intent, step, filing = plan.intent, attempt.steps[0], attempt.filing
         assert isinstance(intent, MarketIntent)
         assert filing is not None
-        locker = self.locker(node, intent.owner)
+        credential_store = self.credential_store(node, intent.owner)
         if filing.reply == TOO_LATE:
-            return Trace(LAPSED)
+            return SubmissionUpdate(LAPSED)
         if step.message and step.message.calls:
             return await trace_batch(node, attempt)
         if step.id == SIGN_IN:
-            return Trace(await trace_sign_in(locker, intent, filing))
+            return SubmissionUpdate(await trace_sign_in(credential_store, intent, filing))
         if isinstance(intent, OrderIntent):
-            return await trace_order(locker, plan, attempt)
+            return await trace_order(credential_store, plan, attempt)
         assert isinstance(intent, CancelIntent)
-        return Trace(await trace_cancel(locker, intent, filing))
+        return SubmissionUpdate(await trace_cancel(credential_store, intent, filing))
 
-    async def _read(self, locker: Locker, intent: AnyMarketIntent) -> tuple[Account, Builder]:
+    async def _read(
+        self, credential_store: CredentialStore, intent: AnyMarketIntent
+    ) -> tuple[Account, Builder]:
         if not isinstance(intent, CancelIntent):
             return await asyncio.gather(
-                _read_account(locker, intent), self._builder(locker.node, intent)
+                _read_account(credential_store, intent),
+                self._builder(credential_store.node, intent),
             )
-        account = await read_trading_account(locker, intent.wallet)
-        tally, request = await read_standing(locker, account, intent), secrets.token_hex(8)
-        return account, lambda stepper: build_cancel(stepper, intent, tally, request)
+        account = await read_trading_account(credential_store, intent.wallet)
+        tally, request = (
+            await read_standing(credential_store, account, intent),
+            secrets.token_hex(8),
+        )
+        return account, lambda builder: build_cancel(builder, intent, tally, request)
 
     async def _builder(
         self, node: Node, intent: OrderIntent | FundingIntent | OutcomeIntent
@@ -165,13 +171,13 @@ class Polymarket:
                 return await self._order_builder(node, intent)
             case FundingIntent():
                 build = funding.build_fund if intent.action == "fund" else funding.build_defund
-                return lambda stepper: build(stepper, intent)
+                return lambda builder: build(builder, intent)
             case OutcomeIntent(action="split"):
                 market = await _same_market(node, intent)
-                return lambda stepper: outcomes.build_split(stepper, intent, market)
+                return lambda builder: outcomes.build_split(builder, intent, market)
             case _:
                 leave = outcomes.build_merge if intent.action == "merge" else outcomes.build_redeem
-                return lambda stepper: leave(stepper, intent)
+                return lambda builder: leave(builder, intent)
 
     async def _order_builder(self, node: Node, intent: OrderIntent) -> Builder:
         token_id = intent.market.outcomes[intent.outcome].token_id
@@ -181,18 +187,22 @@ class Polymarket:
             return lambda _stepper: Build(summary=f"{ask_of(intent)}.", warnings=(closed,))
         pricing = Pricing(Contracts(node.chain), intent, book, await read_fee(node, market))
         salt = secrets.randbits(SALT_BITS)
-        return lambda stepper: build_order(stepper, pricing, market, salt)
+        return lambda builder: build_order(builder, pricing, market, salt)
 
 
-async def _sign_in(locker: Locker, message: TypedData, signature: str, window: int) -> bool:
+async def _sign_in(
+    credential_store: CredentialStore, message: TypedData, signature: str, window: int
+) -> bool:
     """False when Polymarket refuses it and its time, which is part of what is signed, is off."""
     try:
-        await locker.sign_in(message, signature)
+        await credential_store.sign_in(message, signature)
     except ServiceError as error:
         if error.status != UNAUTHORISED:
             raise
-        await locker.clock.correct(locker.node)
-        age = await locker.clock.now(locker.node) - int(str(message.message["timestamp"]))
+        await credential_store.clock.correct(credential_store.node)
+        age = await credential_store.clock.now(credential_store.node) - int(
+            str(message.message["timestamp"])
+        )
         if -MARGIN_SECONDS < age < window:
             raise
         return False
@@ -200,16 +210,16 @@ async def _sign_in(locker: Locker, message: TypedData, signature: str, window: i
 
 
 async def _read_account(
-    locker: Locker, intent: OrderIntent | FundingIntent | OutcomeIntent
+    credential_store: CredentialStore, intent: OrderIntent | FundingIntent | OutcomeIntent
 ) -> Account:
-    contracts = Contracts(locker.node.chain)
+    contracts = Contracts(credential_store.node.chain)
     if isinstance(intent, FundingIntent):
         reads = funding.funding_reads(contracts, intent)
-        return await read_trading_account(locker, intent.wallet, more=reads)
+        return await read_trading_account(credential_store, intent.wallet, more=reads)
     reads = outcomes.payout_reads(contracts, intent.market) if intent.action == "redeem" else []
     if isinstance(intent, OrderIntent):
         reads = pause_reads(contracts, intent)
-    return await read_trading_account(locker, intent.wallet, intent.market, reads)
+    return await read_trading_account(credential_store, intent.wallet, intent.market, reads)
 
 
 async def _same_market(node: Node, intent: OrderIntent | OutcomeIntent) -> Market:

@@ -11,7 +11,7 @@ from planner.chain.abi import to_bytes, to_hex
 from planner.errors import WetinkError
 from planner.flow import attempts
 from planner.flow.preparing import draft_plan, keep_plan
-from planner.plans.intents import Intent, Target
+from planner.plans.intents import Target, VaultIntent
 from planner.plans.plan import Plan
 from planner.results.envelope import envelope
 from planner.values import ZERO_ADDRESS
@@ -76,7 +76,7 @@ class History:
             return
         first, second = self._random.sample(SHARES, 2)
         moves = self._random.random() < 0.3
-        intent = Intent(
+        intent = VaultIntent(
             action="move" if moves else "deposit",
             venue="dated",
             chain_id=CHAIN_ID,

@@ -10,7 +10,7 @@ from planner.config.catalog import Chain
 from planner.plans.approvals import approval_steps
 from planner.plans.draft import Build, Step, Terms
 from planner.plans.effects import receiving, spending
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Call, Token
 from planner.venues.base import Snapshot, VaultState, VaultTokens
 from planner.venues.shared import allowance_read, balance_read
@@ -32,7 +32,7 @@ class DatedVaults:
             it.share.address: VaultState(it, "open", None, it.priced_shares) for it in self._tokens
         }
 
-    async def snapshot(self, node: Node, intent: Intent) -> Snapshot:
+    async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot:
         paid = intent.asset if intent.action == "deposit" else intent.share
         held = balance_read(paid.address, intent.owner)
         allowed = allowance_read(intent.asset, intent.owner, intent.vault)
@@ -40,7 +40,9 @@ class DatedVaults:
         build = partial(self._build, node.chain, intent, readings[held], readings[allowed])
         return Snapshot(readings.head, build)
 
-    def _build(self, chain: Chain, intent: Intent, held: int, allowed: int, terms: Terms) -> Build:
+    def _build(
+        self, chain: Chain, intent: VaultIntent, held: int, allowed: int, terms: Terms
+    ) -> Build:
         enters, amount = intent.action == "deposit", intent.amount
         paid, got = (intent.asset, intent.share) if enters else (intent.share, intent.asset)
         deadline = None if intent.vault == self._undated else terms.deadline

@@ -122,7 +122,8 @@ def failures(start_agent, environment, monkeypatch):
         refusal, api, report = await asyncio.gather(
             agent.refused("prepare_deposit", chain="31337", vault="sbUSD", amount="1"),
             asyncio.gather(
-                agent.kit.context.node(31337).services.ask("apr", object), return_exceptions=True
+                agent.tool_context.context.node(31337).services.ask("apr", object),
+                return_exceptions=True,
             ),
             diagnose(environment | variables, lambda _line: None),
         )

@@ -32,7 +32,9 @@ async def notices(agent):
 
 
 async def page_notices(agent):
-    return (await agent.http.get(f"{(await agent.kit.door()).origin}/api/notices")).json()
+    return (
+        await agent.http.get(f"{(await agent.tool_context.page_origin()).origin}/api/notices")
+    ).json()
 
 
 async def check(environment):
@@ -57,7 +59,7 @@ async def test_an_edit_of_the_policy_reaches_the_chat_and_an_open_page(start_age
 
 async def test_a_vault_and_a_token_come_and_go_with_the_file(start_agent, config, chain):
     agent, at = await start_agent(**config.variables), chain.addresses
-    node, pool = agent.kit.context.node(31337), chain.add_pool(at.usdc, "two")[0]
+    node, pool = agent.tool_context.context.node(31337), chain.add_pool(at.usdc, "two")[0]
     config.write(replace=with_vault("two", pool))
     before = chain.balance(at.usdc, pool)
     await sign(agent, chain, await agent.deposit("10", vault="two"))
@@ -67,7 +69,7 @@ async def test_a_vault_and_a_token_come_and_go_with_the_file(start_agent, config
     assert "vault_unlisted" in codes(await agent.deposit("1", vault=pool))
     await assert_halted(agent, await agent.deposit("1"), "policy_unpriced")
     await sign(agent, chain, await agent.withdraw(vault=pool, amount="max"))
-    assert agent.kit.context.node(31337) is node
+    assert agent.tool_context.context.node(31337) is node
 
 
 async def test_a_file_written_after_the_start_is_followed(start_agent, default_config):
@@ -136,12 +138,12 @@ async def test_a_file_that_never_had_settings_is_not_broken(start_agent, default
 async def test_a_file_that_is_being_written_is_not_taken_in_part(start_agent, config):
     agent = await start_agent(**config.write("plan_cap_usd = 100").variables)
     config.write()
-    refreshing = asyncio.create_task(agent.kit.context.config.refresh())
+    refreshing = asyncio.create_task(agent.tool_context.context.config.refresh())
     await asyncio.sleep(0)
-    assert agent.kit.context.settings.policy.plan_cap_usd == 100 * USDC
+    assert agent.tool_context.context.settings.policy.plan_cap_usd == 100 * USDC
     config.write("plan_cap_usd = 50")
     await refreshing
-    assert agent.kit.context.settings.policy.plan_cap_usd == 50 * USDC
+    assert agent.tool_context.context.settings.policy.plan_cap_usd == 50 * USDC
 
 
 async def test_a_pipe_is_read_once(start_agent):
@@ -178,14 +180,14 @@ async def test_other_settings_wait_for_a_restart_and_say_so(
 
     config.write()
     await eventually(lambda: notices(stale), lambda found: notice in found)
-    assert stale.kit.context.config.own_notices("operator") == []
+    assert stale.tool_context.context.config.own_notices("operator") == []
 
 
 async def test_no_page_or_tool_writes_the_file(start_agent, config, chain):
     before = config.path.read_bytes(), config.path.stat().st_mtime_ns
     agent = await start_agent(**config.variables)
     await sign(agent, chain, await agent.deposit("1"))
-    origin = (await agent.kit.door()).origin
+    origin = (await agent.tool_context.page_origin()).origin
     for path in ("/setup", "/api/notices"):
         posted = await agent.http.post(origin + path, json={}, headers={"origin": origin})
         assert posted.status_code == 405

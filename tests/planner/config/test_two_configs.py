@@ -16,7 +16,7 @@ async def page(start_agent, config, chain):
     """The process that holds the port, with no limits of its own."""
     approve_ahead(chain)
     holder = await start_agent(**config.variables)
-    await holder.kit.door()
+    await holder.tool_context.page_origin()
     return holder
 
 
@@ -113,10 +113,10 @@ async def test_a_plan_of_the_last_release_keeps_the_reviews_of_its_chat(
     chat = await start_agent(**other_config.write("review_all = true").variables)
     plan = await chat.deposit("1")
 
-    def forget(stored, _ledger):
+    def forget(stored, _store):
         stored.baseline = stored.baseline.model_copy(update={"config": None})
 
-    await chat.kit.context.plans.update(plan["plan_id"], forget)
+    await chat.tool_context.context.plans.update(plan["plan_id"], forget)
     assert levels(await (await chat.caller(plan)).view()) == {"policy_review_all": "review"}
 
 
@@ -133,7 +133,7 @@ async def test_a_swap_is_priced_by_the_pegs_of_both(
 ):
     dai = next(line for line in world.config.read_text().splitlines() if '"DAI"' in line)
     config.write(replace={dai: dai.replace(', peg = "usd"', "")})
-    await (await start_agent(**config.variables)).kit.door()
+    await (await start_agent(**config.variables)).tool_context.page_origin()
     chat = await start_agent(**other_config.variables)
     caller = await chat.caller(await chat.deposit("100", token="DAI"))
     chain.services.lie = "price"

@@ -192,7 +192,7 @@ async def test_time_alone_frees_no_call_that_has_no_deadline(agent, chain):
 
 async def test_an_alternative_replaces_its_original(bridge_agent, bridge):
     agent, exchange = bridge_agent, bridge.source.stranger
-    await save_receiver(agent.kit.context, "Exchange", exchange, 31338)
+    await save_receiver(agent.tool_context.context, "Exchange", exchange, 31338)
     plan = await agent.call("prepare_cash_out", **ROUTE, amount="1000", receiver="Exchange")
     caller, offer = await agent.caller(plan), plan["alternative"]
     await sign_approvals(caller, bridge.source)

@@ -133,7 +133,7 @@ async def test_every_change_is_in_the_event_log(agent, chain):
     plan, caller, opened = await asked_deposit(agent, chain)
     await caller.answer(opened, state="rejected")
     await caller.sign_all(chain)
-    log = await agent.kit.context.plans.look(lambda ledger: ledger.events(plan["plan_id"]))
+    log = await agent.tool_context.context.plans.look(lambda store: store.events(plan["plan_id"]))
     assert [event.detail for event in log if event.kind == "status"] == [
         "prepared -> awaiting_signature",
         "awaiting_signature -> rejected",

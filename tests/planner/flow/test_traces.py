@@ -9,7 +9,7 @@ async def test_a_replaced_rewarder_that_only_a_plan_names_is_found(start_agent, 
     at, first = chain.addresses, await start_agent()
     await sign(first, chain, await first.deposit("1000"))
     # A store that release 0.1.0 wrote holds plans, and no list of rewarders.
-    await first.kit.context.memory.set("rewarders", "[]")
+    await first.tool_context.context.key_values.set("rewarders", "[]")
     chain.set_rewarder(at.usd_pool)
     agent = await start_agent()
     assert (await agent.call("get_positions"))["total"]["positions_usd"] == "1000"

@@ -38,7 +38,7 @@ async def test_the_page_shows_only_calldata_that_is_searched_for(agent, chain):
 
 async def test_an_alternative_halts_once_its_original_is_mined(bridge_agent, bridge):
     agent, source = bridge_agent, bridge.source
-    await save_receiver(agent.kit.context, "Exchange", source.stranger, 31338)
+    await save_receiver(agent.tool_context.context, "Exchange", source.stranger, 31338)
     plan = await agent.call("prepare_cash_out", **ROUTE, amount="1000", receiver="Exchange")
     caller, offer = await agent.caller(plan), plan["alternative"]
     await sign_approvals(caller, source)
@@ -53,7 +53,7 @@ async def test_an_alternative_halts_once_its_original_is_mined(bridge_agent, bri
 
 async def test_a_smaller_offer_still_replaces_the_original(bridge_agent, bridge):
     agent, source = bridge_agent, bridge.source
-    await save_receiver(agent.kit.context, "Exchange", source.stranger, 31338)
+    await save_receiver(agent.tool_context.context, "Exchange", source.stranger, 31338)
     vault = held_vault(source, "ZeroMaxVault")
     request = ROUTE | {"amount": "450", "receiver": "Exchange", "from_vault": vault}
     first = await agent.call("prepare_cash_out", **request)

@@ -22,12 +22,12 @@ def signed(chain, message):
 
 
 async def sign_in(agent, chain):
-    desk, node = polymarket(agent.kit.context)
-    locker = desk.locker(node, chain.owner)
-    message = sign_in_message(chain.chain_id, chain.owner, await locker.clock.now(node))
-    await locker.sign_in(message, signed(chain, message))
-    await locker.builder_key(await locker.get())
-    return await Clob.of(locker)
+    submitter, node = polymarket(agent.tool_context.context)
+    credential_store = submitter.credential_store(node, chain.owner)
+    message = sign_in_message(chain.chain_id, chain.owner, await credential_store.clock.now(node))
+    await credential_store.sign_in(message, signed(chain, message))
+    await credential_store.builder_key(await credential_store.get())
+    return await Clob.of(credential_store)
 
 
 async def buy(clob, levers, safe, slug, shares, price):

@@ -15,7 +15,7 @@ COMET = 'buy 20 Yes shares at $0.10 in "Will Comet Vesper be visible to the nake
 
 async def changes(agent, plan):
     """Which parts of the draft a rebuild gives differently, and the rebuilt draft."""
-    context = agent.kit.context
+    context = agent.tool_context.context
     stored = await context.plans.get(plan["plan_id"])
     fresh = (await rebuild(context, stored, [stored.baseline.bounds])).draft
     parts = ("summary", "facts", "warnings")

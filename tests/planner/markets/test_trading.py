@@ -157,14 +157,14 @@ async def test_it_is_off_unless_named_and_never_on_for_strangers(start_market_ag
     agent = await start_market_agent(WETINK_VENUES="")
     names = {tool.name for tool in (await agent.client.list_tools()).tools}
     assert not {name for name in names if "market" in name or "order" in name}
-    named = (await start_market_agent()).kit.context.settings
+    named = (await start_market_agent()).tool_context.context.settings
     assert (named.is_on("polymarket"), named.for_hosting().is_on("polymarket")) == (True, False)
 
 
 async def test_a_stored_plan_is_not_built_once_the_venue_is_off(polymarket, start_market_agent):
     funded(polymarket)
     stored = await (await start_market_agent()).call("prepare_order", **order(amount="5"))
-    context = (await start_market_agent(WETINK_VENUES="")).kit.context
+    context = (await start_market_agent(WETINK_VENUES="")).tool_context.context
     plan = await context.plans.get(stored["plan_id"])
     with pytest.raises(WetinkError, match="switched off"):
         await rebuild(context, plan, [plan.baseline.bounds])

@@ -4,8 +4,8 @@ import pytest
 
 from planner.config.settings import load_settings
 from planner.plans.draft import Build
-from planner.plans.intents import ClaimIntent, Grant, Intent, RevokeIntent, Target
-from planner.plans.strangers import stranger_warnings
+from planner.plans.intents import ClaimIntent, Grant, RevokeIntent, Target, VaultIntent
+from planner.plans.strangers import public_server_warnings
 from planner.values import Token
 
 OWNER = "0x" + "11" * 20
@@ -28,8 +28,10 @@ SHARE = Token(address=BASE.vaults[0].address, symbol="share", decimals=18)
 )
 def test_only_the_listed_is_touched(change, expected):
     fields = {"chain_id": 8453, "owner": OWNER, "receiver": OWNER, "share": SHARE} | change
-    intent = Intent(action="withdraw", venue="autopools", asset=BASE.usdc, amount=1, **fields)
-    assert [each.code for each in stranger_warnings(BASE, intent, Build(summary=""))] == expected
+    intent = VaultIntent(action="withdraw", venue="autopools", asset=BASE.usdc, amount=1, **fields)
+    assert [
+        each.code for each in public_server_warnings(BASE, intent, Build(summary=""))
+    ] == expected
 
 
 @pytest.mark.parametrize(("token", "expected"), [(SHARE, []), (THIEFS, ["not_listed"])])
@@ -40,5 +42,5 @@ def test_nor_does_a_revoke_or_a_claim_call_the_unlisted(token, expected):
         RevokeIntent(grants=grants, **fields),
         ClaimIntent(venue="autopools", vaults=[token.address], **fields),
     ):
-        warnings = stranger_warnings(BASE, intent, Build(summary=""))
+        warnings = public_server_warnings(BASE, intent, Build(summary=""))
         assert [each.code for each in warnings] == expected

@@ -31,7 +31,7 @@ async def test_a_venue_that_loosens_the_agreed_limit_reaches_no_wallet(agent, ch
     approve_ahead(chain)
     caller = await agent.caller(await agent.deposit())
     consent = await caller.consent()
-    venue = agent.kit.context.venues["autopools"]
+    venue = agent.tool_context.context.venues["autopools"]
     careful = venue.snapshot
 
     async def careless(node, intent):

@@ -15,7 +15,7 @@ def set_clock(agent, hour, days_on=1):
     then = int((agent.clock() // DAY + days_on) * DAY + hour * 3600)
     agent.clock.ahead = then - time.time()
     with httpx.Client(trust_env=False) as http:
-        for chain in agent.kit.context.settings.enabled_chains:
+        for chain in agent.tool_context.context.settings.enabled_chains:
             node = Node(str(chain.rpc[0]), http)
             if block_time(node) < then:
                 node.rpc("evm_setTime", then)

@@ -15,7 +15,7 @@ ATTEMPTS = 5
 
 async def race(amounts):
     async with in_process_agent(dict(os.environ), {}) as agent:
-        context = agent.kit.context
+        context = agent.tool_context.context
         # A plain vault's calls have no deadline, which two attempts could otherwise both draw.
         envelopes = [await agent.deposit(amount, vault="sbVault") for amount in amounts]
         plans = [await context.plans.get(each["plan_id"]) for each in envelopes]

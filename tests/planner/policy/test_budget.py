@@ -19,7 +19,7 @@ async def budget(agent):
 
 
 async def decisions(agent, plan):
-    log = await agent.kit.context.plans.look(lambda ledger: ledger.events(plan["plan_id"]))
+    log = await agent.tool_context.context.plans.look(lambda store: store.events(plan["plan_id"]))
     return [each.detail.split(" (")[0] for each in log if each.kind == "policy"]
 
 
@@ -61,11 +61,11 @@ async def test_the_receiver_rules_decisions_are_logged(under, chain):
     halted = await strict.withdraw(amount="1", receiver=chain.stranger)
     assert await decisions(strict, halted) == ["halt: receiver_not_saved"]
 
-    await save_receiver(strict.kit.context, "Ada", chain.stranger, 31337)
+    await save_receiver(strict.tool_context.context, "Ada", chain.stranger, 31337)
     plan = await strict.withdraw(amount="2", receiver="Ada")
     caller = await strict.caller(plan)
     consent = await caller.consent()
-    await strict.kit.context.receivers.remove("Ada")
+    await strict.tool_context.context.receivers.remove("Ada")
     assert (await caller.post("open", **consent)).json()["code"] == "plan_halted"
     assert await decisions(strict, plan) == ["review: receiver_new", "halt: receiver_not_saved"]
 
@@ -154,13 +154,13 @@ async def test_reverts_give_the_budget_back_and_open_the_breaker(under, chain):
     set_clock(agent, 12, days_on=3)
     await assert_halted(agent, await agent.deposit("30"), "policy_breaker")
     await sign(agent, chain, await agent.withdraw(amount="max"))
-    assert len(await agent.kit.context.plans.reset_breaker()) == 2
+    assert len(await agent.tool_context.context.plans.reset_breaker()) == 2
     assert levels(await agent.deposit("30")) == {}
 
 
 async def test_a_check_does_the_same_work_whatever_the_history(under, owner):
     agent = await under("daily_budget_usd = 1000")
-    context, plan_id = agent.kit.context, (await agent.deposit())["plan_id"]
+    context, plan_id = agent.tool_context.context, (await agent.deposit())["plan_id"]
     row = {"plan_id": plan_id, "scope": "local", "owner": owner, "chain_id": 31337, "block": 1}
     row |= {"step_id": "deposit", "usd": USDC, "counted": True, "mined_at": 1}
 

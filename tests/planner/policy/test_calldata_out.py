@@ -49,7 +49,7 @@ async def test_a_fast_clock_is_named_and_does_not_stretch_the_deadline(agent, ch
     assert "about 8 hours ahead of Sandbox" in plan["warnings"][0]["message"]
     caller = await agent.caller(plan)
     await caller.open()
-    (attempt,) = (await agent.kit.context.plans.get(plan["plan_id"])).attempts
+    (attempt,) = (await agent.tool_context.context.plans.get(plan["plan_id"])).attempts
     assert CALL_SECONDS <= attempt.lapses_at - block_time(chain) < CALL_SECONDS + 120
     assert (await caller.view())["quote_seconds"] is None
     assert codes(await agent.status(plan)) == ["clock_wrong"]

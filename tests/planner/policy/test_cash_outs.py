@@ -63,7 +63,7 @@ async def test_only_a_cash_out_to_the_owner_on_its_own_chain_is_free(limited, br
     await sign(limited, source, home)
     assert await budget(limited) == ("0", "0", "600")
 
-    await save_receiver(limited.kit.context, "Ada", source.stranger, 31338, "USDC", "100")
+    await save_receiver(limited.tool_context.context, "Ada", source.stranger, 31338, "USDC", "100")
     set_clock(limited, 12.5)
     asked = {"receiver": "ada", "amount": "200"}
     misplaced = await limited.call("prepare_cash_out", **here | asked)
@@ -76,7 +76,7 @@ async def test_only_a_cash_out_to_the_owner_on_its_own_chain_is_free(limited, br
     assert (await limited.status(plan))["status"] == "confirmed"
     assert await budget(limited) == ("200", "0", "400")
 
-    await limited.kit.context.receivers.remove("Ada")
+    await limited.tool_context.context.receivers.remove("Ada")
     payment = await limited.call("prepare_cash_out", **here, amount="50", receiver=source.stranger)
     await sign(limited, source, payment)
     assert await budget(limited) == ("250", "0", "350")

@@ -33,7 +33,7 @@ async def test_the_exit_cost_is_what_the_move_really_loses(agent, chain):
     yearly = ((before - cost) * float(compared["to_apy"]) - before * 7.3) / 100
     assert abs(compared["payback_days"] - math.ceil((cost + gas) * 365 / yearly)) <= 1
 
-    stored = (await agent.kit.context.plans.get(plan["plan_id"])).baseline.warnings[-1]
+    stored = (await agent.tool_context.context.plans.get(plan["plan_id"])).baseline.warnings[-1]
     assert (stored.message, levels(plan)["move_payback"]) == (compared["summary"], "info")
     await sign(agent, chain, plan)
     assert abs(before - await value(agent) - cost) <= 3

@@ -68,7 +68,7 @@ async def test_a_pools_allocations_and_history(agent, chain):
     assert (today["share_price"], today["apy"]) == ("1.0437", "6.1")
     assert len(detail["history"]) == 14
 
-    context = agent.kit.context
+    context = agent.tool_context.context
     dates = [day.date for day in (await read_vault(context, context.chain(31337), "sbETH")).history]
     assert (len(set(dates)), dates) == (90, sorted(dates))
 
@@ -99,7 +99,7 @@ async def test_the_lens_names_are_cleaned(agent, chain):
     row = (at.dai, "x\u202ey", "z" * 500, 5_000, 0, [at.dai], ["D\nAI"])
     rows = "(address,string,string,uint256,uint256,address[],string[])[]"
     chain.send(at.lens, f"setExhibits(address,{rows})", at.usd_pool, [row])
-    context = agent.kit.context
+    context = agent.tool_context.context
     asset = context.chain(31337).token(at.usdc).as_token()
     spread = await lens.pool_spread(context.node(31337), at.usd_pool, asset)
     place = spread.destinations[0]

@@ -24,7 +24,7 @@ def test_a_label_cannot_pass_for_anything_else(label):
 
 async def test_a_label_is_found_however_it_is_spelt_and_settles_in_a_day(start_agent, chain):
     agent = await start_agent(WETINK_CHAINS="31337,base")
-    context = agent.kit.context
+    context = agent.tool_context.context
     hold_shares(chain, 100 * USDC)
     await save_receiver(context, "Zo\u00eb's wallet", FRIEND.lower(), 31337, "usdc", "5")
     plan = await agent.withdraw(amount="10", receiver=" ZOE\u0308\u2019S  Wallet ")
@@ -51,7 +51,7 @@ async def test_a_label_is_found_however_it_is_spelt_and_settles_in_a_day(start_a
 
 
 async def test_what_cannot_be_saved_changes_nothing(agent, chain):
-    context = agent.kit.context
+    context = agent.tool_context.context
     kept, _ = await save_receiver(context, "Kraken", FRIEND, 31337, "USDC", "10")
     for code, *arguments in [
         ("invalid_label", "kraken.eth", chain.stranger, 31337),
@@ -72,7 +72,7 @@ async def test_what_cannot_be_saved_changes_nothing(agent, chain):
 
 
 async def test_saves_at_once_lose_nothing(start_agent):
-    contexts = [(await start_agent()).kit.context for _ in range(2)]
+    contexts = [(await start_agent()).tool_context.context for _ in range(2)]
     await asyncio.gather(
         *(
             save_receiver(contexts[n % 2], f"friend {n}", "0x" + f"{n:02}" * 20, 31337)
@@ -83,7 +83,7 @@ async def test_saves_at_once_lose_nothing(start_agent):
 
 
 async def test_a_change_reaches_a_plan_that_is_already_on_the_page(agent, chain):
-    context = agent.kit.context
+    context = agent.tool_context.context
     hold_shares(chain, 100 * USDC)
     await save_receiver(context, "Kraken", FRIEND, 31337)
     wait(agent, chain, NEW_SECONDS)

@@ -9,7 +9,7 @@ from tests.support.agent import in_process_agent
 UPDATES = 50
 
 
-def extend_by_a_second(plan, _ledger):
+def extend_by_a_second(plan, _store):
     plan.expires_at += 1
 
 
@@ -25,7 +25,7 @@ async def race():
         plan = await agent.deposit()
         shared = await say_and_wait(f"{plan['plan_id']} {await agent.link(plan)}")
         for _ in range(UPDATES):
-            await agent.kit.context.plans.update(shared, extend_by_a_second)
+            await agent.tool_context.context.plans.update(shared, extend_by_a_second)
         await say_and_wait("updated")
 
 

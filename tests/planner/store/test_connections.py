@@ -8,7 +8,7 @@ import pytest
 from planner.errors import WetinkError
 from planner.store.connections import Connections
 from planner.store.database import Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from planner.values import ZERO_ADDRESS
 
 ADDRESSES = [f"0x{number:040d}" for number in range(1, 9)]
@@ -22,7 +22,7 @@ def database(tmp_path, database_url):
 
 @pytest.fixture
 def memory(database):
-    return Memory(database)
+    return KeyValueStore(database)
 
 
 @pytest.fixture

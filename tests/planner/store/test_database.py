@@ -15,7 +15,7 @@ from alembic.script import ScriptDirectory
 
 from planner.errors import WetinkError
 from planner.store.database import REVISIONS, Database
-from planner.store.memory import Memory
+from planner.store.memory import KeyValueStore
 from planner.store.tables import metadata
 from tests.support.postgres import PASSWORD
 
@@ -148,7 +148,7 @@ async def test_a_write_that_fails_midway_stores_nothing(tmp_path, database_url):
         raise LookupError
 
     with closing(Database(tmp_path, url=database_url)) as database:
-        memory = Memory(database)
+        memory = KeyValueStore(database)
         await memory.set("port", "1")
         with pytest.raises(LookupError):
             await database.write(work)

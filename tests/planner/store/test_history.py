@@ -3,7 +3,7 @@
 from planner.plans.call_keys import key_of
 from planner.plans.plan import SIGNABLE
 from planner.store import queries
-from planner.store.plans import Ledger
+from planner.store.plans import StoreTransaction
 from planner.store.tables import plans
 from tests.planner.venues.envelopes import sign
 from tests.support.history import copy_into_the_past
@@ -12,7 +12,7 @@ from tests.support.stories import asked_deposit, pass_time
 
 async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent, chain, owner):
     agent = await start_agent(WETINK_DATABASE_URL="")
-    context = agent.kit.context
+    context = agent.tool_context.context
     ended = [await agent.deposit("5"), await agent.deposit("6")]
     await sign(agent, chain, ended[0])
     await agent.call("cancel_plan", plan_id=ended[1]["plan_id"])
@@ -29,7 +29,7 @@ async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent
         "common": (lambda it: it.newest(10, ("confirmed", "cancelled"), None), 10),
         "rare": (lambda it: it.newest(10, SIGNABLE, None), 1),
         "owner's rare": (lambda it: it.newest(10, SIGNABLE, owner), 1),
-        "overdue": (Ledger.overdue, 0),
+        "overdue": (StoreTransaction.overdue, 0),
         "rivals": (lambda it: it.rivals(plan, [paid]), 1),
         "deadlines": (lambda it: it.deadlines(plan, 10**10), 0),
         "similar": (lambda it: it.similar(plan.intent, None), 2),
@@ -43,7 +43,7 @@ async def test_every_look_up_does_the_same_work_whatever_the_history(start_agent
         for name, (look_up, count) in look_ups.items():
             taken = steps[name] = []
             driver.set_progress_handler(lambda taken=taken: taken.append(1), 1)
-            assert len(look_up(Ledger(context.database, connection))) == count, name
+            assert len(look_up(StoreTransaction(context.database, connection))) == count, name
         driver.set_progress_handler(None, 1)
         return {name: len(taken) for name, taken in steps.items()}
 
@@ -67,7 +67,7 @@ async def test_a_listing_records_every_expiry(agent, chain, monkeypatch):
 
 async def test_a_page_does_the_same_work_whatever_the_history(start_agent, chain, owner):
     agent = await start_agent(WETINK_DATABASE_URL="")
-    database = agent.kit.context.database
+    database = agent.tool_context.context.database
     ended = [await agent.deposit("5"), await agent.deposit("6")]
     await sign(agent, chain, ended[0])
     await agent.call("cancel_plan", plan_id=ended[1]["plan_id"])

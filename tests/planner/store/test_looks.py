@@ -30,7 +30,7 @@ async def test_a_request_opened_during_a_look_leaves_the_plan_due(
         go_on.wait(60)
         return proxy.forward("eth_getBlockByNumber", params)
 
-    def reopen(stored, _ledger):
+    def reopen(stored, _store):
         stored.attempts.append(stored.attempts[0].model_copy(update={"id": "2", "state": "open"}))
         stored.record("attempt_opened")
 
@@ -42,4 +42,4 @@ async def test_a_request_opened_during_a_look_leaves_the_plan_due(
         await context.plans.update(plan["plan_id"], reopen)
         go_on.set()
         await looking
-        assert await context.looks.due(8) == [plan["plan_id"]]
+        assert await context.leases.due(8) == [plan["plan_id"]]

@@ -85,7 +85,7 @@ async def test_one_process_at_a_time_asks_the_chain(start_agent, new_proxy, chai
 async def test_the_turn_of_a_process_that_died_runs_out(agent, chain, monkeypatch):
     monkeypatch.setattr("planner.store.looks.TURN_SECONDS", 0.5)
     plan = await agent.deposit()
-    looks = agent.kit.context.looks
+    looks = agent.tool_context.context.leases
     last = await looks.last(plan["plan_id"])
     assert [await looks.take_turn(plan["plan_id"], last) for _ in range(2)] == [True, False]
     assert (await agent.status(plan))["warnings"] == []
@@ -103,7 +103,7 @@ async def test_only_what_no_wallet_can_have_signed_is_pruned(agent, chain):
     caller = await agent.caller(plans["rejected"])
     await caller.answer(await caller.open(), state="rejected")
     await (await agent.caller(plans["asked"])).open()
-    context = agent.kit.context
+    context = agent.tool_context.context
     await context.connections.open()
 
     agent.clock.ahead = KEPT_SECONDS

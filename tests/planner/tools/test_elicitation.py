@@ -26,7 +26,7 @@ async def test_the_link_reaches_every_kind_of_client(start_agent, owner, era, cl
     assert agent.client.protocol_version == era
 
     connect = await agent.call("wallet_connect")
-    await agent.kit.context.connections.claim(connect["nonce"], owner)
+    await agent.tool_context.context.connections.claim(connect["nonce"], owner)
     plan = await agent.deposit()
     result = await agent.client.call_tool("request_signature", {"plan_id": plan["plan_id"]})
     url = result.structured_content["url"]

@@ -2,7 +2,7 @@ import re
 from typing import get_args
 
 from planner.plans.plan import Status
-from planner.tools.instructions import Lessons, instructions, skill
+from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}
 
@@ -34,7 +34,7 @@ async def test_every_tool_that_is_taught_exists_and_every_state_has_a_way_out(st
     tools = {tool.name for tool in (await agent.client.list_tools()).tools}
     taught = skill() + instructions("write", hosted=True, anonymous=True)
     assert set(re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", taught)) - tools == NOT_TOOLS
-    assert [state for state in get_args(Status) if f'"{state}"' not in Lessons().recover()] == []
+    assert [state for state in get_args(Status) if f'"{state}"' not in Passages().recover()] == []
 
 
 async def test_read_mode_offers_no_prompt_that_prepares(start_agent):
@@ -50,7 +50,7 @@ def test_a_hosted_server_teaches_its_own_way():
 
     assert "pay only its owner" not in hosted
     assert "pay only its owner" in instructions("write", hosted=True, anonymous=True)
-    strangers = Lessons(hosted=True, anonymous=True)
+    strangers = Passages(hosted=True, anonymous=True)
     assert "pay only its owner" in strangers.cash_out()
-    assert "list_plans" in Lessons(hosted=True).recover()
+    assert "list_plans" in Passages(hosted=True).recover()
     assert "list_plans" not in strangers.basics() + strangers.recover()

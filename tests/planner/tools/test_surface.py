@@ -8,7 +8,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from planner.tools.front import Front
+from planner.tools.front import LazyServer
 from planner.tools.schemas import with_plain_types
 from planner.tools.server import build_server
 from scripts.freeze_release.surface import kit_for, ways_to_serve
@@ -61,8 +61,8 @@ def is_plain(schema):
 
 async def test_every_argument_shows_one_plain_type(polymarket):
     for way, settings in ways_to_serve(polymarket.environment).items():
-        async with kit_for(settings) as kit:
-            tools = await build_server(kit).list_tools()
+        async with kit_for(settings) as tool_context:
+            tools = await build_server(tool_context).list_tools()
         assert len(tools) > 10
         assert [tool.name for tool in tools if not is_plain(tool.input_schema)] == [], way
 
@@ -125,8 +125,8 @@ async def test_list_plans_is_newest_first_and_filters(agent, chain):
 @pytest.mark.parametrize("venues", ["", "polymarket"])
 async def test_the_list_given_before_loading_is_the_true_one(start_agent, mode, venues):
     agent = await start_agent(WETINK_MODE=mode, WETINK_VENUES=venues)
-    early = await Front(agent.kit.context.settings).list_tools()
-    assert early == await build_server(agent.kit).list_tools(), "Run `make format`."
+    early = await LazyServer(agent.tool_context.context.settings).list_tools()
+    assert early == await build_server(agent.tool_context).list_tools(), "Run `make format`."
 
 
 def test_listing_the_tools_loads_nothing_heavy():

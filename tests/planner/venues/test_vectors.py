@@ -9,13 +9,13 @@ import pytest
 
 from planner.chain import erc4626
 from planner.chain.abi import Function, to_hex
-from planner.chain.guesses import Look
+from planner.chain.guesses import ReadSet
 from planner.chain.multicall import Head, Read, Readings
 from planner.chain.prices import LATEST_ROUND
 from planner.chain.records import adapter
 from planner.config.catalog import Chain
 from planner.plans.draft import Terms
-from planner.plans.intents import Intent
+from planner.plans.intents import VaultIntent
 from planner.values import Token
 from planner.venues.autopools import abi, routing
 from planner.venues.autopools.build import build
@@ -61,7 +61,7 @@ def built(case, **changes):
     inputs = case["inputs"]
     layout = ETH_LAYOUT if inputs["autopool"] == AT["ethPool"] else LAYOUT
     amount = inputs.get("amount") or inputs.get("assets")
-    intent = Intent(
+    intent = VaultIntent(
         action=case["builder"].removeprefix("prepare").lower(),
         venue="autopools",
         chain_id=CHAIN.id,
@@ -133,7 +133,7 @@ async def test_a_routed_exit_asks_and_sends_what_the_sdk_does_but_at_our_slippag
     (api,) = case["apiCalls"]
     said = {each["call"]: each.get("result") for each in case["readings"]}
     queue = {Read(LAYOUT.pool, abi.WITHDRAWAL_QUEUE): said["getWithdrawalQueue()"]}
-    destinations = routing._destinations(Look(CHAIN, queue), LAYOUT)
+    destinations = routing._destinations(ReadSet(CHAIN, queue), LAYOUT)
     tokens, reserves = said["underlyingReserves()"]
     answers = (
         [int(each) for each in said["getDestinationInfo(address)"].values()],

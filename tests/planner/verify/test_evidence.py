@@ -14,11 +14,11 @@ from tests.support.stories import (
 
 
 async def assert_unverified(agent, plan, tx_hash, reason):
-    before = await agent.kit.context.plans.get(plan["plan_id"])
+    before = await agent.tool_context.context.plans.get(plan["plan_id"])
     result = await agent.report(plan, [tx_hash])
     assert (result["outcome"], result["status"]) == ("unverified", before.status)
     assert reason in result["unverified"][0]["reason"]
-    after = await agent.kit.context.plans.get(plan["plan_id"])
+    after = await agent.tool_context.context.plans.get(plan["plan_id"])
     assert after.settlements == before.settlements
     assert [a.state for a in after.attempts] == [a.state for a in before.attempts]
 

@@ -208,7 +208,7 @@ async def test_only_a_safe_gets_a_file_or_a_long_deadline(agent, chain):
     refused = await caller.post("open", **await caller.consent(form="safe_file"))
     assert refused.json()["code"] == "not_a_safe"
     await caller.open(form="batch", signing_hours=168)
-    (attempt,) = (await agent.kit.context.plans.get(plan["plan_id"])).attempts
+    (attempt,) = (await agent.tool_context.context.plans.get(plan["plan_id"])).attempts
     assert attempt.lapses_at - attempt.opened_at < 25 * 60
 
 

@@ -176,7 +176,7 @@ async def test_a_reorg_takes_a_confirmation_back_until_it_is_mined_again(agent, 
     assert (result["status"], result["final"], codes(result)) == ("confirmed", False, [])
     chain.rpc("anvil_mine", hex(64))
     assert (await agent.status(plan))["final"] is True
-    assert not (await agent.kit.context.plans.get(plan["plan_id"])).watched
+    assert not (await agent.tool_context.context.plans.get(plan["plan_id"])).watched
 
 
 async def test_a_receipt_from_an_abandoned_block_confirms_nothing(start_agent, new_proxy, chain):

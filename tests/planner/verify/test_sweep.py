@@ -101,7 +101,7 @@ async def test_an_approval_resent_on_its_own_nonce_does_not_fail_the_plan(agent,
     await agent.status(plan)
     chain.rpc("anvil_dropTransaction", dropped)
     chain.rpc("evm_setAutomine", True)
-    (stuck,) = (await agent.kit.context.plans.get(plan["plan_id"])).attempts
+    (stuck,) = (await agent.tool_context.context.plans.get(plan["plan_id"])).attempts
 
     second = await caller.open(released=[stuck.release_key])
     edited = "0x" + calldata(APPROVE, chain.addresses.router, 2 * 10**9).hex()
