@@ -1,30 +1,31 @@
-"""The parts that every flow works with: settings, store, nodes and venues."""
+"""What one process works with: settings, store, nodes and venues."""
 
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
+from typing import Any
 
-from planner.chain.node import Node
-from planner.chain.transport import http_client
+from planner import registry
+from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
-from planner.config.settings import OPT_IN_VENUES, Settings
+from planner.config.lookup import parse_chain
+from planner.config.settings import Settings
 from planner.config.sources import named
+from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.inputs.names import parse_chain
-from planner.plans.plan import Plan
+from planner.http.transport import http_client
+from planner.interfaces.vaults import VaultVenue
+from planner.interfaces.venues import RelayTracker, SignatureSubmitter
 from planner.reloading import LiveConfig
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
-from planner.store.keyring import Keyring
-from planner.store.looks import PollLeases
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from planner.store.plans import PlanStore
+from planner.store.poll_leases import PollLeases
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
-from planner.venues import VAULT_VENUES, all_relay_trackers, all_submitters, all_venues
-from planner.venues.base import VaultVenue
 
 # Hosted, the owner comes with each call and lasts as long as it.
 _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
@@ -33,7 +34,7 @@ _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 class Context:
     def __init__(self, settings: Settings, clock: Clock = time.time) -> None:
         self.settings = settings
-        self.relay_trackers = all_relay_trackers(self.node, clock)
+        self.clock = clock
         self._check_venues(settings)
         url = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(settings.state_dir, clock, url, anonymous=settings.anonymous)
@@ -41,12 +42,12 @@ class Context:
         self.leases = PollLeases(self.database)
         self.key_values = KeyValueStore(self.database)
         self.rewarders = Rewarders(self.database)
-        self.venues = all_venues(self.rewarders)
         self.receivers = Receivers(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.key_values)
-        self.submitters = all_submitters(
-            settings, Keyring(self.key_values, self.seal_key), self.plans.now
-        )
+        # Switched on or not: a transfer or an order that is under way must be followed either way.
+        self.venues: dict[str, VaultVenue] = self._create("vaults")
+        self.relay_trackers: dict[str, RelayTracker] = self._create("relay")
+        self.submitters: dict[str, SignatureSubmitter] = self._create("signatures")
         tables = [it.errors for it in self.venues.values()] + [
             it.errors for it in self.submitters.values()
         ]
@@ -128,16 +129,19 @@ class Context:
             "no_wallet", "No wallet is linked yet.", "Call wallet_connect and show its link."
         )
 
+    def _create(self, kind: registry.Kind) -> dict[str, Any]:
+        return {name: create(self) for name, create in registry.factories(kind).items()}
+
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings
         for chain_id, node in self._nodes.items():
             node.chain = settings.known_chains[chain_id]
 
     def _check_venues(self, settings: Settings) -> None:
-        every = [*VAULT_VENUES, *self.relay_trackers, *OPT_IN_VENUES]
+        every, with_vaults = registry.names(), registry.names("vaults")
         used = [("venues", name, every) for name in settings.venues or ()]
         for chain in settings.known_chains.values():
-            used += [(f"chain.{chain.id}.vaults", it.venue, [*VAULT_VENUES]) for it in chain.vaults]
+            used += [(f"chain.{chain.id}.vaults", it.venue, with_vaults) for it in chain.vaults]
         place = settings.file or "The environment"
         for key, name, choices in used:
             if name not in choices:

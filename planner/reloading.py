@@ -18,7 +18,7 @@ from planner.config.notices import Audience, Command, Notice, ProcessState, noti
 from planner.config.settings import Settings
 from planner.config.watching import ConfigFile
 from planner.errors import WetinkError
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 
 logger = logging.getLogger(__name__)
 

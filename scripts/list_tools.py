@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from planner.config.settings import OPT_IN_VENUES, load_settings
-from planner.tools.front import LISTING
+from planner import registry
+from planner.config.settings import load_settings
+from planner.tools.lazy_server import LISTING
 from planner.tools.server import build_server
 from wetink.process import running
 
@@ -25,12 +26,13 @@ async def offered(mode: str, venues: tuple[str, ...]) -> dict[str, dict[str, Any
 
 async def listing() -> str:
     """One line for each tool, with what must be switched on for it to be offered."""
-    without = {"write": await offered("read", OPT_IN_VENUES)}
-    for venue in OPT_IN_VENUES:
-        without[venue] = await offered("write", tuple(set(OPT_IN_VENUES) - {venue}))
+    opt_in = tuple(registry.opt_in_names())
+    without = {"write": await offered("read", opt_in)}
+    for venue in opt_in:
+        without[venue] = await offered("write", tuple(set(opt_in) - {venue}))
     entries = [
         {"needs": [switch for switch, left in without.items() if name not in left], "tool": tool}
-        for name, tool in (await offered("write", OPT_IN_VENUES)).items()
+        for name, tool in (await offered("write", opt_in)).items()
     ]
     return "[\n" + ",\n".join(json.dumps(each, separators=(",", ":")) for each in entries) + "\n]\n"
 

@@ -10,9 +10,9 @@ import pytest
 from planner.config.catalog import Chain, ContractName, ServiceName
 from planner.config.policy import Policy
 from planner.config.settings import VARIABLES, Options
-from planner.plans.plan import Status
+from planner.core.plan import Status
+from planner.products.vaults.rules import NOT_OPEN
 from planner.venues.erc4626.build import NOT_PLAIN
-from planner.venues.shared import NOT_OPEN
 
 ROOT = Path(__file__).parent.parent
 

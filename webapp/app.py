@@ -11,11 +11,12 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 from starlette.exceptions import HTTPException
 
-from planner.chain.node import NodeError
+from planner.chains.evm.rpc.node import NodeError
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.text import clean
+from webapp.bounds_signer import BoundsSigner
 from webapp.connecting import connecting_router
 from webapp.console import console_router
 from webapp.console_access import Access
@@ -24,7 +25,6 @@ from webapp.health import health_router
 from webapp.notices import notices_router
 from webapp.page_facts import page_facts
 from webapp.qr import qr_router
-from webapp.seals import BoundsSigner
 from webapp.signing import signing_router
 
 STATUS_OF = {

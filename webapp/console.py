@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import StrictInt
 
 from planner.context import Context
-from planner.flow.market_access import has_markets
 from planner.values import Frozen
+from planner.venues.polymarket.access import has_markets
 from webapp import console_holdings, console_markets, console_plans
 from webapp.console_access import API, Access
 from webapp.signing import Linked, Word

@@ -11,8 +11,8 @@ from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeSerializer
 
 from planner.context import Context
+from planner.core.plan import UNFINISHED, Plan
 from planner.errors import WetinkError
-from planner.plans.plan import UNFINISHED, Plan
 from planner.store.console_link import ConsoleTokens, claimed_owner, derived
 
 API = "/api/console"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from planner.context import Context
-from planner.flow.history import read_history
-from planner.flow.listing import NO_REWARDS_FIGURE
-from planner.flow.positions import held_vaults, is_slippage_room, positions_in
-from planner.flow.surveying import survey
-from planner.flow.vault_detail import read_vault
-from planner.results.positions import Balance, Position, Positions
-from planner.results.vaults import Allocation, VaultDetail
+from planner.products.vaults.reads.detail import read_vault
+from planner.products.vaults.reads.history import read_history
+from planner.products.vaults.reads.listing import NO_REWARDS_FIGURE
+from planner.products.vaults.reads.positions import held_vaults, is_slippage_room, positions_in
+from planner.products.vaults.reads.scan import survey
+from planner.products.vaults.results.positions import Balance, Position, Positions
+from planner.products.vaults.results.vaults import Allocation, VaultDetail
 from planner.text import percent
 from webapp.console_words import amount_words, chain_name, dollars, gap_words, short
 from webapp.view import Json

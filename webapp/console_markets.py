@@ -4,11 +4,11 @@ from decimal import Decimal
 
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.market_access import polymarket
-from planner.flow.market_account import read_account
-from planner.results.common import Amount
-from planner.results.market_reads import MarketAccount, MarketPosition, OpenOrder
-from planner.venues.polymarket.credentials import CredentialStore
+from planner.toolkit.common import Amount
+from planner.venues.polymarket.access import polymarket
+from planner.venues.polymarket.api.credentials import CredentialStore
+from planner.venues.polymarket.reads.portfolio import read_account
+from planner.venues.polymarket.results.reads import MarketAccount, MarketPosition, OpenOrder
 from webapp.console_words import amount_words, dollars, short
 from webapp.view import Json
 

@@ -6,12 +6,13 @@ Both come from the store alone, so that no node can hold them up.
 from contextlib import suppress
 
 from planner.context import Context
+from planner.core import progress, status_text
+from planner.core.coin_amounts import amount_by_balance, exact_amount
+from planner.core.effects import Observation
+from planner.core.plan import Plan
+from planner.core.settlement import Settlement
 from planner.errors import WetinkError
-from planner.flow.following import BACKGROUND_SECONDS
-from planner.plans import progress, wording
-from planner.plans.coin_amounts import amount_by_balance, exact_amount
-from planner.plans.effects import Observation
-from planner.plans.plan import Plan, Settlement
+from planner.lifecycle.follow import BACKGROUND_SECONDS
 from planner.store.paging import Page, Pager
 from planner.text import timestamp
 from webapp.console_words import chain_name, words
@@ -42,7 +43,7 @@ async def waiting(context: Context, before: str | None = None) -> Json:
         | {
             "chain": chain_name(context, plan.signing_chain_id),
             "summary": plan.baseline.summary,
-            "message": wording.describe(plan)
+            "message": status_text.describe(plan)
             if plan.attempts or plan.settlements or plan.doubt or plan.is_blocked
             else None,
             "expires_at": None if plan.moved_money else timestamp(plan.expires_at),
@@ -118,13 +119,13 @@ def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None)
     ]
     pending = [(each.steps[-1], each.seen_hash) for each in plan.unresolved if each.seen_hash]
     paid = progress.gas_paid(plan)
-    notes = [each.message for each in wording.outcome_warnings(plan) if each.level != "info"]
+    notes = [each.message for each in status_text.outcome_warnings(plan) if each.level != "info"]
     if problem:
         notes.insert(0, f"This may be behind the chain. {problem}")
     return _heading(context, plan, owner) | {
         "message": None
         if plan.status in SAID_ELSEWHERE and plan.settlements
-        else wording.describe(plan),
+        else status_text.describe(plan),
         "moved": [
             _moved(plan, each, seen)
             for each in progress.outcomes(plan)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from planner.context import Context
-from planner.plans.effects import is_unlimited
-from planner.results.common import Amount, Gap
+from planner.core.effects import is_unlimited
 from planner.text import rounded
+from planner.toolkit.common import Amount, Gap
 from planner.values import Token
 
 

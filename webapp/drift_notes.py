@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from planner.flow.attempts import NEW_PLAN
-from planner.flow.rebuilding import Rebuild
-from planner.plans.cashing_out import SLIPPAGE
-from planner.plans.draft import Draft
-from planner.plans.drift import gain, other_changes, pairs
-from planner.plans.markets import Trade
-from planner.plans.plan import LASTING_HALTS, Plan
-from planner.plans.wording import CONTRACTS_CHANGED
+from planner.core.build import Draft
+from planner.core.drift import gain, other_changes, pairs
+from planner.core.markets import Trade
+from planner.core.plan import LASTING_HALTS, Plan
+from planner.core.status_text import CONTRACTS_CHANGED
+from planner.lifecycle.attempts import NEW_PLAN
+from planner.lifecycle.rebuild import Rebuild
+from planner.products.cash_out.build import SLIPPAGE
 from planner.text import percent, rounded
 from planner.values import BPS
 

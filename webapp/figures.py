@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from planner.plans.draft import Draft, Effect, Fee, effects_of
-from planner.plans.effects import Observation, show
-from planner.plans.intents import Intent
-from planner.plans.plan import Plan, Settlement
-from planner.plans.progress import moved, outcomes
+from planner.core.build import Draft, Fee
+from planner.core.effects import Observation, show
+from planner.core.intents.base import Intent
+from planner.core.plan import Plan
+from planner.core.progress import moved, outcomes
+from planner.core.settlement import Settlement
+from planner.core.step import Effect, effects_of
 from planner.text import decimal, rounded
 from planner.values import Token
 

@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.following import Follower
-from planner.tools.door import HOST, PageOrigin, first_port, page_origin_for
+from planner.lifecycle.follow import Follower
+from planner.toolkit.page_origin import HOST, PageOrigin, first_port, page_origin_for
 
 logger = logging.getLogger(__name__)
 

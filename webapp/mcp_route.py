@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from mcp.server.transport_security import TransportSecuritySettings
 
-from planner.tools.kit import ToolContext
+from planner.toolkit.tool_context import ToolContext
 from planner.tools.server import build_server
 from webapp.guard import MCP
 

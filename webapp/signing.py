@@ -8,20 +8,20 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from planner.chain.abi import to_bytes
+from planner.chains.evm.abi.codec import to_bytes
 from planner.context import Context
+from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.flow import attempts
-from planner.flow.following import POLL_SECONDS, Follower
-from planner.flow.obstacles import obstacle_in, try_rebuild
-from planner.flow.rebuilding import Rebuild
-from planner.flow.submitting import submit
-from planner.flow.valuing import Prices, Valuer
-from planner.plans.plan import Plan
+from planner.lifecycle import attempts
+from planner.lifecycle.follow import POLL_SECONDS, Follower
+from planner.lifecycle.obstacles import obstacle_in, try_rebuild
+from planner.lifecycle.rebuild import Rebuild
+from planner.lifecycle.submit import submit
+from planner.products.vaults.reads.valuation import Prices, Valuer
 from planner.values import Frozen
-from webapp.handover import handover
-from webapp.seals import BoundsSigner
+from webapp.bounds_signer import BoundsSigner
 from webapp.view import Json, plan_view
+from webapp.wallet_request import handover
 
 Word = Annotated[str, Field(max_length=128, pattern=r"^[ -~]*$")]
 Sealed = Annotated[str, Field(max_length=2048, pattern=r"^[ -~]*$")]

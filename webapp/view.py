@@ -3,26 +3,30 @@
 import json
 from collections.abc import Callable, Sequence
 
-from planner.chain.abi import to_bytes, to_hex
+from planner.chains.evm.abi.codec import to_bytes, to_hex
+from planner.chains.evm.safe_file import cosigner_summary, safe_file
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain, builtin_chains
-from planner.flow.attempts import is_in_doubt, is_signable
-from planner.flow.drafting import CALL_SECONDS
-from planner.flow.following import Followed
-from planner.flow.rebuilding import Rebuild
-from planner.flow.surveying import CENT, to_cent
-from planner.flow.valuing import Prices
+from planner.core import progress, status_text
+from planner.core.attempt import Attempt
+from planner.core.build import Draft
+from planner.core.intents.base import Intent
+from planner.core.intents.market import MarketIntent
+from planner.core.plan import UNFINISHED, Plan
+from planner.core.progress import StepProgress
+from planner.core.step import Effect, SignatureRequest
+from planner.core.warnings import PlanWarning
 from planner.inputs.addresses import is_ens_name
-from planner.plans import progress, wording
-from planner.plans.draft import Draft, Effect, PlanWarning, SignatureRequest
-from planner.plans.intents import Intent, MarketIntent
-from planner.plans.plan import UNFINISHED, Attempt, Plan
-from planner.plans.progress import StepProgress
-from planner.plans.receivers import SavedReceiver
-from planner.plans.safe_file import cosigner_summary, safe_file
+from planner.lifecycle.attempts import is_in_doubt, is_signable
+from planner.lifecycle.follow import Followed
+from planner.lifecycle.rebuild import Rebuild
+from planner.lifecycle.simulate_and_check import CALL_SECONDS
+from planner.policy.receivers import SavedReceiver
+from planner.products.vaults.reads.scan import CENT, to_cent
+from planner.products.vaults.reads.valuation import Prices
 from planner.text import timestamp
 from webapp import figures
+from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
-from webapp.seals import BoundsSigner
 
 Json = dict[str, object]
 
@@ -65,15 +69,15 @@ def plan_view(
         "action": intent.action,
         "verb": "deliver it" if plan.awaited else _verb(plan),
         "quote_seconds": _quote_seconds(plan, fresh if draft else None, now, skew),
-        "message": wording.describe(plan),
-        "standing": wording.standing(plan),
+        "message": status_text.describe(plan),
+        "standing": status_text.standing(plan),
         "verdict": _verdict(plan),
-        "broken_promise": wording.broken_promise(plan),
-        "whereabouts": wording.whereabouts(plan),
-        "in_wallet": wording.is_in_wallet(plan),
+        "broken_promise": status_text.broken_promise(plan),
+        "whereabouts": status_text.whereabouts(plan),
+        "in_wallet": status_text.is_in_wallet(plan),
         "problem": followed.problem,
         "doubt": _doubt(plan),
-        "outstanding": wording.outstanding_request(plan),
+        "outstanding": status_text.outstanding_request(plan),
         "may_have_moved": plan.may_have_moved,
         "chain": _chain(chain),
         "owner": intent.owner,
@@ -110,9 +114,9 @@ def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
     if plan.with_venue:
         return "Signed, and not yet finished"
-    if wording.partial_fill(plan) and plan.status == "confirmed":
+    if status_text.partial_fill(plan) and plan.status == "confirmed":
         return "Only part of the order filled"
-    if any(each.code == "order_filled" for each in wording.outcome_warnings(plan)):
+    if any(each.code == "order_filled" for each in status_text.outcome_warnings(plan)):
         return "Not every order was cancelled" if plan.status == "confirmed" else "Not cancelled"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
 
@@ -146,7 +150,7 @@ def _terms(plan: Plan, draft: Draft | None) -> tuple[tuple[str, str], ...]:
     terms = (
         draft.facts if draft else plan.attempts[-1].facts if plan.attempts else plan.baseline.facts
     )
-    return tuple(each for each in terms if each[0] != "Order" or not wording.partial_fill(plan))
+    return tuple(each for each in terms if each[0] != "Order" or not status_text.partial_fill(plan))
 
 
 def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> Json:
@@ -202,7 +206,9 @@ def _quote_seconds(plan: Plan, fresh: Rebuild | None, now: int, skew: int) -> in
 
 def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
     """What was only worked out in chat, such as a move's payback, stays up until money moves."""
-    known = [each for each in wording.outcome_warnings(plan) if each.code != "transaction_pending"]
+    known = [
+        each for each in status_text.outcome_warnings(plan) if each.code != "transaction_pending"
+    ]
     if fresh is None:
         return known
     notes = [w for w in plan.baseline.warnings if w.level == "info" and not plan.moved_money]

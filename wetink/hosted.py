@@ -14,10 +14,10 @@ from planner.config.serving import NEW_KEY, is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.store.pruning import prune
-from planner.tools.door import USUAL_PORT, PageOrigin
-from planner.tools.kit import ToolContext
+from planner.toolkit.page_origin import USUAL_PORT, PageOrigin
+from planner.toolkit.tool_context import ToolContext
 from webapp.hosting import Server
 from webapp.mcp_route import serving_mcp
 from wetink.json_logs import RequestLog, log_as_json

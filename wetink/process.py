@@ -14,10 +14,10 @@ from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
-from planner.tools.kit import ToolContext
+from planner.toolkit.tool_context import ToolContext
 from webapp.app import create_app
 from webapp.hosting import Pages
 from webapp.mcp_route import serving_mcp

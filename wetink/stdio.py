@@ -13,7 +13,7 @@ from planner.errors import WetinkError
 
 if TYPE_CHECKING:
     from planner.config.settings import Settings
-    from planner.tools.front import LazyServer
+    from planner.tools.lazy_server import LazyServer
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def run() -> None:
 
 
 async def _serve(settings: "Settings") -> bool:
-    from planner.tools.front import LazyServer
+    from planner.tools.lazy_server import LazyServer
 
     lazy = LazyServer(settings)
     async with AsyncExitStack() as stack:

@@ -17,7 +17,9 @@ from pydantic import (
     ValidationError,
 )
 
+from planner import registry
 from planner.config.catalog import Address, Chain, builtin_chains, extend
+from planner.config.lookup import parse_chain
 from planner.config.policy import Policy, Profile, lower, policy_of
 from planner.config.serving import (
     ApiKey,
@@ -39,13 +41,11 @@ from planner.config.sources import (
     split,
 )
 from planner.errors import WetinkError
-from planner.inputs.names import parse_chain
 from planner.values import Frozen
 
 __all__ = ["VARIABLES", "Options", "Settings", "default_config_file", "examine", "load_settings"]
 
-OPT_IN_VENUES = ("polymarket",)
-STRANGERS_SLIPPAGE_BPS = 100
+ANONYMOUS_SLIPPAGE_BPS = 100
 
 
 class Options(Frozen):
@@ -106,7 +106,7 @@ class Settings:
         return self.hosted and self.api_key is None
 
     def is_on(self, venue: str) -> bool:
-        if venue in OPT_IN_VENUES:
+        if venue in registry.opt_in_names():
             # It holds credentials for an owner, and a stranger can name any owner.
             return venue in (self.venues or ()) and not self.anonymous
         return self.venues is None or venue in self.venues
@@ -119,7 +119,7 @@ class Settings:
         unshared = {"daily_budget_usd": None, "breaker_failures": None}
         # A stranger could draft a loose swap for someone else, and trade against it.
         asked = self.policy.max_slippage_bps
-        slippage = STRANGERS_SLIPPAGE_BPS if asked is None else asked
+        slippage = ANONYMOUS_SLIPPAGE_BPS if asked is None else asked
         policy = self.policy.model_copy(update=unshared | {"max_slippage_bps": slippage})
         return replace(hosted, policy=policy)
 

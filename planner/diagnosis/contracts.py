@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from planner.chain.erc20 import DECIMALS, SYMBOL
-from planner.chain.fees import ENVELOPE_BYTES, L1_FEE_UPPER_BOUND
-from planner.chain.multicall import BLOCK_TIME, Read, read_all
-from planner.chain.prices import LATEST_ROUND, STALE_SECONDS
+from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
+from planner.chains.evm.rpc.fees import ENVELOPE_BYTES, L1_FEE_UPPER_BOUND
+from planner.chains.evm.rpc.multicall import BLOCK_TIME, Read, read_all
+from planner.chains.evm.rpc.prices import LATEST_ROUND, STALE_SECONDS
 from planner.config.catalog import ListedToken
-from planner.diagnosis.probing import Probe, Site
+from planner.interfaces.probes import Probe, Site
 from planner.text import clean, rounded
 
 

@@ -6,14 +6,14 @@ from functools import partial
 
 import httpx
 
-from planner.chain.abi import to_hex
-from planner.chain.log_limit import WIDEST_SPAN
-from planner.chain.node import Node, NodeError
-from planner.chain.records import Block, Log, SimulatedBlock, Word
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.abi.records import Block, Log, SimulatedBlock, Word
+from planner.chains.evm.rpc.log_limit import WIDEST_SPAN
+from planner.chains.evm.rpc.node import Node, NodeError
 from planner.config.catalog import Chain
-from planner.diagnosis.findings import Finding
-from planner.diagnosis.probing import DoubtError, NotRunError, Probe, not_run, run_probe
 from planner.errors import WetinkError
+from planner.interfaces.findings import Finding
+from planner.interfaces.probes import DoubtError, NotRunError, Probe, not_run, run_probe
 from planner.values import ZERO_ADDRESS, Call
 
 # Behind a gateway, the next request may reach a node that lacks the newest blocks.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from planner.chain.proxies import SPELLING, configured_proxies
-from planner.diagnosis.findings import Finding
+from planner.http.proxies import SPELLING, configured_proxies
+from planner.interfaces.findings import Finding
 
 SECTION = "Network"
 TAKES = {"http": "http:// URLs", "https": "https:// URLs", "all": "URLs that have no other proxy"}

@@ -1,41 +1,30 @@
 """One whole diagnosis. Chains go side by side; on each, only a few probes run at once."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 from typing import TypeVar
 
 import httpx
 
-from planner.chain.node import Node
-from planner.chain.transport import http_client
+from planner import registry
+from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
-from planner.config.settings import OPT_IN_VENUES, Settings, examine
+from planner.config.settings import Settings, examine
 from planner.config.sources import Sources
 from planner.diagnosis import contracts
 from planner.diagnosis.endpoints import check_endpoints
-from planner.diagnosis.findings import Finding, Report, Setting
 from planner.diagnosis.network import proxy_findings
-from planner.diagnosis.probing import Probe, Probes, Site, not_run, run_probe
 from planner.diagnosis.secrecy import hide, secrets_of
 from planner.diagnosis.settings import blame_venues, setting_findings, setting_rows
 from planner.diagnosis.store import check_store
-from planner.venues import VAULT_VENUES, all_relay_trackers
-from planner.venues.autopools import probes as autopools
-from planner.venues.cctp import probes as cctp
-from planner.venues.erc4626 import probes as erc4626
-from planner.venues.polymarket import probes as polymarket
+from planner.http.transport import http_client
+from planner.interfaces.findings import Finding, Report, Setting
+from planner.interfaces.probes import Probe, Probes, Site, not_run, run_probe
 from planner.venues.polymarket.contracts import serves
 
 Row = TypeVar("Row", Finding, Setting)
 
-VENUE_PROBES: dict[str, Probes] = {
-    "autopools": autopools.probes,
-    "erc4626": erc4626.probes,
-    "cctp": cctp.probes,
-    "polymarket": polymarket.probes,
-}
 # Public nodes limit their rate.
 PROBES_AT_ONCE = 3
 
@@ -44,9 +33,8 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
     settings, sources = examine(environ)
     async with http_client() as http:
         nodes = {chain.id: Node(chain, http) for chain in settings.enabled_chains}
-        with_vaults = list(VAULT_VENUES)
-        venues = [*with_vaults, *all_relay_trackers(nodes.__getitem__, time.time), *OPT_IN_VENUES]
-        blame_venues(settings, sources, venues, with_vaults)
+        venues = registry.names()
+        blame_venues(settings, sources, venues, registry.names("vaults"))
         enabled = [name for name in venues if settings.is_on(name)]
 
         async def announced(name: str, work: Awaitable[list[Finding]]) -> list[Finding]:
@@ -91,11 +79,8 @@ async def _check_chain(site: Site, venues: list[str], http: httpx.AsyncClient) -
     if findings[-1].status == "problem":
         obstacle = "every read goes through Multicall3"
     probes = list(contracts.probes(site))
-    for name in venues:
-        if name in VENUE_PROBES:
-            probes += VENUE_PROBES[name](site)
-        else:
-            findings.append(not_run(chain.name, name, "this venue has no probes"))
+    venue_probes: dict[str, Probes] = registry.hooks("probes")
+    probes += [probe for name in venues for probe in venue_probes[name](site)]
     return findings + await asyncio.gather(*map(run, probes))
 
 

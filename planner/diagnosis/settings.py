@@ -7,7 +7,7 @@ from pydantic import SecretStr
 from planner.config.policy import USD_DECIMALS, Policy, ambiguous_dollars
 from planner.config.settings import Settings
 from planner.config.sources import VARIABLES, Key, Sources, default_config_file, dotted, named
-from planner.diagnosis.findings import Finding, Setting
+from planner.interfaces.findings import Finding, Setting
 from planner.text import decimal
 
 SECTION = "Settings"

@@ -9,9 +9,9 @@ from planner.config.notices import Notice
 from planner.config.settings import Settings
 from planner.config.sources import Sources
 from planner.context import Context
-from planner.diagnosis.findings import Finding
-from planner.diagnosis.probing import Probe, not_run, run_probe
 from planner.diagnosis.secrecy import hide, passwords_of
+from planner.interfaces.findings import Finding
+from planner.interfaces.probes import Probe, not_run, run_probe
 
 SECTION = "Store"
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from planner.config.policy import Policy
-from planner.plans.checks import GRAVEST_FIRST
-from planner.plans.draft import PlanWarning, warning
-from planner.policy.bets import cancel_all, order_rules
-from planner.policy.calendar import is_working_time, working_hours
-from planner.policy.facts import PolicyInput
+from planner.core.warnings import PlanWarning, warning
+from planner.policy.checks import GRAVEST_FIRST
+from planner.policy.inputs import PolicyInput
+from planner.policy.orders import cancel_all, order_rules
+from planner.policy.schedule import is_working_time, working_hours
 from planner.text import money, percent
 
 Rule = Callable[[Policy, PolicyInput], Iterator[PlanWarning]]

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 from planner.config.catalog import ListedVault
 from planner.config.policy import DOLLAR, Policy
-from planner.plans.markets import MarketRef, OrderType, Outcome, Trade
-from planner.policy.calendar import is_breaker_open
-from planner.policy.facts import Entry, OrderFacts, PolicyInput
+from planner.core.markets import MarketRef, OrderType, Outcome, Trade
+from planner.policy.inputs import Entry, OrderFacts, PolicyInput
+from planner.policy.schedule import is_breaker_open
 
 
 def samples(policy: Policy, vault: ListedVault) -> dict[str, PolicyInput]:

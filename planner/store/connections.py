@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from planner.errors import WetinkError
 from planner.store.database import Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from planner.store.tables import connections
 from planner.text import clean
 from planner.values import ZERO_ADDRESS

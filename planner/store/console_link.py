@@ -4,8 +4,8 @@ import base64
 import hmac
 import secrets
 
-from planner.chain.abi import checksum, to_bytes
-from planner.store.memory import KeyValueStore
+from planner.chains.evm.abi.codec import checksum, to_bytes
+from planner.store.key_values import KeyValueStore
 from planner.values import Frozen
 
 TOKEN_BYTES = 16

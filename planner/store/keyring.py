@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 
 from cryptography.fernet import Fernet, InvalidToken
 
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 
 
 class Keyring:

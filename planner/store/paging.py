@@ -8,7 +8,7 @@ from typing import get_args
 
 import sqlalchemy as sa
 
-from planner.plans.plan import SIGNABLE, Plan, Status
+from planner.core.plan import SIGNABLE, Plan, Status
 from planner.store import queries
 from planner.store.database import Database
 from planner.store.plans import Event, PlanStore, StoreTransaction

@@ -8,16 +8,17 @@ from typing import TypeVar, get_args
 
 import sqlalchemy as sa
 
+from planner.core.attempt import Attempt
+from planner.core.call_keys import ANY_CALL, built_calls
+from planner.core.intents.stored import AnyIntent
+from planner.core.plan import PLAN_SECONDS, Plan, Status
 from planner.errors import WetinkError
-from planner.plans.call_keys import ANY_CALL, built_calls
-from planner.plans.intents import AnyIntent, overlaps
-from planner.plans.plan import PLAN_SECONDS, Attempt, Plan, Status
-from planner.policy.charges import PREPARED
-from planner.policy.facts import is_counted, reading_of, total
+from planner.policy.budget import PREPARED
+from planner.policy.inputs import is_counted, reading_of, total
 from planner.policy.rules import decision
 from planner.store import queries
 from planner.store.database import Database
-from planner.store.looks import PollLease, new_lease, read_lease
+from planner.store.poll_leases import PollLease, new_lease, read_lease
 from planner.store.spending import Spending
 from planner.store.tables import calls, events, evidence, looks, plans
 from planner.text import clean, quoted
@@ -106,7 +107,7 @@ class StoreTransaction:
         half_done = [
             plan
             for plan in self._fetch(queries.BEGUN, **mine)
-            if plan.moved_money and overlaps(plan.intent, intent)
+            if plan.moved_money and plan.intent.overlaps(intent)
         ]
         return half_done + [
             plan for plan in found if plan.may_have_moved or plan.status_at(self.now) != "expired"

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from planner.plans.plan import IN_FLIGHT, SIGNABLE
+from planner.core.plan import IN_FLIGHT, SIGNABLE
 from planner.store.tables import calls, evidence, plans
 
 Where = sa.ColumnElement[bool]

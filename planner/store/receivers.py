@@ -8,9 +8,9 @@ from pydantic import TypeAdapter
 
 from planner.errors import WetinkError
 from planner.inputs.labels import label_key
-from planner.plans.receivers import SavedReceiver, imitated
+from planner.policy.receivers import SavedReceiver, imitated
 from planner.store.database import Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from planner.text import quoted
 
 LIST = TypeAdapter(list[SavedReceiver])

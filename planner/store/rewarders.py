@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from planner.errors import WetinkError
 from planner.store.database import Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 
 # A chain's id, a pool and a rewarder.
 Sighting = tuple[int, str, str]

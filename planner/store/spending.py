@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from planner.config.policy import DOLLAR, MOST_DOLLARS
-from planner.plans.plan import Plan
-from planner.policy.calendar import DAY_SECONDS, day_start
-from planner.policy.charges import APPROVAL, OUT, charges_of, has_failed
-from planner.policy.facts import Holdings, UsdValuation, total
+from planner.core.plan import Plan
+from planner.policy.budget import APPROVAL, OUT, charges_of, has_failed
+from planner.policy.inputs import Holdings, UsdValuation, total
+from planner.policy.schedule import DAY_SECONDS, day_start
 from planner.store.tables import appraisals, charges, failures, plans
 
 # Over any limit, and small enough for a database to add up.

@@ -1,1 +1,1 @@
-"""The MCP tools: thin callers of `planner.flow`."""
+"""The MCP server, and the tools that belong to no product."""

@@ -8,18 +8,25 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
 
+from planner.core.plan import Status
 from planner.errors import WetinkError
-from planner.flow import attempts
-from planner.flow.following import Followed
-from planner.flow.obstacles import recheck
 from planner.inputs.hashes import parse_hashes
-from planner.plans.plan import Status
-from planner.results.common import NextAction
-from planner.results.report import PlanReport, PlanSummary, next_action, plan_summary, report
+from planner.lifecycle import attempts
+from planner.lifecycle.follow import Followed
+from planner.lifecycle.obstacles import recheck
 from planner.store.paging import Pager
 from planner.text import quoted, timestamp
-from planner.tools.kit import DEFAULT_WAIT, READS_STORE, PlanIdArg, ToolContext, WaitArg, stores
-from planner.tools.links import invitation, offer_link
+from planner.toolkit.common import NextAction
+from planner.toolkit.links import invitation, offer_link
+from planner.toolkit.report import PlanReport, PlanSummary, next_action, plan_summary, report
+from planner.toolkit.tool_context import (
+    DEFAULT_WAIT,
+    READS_STORE,
+    PlanIdArg,
+    ToolContext,
+    WaitArg,
+    stores,
+)
 
 
 class SigningLink(BaseModel):

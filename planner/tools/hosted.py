@@ -11,13 +11,13 @@ from mcp.server.mcpserver import Context as Call
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
 
 from planner.errors import BusyError, WetinkError
-from planner.flow import attempts
-from planner.flow.resolving import find_owner
-from planner.results.report import next_action
+from planner.lifecycle import attempts
+from planner.lifecycle.accounts import find_owner
+from planner.toolkit.links import invitation, offer_link
+from planner.toolkit.report import next_action
+from planner.toolkit.strict_server import StrictServer
+from planner.toolkit.tool_context import ToolContext
 from planner.tools.instructions import HOSTED_SWITCH
-from planner.tools.kit import ToolContext
-from planner.tools.links import invitation, offer_link
-from planner.tools.strict import StrictServer
 
 # More at once would only make each slower. The rest wait their turn, for less than a client does.
 MOST_PREPARING = 16

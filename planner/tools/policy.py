@@ -2,9 +2,9 @@
 
 from mcp.server.mcpserver import MCPServer
 
-from planner.flow.policy_status import read_policy_status
-from planner.results.policy import PolicyStatus
-from planner.tools.kit import READS_CHAIN, ToolContext
+from planner.toolkit.policy import PolicyStatus
+from planner.toolkit.policy_status import read_policy_status
+from planner.toolkit.tool_context import READS_CHAIN, ToolContext
 
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:

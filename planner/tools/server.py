@@ -2,23 +2,15 @@
 
 from mcp.server.mcpserver import RequestStateSecurity
 
+from planner import registry
 from planner.config.notices import tools_audience
-from planner.tools import (
-    cash_out,
-    checkup,
-    follow,
-    market_plans,
-    market_reads,
-    policy,
-    prepare,
-    prompts,
-    reads,
-    wallet,
-)
-from planner.tools.front import introduction
+from planner.products.cash_out import tools as cash_out
+from planner.products.vaults.tools import checkup, prepare, reads
+from planner.toolkit.strict_server import StrictServer
+from planner.toolkit.tool_context import ToolContext
+from planner.tools import follow, policy, prompts, wallet
 from planner.tools.hosted import HostedServer
-from planner.tools.kit import ToolContext
-from planner.tools.strict import StrictServer
+from planner.tools.lazy_server import introduction
 
 
 def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
@@ -34,10 +26,12 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     checkup.register(server, tool_context)
     policy.register(server, tool_context)
     cash_out.register(server, tool_context)
-    market_reads.register(server, tool_context)
+    for register in registry.hooks("read_tools").values():
+        register(server, tool_context)
     if settings.mode == "write":
         prepare.register(server, tool_context)
-        market_plans.register(server, tool_context)
+        for register in registry.hooks("write_tools").values():
+            register(server, tool_context)
     follow.register(server, tool_context)
     prompts.register(server, settings)
     return server

@@ -8,18 +8,18 @@ from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
 
 from planner.config.notices import Notice, tools_audience
+from planner.core.plan import UNFINISHED
 from planner.errors import WetinkError
-from planner.flow.following import LONGEST_WAIT_SECONDS
-from planner.plans.plan import UNFINISHED
-from planner.results.common import NextAction
-from planner.results.report import PlanSummary, plan_summary
+from planner.lifecycle.follow import LONGEST_WAIT_SECONDS
 from planner.store.connections import ConnectRequest
 from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
-from planner.tools.door import PageOrigin
-from planner.tools.kit import DEFAULT_WAIT, READS_STORE, ToolContext, WaitArg, stores
-from planner.tools.links import offer_link, tunnel_words
-from planner.tools.strict import TO_WRITE_MODE
+from planner.toolkit.common import NextAction
+from planner.toolkit.links import offer_link, tunnel_words
+from planner.toolkit.page_origin import PageOrigin
+from planner.toolkit.report import PlanSummary, plan_summary
+from planner.toolkit.strict_server import TO_WRITE_MODE
+from planner.toolkit.tool_context import DEFAULT_WAIT, READS_STORE, ToolContext, WaitArg, stores
 
 MOST_UNFINISHED = 10
 WRITE_NOTE = "Plans can be prepared; only the user can sign. WETINK_MODE=read turns this off."

@@ -11,7 +11,7 @@ from typing import TypeVar
 from eth_utils import to_checksum_address
 
 from scripts.bench.rig import Figure, Rig, ms, timed
-from tests.planner.venues.envelopes import USDC
+from tests.planner.venues.autopools.envelopes import USDC
 from tests.support.agent import Agent
 from tests.support.hosting import API_KEY, SECRET_KEY, hosted_node, remote_agent
 from tests.support.postgres import running_postgres

@@ -6,7 +6,7 @@ from statistics import median
 import httpx
 
 from scripts.bench.rig import Figure, Rig, ms, timed
-from tests.planner.venues.envelopes import USDC, hold_shares
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares
 
 RUNS = 21
 MOST_TRIPS = {"deposit": 2.7, "withdrawal": 3.7}

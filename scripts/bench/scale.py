@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from statistics import median
 
-from planner.flow.drafting import CALL_SECONDS
+from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from scripts.bench.rig import Figure, Rig, timed
 from tests.planner.config.editing import edited_config
-from tests.planner.venues.envelopes import sign
+from tests.planner.venues.autopools.envelopes import sign
 from tests.support.agent import Agent, in_process_agent
 from tests.support.history import copy_into_the_past
 from tests.support.stories import pass_time

@@ -3,7 +3,7 @@
 import time
 from contextlib import closing
 
-from planner.chain.abi import checksum
+from planner.chains.evm.abi.codec import checksum
 from scripts.bench.rig import Figure, Rig
 from tests.support.agent import in_process_agent
 from tests.support.caller import send

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager
 from statistics import median
 
 from scripts.bench.rig import Figure, Rig, ms
-from tests.planner.venues.envelopes import sign
+from tests.planner.venues.autopools.envelopes import sign
 from tests.support.agent import Agent, stdio_agent
 
 RUNS = 5

@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from planner.flow.drafting import CALL_SECONDS
-from planner.flow.following import POLL_SECONDS, SEARCH_SECONDS
+from planner.lifecycle.follow import POLL_SECONDS, SEARCH_SECONDS
+from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from scripts.bench.rig import Figure, Rig, ms
 from tests.support.agent import Agent
 from tests.support.caller import send

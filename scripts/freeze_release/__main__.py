@@ -1,4 +1,4 @@
-"""Writes tests/releases/VERSION/. Run it once more just before a release, and never after."""
+"""Writes tests/releases/VERSION/. It never overwrites one, since a release must not change."""
 
 import asyncio
 import gzip
@@ -56,14 +56,17 @@ def _by_line(entries: dict[str, object]) -> bytes:
 
 
 def main() -> None:
+    folder = ROOT / "tests" / "releases" / version("wetink")
+    if folder.exists():
+        raise SystemExit(f"{folder.relative_to(ROOT)} exists. Set the new version first.")
     network_guard.install()
     with tempfile.TemporaryDirectory(prefix="wetink-release-") as scratch:
         files = asyncio.run(freeze(Path(scratch)))
-    folder = ROOT / "tests" / "releases" / version("wetink")
-    folder.mkdir(exist_ok=True)
+    folder.mkdir()
     for name, data in files.items():
         (folder / name).write_bytes(data)
         print(f"{(folder / name).relative_to(ROOT)}: {len(data) // 1000} kB")
 
 
-main()
+if __name__ == "__main__":
+    main()

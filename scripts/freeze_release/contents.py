@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from planner.context import Context
-from planner.plans.plan import Plan
+from planner.core.plan import Plan
 from planner.store.plans import StoreTransaction
 
 

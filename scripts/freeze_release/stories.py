@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from planner.flow.resolving import link_owner
-from planner.flow.saving import save_receiver
-from planner.plans.plan import PLAN_SECONDS
+from planner.core.plan import PLAN_SECONDS
+from planner.lifecycle.accounts import link_owner
+from planner.products.saved_receivers import save_receiver
 from sandbox.world import LocalChain, Sandbox
-from tests.planner.markets.stories import done, order
+from tests.planner.venues.polymarket.stories import done, order
 from tests.support.accounts.odd import OddAccount
 from tests.support.agent import Agent, in_process_agent
 from tests.support.caller import Caller, send

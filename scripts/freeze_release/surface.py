@@ -9,15 +9,15 @@ import typer
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+from planner import registry
 from planner.config.catalog import Chain
 from planner.config.policy import Policy
-from planner.config.settings import OPT_IN_VENUES, VARIABLES, Options, Settings, load_settings
+from planner.config.settings import VARIABLES, Options, Settings, load_settings
 from planner.context import Context
-from planner.flow.following import Follower
-from planner.tools.door import PageOrigin
-from planner.tools.kit import ToolContext
+from planner.lifecycle.follow import Follower
+from planner.toolkit.page_origin import PageOrigin
+from planner.toolkit.tool_context import ToolContext
 from planner.tools.server import build_server
-from planner.venues import VAULT_VENUES
 from webapp.mcp_route import serving_mcp
 from wetink import cli
 from wetink.process import build_app
@@ -28,7 +28,7 @@ WORDING = ("title", "description", "default", "examples")
 
 
 def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
-    venues = ",".join([*VAULT_VENUES, *OPT_IN_VENUES])
+    venues = ",".join([*registry.names("vaults"), *registry.opt_in_names()])
     everything = variables | {"WETINK_VENUES": venues, "WETINK_OWNER": ""}
     local = load_settings(everything)
     return {

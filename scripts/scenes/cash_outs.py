@@ -4,7 +4,7 @@ from typing import Any
 
 from scripts.scenes.studio import WIDE, Studio
 from tests.browser.pages import look_again
-from tests.planner.cash_out.stories import ROUTE, USDC, invest
+from tests.planner.products.cash_out.stories import ROUTE, USDC, invest
 from tests.support.portfolio import console_url
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scripts.scenes.markets import READY, trading
 from scripts.scenes.studio import WIDE, Studio
-from tests.planner.markets.stories import order
+from tests.planner.venues.polymarket.stories import order
 from tests.support.agent import in_process_agent
 from tests.support.extensions import Rivet, install
 from tests.support.portfolio import console_url

@@ -9,8 +9,8 @@ from pathlib import Path
 from sandbox.polymarket.levers import Levers
 from sandbox.world import MARKETS_CHAIN_ID, start_sandbox
 from scripts.scenes.studio import WIDE, Studio
-from tests.planner.markets.accounts import busy_account
-from tests.planner.markets.stories import done, order, rest
+from tests.planner.venues.polymarket.accounts import busy_account
+from tests.planner.venues.polymarket.stories import done, order, rest
 from tests.support.agent import in_process_agent
 from tests.support.portfolio import console_url
 from tests.support.worlds import keep_services_on_loopback, variables_for

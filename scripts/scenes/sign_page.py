@@ -2,7 +2,7 @@
 
 from playwright.async_api import Page
 
-from planner.flow.saving import save_receiver
+from planner.products.saved_receivers import save_receiver
 from scripts.scenes.studio import Studio
 from tests.support.caller import send, send_prepared
 from tests.support.stories import approve_ahead, pass_time, wait

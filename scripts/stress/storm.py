@@ -15,10 +15,10 @@ from random import Random
 import httpx
 
 from sandbox.world import Sandbox
+from scripts.stress.faulty_node import Weather
 from scripts.stress.judge import APPROVE, Story, Verdict, height, judge
 from scripts.stress.page import Json, Page
 from scripts.stress.processes import Wetink
-from scripts.stress.weather import Weather
 from tests.support.caller import Caller, send
 from tests.support.stories import pass_time
 from tests.support.worlds import variables_for

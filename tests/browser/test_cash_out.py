@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.pages import expect_confirmed, expect_drift, look_again, open_plan
-from tests.planner.cash_out.stories import ROUTE, USDC, burns, invest, raw, usdc_of
+from tests.planner.products.cash_out.stories import ROUTE, USDC, burns, invest, raw, usdc_of
 from tests.support.axe import violations
 from tests.support.portfolio import console_url
 from tests.support.stories import codes

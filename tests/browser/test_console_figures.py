@@ -3,8 +3,8 @@
 from playwright.async_api import expect
 
 from tests.browser.test_console import open_console
-from tests.planner.reads.stories import USDC, hold_staked, omit_rewards
-from tests.planner.venues.envelopes import hold_shares
+from tests.planner.products.vaults.reads.stories import USDC, hold_staked, omit_rewards
+from tests.planner.venues.autopools.envelopes import hold_shares
 from tests.support.portfolio import sign
 from tests.support.proxy import rpc_error
 from webapp import console_plans

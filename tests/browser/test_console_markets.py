@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from tests.browser.test_console import MARKUP, open_console
-from tests.planner.markets.accounts import busy_account, leaks
+from tests.planner.venues.polymarket.accounts import busy_account, leaks
 from tests.support.axe import violations
 
 

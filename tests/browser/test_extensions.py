@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from tests.browser.pages import expect_confirmed, open_plan
-from tests.planner.markets.stories import funded, order
+from tests.planner.venues.polymarket.stories import funded, order
 from tests.support.axe import violations
 from tests.support.extensions import Rivet, Taho, install
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.pages import expect_confirmed, expect_drift
-from tests.planner.markets.stories import USD, actual, funded, order, signature
+from tests.planner.venues.polymarket.stories import USD, actual, funded, order, signature
 from tests.support import axe
 from tests.support.stories import codes
 

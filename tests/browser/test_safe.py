@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from planner.plans.safe_file import checksum
+from planner.chains.evm.safe_file import checksum
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan
 from tests.support.accounts.safe import Safe
 from tests.support.stories import pass_time

@@ -13,7 +13,7 @@ from playwright.async_api import expect
 from planner.config.invocation import invocation
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from tests.support.axe import violations
 from tests.support.portfolio import console_url
 from wetink.install.places import Computer

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from planner.chain.fees import ACCRUAL_GAS, SLOT_GAS
+from planner.chains.evm.rpc.fees import ACCRUAL_GAS, SLOT_GAS
 from sandbox.abi import calldata
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan
 from tests.planner.config.editing import edited_config

@@ -19,10 +19,10 @@ from schemathesis.core import NotSet
 
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.store.console_link import console_token
-from planner.tools.door import PageOrigin
-from planner.tools.kit import ToolContext
+from planner.toolkit.page_origin import PageOrigin
+from planner.toolkit.tool_context import ToolContext
 from planner.tools.server import build_server
 from scripts.freeze_release.surface import openapi
 from tests.support.caller import Caller

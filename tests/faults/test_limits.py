@@ -7,12 +7,13 @@ from pathlib import Path
 import httpx
 import pytest
 
-from planner.chain import node, services, speculative
-from planner.chain.erc20 import DECIMALS
-from planner.chain.multicall import Read
+from planner.chains.evm.abi.erc20 import DECIMALS
+from planner.chains.evm.rpc import node, speculative_reads
+from planner.chains.evm.rpc.multicall import Read
 from planner.config.settings import load_settings
-from planner.flow import attempts
+from planner.http import services
 from planner.inputs import hashes, sizes
+from planner.lifecycle import attempts
 from planner.store import backend, sqlite
 from webapp import guard
 
@@ -30,9 +31,11 @@ async def test_huge_arguments_are_refused_before_any_work(start_agent, new_proxy
     assert error["code"] == "invalid_hash"
 
 
-async def test_naming_ever_more_addresses_does_not_grow_the_guesses(agent, chain, monkeypatch):
-    monkeypatch.setattr(speculative, "MOST_REMEMBERED", 6)
-    kept, rpc = speculative.Guesses(), agent.tool_context.context.node(31337)
+async def test_naming_ever_more_addresses_does_not_grow_what_is_remembered(
+    agent, chain, monkeypatch
+):
+    monkeypatch.setattr(speculative_reads, "MOST_REMEMBERED", 6)
+    kept, rpc = speculative_reads.SpeculativeReads(), agent.tool_context.context.node(31337)
     usdc, unknown = chain.addresses.usdc, [f"0x{n:040}" for n in range(1000, 1005)]
     for address in unknown:
         await kept.read(rpc, chain.owner, lambda it, a=address: (it.token(a), it.token(usdc)))
@@ -88,7 +91,7 @@ def test_the_manual_gives_the_codes_figures():
         "An RPC request": f"{node.ENDPOINT_SECONDS:.0f} s a URL from when it leaves, "
         f"{node.REQUEST_SECONDS:.0f} s",
         "An API request": f"{services.SERVICE_SECONDS:.0f} s, {reply_mib} MiB",
-        "Contract values remembered": f"{speculative.MOST_REMEMBERED:,}",
+        "Contract values remembered": f"{speculative_reads.MOST_REMEMBERED:,}",
         "Waiting for the store's lock": f"{backend.LOCK_WAIT_SECONDS} s",
         "SQLite file checked whole at the start": f"{sqlite.MOST_CHECKED_BYTES // MIB} MiB",
     }

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from planner.chain.abi import to_bytes, to_hex
-from planner.chain.erc20 import ALLOWANCE, APPROVE, BALANCE_OF, TRANSFER_TOPIC
-from planner.chain.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME
-from planner.plans.plan import Plan
-from planner.verify.routes import safe as safe_route
+from planner.chains.evm.abi.codec import to_bytes, to_hex
+from planner.chains.evm.abi.erc20 import ALLOWANCE, APPROVE, BALANCE_OF, TRANSFER_TOPIC
+from planner.chains.evm.accounts import safe as safe_route
+from planner.chains.evm.rpc.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME
+from planner.core.plan import Plan
 from sandbox.chain import MULTICALL3
 from scripts.stress.simulation.chain import AMPLE_GAS, STARVED_GAS, MemoryChain
 from scripts.stress.simulation.contracts import DEPOSIT, REDEEM, Contracts

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from planner.errors import WetinkError
 from planner.store.database import REVISIONS, Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from tests.support.caller import Caller
 from tests.support.stories import approve_ahead
 from tests.wetink.command import WETINK, started

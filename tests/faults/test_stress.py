@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from scripts.stress.faulty_node import WEIGHTS
 from scripts.stress.judge import Story, height, judge
 from scripts.stress.storm import Storm
-from scripts.stress.weather import WEIGHTS
 
 
 @pytest.mark.timeout(300)

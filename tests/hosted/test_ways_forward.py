@@ -4,8 +4,15 @@ import pytest
 
 from planner.errors import BusyError
 from planner.tools import hosted
-from tests.planner.venues.envelopes import USDC
-from tests.planner.venues.plain_vaults import follow, halt, held_vault, leave_cash, listing, usdc
+from tests.planner.venues.autopools.envelopes import USDC
+from tests.planner.venues.erc4626.plain_vaults import (
+    follow,
+    halt,
+    held_vault,
+    leave_cash,
+    listing,
+    usdc,
+)
 from tests.support.caller import Caller
 from tests.support.hosting import hosted_node, remote_agent
 

@@ -6,7 +6,7 @@ from mcp import Client
 
 from planner.tools.server import build_server
 from scripts.freeze_release.surface import kit_for
-from tests.planner.markets.stories import done, funded, order
+from tests.planner.venues.polymarket.stories import done, funded, order
 from tests.releases.growth import unadvertised
 from tests.support.stories import approve_ahead, pass_time
 

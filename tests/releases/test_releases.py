@@ -13,19 +13,19 @@ from pydantic import TypeAdapter
 
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Followed
-from planner.flow.valuing import Prices
-from planner.plans.intents import AnyIntent
-from planner.plans.plan import Status
-from planner.results.export import plan_record, spreadsheet_row
-from planner.results.report import report
+from planner.core.intents.stored import AnyIntent
+from planner.core.plan import Status
+from planner.lifecycle.follow import Followed
+from planner.products.vaults.reads.valuation import Prices
 from planner.store.database import REVISIONS, STORED_REVISION
-from planner.tools.strict import StrictServer
+from planner.toolkit.export import plan_record, spreadsheet_row
+from planner.toolkit.report import report
+from planner.toolkit.strict_server import StrictServer
 from scripts.freeze_release.contents import contents
 from scripts.freeze_release.surface import surface, ways_to_serve
 from tests.releases.calls import as_proven, widen_by_calling, working_calls
 from tests.releases.growth import broken_promises
-from webapp.seals import BoundsSigner
+from webapp.bounds_signer import BoundsSigner
 from webapp.view import plan_view
 
 RELEASES = sorted(

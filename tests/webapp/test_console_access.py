@@ -9,7 +9,7 @@ from itsdangerous import URLSafeSerializer
 
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.store.console_link import ConsoleTokens, console_token
 from tests.support.hosting import API_KEY
 from tests.support.portfolio import console_url

@@ -3,10 +3,10 @@
 import asyncio
 from decimal import Decimal
 
-from planner.plans.plan import PLAN_SECONDS
+from planner.core.plan import PLAN_SECONDS
 from planner.store.tables import plans
 from sandbox.chain import ETHER
-from tests.planner.venues.envelopes import USDC, hold_shares, promised, sign
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares, promised, sign
 from tests.support.history import copy_into_the_past
 from tests.support.proxy import rpc_error
 from tests.support.stories import asked_deposit

@@ -3,7 +3,7 @@
 import socket
 
 from planner.config.settings import load_settings
-from planner.tools.door import SSH_PORTS, USUAL_PORT, page_origin_for
+from planner.toolkit.page_origin import SSH_PORTS, USUAL_PORT, page_origin_for
 from tests.support.agent import owned_by_task
 from tests.support.caller import Caller
 from tests.support.hosting import remote_agent

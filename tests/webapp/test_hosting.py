@@ -9,7 +9,7 @@ import httpx
 import pytest
 from filelock import FileLock
 
-from planner.tools import page_origin
+from planner.toolkit import page_origin
 from tests.support.agent import in_process_agent
 from tests.support.caller import Caller
 from tests.wetink.command import WETINK, started

@@ -2,12 +2,12 @@
 
 import re
 
-from planner.flow.saving import save_receiver
-from tests.planner.cash_out.stories import ROUTE, invest
-from tests.planner.flow.test_abandoned import sign_approvals
-from tests.planner.venues.envelopes import USDC, hold_shares, sign
-from tests.planner.venues.plain_vaults import held_vault
-from tests.planner.venues.test_moves import move
+from planner.products.saved_receivers import save_receiver
+from tests.planner.lifecycle.test_abandoned import sign_approvals
+from tests.planner.products.cash_out.stories import ROUTE, invest
+from tests.planner.products.vaults.test_moves import move
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares, sign
+from tests.planner.venues.erc4626.plain_vaults import held_vault
 from tests.support.caller import send
 from tests.support.proxy import Raw
 from tests.support.stories import approve_ahead, codes, refusal

@@ -5,9 +5,9 @@ import io
 import json
 from decimal import Decimal
 
-from planner.results.export import spreadsheet_row
 from planner.store import paging
-from tests.planner.venues.envelopes import sign
+from planner.toolkit.export import spreadsheet_row
+from tests.planner.venues.autopools.envelopes import sign
 from tests.wetink.command import run
 
 HOSTILE = '=HYPERLINK("x");@SUM(1) [red]a[/b] \x1b[2J\x9b\u202e\r\n+1'

@@ -1,6 +1,6 @@
 """`wetink receivers`, beside a server that keeps running."""
 
-from tests.planner.venues.envelopes import USDC, hold_shares, levels, sign
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares, levels, sign
 from tests.wetink.command import run
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from planner.diagnosis.findings import Finding, Report
+    from planner.interfaces.findings import Finding, Report
 
 COLOURS = {
     "ok": "green",

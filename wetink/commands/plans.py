@@ -14,7 +14,7 @@ from wetink.commands.terminal import print_columns, with_context
 
 if TYPE_CHECKING:
     from planner.context import Context
-    from planner.results.export import PlanRecord
+    from planner.toolkit.export import PlanRecord
 
 LISTED_PLANS = 20
 
@@ -52,7 +52,7 @@ def show(
     plan_id: Annotated[str, typer.Argument(metavar="ID")], form: FormatOption = Format.TEXT
 ) -> None:
     """Show one plan with its event log."""
-    from planner.results.export import plan_record, spreadsheet_row
+    from planner.toolkit.export import plan_record, spreadsheet_row
 
     async def work(context: "Context") -> None:
         plan = await context.plans.get(plan_id)
@@ -68,7 +68,7 @@ def show(
 
 
 def _statuses(typed: list[str]) -> list[str]:
-    from planner.plans.plan import Status
+    from planner.core.plan import Status
 
     wanted = " ".join(typed).lower().replace(",", " ").replace("-", "_").split()
     for each in wanted:
@@ -93,8 +93,8 @@ async def _list(context: "Context", statuses: list[str]) -> None:
 
 
 async def _export_json(context: "Context", statuses: list[str]) -> None:
-    from planner.results.export import plan_record
     from planner.store.paging import every_plan
+    from planner.toolkit.export import plan_record
 
     separator = ""
     sys.stdout.write("[")
@@ -106,8 +106,8 @@ async def _export_json(context: "Context", statuses: list[str]) -> None:
 
 
 async def _export_csv(context: "Context", statuses: list[str]) -> None:
-    from planner.results.export import spreadsheet_row
     from planner.store.paging import every_plan
+    from planner.toolkit.export import spreadsheet_row
 
     writer = _start_csv()
     async for plan, _events in every_plan(context.plans, statuses):
@@ -115,7 +115,7 @@ async def _export_csv(context: "Context", statuses: list[str]) -> None:
 
 
 def _start_csv() -> "csv.DictWriter[str]":
-    from planner.results.export import COLUMNS
+    from planner.toolkit.export import COLUMNS
 
     out = typer.get_text_stream("stdout", encoding="utf-8")
     writer = csv.DictWriter(out, COLUMNS, lineterminator="\n")

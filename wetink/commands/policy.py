@@ -23,9 +23,9 @@ def show(invocation: typer.Context) -> None:
     from rich.table import Table
 
     from planner.config.policy import PROFILES, policy_of
-    from planner.flow.policy_status import limits_of
     from planner.policy.rules import judge
     from planner.policy.samples import market_samples, samples
+    from planner.toolkit.policy_status import limits_of
 
     settings = with_context(_in_force)
     own = settings.policy

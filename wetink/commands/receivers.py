@@ -10,7 +10,7 @@ from wetink.commands.terminal import print_columns, with_context
 
 if TYPE_CHECKING:
     from planner.context import Context
-    from planner.plans.receivers import SavedReceiver
+    from planner.policy.receivers import SavedReceiver
 
 app = typer.Typer(help="Save the addresses that you pay, under labels.", no_args_is_help=True)
 
@@ -26,7 +26,7 @@ def add(
     least: Annotated[str | None, typer.Option(help="The least of that token to pay it.")] = None,
 ) -> None:
     """Save a receiver, or replace the one with this label."""
-    from planner.flow.saving import save_receiver
+    from planner.products.saved_receivers import save_receiver
 
     async def work(context: "Context") -> None:
         new, old = await save_receiver(context, label, address, chain, token, least)

@@ -3,7 +3,7 @@
 Signatures are from Tokemak/v2-core-pub and the ABIs in Tokemak/v2-rebalance-dashboard.
 """
 
-from planner.chain.abi import Function, topic
+from planner.chains.evm.abi.codec import Function, topic
 
 # SystemRegistry and pool registry
 ROUTER = Function("autoPoolRouter()", "address")

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, Field, OnErrorOmit
 
-from planner.chain.node import Node
-from planner.chain.records import Account, Record
-from planner.chain.services import ServiceError
+from planner.chains.evm.abi.records import Account, Record
+from planner.chains.evm.rpc.node import Node
+from planner.http.services import ServiceError
+from planner.interfaces.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield
+from planner.interfaces.vaults import VaultTokens
 from planner.text import moment
 from planner.values import MAX_UINT256
-from planner.venues.base import VaultTokens
-from planner.venues.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield
 
 T = TypeVar("T")
 

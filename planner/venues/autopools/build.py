@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from planner.chain.abi import to_hex
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.approvals import approval_steps
 from planner.config.catalog import Chain
-from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, PlanWarning, Step, Terms
-from planner.plans.intents import VaultIntent
-from planner.plans.moving import join_legs
-from planner.plans.summary import summarise
+from planner.core.build import Build, Terms
+from planner.core.intents.vault import VaultIntent
+from planner.core.step import Step
+from planner.core.warnings import PlanWarning
+from planner.products.vaults.move import join_legs
+from planner.products.vaults.summary import summarise
 from planner.values import Call, Token
 from planner.venues.autopools import abi, sequences
 from planner.venues.autopools.describe import describe

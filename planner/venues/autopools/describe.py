@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from planner.chain.abi import checksum, to_bytes, to_hex
+from planner.chains.evm.abi.codec import checksum, to_bytes, to_hex
 from planner.text import moment
 from planner.values import Call, Token
 from planner.venues.autopools import abi

@@ -6,9 +6,9 @@ every reward at once, a locked one too.
 
 from collections.abc import Iterable
 
-from planner.chain.abi import to_hex
+from planner.chains.evm.abi.codec import to_hex
 from planner.config.catalog import Chain
-from planner.plans.draft import Effect, Step
+from planner.core.step import Effect, Step
 from planner.values import Call, Token
 from planner.venues.autopools import abi
 

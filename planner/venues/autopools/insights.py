@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from planner.chain.node import Node
+from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
+from planner.interfaces.insights import FeeRates, PricePoint, Spread, Trail, Unknown, Yield
+from planner.interfaces.vaults import VaultTokens
 from planner.venues.autopools import api, lens
-from planner.venues.base import VaultTokens
-from planner.venues.insights import FeeRates, PricePoint, Spread, Trail, Unknown, Yield
 
 
 class AutopoolInsights:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from planner.chain.abi import checksum
-from planner.chain.guesses import ReadSet
-from planner.chain.multicall import Read
+from planner.chains.evm.abi.codec import checksum
+from planner.chains.evm.rpc.multicall import Read
+from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import ContractName
+from planner.interfaces.vaults import VaultTokens
+from planner.products.vaults.erc4626_reads import tokens_of
 from planner.values import ZERO_ADDRESS, Token
 from planner.venues.autopools import abi
-from planner.venues.base import VaultTokens
-from planner.venues.standard import tokens_of
 
 REGISTRY_SETTING: ContractName = "autopools_registry"
 # Pools, each with a rewarder that it has been seen to name.

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from planner.chain.abi import Function, checksum, to_hex
-from planner.chain.node import Node, NodeError, RevertedError
+from planner.chains.evm.abi.codec import Function, checksum, to_hex
+from planner.chains.evm.rpc.node import Node, NodeError, RevertedError
 from planner.errors import WetinkError
+from planner.interfaces.insights import FeeRates, Slice, Spread
 from planner.text import clean
 from planner.values import BPS, Call, Token
-from planner.venues.insights import FeeRates, Slice, Spread
 
 # From the ABI in Tokemak/v2-rebalance-dashboard.
 POOL = (

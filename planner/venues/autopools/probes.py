@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from planner.chain import erc4626
-from planner.chain.erc20 import DECIMALS, SYMBOL
-from planner.chain.multicall import Read
+from planner.chains.evm.abi import erc4626
+from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
+from planner.chains.evm.probes import require_functions
+from planner.chains.evm.rpc.multicall import Read
 from planner.config.catalog import ListedVault
-from planner.diagnosis.probing import DoubtError, NotRunError, Probe, Site
-from planner.diagnosis.selectors import require_functions
 from planner.errors import WetinkError
 from planner.inputs.amounts import DEFAULT_SLIPPAGE_BPS
+from planner.interfaces.probes import DoubtError, NotRunError, Probe, Site
 from planner.text import clean
 from planner.values import ZERO_ADDRESS, Token
 from planner.venues.autopools import abi

@@ -3,19 +3,19 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from planner.chain import erc4626
-from planner.chain.abi import to_hex
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Head
-from planner.chain.node import Node, RevertedError
+from planner.chains.evm.abi import erc4626
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.rpc.multicall import Head
+from planner.chains.evm.rpc.node import Node, RevertedError
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
+from planner.core.intents.vault import VaultIntent
 from planner.errors import WetinkError
-from planner.plans.intents import VaultIntent
+from planner.products.vaults.rules import not_a_vault
 from planner.values import Call, Token, less
 from planner.venues.autopools import reads, swaps
 from planner.venues.autopools.layout import Layout, Seen, layout_of, wrapped
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.routing import find_routes
-from planner.venues.shared import not_a_vault
 
 # As the makers' SDK signs. A swap's quote claims about a minute, too little for a hardware wallet,
 # and routes claim nothing. It is our minimum that protects the owner from an old price.

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from planner.chain.multicall import Read, Readings
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.intents import VaultIntent
+from planner.core.intents.vault import VaultIntent
+from planner.interfaces.vaults import Holdings
+from planner.products.vaults.erc4626_reads import VaultQuote, priced_reads, vault_quote
+from planner.products.vaults.rules import allowance_read, balance_read
 from planner.values import Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
 from planner.venues.autopools.routing import Routes
 from planner.venues.autopools.swaps import Swap
-from planner.venues.base import Holdings
-from planner.venues.shared import allowance_read, balance_read
-from planner.venues.standard import VaultQuote, priced_reads, vault_quote
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,23 @@ from collections.abc import Collection, Iterable, Iterator
 from collections.abc import Sequence as Many
 from dataclasses import dataclass
 
-from planner.chain.abi import checksum
-from planner.chain.guesses import ReadSet
-from planner.chain.multicall import Read, Readings
+from planner.chains.evm.abi.codec import checksum
+from planner.chains.evm.rpc.multicall import Read, Readings
+from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Chain
-from planner.plans.draft import Build, Effect, Step, Terms, warning
-from planner.plans.effects import receiving, transfer_between
-from planner.plans.intents import ClaimIntent
+from planner.core.build import Build, Terms
+from planner.core.effects import receiving, transfer_between
+from planner.core.intents.vault import ClaimIntent
+from planner.core.step import Effect, Step
+from planner.core.warnings import warning
+from planner.interfaces.vaults import Reward
+from planner.products.vaults.rules import balance_read
 from planner.values import Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.build import router_step
 from planner.venues.autopools.direct import rewarder_step
 from planner.venues.autopools.layout import Layout, registry
 from planner.venues.autopools.sequences import Sequence
-from planner.venues.base import Reward
-from planner.venues.shared import balance_read
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
-from planner.chain.abi import checksum, to_bytes, to_hex
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Read, Readings
-from planner.chain.node import Node, RevertedError
-from planner.chain.records import Account, Data, Record
+from planner.chains.evm.abi.codec import checksum, to_bytes, to_hex
+from planner.chains.evm.abi.records import Account, Data, Record
+from planner.chains.evm.rpc.multicall import Read, Readings
+from planner.chains.evm.rpc.node import Node, RevertedError
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
+from planner.core.intents.vault import VaultIntent
 from planner.errors import WetinkError
-from planner.plans.intents import VaultIntent
 from planner.values import Call, more
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout

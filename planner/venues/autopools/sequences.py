@@ -5,16 +5,17 @@ A sequence is always one multicall, and ends by emptying the router: anyone can 
 
 from dataclasses import dataclass, replace
 
-from planner.chain.abi import address_topic
-from planner.plans.draft import Effect, LogFilter, Terms
-from planner.plans.effects import receiving, spending, transfer_between
-from planner.plans.intents import VaultIntent
+from planner.chains.evm.abi.codec import address_topic
+from planner.core.build import Terms
+from planner.core.effects import receiving, spending, transfer_between
+from planner.core.intents.vault import VaultIntent
+from planner.core.step import Effect, LogFilter
+from planner.products.vaults.rules import Exit, size_exit
 from planner.values import MAX_UINT256, Token, less
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.swaps import Swap, exit_share
-from planner.venues.shared import Exit, size_exit
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ import httpx
 from pydantic import Field
 from pydantic_core import to_json
 
-from planner.chain.abi import to_bytes
-from planner.chain.guesses import ReadSet
-from planner.chain.multicall import Read, Readings
-from planner.chain.node import Node
-from planner.chain.prices import convert, price_reads
-from planner.chain.records import Account, Data, Record
+from planner.chains.evm.abi.codec import to_bytes
+from planner.chains.evm.abi.records import Account, Data, Record
+from planner.chains.evm.rpc.multicall import Read, Readings
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.prices import convert, price_reads
+from planner.chains.evm.rpc.speculative_reads import ReadSet
+from planner.core.intents.vault import VaultIntent
+from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
-from planner.plans.draft import PlanWarning, warning
-from planner.plans.intents import VaultIntent
 from planner.text import percent
 from planner.values import BPS, Token
 from planner.venues.autopools import abi

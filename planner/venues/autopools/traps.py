@@ -1,19 +1,24 @@
 """The Autopool contracts that no config names, at which a payment would be lost."""
 
-from planner.chain.abi import checksum
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Read
-from planner.chain.node import Node
+from planner.chains.evm.abi.codec import checksum
+from planner.chains.evm.rpc.multicall import Read
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
+from planner.context import Context
+from planner.core.intents.base import Intent
+from planner.policy.receivers import lost_at
 from planner.values import ZERO_ADDRESS
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import REGISTRY_SETTING, registry
 
 
-async def trap_at(node: Node, address: str) -> str | None:
+async def trap(_context: Context, node: Node, intent: Intent) -> str | None:
+    address = intent.receiver
     if REGISTRY_SETTING not in node.chain.contracts:
         return None
     look, _ = await SpeculativeReads().read(node, ZERO_ADDRESS, lambda look: _names(look, address))
-    return _names(look, address).get(address)
+    name = _names(look, address).get(address)
+    return lost_at(name) if name else None
 
 
 def _names(look: ReadSet, address: str) -> dict[str, str]:

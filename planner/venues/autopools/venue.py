@@ -5,28 +5,30 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Head, Readings
-from planner.chain.node import Node
+from planner.chains.evm.rpc.multicall import Head, Readings
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
+from planner.context import Context
+from planner.core.intents.vault import ClaimIntent, VaultIntent
 from planner.errors import WetinkError
-from planner.plans.intents import ClaimIntent, VaultIntent
+from planner.interfaces.insights import Insights
+from planner.interfaces.vaults import Ability, Holdings, VaultState, VaultTokens, VaultVenue
+from planner.interfaces.venues import Snapshot
+from planner.products.vaults.erc4626_reads import size_reads
+from planner.products.vaults.overdraft import with_overdraft
+from planner.products.vaults.rules import allowance_read, allowances, spendable
 from planner.store.rewarders import Rewarders
 from planner.values import ZERO_ADDRESS
-from planner.venues.autopools import abi, reads
+from planner.venues.autopools import SPEC, abi, reads
 from planner.venues.autopools.build import build, build_move
 from planner.venues.autopools.insights import AutopoolInsights
 from planner.venues.autopools.layout import REGISTRY_SETTING, Layout, layout_of
 from planner.venues.autopools.quoting import gather_quote, require_layout
 from planner.venues.autopools.rewards import balance_reads, build_claim, dues, reward_reads, totals
-from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
-from planner.venues.insights import Insights
-from planner.venues.overdraft import with_overdraft
-from planner.venues.shared import allowance_read, allowances, spendable
-from planner.venues.standard import size_reads
 
 
 class Autopools:
-    name = "autopools"
+    name = SPEC.name
     abilities: Collection[Ability] = ("stake", "swap", "move")
     errors: Mapping[str, str] = abi.ERRORS
 
@@ -141,3 +143,7 @@ def _state(look: ReadSet, layout: Layout, holder: str | None, readings: Readings
         allowances=allowances(readings, spent, holder, layout.router, "the Autopool router"),
         reward_balances={token: readings.get(read) for token, read in claimed.items()},
     )
+
+
+def create(context: Context) -> VaultVenue:
+    return Autopools(context.rewarders)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from planner.plans.draft import PlanWarning, warning
-from planner.plans.intents import VaultIntent
+from planner.core.intents.vault import VaultIntent
+from planner.core.warnings import PlanWarning, warning
+from planner.products.vaults.rules import full_warning, impact_warnings, no_quote, status_warnings
 from planner.venues.autopools.abi import ERRORS
 from planner.venues.autopools.reads import Quote
 from planner.venues.autopools.swaps import swap_warnings
-from planner.venues.shared import full_warning, impact_warnings, no_quote, status_warnings
 
 STALE_DEBT_SECONDS = 24 * 60 * 60
 

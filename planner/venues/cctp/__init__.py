@@ -1,1 +1,11 @@
 """Circle's USDC bridge, CCTP V2, with its forwarding service."""
+
+from planner.registry import VenueSpec
+
+SPEC = VenueSpec(
+    name="cctp",
+    kind="relay",
+    factory=f"{__name__}.venue:create",
+    probes=f"{__name__}.probes:probes",
+    trap=f"{__name__}.traps:trap",
+)

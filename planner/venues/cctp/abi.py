@@ -1,6 +1,6 @@
 """The parts of Circle's contracts that Wetink calls or reads."""
 
-from planner.chain.abi import Function, topic
+from planner.chains.evm.abi.codec import Function, topic
 
 BURN = Function(
     "depositForBurnWithHook(uint256,uint32,bytes32,address,bytes32,uint256,uint32,bytes)"

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from planner.chain.abi import address_topic, checksum, to_hex
-from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, Ceiling, Handoff, LogFilter, PlanWarning, Step, warning
-from planner.plans.effects import receiving, spending, transfer_between
-from planner.plans.intents import CashOutIntent
-from planner.plans.tariff import BridgeFees
+from planner.chains.evm.abi.codec import address_topic, checksum, to_hex
+from planner.chains.evm.approvals import approval_steps
+from planner.core.bridge_fees import BridgeFees
+from planner.core.build import Build
+from planner.core.effects import receiving, spending, transfer_between
+from planner.core.intents.cash_out import CashOutIntent
+from planner.core.step import Handoff, LogFilter, Step
+from planner.core.warnings import Ceiling, PlanWarning, warning
+from planner.products.vaults.rules import REVIEW_COST_BPS, WARN_COST_BPS
 from planner.text import duration, percent
 from planner.values import BPS, Call
 from planner.venues.cctp import abi
 from planner.venues.cctp.message import Message, as_word
 from planner.venues.cctp.route import End, Route
-from planner.venues.shared import REVIEW_COST_BPS, WARN_COST_BPS
 
 MINT_LEG = 2
 

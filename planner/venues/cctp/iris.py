@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
-from planner.chain.node import Node
-from planner.chain.records import Record
-from planner.chain.services import ServiceError
-from planner.plans.intents import Speed
-from planner.plans.tariff import MOST_BPS, BridgeFees
+from planner.chains.evm.abi.records import Record
+from planner.chains.evm.rpc.node import Node
+from planner.core.bridge_fees import MOST_BPS, BridgeFees
+from planner.core.intents.cash_out import Speed
+from planner.http.services import ServiceError
 from planner.venues.cctp.abi import THRESHOLDS
 
 NOT_FOUND, TOO_MANY_REQUESTS = 404, 429

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.chain.abi import checksum, to_bytes
+from planner.chains.evm.abi.codec import checksum, to_bytes
 
 HEADER_BYTES = 148
 SHORTEST_BYTES = 376

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from planner.chain.erc20 import MINTER_ALLOWANCE
-from planner.chain.multicall import Read
-from planner.diagnosis.probing import DoubtError, NotRunError, Probe, Site
-from planner.diagnosis.selectors import require_functions
+from planner.chains.evm.abi.erc20 import MINTER_ALLOWANCE
+from planner.chains.evm.probes import require_functions
+from planner.chains.evm.rpc.multicall import Read
 from planner.errors import WetinkError
+from planner.interfaces.probes import DoubtError, NotRunError, Probe, Site
 from planner.venues.cctp import abi
 from planner.venues.cctp.iris import Iris
 from planner.venues.cctp.message import as_word

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planner.chain.abi import decode, to_bytes, to_hex
-from planner.chain.records import Log
-from planner.plans.plan import Settlement
+from planner.chains.evm.abi.codec import decode, to_bytes, to_hex
+from planner.chains.evm.abi.records import Log
+from planner.core.settlement import Settlement
 from planner.venues.cctp import abi
 from planner.venues.cctp.message import SHORTEST_BYTES, Message, as_word
 from planner.venues.cctp.route import End

@@ -7,13 +7,13 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from planner.chain.abi import Function
-from planner.chain.accounts import Account, read_account
-from planner.chain.fees import read_prices
-from planner.chain.multicall import Read, read_all
-from planner.chain.node import Node
-from planner.plans.draft import PlanWarning, warning
-from planner.plans.intents import CashOutIntent
+from planner.chains.evm.abi.codec import Function
+from planner.chains.evm.rpc.accounts import Account, read_account
+from planner.chains.evm.rpc.fees import read_prices
+from planner.chains.evm.rpc.multicall import Read, read_all
+from planner.chains.evm.rpc.node import Node
+from planner.core.intents.cash_out import CashOutIntent
+from planner.core.warnings import PlanWarning, warning
 
 GET_OWNERS = Function("getOwners()", "address[]")
 # About what one transfer of USDC takes.

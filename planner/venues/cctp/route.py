@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from planner.chain.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Head, Read, Readings
-from planner.chain.node import Node
+from planner.chains.evm.abi.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
+from planner.chains.evm.rpc.multicall import Head, Read, Readings
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.config.catalog import Cctp, Chain
+from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
-from planner.plans.draft import PlanWarning, warning
+from planner.products.vaults.rules import allowance_read
 from planner.values import BPS, ZERO_ADDRESS, Token
 from planner.venues.cctp import abi
 from planner.venues.cctp.message import as_word
-from planner.venues.shared import allowance_read
 
 # The contract's own least fee is read for this amount, to learn its rate.
 SAMPLE_AMOUNT = 10**12

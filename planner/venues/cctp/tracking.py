@@ -5,23 +5,23 @@ from collections.abc import AsyncIterator, Sequence
 
 from pydantic import BaseModel
 
-from planner.chain.abi import to_bytes, to_hex
-from planner.chain.guesses import SpeculativeReads
-from planner.chain.multicall import BLOCK_NUMBER, Read, read_all
-from planner.chain.services import ServiceError
+from planner.chains.evm.abi.codec import to_bytes, to_hex
+from planner.chains.evm.rpc.multicall import BLOCK_NUMBER, Read, read_all
+from planner.chains.evm.rpc.speculative_reads import SpeculativeReads
+from planner.chains.evm.verify.log_scan import overlap, scan
+from planner.core.build import Fee
+from planner.core.effects import observe
+from planner.core.relay import RelayState
+from planner.core.settlement import Settlement
 from planner.errors import WetinkError
-from planner.plans.draft import Fee
-from planner.plans.effects import observe
-from planner.plans.plan import Settlement
-from planner.plans.transit import RelayState
+from planner.http.services import ServiceError
+from planner.interfaces.venues import PendingRelay, RelayUpdate
 from planner.text import duration
-from planner.venues.base import PendingRelay, RelayUpdate
 from planner.venues.cctp import abi, proof
 from planner.venues.cctp.build import mint_step
 from planner.venues.cctp.iris import Iris, Reply
 from planner.venues.cctp.message import Message
 from planner.venues.cctp.route import End, read_mint
-from planner.verify.log_scan import overlap, scan
 
 # Forwards have been seen to take up to four minutes after the attestation.
 STALL_SECONDS = 10 * 60

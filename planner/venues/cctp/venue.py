@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
-from planner.chain.guesses import SpeculativeReads
-from planner.chain.node import Node
-from planner.plans.draft import Build
-from planner.plans.intents import CashOutIntent
-from planner.venues.base import BridgeRoute, PendingRelay, RelayUpdate
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.speculative_reads import SpeculativeReads
+from planner.context import Context
+from planner.core.build import Build
+from planner.core.intents.cash_out import CashOutIntent
+from planner.interfaces.venues import BridgeRoute, PendingRelay, RelayTracker, RelayUpdate
+from planner.venues.cctp import SPEC
 from planner.venues.cctp.build import allowance_warnings, build
 from planner.venues.cctp.iris import Iris
 from planner.venues.cctp.recipients import recipient_warnings
@@ -18,7 +20,7 @@ from planner.venues.cctp.tracking import Tracker
 
 
 class Cctp:
-    name = "cctp"
+    name = SPEC.name
 
     def __init__(self, node: Callable[[int], Node], clock: Callable[[], float]) -> None:
         self._node = node
@@ -52,3 +54,7 @@ class Cctp:
 
     def _ends(self, intent: CashOutIntent) -> tuple[End, End]:
         return end_of(self._node(intent.chain_id)), end_of(self._node(intent.to_chain_id))
+
+
+def create(context: Context) -> RelayTracker:
+    return Cctp(context.node, context.clock)

@@ -1,1 +1,10 @@
 """Plain ERC-4626 vaults, called directly."""
+
+from planner.registry import VenueSpec
+
+SPEC = VenueSpec(
+    name="erc4626",
+    kind="vaults",
+    factory=f"{__name__}.venue:create",
+    probes=f"{__name__}.probes:probes",
+)

@@ -1,6 +1,6 @@
 """What vaults have beside the standard: signs that they are not plain, Yearn's exits, errors."""
 
-from planner.chain.abi import Function
+from planner.chains.evm.abi.codec import Function
 
 COOLDOWN = Function("cooldownDuration()")
 SUPPORTS_INTERFACE = Function("supportsInterface(bytes4)", "bool")

@@ -1,22 +1,24 @@
 """From a quote and an intent to steps. The standard's calls carry no limit and no deadline."""
 
-from planner.chain.abi import to_hex
-from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, Effect, PlanWarning, Step, Terms, warning
-from planner.plans.effects import receiving, spending
-from planner.plans.intents import VaultIntent
-from planner.plans.summary import summarise
-from planner.values import BPS, Call
-from planner.venues.erc4626 import abi, calls
-from planner.venues.erc4626.capacity import lasting_room
-from planner.venues.erc4626.reads import Quote
-from planner.venues.shared import (
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.approvals import approval_steps
+from planner.core.build import Build, Terms
+from planner.core.effects import receiving, spending
+from planner.core.intents.vault import VaultIntent
+from planner.core.step import Effect, Step
+from planner.core.warnings import PlanWarning, warning
+from planner.products.vaults.rules import (
     full_warning,
     impact_warnings,
     no_quote,
     size_exit,
     status_warnings,
 )
+from planner.products.vaults.summary import summarise
+from planner.values import BPS, Call
+from planner.venues.erc4626 import abi, calls
+from planner.venues.erc4626.capacity import lasting_room
+from planner.venues.erc4626.reads import Quote
 
 NOT_PLAIN = {
     "cooldown": ("vault_cooldown", "pays out only after a cooldown and a second transaction"),

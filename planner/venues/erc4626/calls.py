@@ -1,10 +1,10 @@
 """The vault call for an intent, and the same call read back in words."""
 
-from planner.chain import erc4626
-from planner.chain.abi import to_hex
-from planner.plans.intents import VaultIntent
+from planner.chains.evm.abi import erc4626
+from planner.chains.evm.abi.codec import to_hex
+from planner.core.intents.vault import VaultIntent
+from planner.interfaces.vaults import VaultTokens
 from planner.text import percent
-from planner.venues.base import VaultTokens
 from planner.venues.erc4626 import abi
 
 # The least loss that Yearn's calls can allow. Its strategies lose a unit or two to rounding.

@@ -7,18 +7,18 @@ overstate. A dry run of the call itself decides.
 from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Sequence
 
-from planner.chain import erc4626
-from planner.chain.abi import to_hex
-from planner.chain.multicall import Read, read_all
-from planner.chain.node import Node
-from planner.chain.reverts import explain_revert
-from planner.chain.simulate import DryRun, simulate
+from planner.chains.evm.abi import erc4626
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.abi.reverts import explain_revert
+from planner.chains.evm.rpc.multicall import Read, read_all
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.simulate import DryRun, simulate
+from planner.core.intents.vault import VaultIntent
+from planner.core.warnings import Ceiling, PlanWarning, warning
 from planner.errors import WetinkError
-from planner.plans.draft import Ceiling, PlanWarning, warning
-from planner.plans.intents import VaultIntent
+from planner.products.vaults.rules import full_warning
 from planner.values import Call
 from planner.venues.erc4626 import abi, calls, reads
-from planner.venues.shared import full_warning
 
 # A search tries only round figures of this many digits, which takes about 16 dry runs.
 DIGITS = 4

@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from planner.chain.multicall import Read, Readings, read_all
-from planner.chain.node import Node, NodeError
+from planner.chains.evm.rpc.multicall import Read, Readings, read_all
+from planner.chains.evm.rpc.node import Node, NodeError
 from planner.errors import WetinkError
-from planner.venues.base import PRICED_SHARES, VaultTokens
-from planner.venues.erc4626.trail import recent_trail
-from planner.venues.insights import (
+from planner.interfaces.insights import (
     DAY_SECONDS,
     MOST_APY_PERCENT,
     YEAR_DAYS,
@@ -19,7 +17,9 @@ from planner.venues.insights import (
     Unknown,
     Yield,
 )
-from planner.venues.standard import share_price_read
+from planner.interfaces.vaults import PRICED_SHARES, VaultTokens
+from planner.products.vaults.erc4626_reads import share_price_read
+from planner.venues.erc4626.trail import recent_trail
 
 # A week smooths out harvests; a day is for a node that keeps less.
 WINDOW_DAYS = (7, 1)

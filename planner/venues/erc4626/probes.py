@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from planner.chain import erc4626
-from planner.chain.erc20 import DECIMALS, SYMBOL
-from planner.chain.multicall import Read, read_all
+from planner.chains.evm.abi import erc4626
+from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
+from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.config.catalog import ListedVault
-from planner.diagnosis.probing import DoubtError, Probe, Site
+from planner.interfaces.probes import DoubtError, Probe, Site
 from planner.text import clean
 from planner.venues.erc4626 import reads
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from planner.chain.erc4626 import TOTAL_ASSETS
-from planner.chain.multicall import Read, Readings
+from planner.chains.evm.abi.erc4626 import TOTAL_ASSETS
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.plans.intents import VaultIntent
-from planner.venues.base import Holdings, VaultTokens
+from planner.core.intents.vault import VaultIntent
+from planner.interfaces.vaults import Holdings, VaultTokens
+from planner.products.vaults.erc4626_reads import VaultQuote, priced_reads, vault_quote
+from planner.products.vaults.rules import allowance_read, balance_read
 from planner.venues.erc4626 import abi
-from planner.venues.shared import allowance_read, balance_read
-from planner.venues.standard import VaultQuote, priced_reads, vault_quote
 
 
 @dataclass(frozen=True)

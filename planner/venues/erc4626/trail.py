@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from planner.chain.abi import address_topic
-from planner.chain.erc20 import TRANSFER_TOPIC
-from planner.chain.erc4626 import DEPOSIT_TOPIC, WITHDRAW_TOPIC
-from planner.chain.log_limit import WIDEST_SPAN
-from planner.chain.node import Node, NodeError
-from planner.chain.records import Block, Log
+from planner.chains.evm.abi.codec import address_topic
+from planner.chains.evm.abi.erc20 import TRANSFER_TOPIC
+from planner.chains.evm.abi.erc4626 import DEPOSIT_TOPIC, WITHDRAW_TOPIC
+from planner.chains.evm.abi.records import Block, Log
+from planner.chains.evm.rpc.log_limit import WIDEST_SPAN
+from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.verify.log_scan import SPANS_PER_SCAN, scan
+from planner.interfaces.insights import Change, Kind, Trail
 from planner.text import moment
 from planner.values import ZERO_ADDRESS
-from planner.venues.insights import Change, Kind, Trail
-from planner.verify.log_scan import SPANS_PER_SCAN, scan
 
 # A date takes a request for its block.
 MOST_DATED = 80

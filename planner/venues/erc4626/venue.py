@@ -4,25 +4,27 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from planner.chain.guesses import ReadSet, SpeculativeReads
-from planner.chain.multicall import Readings, read_all
-from planner.chain.node import Node
+from planner.chains.evm.rpc.multicall import Readings, read_all
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.config.catalog import Chain
-from planner.plans.draft import PlanWarning
-from planner.plans.intents import VaultIntent
+from planner.context import Context
+from planner.core.intents.vault import VaultIntent
+from planner.core.warnings import PlanWarning
+from planner.interfaces.insights import Insights
+from planner.interfaces.vaults import Ability, Holdings, VaultState, VaultTokens, VaultVenue
+from planner.interfaces.venues import Snapshot
+from planner.products.vaults.erc4626_reads import size_reads, tokens_of
+from planner.products.vaults.overdraft import with_overdraft
+from planner.products.vaults.rules import allowances, not_a_vault
 from planner.values import ZERO_ADDRESS, Call
-from planner.venues.base import Ability, Holdings, Snapshot, VaultState, VaultTokens
-from planner.venues.erc4626 import abi, capacity, reads
+from planner.venues.erc4626 import SPEC, abi, capacity, reads
 from planner.venues.erc4626.build import build
 from planner.venues.erc4626.insights import Erc4626Insights
-from planner.venues.insights import Insights
-from planner.venues.overdraft import with_overdraft
-from planner.venues.shared import allowances, not_a_vault
-from planner.venues.standard import size_reads, tokens_of
 
 
 class Erc4626:
-    name = "erc4626"
+    name = SPEC.name
     abilities: Collection[Ability] = ()
     errors: Mapping[str, str] = abi.ERRORS
 
@@ -93,3 +95,7 @@ def _state(chain: Chain, tokens: VaultTokens, holder: str | None, readings: Read
         rewards=(),
         allowances=allowances(readings, [tokens.asset], holder, vault, tokens.share.symbol),
     )
+
+
+def create(_context: Context) -> VaultVenue:
+    return Erc4626()

@@ -1,6 +1,6 @@
 """The functions and events that Wetink uses of Polymarket's contracts."""
 
-from planner.chain.abi import Function, topic
+from planner.chains.evm.abi.codec import Function, topic
 
 WRAP = Function("wrap(address,address,uint256)")
 UNWRAP = Function("unwrap(address,address,uint256)")

@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planner.chain.accounts import read_account
-from planner.chain.erc20 import ALLOWANCE, BALANCE_OF
-from planner.chain.erc1155 import BALANCE_OF_ID, IS_OPERATOR
-from planner.chain.multicall import Read, Readings, read_all
+from planner.chains.evm.abi.erc20 import ALLOWANCE, BALANCE_OF
+from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID, IS_OPERATOR
+from planner.chains.evm.rpc.accounts import read_account
+from planner.chains.evm.rpc.multicall import Read, Readings, read_all
+from planner.core.markets import MarketRef
+from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
-from planner.plans.draft import PlanWarning, warning
-from planner.plans.markets import MarketRef
 from planner.values import Token
-from planner.venues.polymarket.clob import Clob, OpenOrders, Order, SignedOutError
+from planner.venues.polymarket.api.clob import Clob, OpenOrders, Order, SignedOutError
+from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import CredentialStore
 from planner.venues.polymarket.wallets import TradingWallet, check_wallet
 
 

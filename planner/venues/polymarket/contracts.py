@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import cast
 
 from planner.config.catalog import Chain, ContractName
+from planner.core.markets import MarketRef
 from planner.errors import WetinkError
-from planner.plans.markets import MarketRef
 from planner.values import Token
 
 DECIMALS = 6

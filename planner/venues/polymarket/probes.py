@@ -6,20 +6,20 @@ from functools import partial
 
 from pydantic import BaseModel, StrictBool
 
-from planner.chain.abi import Function
-from planner.chain.erc20 import DECIMALS, SYMBOL
-from planner.chain.erc1155 import BALANCE_OF_ID, IS_OPERATOR, SET_OPERATOR
-from planner.chain.multicall import Read
-from planner.chain.services import ServiceError
-from planner.diagnosis.probing import DoubtError, NotRunError, Probe, Site
-from planner.diagnosis.selectors import require_functions
+from planner.chains.evm.abi.codec import Function
+from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
+from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID, IS_OPERATOR, SET_OPERATOR
+from planner.chains.evm.probes import require_functions
+from planner.chains.evm.rpc.multicall import Read
+from planner.http.services import ServiceError
+from planner.interfaces.probes import DoubtError, NotRunError, Probe, Site
 from planner.values import ZERO_ADDRESS
 from planner.venues.polymarket import abi
-from planner.venues.polymarket.book import read_book
+from planner.venues.polymarket.api.data import read_holdings
+from planner.venues.polymarket.api.geoblock import read_place
+from planner.venues.polymarket.api.search import search
+from planner.venues.polymarket.build.book import read_book
 from planner.venues.polymarket.contracts import Contracts, serves
-from planner.venues.polymarket.data import read_holdings
-from planner.venues.polymarket.geoblock import read_place
-from planner.venues.polymarket.search import search
 from planner.venues.polymarket.wallets import candidates
 
 LEDGER = (BALANCE_OF_ID, IS_OPERATOR, SET_OPERATOR)

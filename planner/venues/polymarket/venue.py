@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import SecretStr
 
-from planner.chain.node import Node
-from planner.chain.services import ServiceError
-from planner.chain.typed_data import TypedData
-from planner.errors import WetinkError
-from planner.plans.draft import Build, Step, Terms, warning
-from planner.plans.filing import SubmitResult
-from planner.plans.intents import (
+from planner.chains.evm.abi.typed_data import TypedData
+from planner.chains.evm.rpc.node import Node
+from planner.context import Context
+from planner.core.attempt import Attempt
+from planner.core.build import Build, Terms
+from planner.core.intents.market import (
     AnyMarketIntent,
     CancelIntent,
     FundingIntent,
@@ -20,33 +19,40 @@ from planner.plans.intents import (
     OrderIntent,
     OutcomeIntent,
 )
-from planner.plans.plan import Attempt, Plan, Settlement
+from planner.core.plan import Plan
+from planner.core.settlement import Settlement
+from planner.core.step import Step
+from planner.core.submission import SubmitResult
+from planner.core.warnings import warning
+from planner.errors import WetinkError
+from planner.http.services import ServiceError
+from planner.interfaces.venues import SignatureSubmitter, Snapshot, SubmissionUpdate
 from planner.store.keyring import Keyring
-from planner.venues.base import Snapshot, SubmissionUpdate
-from planner.venues.polymarket import funding, outcomes
+from planner.venues.polymarket import SPEC
 from planner.venues.polymarket.abi import ERRORS
 from planner.venues.polymarket.account import Account, read_trading_account
-from planner.venues.polymarket.batches import trace_batch, trace_sign_in
-from planner.venues.polymarket.book import read_book, read_fee
-from planner.venues.polymarket.cancelling import (
+from planner.venues.polymarket.api.clob import Clob, SignedOutError
+from planner.venues.polymarket.api.clock import MARGIN_SECONDS, ServerClock
+from planner.venues.polymarket.api.credentials import UNAUTHORISED, CredentialStore
+from planner.venues.polymarket.api.gamma import Market, find_market
+from planner.venues.polymarket.api.geoblock import geoblock_warnings
+from planner.venues.polymarket.api.relayer import Relayer, next_nonce
+from planner.venues.polymarket.build import funding, outcomes
+from planner.venues.polymarket.build.book import read_book, read_fee
+from planner.venues.polymarket.build.cancelling import (
     build_cancel,
     post_cancel,
     read_standing,
     trace_cancel,
 )
-from planner.venues.polymarket.clob import Clob, SignedOutError
-from planner.venues.polymarket.clock import MARGIN_SECONDS, ServerClock
+from planner.venues.polymarket.build.ordering import ask_of, build_order, pause_reads
+from planner.venues.polymarket.build.pricing import Pricing
+from planner.venues.polymarket.build.steps import SIGN_IN, SIGNS_IN, StepBuilder
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.credentials import UNAUTHORISED, CredentialStore
-from planner.venues.polymarket.gamma import Market, find_market
-from planner.venues.polymarket.geoblock import geoblock_warnings
-from planner.venues.polymarket.lapsing import LAPSED, TOO_LATE
-from planner.venues.polymarket.ordering import ask_of, build_order, pause_reads
-from planner.venues.polymarket.placing import post_order
-from planner.venues.polymarket.pricing import Pricing
-from planner.venues.polymarket.relayer import Relayer, next_nonce
-from planner.venues.polymarket.steps import SIGN_IN, SIGNS_IN, StepBuilder
-from planner.venues.polymarket.tracing import trace_order
+from planner.venues.polymarket.track.batches import trace_batch, trace_sign_in
+from planner.venues.polymarket.track.lapsing import LAPSED, TOO_LATE
+from planner.venues.polymarket.track.orders import trace_order
+from planner.venues.polymarket.track.placing import post_order
 from planner.venues.polymarket.wallets import check_wallet
 
 Builder = Callable[[StepBuilder], Build]
@@ -59,7 +65,7 @@ LIKELY_WINDOW_SECONDS = 60
 
 
 class Polymarket:
-    name = "polymarket"
+    name = SPEC.name
     errors: Mapping[str, str] = ERRORS
 
     def __init__(
@@ -229,3 +235,8 @@ async def _same_market(node: Node, intent: OrderIntent | OutcomeIntent) -> Marke
         message = "Polymarket now gives this market other outcomes or contracts."
         raise WetinkError("market_changed", message, "Prepare a new plan.")
     return market
+
+
+def create(context: Context) -> SignatureSubmitter:
+    keyring = Keyring(context.key_values, context.seal_key)
+    return Polymarket(keyring, context.plans.now, context.settings.polymarket_relayer_key)

@@ -6,16 +6,16 @@ from typing import Literal
 
 from eth_utils.crypto import keccak
 
-from planner.chain.abi import address_topic, checksum, to_bytes, to_hex
-from planner.chain.accounts import GET_THRESHOLD
-from planner.chain.multicall import Read, read_all
-from planner.chain.node import Node
-from planner.chain.records import Data
+from planner.chains.evm.abi.codec import address_topic, checksum, to_bytes, to_hex
+from planner.chains.evm.abi.records import Data
+from planner.chains.evm.rpc.accounts import GET_THRESHOLD
+from planner.chains.evm.rpc.multicall import Read, read_all
+from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.venues.polymarket import abi
+from planner.venues.polymarket.api.gamma import profile_wallet
 from planner.venues.polymarket.contracts import Contracts
-from planner.venues.polymarket.gamma import profile_wallet
 
 WalletKind = Literal["deposit", "safe"]
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from planner.chain.abi import checksum, to_bytes, to_hex
-from planner.chain.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME, NATIVE_BALANCE
+from planner.chains.evm.abi.codec import checksum, to_bytes, to_hex
+from planner.chains.evm.rpc.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME, NATIVE_BALANCE
 from scripts.stress.simulation.contracts import Contracts, Logs, State
 
 CHAIN_ID = 31337

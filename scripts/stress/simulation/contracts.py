@@ -3,10 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from planner.chain.abi import Function, address_topic, checksum, to_bytes, to_hex
-from planner.chain.erc20 import ALLOWANCE, APPROVAL_TOPIC, APPROVE, BALANCE_OF, TRANSFER_TOPIC
+from planner.chains.evm.abi.codec import Function, address_topic, checksum, to_bytes, to_hex
+from planner.chains.evm.abi.erc20 import (
+    ALLOWANCE,
+    APPROVAL_TOPIC,
+    APPROVE,
+    BALANCE_OF,
+    TRANSFER_TOPIC,
+)
+from planner.chains.evm.accounts import safe
 from planner.values import ZERO_ADDRESS
-from planner.verify.routes import safe
 
 DEPOSIT = Function("deposit(uint256,uint256)")
 REDEEM = Function("redeem(uint256,uint256)")

@@ -7,15 +7,15 @@ from contextlib import suppress
 from random import Random
 from typing import TypeVar
 
-from planner.chain.abi import to_bytes, to_hex
+from planner.chains.evm.abi.codec import to_bytes, to_hex
+from planner.chains.evm.accounts.safe import EXEC
+from planner.core.intents.vault import Target, VaultIntent
+from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.flow import attempts
-from planner.flow.preparing import draft_plan, keep_plan
-from planner.plans.intents import Target, VaultIntent
-from planner.plans.plan import Plan
-from planner.results.envelope import envelope
+from planner.lifecycle import attempts
+from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.toolkit.envelope import envelope
 from planner.values import ZERO_ADDRESS
-from planner.verify.routes.safe import EXEC
 from scripts.stress.simulation.chain import AMPLE_GAS, CHAIN_ID, STARVED_GAS, Tx
 from scripts.stress.simulation.oracle import BrokenPromiseError, Oracle, Request
 from scripts.stress.simulation.world import ASSET, BUDGET, EXECUTOR, KEY, SHARES, World

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from planner.plans.draft import Step
-from planner.plans.plan import LAPSE_MARGIN_SECONDS, Plan
-from planner.plans.wording import describe
-from planner.verify.routes import safe
+from planner.chains.evm.accounts import safe
+from planner.core.plan import LAPSE_MARGIN_SECONDS, Plan
+from planner.core.status_text import describe
+from planner.core.step import Step
 from scripts.stress.simulation.chain import MemoryChain, Tx
 
 WAITING = ("awaiting_signature", "sent")

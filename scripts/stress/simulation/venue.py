@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from planner.chain.abi import to_hex
-from planner.chain.multicall import read_all
-from planner.chain.node import Node
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.approvals import approval_steps
+from planner.chains.evm.rpc.multicall import read_all
+from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
-from planner.plans.approvals import approval_steps
-from planner.plans.draft import Build, Step, Terms
-from planner.plans.effects import receiving, spending
-from planner.plans.intents import VaultIntent
+from planner.core.build import Build, Terms
+from planner.core.effects import receiving, spending
+from planner.core.intents.vault import VaultIntent
+from planner.core.step import Step
+from planner.interfaces.vaults import VaultState, VaultTokens
+from planner.interfaces.venues import Snapshot
+from planner.products.vaults.rules import allowance_read, balance_read
 from planner.values import Call, Token
-from planner.venues.base import Snapshot, VaultState, VaultTokens
-from planner.venues.shared import allowance_read, balance_read
 from scripts.stress.simulation.contracts import DEPOSIT, REDEEM
 
 

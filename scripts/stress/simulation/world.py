@@ -9,11 +9,11 @@ from random import Random
 import httpx
 import sqlalchemy as sa
 
-from planner.chain.abi import checksum
-from planner.chain.node import Node
+from planner.chains.evm.abi.codec import checksum
+from planner.chains.evm.rpc.node import Node
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from planner.store.tables import metadata
 from planner.values import Token
 from scripts.stress.simulation.chain import CHAIN_ID, MemoryChain

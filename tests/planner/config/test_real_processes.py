@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.planner.config.editing import eventually, with_vault
-from tests.planner.venues.envelopes import USDC, levels, sign
+from tests.planner.venues.autopools.envelopes import USDC, levels, sign
 from tests.support.hosting import API_KEY, hosted_node, remote_agent
 from tests.support.stories import approve_ahead
 from tests.wetink.command import WETINK, run, started

@@ -8,7 +8,7 @@ import pytest
 from planner.diagnosis.run import diagnose
 from tests.planner.config.editing import eventually, with_vault
 from tests.planner.diagnosis.conftest import having
-from tests.planner.venues.envelopes import USDC, assert_halted, hold_shares, levels, sign
+from tests.planner.venues.autopools.envelopes import USDC, assert_halted, hold_shares, levels, sign
 from tests.support.proxy import KEY
 from tests.support.stories import codes
 

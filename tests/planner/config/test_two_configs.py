@@ -4,8 +4,8 @@ import pytest
 
 from planner.config.catalog import builtin_chains
 from tests.planner.config.editing import eventually
-from tests.planner.venues.envelopes import USDC, hold_shares, levels, sign
-from tests.planner.venues.test_wrapping import wrapped
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares, levels, sign
+from tests.planner.venues.autopools.test_wrapping import wrapped
 from tests.support.agent import in_process_agent
 from tests.support.caller import Caller
 from tests.support.stories import approve_ahead

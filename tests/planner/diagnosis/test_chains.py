@@ -1,7 +1,7 @@
 import pytest
 
+from planner.chains.evm.probes import IMPLEMENTATION_SLOT
 from planner.diagnosis.run import diagnose
-from planner.diagnosis.selectors import IMPLEMENTATION_SLOT
 from planner.venues.autopools import abi
 from sandbox.world import start_sandbox
 from tests.planner.diagnosis.conftest import having

@@ -2,10 +2,10 @@
 
 import pytest
 
+from planner.config.lookup import parse_chain, parse_chain_address, parse_listed
 from planner.config.settings import load_settings
 from planner.errors import WetinkError
 from planner.inputs.addresses import parse_address
-from planner.inputs.names import parse_chain, parse_chain_address, parse_listed
 
 
 @pytest.fixture(scope="module")

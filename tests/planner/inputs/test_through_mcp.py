@@ -6,7 +6,7 @@ from eth_abi import abi
 
 from planner.values import ZERO_ADDRESS
 from sandbox.chain import PLAY_USDC
-from tests.planner.venues.envelopes import effect, hold_shares, levels, raw, sign
+from tests.planner.venues.autopools.envelopes import effect, hold_shares, levels, raw, sign
 from tests.support.proxy import rpc_error
 
 DEPOSIT = {"chain": 31337, "vault": "sbUSD", "amount": "100"}

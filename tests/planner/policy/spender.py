@@ -6,7 +6,7 @@ import os
 import sys
 
 from planner.errors import WetinkError
-from planner.flow import attempts
+from planner.lifecycle import attempts
 from tests.planner.store.racer import say_and_wait
 from tests.support.agent import in_process_agent
 

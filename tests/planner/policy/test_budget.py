@@ -1,13 +1,13 @@
 """The budget follows the money: reserved at the prompt, and settled by the chain."""
 
-from planner.flow.saving import save_receiver
-from planner.policy.facts import Holdings
+from planner.policy.inputs import Holdings
+from planner.products.saved_receivers import save_receiver
 from planner.store.spending import Spending, Usage
 from planner.store.tables import charges
 from sandbox.chain import ETHER
 from tests.planner.policy.conftest import set_clock
-from tests.planner.venues.envelopes import USDC, assert_halted, hold_shares, levels, sign
-from tests.planner.venues.test_moves import move, sign_exit
+from tests.planner.products.vaults.test_moves import move, sign_exit
+from tests.planner.venues.autopools.envelopes import USDC, assert_halted, hold_shares, levels, sign
 from tests.support.caller import send, send_prepared
 from tests.support.stories import approve_ahead, asked_deposit, codes
 

@@ -2,10 +2,10 @@
 
 import asyncio
 
-from planner.flow.drafting import CALL_SECONDS
+from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from tests.planner.policy.conftest import DAY, set_clock
 from tests.planner.policy.test_budget import budget
-from tests.planner.venues.envelopes import levels, sign
+from tests.planner.venues.autopools.envelopes import levels, sign
 from tests.support.caller import send_prepared
 from tests.support.stories import approve_ahead, codes, wait
 from tests.support.worlds import block_time

@@ -2,12 +2,12 @@
 
 import pytest
 
-from planner.flow.saving import save_receiver
-from tests.planner.cash_out.stories import ROUTE, USDC, burned, burns, invest, usdc_of
+from planner.products.saved_receivers import save_receiver
 from tests.planner.config.editing import edited_config
 from tests.planner.policy.conftest import set_clock
 from tests.planner.policy.test_budget import budget
-from tests.planner.venues.envelopes import assert_halted, levels, sign
+from tests.planner.products.cash_out.stories import ROUTE, USDC, burned, burns, invest, usdc_of
+from tests.planner.venues.autopools.envelopes import assert_halted, levels, sign
 from tests.support.caller import send
 
 NOON_ONLY = 'daily_budget_usd = 600\nhours = "11:00-13:00"'

@@ -1,10 +1,10 @@
 """A wrap, or an unstake ahead of an exit, changes nothing about what a plan counts for."""
 
 from tests.planner.policy.test_budget import budget
-from tests.planner.venues.envelopes import USDC, assert_halted, hold_shares, sign
-from tests.planner.venues.test_moves import move
-from tests.planner.venues.test_rewarders import drop, stake_by_hand
-from tests.planner.venues.test_wrapping import wrapped
+from tests.planner.products.vaults.test_moves import move
+from tests.planner.venues.autopools.envelopes import USDC, assert_halted, hold_shares, sign
+from tests.planner.venues.autopools.test_rewarders import drop, stake_by_hand
+from tests.planner.venues.autopools.test_wrapping import wrapped
 
 
 async def test_wrapped_eth_counts_once_and_is_priced_for_the_deposit(under, chain):

@@ -3,8 +3,8 @@
 from planner.config.catalog import builtin_chains
 from tests.planner.config.editing import edited_config
 from tests.planner.policy.conftest import set_clock
-from tests.planner.venues.envelopes import USDC, assert_halted, hold_shares, levels, sign
-from tests.planner.venues.test_moves import move
+from tests.planner.products.vaults.test_moves import move
+from tests.planner.venues.autopools.envelopes import USDC, assert_halted, hold_shares, levels, sign
 from tests.support.stories import asked_deposit, codes
 
 

@@ -1,12 +1,9 @@
-"""An intent of a class that the rules do not know is exempt from none of them."""
+"""A new intent must answer the policy's questions itself, whatever its action is called."""
 
 import pytest
 
-from planner.config.settings import load_settings
-from planner.plans.draft import Build
-from planner.plans.intents import Intent, MarketIntent
-from planner.plans.strangers import public_server_warnings
-from planner.policy.facts import is_counted, is_exit
+from planner.core.intents.base import Intent
+from planner.core.intents.market import MarketIntent
 
 OWNER = "0x" + "11" * 20
 FIELDS = {"chain_id": 8453, "owner": OWNER, "receiver": OWNER, "venue": "new", "wallet": OWNER}
@@ -24,14 +21,11 @@ class Wager(MarketIntent):
 
 @pytest.mark.parametrize("kind", [Purchase, Wager])
 @pytest.mark.parametrize("action", ["claim", "withdraw", "redeem", "stake", "sell"])
-@pytest.mark.parametrize("rule", [is_exit, is_counted])
-def test_the_name_of_its_action_does_not_make_it_an_exit(kind, action, rule):
-    with pytest.raises(AssertionError, match="unreachable"):
-        rule(kind(action=action, **FIELDS))
+def test_the_name_of_its_action_does_not_make_it_an_exit(kind, action):
+    with pytest.raises(TypeError, match=r"abstract .*direction"):
+        kind(action=action, **FIELDS)
 
 
-@pytest.mark.parametrize("kind", [Purchase, Wager])
-def test_a_public_server_does_not_take_its_contracts_for_listed(kind):
-    base = load_settings({}).known_chains[8453]
-    with pytest.raises(AssertionError, match="unreachable"):
-        list(public_server_warnings(base, kind(action="buy", **FIELDS), Build(summary="")))
+def test_a_public_server_does_not_take_its_contracts_for_listed():
+    with pytest.raises(TypeError, match=r"abstract .*measured_in.*unlisted"):
+        Purchase(action="buy", **FIELDS)

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from planner.config.policy import policy_of
-from planner.policy.calendar import DAY_SECONDS, is_breaker_open, is_working_time
+from planner.policy.schedule import DAY_SECONDS, is_breaker_open, is_working_time
 from tests.wetink.command import run
 
 

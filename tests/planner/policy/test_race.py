@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from tests.planner.policy import spender
-from tests.planner.venues.envelopes import USDC
+from tests.planner.venues.autopools.envelopes import USDC
 from tests.support.caller import send
 from tests.support.stories import APPROVE
 from tests.wetink.command import started

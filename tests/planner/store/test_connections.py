@@ -8,7 +8,7 @@ import pytest
 from planner.errors import WetinkError
 from planner.store.connections import Connections
 from planner.store.database import Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from planner.values import ZERO_ADDRESS
 
 ADDRESSES = [f"0x{number:040d}" for number in range(1, 9)]

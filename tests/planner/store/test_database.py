@@ -15,7 +15,7 @@ from alembic.script import ScriptDirectory
 
 from planner.errors import WetinkError
 from planner.store.database import REVISIONS, Database
-from planner.store.memory import KeyValueStore
+from planner.store.key_values import KeyValueStore
 from planner.store.tables import metadata
 from tests.support.postgres import PASSWORD
 

@@ -1,11 +1,11 @@
 """No look-up costs more for a longer history."""
 
-from planner.plans.call_keys import key_of
-from planner.plans.plan import SIGNABLE
+from planner.core.call_keys import key_of
+from planner.core.plan import SIGNABLE
 from planner.store import queries
 from planner.store.plans import StoreTransaction
 from planner.store.tables import plans
-from tests.planner.venues.envelopes import sign
+from tests.planner.venues.autopools.envelopes import sign
 from tests.support.history import copy_into_the_past
 from tests.support.stories import asked_deposit, pass_time
 

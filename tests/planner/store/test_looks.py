@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.flow.following import Follower
+from planner.lifecycle.follow import Follower
 from tests.support.stories import approve_ahead
 
 

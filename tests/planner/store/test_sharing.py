@@ -83,7 +83,7 @@ async def test_one_process_at_a_time_asks_the_chain(start_agent, new_proxy, chai
 
 
 async def test_the_turn_of_a_process_that_died_runs_out(agent, chain, monkeypatch):
-    monkeypatch.setattr("planner.store.looks.TURN_SECONDS", 0.5)
+    monkeypatch.setattr("planner.store.poll_leases.TURN_SECONDS", 0.5)
     plan = await agent.deposit()
     looks = agent.tool_context.context.leases
     last = await looks.last(plan["plan_id"])

@@ -1,7 +1,7 @@
 import re
 from typing import get_args
 
-from planner.plans.plan import Status
+from planner.core.plan import Status
 from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}

@@ -2,7 +2,7 @@
 
 from sandbox.chain import PLAY_DAI, PLAY_USDC, PLAY_WETH
 from tests.planner.config.editing import edited_config, with_vault
-from tests.planner.venues.envelopes import hold_shares, raw, sign
+from tests.planner.venues.autopools.envelopes import hold_shares, raw, sign
 from tests.support.caller import send
 
 

@@ -8,8 +8,8 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from planner.tools.front import LazyServer
-from planner.tools.schemas import with_plain_types
+from planner.toolkit.schemas import with_plain_types
+from planner.tools.lazy_server import LazyServer
 from planner.tools.server import build_server
 from scripts.freeze_release.surface import kit_for, ways_to_serve
 from tests.support.stories import wait

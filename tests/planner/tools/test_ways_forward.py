@@ -1,6 +1,6 @@
 """What an agent is told after an ordinary mistake is enough to put it right."""
 
-from tests.planner.venues.envelopes import USDC, hold_shares, sign
+from tests.planner.venues.autopools.envelopes import USDC, hold_shares, sign
 
 
 async def test_a_muddled_transfer_is_put_right_from_the_errors_alone(agent):

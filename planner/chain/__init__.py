@@ -1,1 +1,0 @@
-"""Read-only access to EVM chains."""

@@ -1,0 +1,1 @@
+"""Ethereum, and the chains that run its virtual machine."""

@@ -1,0 +1,1 @@
+"""Encodings and standards. Nothing here does I/O."""

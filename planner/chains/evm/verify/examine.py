@@ -1,0 +1,74 @@
+"""One hash, looked up on our own node and held against one plan."""
+
+import asyncio
+from dataclasses import dataclass
+
+from planner.chains.evm.accounts import executions
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.verify.matching import Sighting, best_claim
+from planner.chains.evm.verify.receipt_details import read_receipt_details
+from planner.chains.evm.verify.settle import ReceiptDetails, settle
+from planner.context import Context
+from planner.core.call_keys import keys_of
+from planner.core.plan import Plan
+from planner.store.plans import StoreTransaction
+
+
+@dataclass(frozen=True)
+class Examined:
+    plan: Plan
+    sighting: Sighting | None
+    # Why the hash proves nothing about this plan; None when it is the plan's own.
+    unverified: str | None
+
+
+async def sight(node: Node, tx_hash: str, owner: str) -> Sighting | None:
+    tx, receipt = await asyncio.gather(node.transaction(tx_hash), node.receipt(tx_hash))
+    if tx is None or tx.hash != tx_hash:
+        return None
+    block = await node.block_at(receipt.block_number) if receipt else None
+    # A node can keep serving the receipt of a block that a reorg has removed.
+    if receipt is None or block is None or block.hash != receipt.block_hash:
+        return Sighting(tx, None, executions(tx, None, owner))
+    return Sighting(tx, receipt, executions(tx, receipt, owner), block.timestamp)
+
+
+async def examine(context: Context, plan: Plan, tx_hash: str, *, reported: bool = True) -> Examined:
+    node = context.node(plan.intent.chain_id)
+    sighting = await sight(node, tx_hash, plan.intent.owner)
+    if sighting is None:
+        reason = (
+            f"{node.chain.name} does not show this transaction. If it was only just sent, wait."
+        )
+        return Examined(plan, None, reason)
+    examined, winners = await _hold_against(context, plan, sighting, reported=reported)
+    # Settled now, a twin that is the better fit does not take the next transaction as well.
+    for rival in winners if sighting.receipt and not reported else ():
+        await _hold_against(context, rival, sighting, reported=True)
+    return examined
+
+
+async def _hold_against(
+    context: Context, plan: Plan, sighting: Sighting, *, reported: bool
+) -> tuple[Examined, list[Plan]]:
+    """With the other plans whose claim on the transaction is better."""
+    node, tx_hash = context.node(plan.intent.chain_id), sighting.tx.hash
+    details = ReceiptDetails()
+    is_new = all(each.hash != tx_hash for each in plan.settlements)
+    for execution in sighting.executions if is_new else ():
+        if claim := best_claim(plan, (), sighting, execution, reported=reported):
+            details = await read_receipt_details(node, claim, sighting, execution, context.errors)
+    keys = {key for each in sighting.executions for call in each.calls for key in keys_of(call)}
+
+    def record(current: Plan, store: StoreTransaction) -> tuple[str | None, list[Plan]]:
+        holders = store.evidence_holders(node.chain.id, tx_hash)
+        rivals = store.rivals(current, keys)
+        claims = [
+            best_claim(current, rivals, sighting, each, reported=reported)
+            for each in sighting.executions
+        ]
+        others = [it.plan for it in claims if it and it.plan is not current and not holders]
+        return settle(current, claims, holders, sighting, details), others
+
+    plan, (unverified, winners) = await context.plans.update(plan.id, record)
+    return Examined(plan, sighting, unverified), winners

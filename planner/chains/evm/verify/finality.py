@@ -1,0 +1,60 @@
+"""Included is not final: until its block is, a reorg can take a settlement back."""
+
+from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.verify.examine import examine
+from planner.chains.evm.verify.settle import unsettle
+from planner.context import Context
+from planner.core.plan import Plan
+from planner.core.settlement import Settlement, UnknownWrapper
+from planner.store.plans import StoreTransaction
+
+
+async def check_finality(context: Context, plan: Plan) -> tuple[Plan, bool]:
+    """The plan, and whether the node would say which blocks are final."""
+    by_chain: dict[int, list[Settlement | UnknownWrapper]] = {}
+    for each in plan.not_final:
+        chain_id = each.step.chain_id if isinstance(each, Settlement) else plan.intent.chain_id
+        by_chain.setdefault(chain_id, []).append(each)
+    answers = []
+    for chain_id, loose in by_chain.items():
+        plan, answered = await _check_chain(context, plan, context.node(chain_id), loose)
+        answers.append(answered)
+    return plan, all(answers)
+
+
+async def _check_chain(
+    context: Context, plan: Plan, node: Node, loose: list[Settlement | UnknownWrapper]
+) -> tuple[Plan, bool]:
+    # Read first: a block that is canonical after this, and no higher than it, is final.
+    finalized = await finalized_height(node)
+    heights = {each.block_number for each in loose}
+    canonical = {number: await node.block_hash(number) for number in heights}
+    # A node that lacks the height may only be lagging, which shows nothing.
+    lost = [each for each in loose if canonical[each.block_number] not in (None, each.block_hash)]
+    final = {canonical[number] for number in heights if number <= finalized}
+
+    def record(current: Plan, _store: StoreTransaction) -> None:
+        for each in lost:
+            unsettle(current, each.block_hash)
+        current.settlements = [
+            each.model_copy(update={"final": True}) if each.block_hash in final else each
+            for each in current.settlements
+        ]
+        if current.unknown_wrapper and current.unknown_wrapper.block_hash in final:
+            current.unknown_wrapper = current.unknown_wrapper.model_copy(update={"final": True})
+
+    if lost or final:
+        plan, _ = await context.plans.update(plan.id, record)
+    # A relayed step that is lost is simply awaited again.
+    own = lost if node.chain.id == plan.intent.chain_id else []
+    for tx_hash in dict.fromkeys(each.hash for each in own if each.hash):
+        plan = (await examine(context, plan, tx_hash)).plan
+    return plan, finalized >= 0
+
+
+async def finalized_height(node: Node) -> int:
+    """-1 when the node will not say, so that nothing counts as final."""
+    try:
+        return (await node.block("finalized")).number
+    except NodeError:
+        return -1

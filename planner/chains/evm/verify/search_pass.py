@@ -1,0 +1,256 @@
+"""One bounded pass of the search for a plan's calls, from its cursor towards a fresh head."""
+
+import asyncio
+from collections import deque
+
+from planner.chains.evm.abi.records import Block, FullBlock, Log
+from planner.chains.evm.rpc.accounts import read_account
+from planner.chains.evm.rpc.node import NodeError
+from planner.chains.evm.verify.examine import examine
+from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
+from planner.chains.evm.verify.matching import Sighting
+from planner.chains.evm.verify.nonce_search import NonceSearch
+from planner.chains.evm.verify.settle import displace
+from planner.context import Context
+from planner.core.plan import LAPSE_MARGIN_SECONDS, Plan
+from planner.core.search import Cursor, Doubt, Exposure
+from planner.store.plans import StoreTransaction
+
+# A reorg can put the owner's transaction at a height that the chain had before it was signed.
+REORG_BLOCKS = 8
+SAVE_EVERY_SPANS = 16
+PENDING = Doubt(
+    kind="pending",
+    message="A transaction from this wallet is waiting to be mined, and it may be this plan's. "
+    "Wait for it, or speed it up in the wallet. Only if it is another, ask for a new plan.",
+)
+
+# The plan, the transaction and its block.
+Examined = deque[tuple[str, str, str | None]]
+
+
+class PlanMovedError(NodeError):
+    def __init__(self) -> None:
+        super().__init__("plan_moved", "The plan kept changing during the search.", "Try again.")
+
+
+class SearchPass:
+    def __init__(self, context: Context, examined: Examined, plan: Plan, head: Block) -> None:
+        self._context, self._examined, self._plan, self._head = context, examined, plan, head
+        self._node, self._owner = context.node(plan.intent.chain_id), plan.intent.owner
+        self._cursor = self._stored = plan.cursor
+        self._attempts = len(plan.attempts)
+        # The nonces whose transactions this pass has examined.
+        self._found: set[int] = set()
+        # Whether the cursor's `used` is the owner's nonce at this head.
+        self._counts = False
+
+    async def run(self) -> Plan:
+        if self._head.number < self._cursor.block:
+            self._head = await self._node.block(self._cursor.block)
+        nonces, start = await asyncio.gather(self._read_nonces(), self._resume())
+        used = None if isinstance(nonces, NodeError) or nonces is None else nonces.start
+        # Code comes or goes only with a nonce.
+        if self._cursor.account is None or used not in (None, self._cursor.used):
+            account = await read_account(self._node, self._owner, self._head.number)
+            self._update(used=used, used_by=self._head.number, account=account.kind)
+        has_nonce = self._cursor.account in ("key", "delegated")
+        pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
+        # A second copy of a step that is done leaves nothing in doubt, but must be waited for too.
+        if await self._has_unknown_nonce(pending, self._plan.exposures):
+            self._update(pending=True)
+        if has_nonce and used is not None:
+            self._counts = True
+            await self._by_nonces(used)
+        doubt = None
+        if not self._all_accounted_for() and (left := await self._by_logs(start)):
+            message = f"The search for this plan's transactions has {left:,} blocks left to read."
+            doubt = Doubt(kind="behind", message=message)
+        elif has_nonce and isinstance(nonces, NodeError):
+            raise nonces
+        elif await self._has_unknown_nonce(pending, self._still_to_do()):
+            doubt = PENDING
+        elif self._cursor.pending and self._cursor.nonce == used:
+            self._update(pending=await self._has_unknown_nonce(pending, self._plan.exposures))
+        await self._save(doubt)
+        return self._plan
+
+    async def _read_nonces(self) -> range | NodeError | None:
+        """From the owner's next nonce at the head, past those that are waiting to be mined."""
+        if self._cursor.account in ("safe", "contract"):
+            return None
+        try:
+            return range(*await self._node.nonces(self._owner, self._head.number))
+        except NodeError as error:
+            # The logs can still find what was mined.
+            return error
+
+    async def _resume(self) -> Block | None:
+        """Puts the cursor where the search goes on. Returns its block, if that was read."""
+        head, cursor, start = self._head, self._cursor, None
+        if cursor.hash:
+            start = head if cursor.block == head.number else await self._node.block(cursor.block)
+            if start.hash != cursor.hash:
+                self._move(Cursor(rewound=True))
+        first = min(self._plan.exposures, key=lambda each: each.block)
+        if self._cursor.block < first.block:
+            nonce = None if self._cursor.rewound else first.nonce
+            self._update(block=first.block, hash=None, nonce=nonce)
+        return start
+
+    async def _by_nonces(self, used: int) -> None:
+        exposures = self._plan.exposures
+        floors = [each.nonce for each in exposures if each.nonce is not None]
+        floor = min(floors, default=used) if self._cursor.nonce is None else self._cursor.nonce
+        known = {each.nonce for each in self._plan.settlements}
+        missing = {nonce for nonce in range(floor, used) if nonce not in known}
+        # Even where its transaction is accounted for, a nonce that was ours has ended its attempt.
+        seen = [each.nonce for each in self._plan.unresolved if each.is_transaction]
+        missing |= {nonce for nonce in seen if nonce is not None and nonce < used}
+        origin = min(each.block for each in exposures) - REORG_BLOCKS
+        search = NonceSearch(self._node, self._owner, self._head.number, used)
+        blocks = await search.blocks(sorted(missing), [self._cursor.block, origin])
+        for nonce, block in sorted(blocks.items()):
+            await self._account_for(search, nonce, block)
+
+    async def _account_for(self, search: NonceSearch, nonce: int, block: FullBlock) -> None:
+        """With no transaction there, an EIP-7702 authorisation or a deployment took the nonce."""
+        mine = (tx for tx in block.transactions if (tx.sender, tx.nonce) == (self._owner, nonce))
+        sighting = await self._examine(tx.hash) if (tx := next(mine, None)) else None
+
+        def record(current: Plan, _store: StoreTransaction) -> None:
+            # A nonce that we never saw on our own transaction is a lower bound, and proves nothing.
+            for attempt in current.unresolved if current.unknown_wrapper is None else ():
+                if attempt.is_transaction and attempt.nonce == nonce:
+                    displace(current, attempt, block, sighting)
+
+        is_ours = any(each.nonce == nonce for each in self._plan.unresolved)
+        if is_ours and (sighting or await search.is_used_in(nonce, block.number)):
+            self._plan, _ = await self._context.plans.update(self._plan.id, record)
+            self._move(self._cursor)
+
+    def _all_accounted_for(self) -> bool:
+        """A plain key moves nothing without a nonce, so with none left over the search is done."""
+        cursor = self._cursor
+        if not self._counts or cursor.nonce is None or cursor.used is None:
+            return False
+        known = self._found | {each.nonce for each in self._plan.settlements}
+        if any(nonce not in known for nonce in range(cursor.nonce, cursor.used)):
+            return False
+        self._update(nonce=cursor.used)
+        if cursor.account == "key":
+            self._reach(self._head)
+        return cursor.account == "key"
+
+    async def _by_logs(self, start: Block | None) -> int:
+        """Returns how many blocks are left to read."""
+        head, search = self._head, LogSearch(self._node, self._head, self._examine_log)
+        while exposures := [it for it in self._plan.exposures if it.until >= self._cursor.time]:
+            origin = min(each.block for each in exposures)
+            first = max(self._cursor.block, origin)
+            if start is None or start.number != first:
+                start = head if first >= head.number else await self._node.block(first)
+            # No call can be mined after its deadline, so the search need not go further.
+            ends = [each.until + LAPSE_MARGIN_SECONDS for each in exposures]
+            tail, enough = search.tail(start), search.block_after(min(ends), start)
+            steps, reached = sought(exposures), first - 1
+            queries = queries_for(steps, self._owner, self._cursor.account)
+            since = max(0, first - REORG_BLOCKS) if first == origin else first
+            try:
+                async for reached in search.read(queries, steps, since):
+                    if self._all_accounted_for():
+                        return 0
+                    if enough <= reached < tail:
+                        break
+                    if search.spans_left % SAVE_EVERY_SPANS == 0 and first < reached < tail:
+                        self._update(block=reached, hash=None)
+                        await self._save(self._plan.doubt)
+            except NodeError:
+                if first < reached < tail:
+                    self._update(block=reached, hash=None)
+                    await self._save(self._plan.doubt)
+                raise
+            if first < (safe_to := min(reached + 1, tail)):
+                start = head if safe_to == head.number else await self._node.block(safe_to)
+                self._reach(start)
+                await self._save(self._plan.doubt)
+            if self._cursor.used is not None and self._cursor.block > self._cursor.used_by:
+                self._update(nonce=self._cursor.used)
+            if self._all_accounted_for() or reached >= head.number:
+                return 0
+            if not search.spans_left and self._plan.exposures:
+                return max(1, search.block_after(max(ends), start) - reached)
+        return 0
+
+    async def _examine_log(self, log: Log) -> None:
+        seen = (log.transaction_hash, log.block_hash)
+        if log.transaction_hash is None or (self._plan.id, *seen) in self._examined:
+            return
+        if seen not in [(each.hash, each.block_hash) for each in self._plan.settlements]:
+            await self._examine(log.transaction_hash)
+
+    async def _examine(self, tx_hash: str) -> Sighting:
+        """Of a transaction that the node has just shown to be mined."""
+        examined = await examine(self._context, self._plan, tx_hash, reported=False)
+        self._plan, sighting = examined.plan, examined.sighting
+        self._move(self._cursor)
+        if sighting is None or sighting.receipt is None:
+            message = f"The {self._node.chain.name} node has yet to give the receipt of {tx_hash}."
+            raise NodeError("node_behind", message, "Try again in a moment.")
+        self._examined.append((self._plan.id, tx_hash, sighting.receipt.block_hash))
+        if (nonce := sighting.nonce_of(self._owner)) is not None:
+            self._found.add(nonce)
+        return sighting
+
+    def _still_to_do(self) -> list[Exposure]:
+        done = self._plan.done_steps
+        return [each for each in self._plan.exposures if each.steps[-1].id not in done]
+
+    async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
+        """Whether a pending transaction could be one of these calls, and is not a known request."""
+        first = min((each.pending or 0 for each in exposures), default=pending.stop)
+        nonces = range(max(pending.start, first), pending.stop)
+        known = {each.nonce for each in self._plan.settlements}
+        known |= {each.nonce for each in self._plan.attempts if each.is_transaction}
+        if all(nonce in known for nonce in nonces):
+            return False
+        others = await self._context.plans.look(lambda store: store.in_flight(self._owner))
+        known |= {
+            attempt.nonce
+            for other in others
+            for attempt in other.attempts
+            if attempt.chain_id == self._node.chain.id and not attempt.missing
+        }
+        return any(nonce not in known for nonce in nonces)
+
+    def _reach(self, block: Block) -> None:
+        time = max(self._cursor.time, block.timestamp - LAPSE_MARGIN_SECONDS)
+        self._update(block=block.number, hash=block.hash, time=time)
+
+    def _update(self, **fields: object) -> None:
+        self._move(self._cursor.model_copy(update=fields))
+
+    def _move(self, cursor: Cursor) -> None:
+        self._cursor = self._plan.cursor = cursor
+
+    async def _save(self, doubt: Doubt | None) -> None:
+        cursor, stored = self._cursor, self._stored
+
+        def record(current: Plan, _store: StoreTransaction) -> bool:
+            # A reorg was noticed meanwhile, or a request was made that this pass did not look for.
+            if current.cursor != stored or len(current.attempts) != self._attempts:
+                return False
+            current.cursor, current.doubt = cursor, doubt
+            for attempt in current.unresolved:
+                if attempt.is_transaction and cursor.time > current.lapses_at(attempt):
+                    attempt.state = "lapsed"
+                    current.record("attempt_lapsed", attempt.id)
+            return True
+
+        unchanged = (cursor, doubt) == (stored, self._plan.doubt)
+        if unchanged and not self._plan.unresolved:
+            return
+        self._plan, saved = await self._context.plans.update(self._plan.id, record)
+        if not saved:
+            raise PlanMovedError
+        self._stored = cursor

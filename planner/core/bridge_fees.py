@@ -1,0 +1,52 @@
+"""What a bridge charges, in integers. The fees come out of the amount."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from planner.core.build import Fee
+from planner.core.intents.cash_out import Speed
+from planner.values import BPS, Token
+
+# Far above any real rate, and low enough that `debit_for` always has an answer.
+MOST_BPS = 1_000
+
+
+@dataclass(frozen=True)
+class BridgeFees:
+    speed: Speed
+    bps: Fraction = Fraction(0)
+    forward: int = 0
+    # Typical, from the burn to the attestation.
+    seconds: int = 0
+
+    def fees(self, token: Token, amount: int) -> tuple[Fee, ...]:
+        names = (
+            ("protocol_fee", f"Circle's {self.speed.capitalize()} fee"),
+            ("fee_buffer", "Buffer on that fee, not refunded"),
+            ("forward_fee", "Delivery, with its gas"),
+        )
+        return tuple(
+            Fee(name=name, label=label, token=token, amount=part)
+            for (name, label), part in zip(names, self._parts(amount), strict=True)
+            if part
+        )
+
+    def net(self, amount: int) -> int:
+        return amount - sum(self._parts(amount))
+
+    def debit_for(self, receive: int) -> int:
+        """The least debit that delivers it.
+
+        One more unit can cost two in fees, so `net` is not monotonic and cannot be bisected. The
+        fees are, so adding them until they stop growing never passes the least answer.
+        """
+        debit = receive
+        while (short := receive - self.net(debit)) > 0:
+            debit += short
+        return debit
+
+    def _parts(self, amount: int) -> tuple[int, int, int]:
+        """Circle's own sizing: a tenth on top of the Fast fee, in case its rate moves."""
+        protocol = math.ceil(amount * self.bps / BPS)
+        return protocol, protocol // 10 if self.speed == "fast" else 0, self.forward

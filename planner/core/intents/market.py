@@ -1,0 +1,130 @@
+"""What can be asked of a prediction market."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from planner.config.catalog import Chain
+from planner.core.intents.base import Direction, Intent
+from planner.core.markets import MarketRef, OrderType, RestingOrder, Side
+from planner.core.step import Step, effects_of
+from planner.values import Token
+
+
+class MarketIntent(Intent):
+    """Something done with the wallet that a prediction market keeps for the owner."""
+
+    venue: str
+    wallet: str
+
+    def is_own(self, address: str) -> bool:
+        return address in (self.owner, self.wallet)
+
+    def measured_in(self, actions: Sequence[Step]) -> list[Token]:
+        return [
+            effect.token
+            for effect in effects_of(actions)
+            if effect.bounded and effect.kind == "spend"
+        ]
+
+    def unlisted(self, chain: Chain) -> list[str]:
+        # They call only the contracts that the config names.
+        return []
+
+
+class OrderIntent(MarketIntent):
+    action: Side
+    market: MarketRef
+    outcome: int
+    order_type: OrderType
+    # Cash for a buy that does not rest; otherwise shares.
+    size: int
+    # The limit of one that rests. For another, the worst price that was asked for, if any.
+    price: int | None
+    post_only: bool = False
+    # How long a GTD order rests, from when it is posted.
+    minutes: int | None = None
+
+    @property
+    def rests(self) -> bool:
+        return self.order_type in ("GTC", "GTD")
+
+    @property
+    def in_cash(self) -> bool:
+        return self.action == "buy" and not self.rests
+
+    @property
+    def title(self) -> str:
+        name = self.market.outcomes[self.outcome].name
+        return f"{self.action.capitalize()} {name}: {self.market.question}"
+
+    @property
+    def dedupe_key(self) -> str:
+        token_id = self.market.outcomes[self.outcome].token_id
+        # For one that does not rest, a price is only room for slippage.
+        limit = f"@{self.price}" if self.rests else ""
+        return f"{self.chain_id}:{self.action}:{token_id}:{self.size}{limit}"
+
+    def direction(self, *, begun: bool) -> Direction:
+        # A sale takes money off the table.
+        return "neutral" if self.action == "sell" else "adds_risk"
+
+
+class CancelIntent(MarketIntent):
+    action: Literal["cancel_orders"] = "cancel_orders"
+    # Empty for every order that is open when it is signed.
+    orders: tuple[str, ...]
+    # Those of them that were open when it was drafted.
+    listed: tuple[RestingOrder, ...] = ()
+
+    @property
+    def title(self) -> str:
+        count = len(self.orders)
+        return {0: "Cancel all orders", 1: "Cancel an order"}.get(count, f"Cancel {count} orders")
+
+    @property
+    def dedupe_key(self) -> str:
+        # Cancelling twice does no harm, so no two are alike enough to warn of.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "exit"
+
+
+class FundingIntent(MarketIntent):
+    action: Literal["fund", "defund"]
+    amount: int
+
+    @property
+    def title(self) -> str:
+        return f"{'Fund' if self.action == 'fund' else 'Cash out of'} your trading wallet"
+
+    @property
+    def dedupe_key(self) -> str:
+        return f"{self.chain_id}:{self.action}:{self.receiver}:{self.amount}"
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "exit" if self.action == "defund" else "adds_risk"
+
+
+class OutcomeIntent(MarketIntent):
+    action: Literal["split", "merge", "redeem"]
+    market: MarketRef
+    # None for a redemption, which takes all there is.
+    amount: int | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.action.capitalize()}: {self.market.question}"
+
+    @property
+    def dedupe_key(self) -> str:
+        # The same shares cannot be redeemed twice.
+        if self.action == "redeem":
+            return ""
+        return f"{self.chain_id}:{self.action}:{self.market.condition_id}:{self.amount}"
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "exit" if self.action in ("merge", "redeem") else "adds_risk"
+
+
+AnyMarketIntent = OrderIntent | CancelIntent | FundingIntent | OutcomeIntent

@@ -1,0 +1,57 @@
+"""What the chain has shown of a plan's steps."""
+
+from typing import Literal
+
+from planner.core.build import Fee
+from planner.core.effects import Observation
+from planner.core.step import Step
+from planner.core.warnings import PlanWarning
+from planner.values import Frozen
+
+
+class Settlement(Frozen):
+    """What one mined transaction did to one step."""
+
+    step: Step
+    # None when the prepared call was sent by other means.
+    attempt_id: str | None
+    result: Literal["succeeded", "reverted", "cancelled", "replaced"]
+    reason: str | None = None
+    hash: str | None
+    # The safeTxHash or userOpHash.
+    alias: str | None = None
+    # With the chain and the hash, the evidence. It is negative for a call that left no log, and
+    # None for a transaction that merely took the step's nonce.
+    log_index: int | None
+    block_number: int
+    block_hash: str
+    block_time: int | None = None
+    # Set when the owner's own key sent the transaction.
+    nonce: int | None = None
+    route: str = "direct"
+    # The account made other calls along with it, whose transfers may be among the observations.
+    shared: bool = False
+    gas_paid: int | None = None
+    observations: tuple[Observation, ...] = ()
+    warnings: tuple[PlanWarning, ...] = ()
+    # What a relayed step really cost.
+    fees: tuple[Fee, ...] = ()
+    final: bool = False
+
+
+class UnknownWrapper(Frozen):
+    """A transaction that shows a step's effects, in a form that we cannot take apart."""
+
+    hash: str
+    block_number: int
+    block_hash: str
+    observations: tuple[Observation, ...]
+    final: bool = False
+
+    def describe(self) -> str:
+        effects = "; ".join(seen.describe() for seen in self.observations)
+        return (
+            f"{self.hash} uses a wrapper that Wetink cannot take apart, so it cannot be proven "
+            f"to be this plan's. Its logs show {effects}. Do not send it again: check the "
+            "positions."
+        )

@@ -1,0 +1,1 @@
+"""The way out to nodes and APIs."""

@@ -1,0 +1,1 @@
+"""What the rest of Wetink asks of a venue."""

@@ -1,0 +1,139 @@
+"""What Wetink asks of a venue that has vaults."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, runtime_checkable
+
+from planner.chains.evm.rpc.node import Node
+from planner.core.intents.vault import ClaimIntent, VaultIntent
+from planner.core.warnings import PlanWarning
+from planner.interfaces.insights import Insights
+from planner.interfaces.venues import Snapshot
+from planner.values import Call, Token
+
+# Prices are read for this many whole shares, so that a six-decimal asset loses no precision.
+PRICED_SHARES = 10**12
+
+# Beside deposits and withdrawals: staking shares, taking and paying other tokens than the asset,
+# and moving between two of its own vaults in one transaction.
+Ability = Literal["stake", "swap", "move"]
+
+
+@dataclass(frozen=True)
+class VaultTokens:
+    asset: Token
+    share: Token
+    # Whether the shares have somewhere to be staked.
+    stakes: bool = field(default=False, compare=False)
+
+    @property
+    def priced_shares(self) -> int:
+        return PRICED_SHARES * int(10**self.share.decimals)
+
+
+@dataclass(frozen=True)
+class Holdings:
+    assets: int
+    wallet_shares: int
+    staked_shares: int
+    # The part of those that is in contracts which the vault has since replaced, by contract.
+    past_stakes: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def past_shares(self) -> int:
+        return sum(self.past_stakes.values())
+
+    @property
+    def shares(self) -> int:
+        return self.wallet_shares + self.staked_shares
+
+
+@dataclass(frozen=True)
+class Reward:
+    token: Token
+    amount: int
+    # A claim would lock it up instead of paying it to the wallet.
+    locked: bool = False
+
+
+@dataclass(frozen=True)
+class Allowance:
+    token: Token
+    spender: str
+    spender_name: str
+    amount: int
+
+
+@dataclass(frozen=True)
+class VaultState:
+    """A vault as one block shows it. A figure that could not be read is None."""
+
+    tokens: VaultTokens
+    status: str
+    total_assets: int | None
+    # Assets for `tokens.priced_shares`.
+    price: int | None
+    # The contracts in which shares can be held today: the vault, and any place to stake them.
+    ledgers: tuple[str, ...] = ()
+    # These three are read only for a holder. Rewards and allowances of zero are left out.
+    holdings: Holdings | None = None
+    rewards: tuple[Reward, ...] | None = None
+    allowances: tuple[Allowance, ...] | None = None
+    # What the holder's wallet has of each token that it pays rewards in.
+    reward_balances: Mapping[Token, int | None] = field(default_factory=dict)
+
+    @property
+    def share_price(self) -> int | None:
+        return self.worth(10**self.tokens.share.decimals)
+
+    @property
+    def value(self) -> int | None:
+        return self.worth(self.holdings.shares) if self.holdings else None
+
+    def worth(self, shares: int) -> int | None:
+        """In assets at the vault's own valuation, before any cost of leaving."""
+        return None if self.price is None else shares * self.price // self.tokens.priced_shares
+
+
+class VaultVenue(Protocol):
+    name: str
+    abilities: Collection[Ability]
+    # Revert signatures and strings, each with a clause in plain words.
+    errors: Mapping[str, str]
+    insights: Insights
+
+    def serves(self, node: Node) -> bool: ...
+
+    async def tokens(self, node: Node, vault: str) -> VaultTokens:
+        """May answer from memory. `snapshot` and `states` check that memory and correct it.
+
+        Raises `not_a_vault` for an address that does not answer as one of this venue's.
+        """
+
+    async def states(
+        self, node: Node, vaults: Sequence[str], holder: str | None
+    ) -> dict[str, VaultState]:
+        """Leaves out a vault that does not answer as one of this venue's."""
+
+    async def holdings(self, node: Node, vault: str, holder: str) -> Holdings: ...
+
+    async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot: ...
+
+
+@runtime_checkable
+class Measures(Protocol):
+    async def shortage(
+        self, node: Node, intent: VaultIntent, before: Sequence[Call], block: int
+    ) -> PlanWarning | None:
+        """A halt with its ceiling, if the vault refuses this intent for its size alone.
+
+        `before` are the plan's earlier calls, which approve and fund it.
+        """
+
+
+@runtime_checkable
+class PaysRewards(Protocol):
+    async def claim_snapshot(
+        self, node: Node, intent: ClaimIntent, done: Collection[str]
+    ) -> Snapshot:
+        """`done` holds the ids of the steps that are settled."""

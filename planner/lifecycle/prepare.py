@@ -1,0 +1,48 @@
+"""From an intent to a stored plan."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from planner.chains.evm.rpc.multicall import Head
+from planner.chains.evm.rpc.node import NodeError
+from planner.context import Context
+from planner.core.build import Build
+from planner.core.intents.stored import AnyIntent
+from planner.core.plan import PLAN_SECONDS, Plan
+from planner.lifecycle.resize import draft_or_resize
+from planner.lifecycle.snapshot import quote
+
+
+async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
+    """A plan that is not yet stored."""
+    head, build = await quote(context, intent)
+    baseline, (nonce, pending) = await asyncio.gather(
+        draft_or_resize(context, intent, head, build), _nonces(context, intent, build, head)
+    )
+    now = context.plans.now()
+    return Plan(
+        id=f"plan_{secrets.token_hex(10)}",
+        link_token=secrets.token_urlsafe(16),
+        created_at=now,
+        expires_at=now + PLAN_SECONDS,
+        intent=intent,
+        baseline=baseline,
+        nonce_floor=nonce,
+        pending_floor=pending,
+        chain_time=head.now,
+    )
+
+
+async def keep_plan(context: Context, plan: Plan) -> Plan:
+    return await context.plans.add(plan, context.settings.policy.daily_budget_usd)
+
+
+async def _nonces(
+    context: Context, intent: AnyIntent, build: Build, head: Head
+) -> tuple[int | None, int | None]:
+    """While they stay the same, a plain key has not sent the envelope. Else the logs must say."""
+    with suppress(NodeError):
+        if any(not step.message for step in build.actions):
+            return await context.node(intent.chain_id).nonces(intent.owner, head.number)
+    return None, None

@@ -1,0 +1,68 @@
+"""From a wallet's signature over typed data to one post to the venue, and never a second."""
+
+import asyncio
+
+from planner.chains.evm.abi.codec import to_hex
+from planner.chains.evm.abi.signatures import canonical, signer_of
+from planner.context import Context
+from planner.core.attempt import Attempt
+from planner.core.intents.market import MarketIntent
+from planner.core.plan import Plan
+from planner.core.submission import Submission, SubmitResult
+from planner.errors import WetinkError
+from planner.lifecycle.attempts import LOOK_AGAIN, own_attempt
+from planner.store.plans import StoreTransaction
+
+
+async def submit(
+    context: Context, plan: Plan, attempt_id: str, secret: str, signature: bytes
+) -> None:
+    """The signature is checked, posted and forgotten. Handing it in again changes nothing."""
+    attempt, signature = own_attempt(plan, attempt_id, secret), canonical(signature)
+    message = attempt.steps[0].message
+    if message is None or signer_of(message.data.digest, signature) != plan.intent.owner:
+        raise WetinkError(
+            "wrong_signature",
+            f"That is not the signature of {plan.intent.owner} over this request.",
+            "Nothing was posted. Check the account in your wallet, and try again.",
+        )
+
+    def claim(current: Plan, store: StoreTransaction) -> bool:
+        mine = own_attempt(current, attempt_id, secret)
+        if mine.filing:
+            return False
+        if mine.state != "open" or store.now >= mine.lapses_at:
+            words = "This request was given up, or ran out of time, before it was signed."
+            raise WetinkError("plan_moved", words, LOOK_AGAIN)
+        mine.filing = Submission(filed_at=store.now)
+        current.record("message_signed", f"{mine.id}: {message.reference}")
+        return True
+
+    async def claim_and_post() -> None:
+        if (await context.plans.update(plan.id, claim))[1]:
+            await _post(context, plan, attempt, to_hex(signature))
+
+    # A browser that hangs up must not cut the post short.
+    await asyncio.shield(claim_and_post())
+
+
+async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) -> None:
+    intent = plan.intent
+    assert isinstance(intent, MarketIntent)
+    submitter = context.submitters[intent.venue]
+    try:
+        reply = await submitter.post(
+            context.node(intent.chain_id), plan, attempt.steps[0], signature
+        )
+    except WetinkError as error:
+        reply = SubmitResult(taken=None, words=error.message)
+
+    def record(current: Plan, _store: StoreTransaction) -> None:
+        mine = current.attempt(attempt.id)
+        assert mine is not None
+        assert mine.filing is not None
+        mine.filing.reply = reply
+        said = {True: "taken", False: "refused", None: "no clear answer"}[reply.taken]
+        current.record("message_posted", f"{attempt.id}: {said}")
+
+    await context.plans.update(plan.id, record)

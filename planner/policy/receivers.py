@@ -1,0 +1,201 @@
+"""Saved receivers, and the one rule for every payment to someone other than the owner."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from planner.config.catalog import Chain
+from planner.core.build import Build
+from planner.core.intents.stored import AnyIntent
+from planner.core.step import Effect
+from planner.core.warnings import PlanWarning, warning
+from planner.inputs.addresses import is_ens_name
+from planner.inputs.labels import label_key
+from planner.text import decimal, timestamp
+from planner.values import ZERO_ADDRESS, Frozen, Token
+
+NEW_SECONDS = 24 * 60 * 60
+# Wallets show four or five digits at each end. Three match by chance once in 16 million.
+END_DIGITS = 3
+HOW_TO_SAVE = "Only the user can save one, with `wetink receivers add`."
+
+
+class SavedReceiver(Frozen):
+    label: str
+    address: str
+    chain_id: int
+    # The only token that it takes, and the least of it, in raw units.
+    token: Token | None = None
+    least: int | None = None
+    saved_at: int
+
+    def is_called(self, typed: str) -> bool:
+        return label_key(self.label) == label_key(typed)
+
+    def is_new(self, now: int) -> bool:
+        return now < self.saved_at + NEW_SECONDS
+
+    def takes(self, token: Token | None) -> bool:
+        return self.token is None or token is None or self.token.address == token.address
+
+
+def imitated(address: str, owner: str | None, saved: Sequence[SavedReceiver]) -> str | None:
+    """Which other known address this one matches at both ends, in words."""
+    known = {each.address: f'the saved receiver "{each.label}"' for each in saved}
+    if owner:
+        known[owner] = "the owner's address"
+    for other, name in known.items():
+        if other != address and _ends(other) == _ends(address):
+            return f"{name}, {other}"
+    return None
+
+
+def traps_on(chain: Chain) -> dict[str, str]:
+    """The addresses at which money is lost, each with its name."""
+    traps = {ZERO_ADDRESS: "the zero address", chain.multicall: "the Multicall3 contract"}
+    traps |= {at: f"the {name} contract" for name, at in chain.contracts.items()}
+    traps |= {token.address: f"the {token.symbol} contract" for token in chain.tokens}
+    return traps | {vault.address: f"the {vault.symbol} contract" for vault in chain.vaults}
+
+
+def lost_at(trap: str) -> str:
+    return f"The receiver is {trap}. Money sent there is lost."
+
+
+@dataclass(frozen=True)
+class ReceiverRule:
+    intent: AnyIntent
+    build: Build
+    # At least the plan's own chain and each one on which it pays.
+    chains: Mapping[int, Chain]
+    saved: Sequence[SavedReceiver]
+    saved_only: bool
+    now: int
+    # Addresses that the venues say must not be paid, each with the reason.
+    traps: Mapping[str, str] = field(default_factory=dict)
+
+    def warnings(self) -> Iterator[PlanWarning]:
+        # The money has left, and stopping its last step would only strand it.
+        if all(step.relayed for step in self.build.steps):
+            return
+        if moved := self._label_moved():
+            yield moved
+            return
+        receipts = [effect for effect in self.build.payments if effect.kind == "receive"]
+        for effect in receipts:
+            if effect.party in self.traps:
+                found: PlanWarning | None = _unsafe(self.traps[effect.party])
+            elif not self.intent.is_own(effect.party):
+                found = self._danger(effect) or self._judge(effect)
+            else:
+                # A label for the owner's address still says where the money was meant to end up.
+                named = self._named(effect) if effect is receipts[-1] else None
+                found = self._misfit(named, effect) if named else None
+            if found:
+                yield found
+
+    def _label_moved(self) -> PlanWarning | None:
+        name, address = self.intent.receiver_name or "", self.intent.receiver
+        now = next((each for each in self.saved if each.is_called(name)), None)
+        if now is None or now.address == address:
+            return None
+        message = (
+            f'"{now.label}" has been saved again as {now.address}, and this plan still pays its '
+            f"old address, {address}."
+        )
+        return warning("receiver_changed", "halt", message)
+
+    def _landing(self, effect: Effect) -> Chain:
+        return self.chains[effect.chain_id or self.intent.chain_id]
+
+    def _danger(self, effect: Effect) -> PlanWarning | None:
+        traps = traps_on(self.chains[self.intent.chain_id]) | traps_on(self._landing(effect))
+        traps |= {step.call.to: "the contract that this plan calls" for step in self.build.actions}
+        for each in self.build.payments:
+            traps |= dict.fromkeys(each.ledgers, "a contract of this vault")
+            traps[each.token.address] = f"the {each.token.symbol} contract"
+        if effect.party in traps:
+            return _unsafe(lost_at(traps[effect.party]))
+        if original := imitated(effect.party, self.intent.owner, self.saved):
+            return warning(
+                "receiver_lookalike",
+                "halt",
+                f"{effect.party} starts and ends like {original}, but is another address. "
+                "Thieves plant these in a wallet's history: do not copy it from there.",
+            )
+        return None
+
+    def _named(self, effect: Effect) -> SavedReceiver | None:
+        """The label that was asked for, while it still stands for this address."""
+        name = self.intent.receiver_name or ""
+        return next(
+            (s for s in self.saved if s.address == effect.party and s.is_called(name)), None
+        )
+
+    def _judge(self, effect: Effect) -> PlanWarning | None:
+        chain_id = self._landing(effect).id
+        saved = self._named(effect) or max(
+            (each for each in self.saved if each.address == effect.party),
+            key=lambda each: (each.chain_id == chain_id, each.takes(effect.token)),
+            default=None,
+        )
+        if saved is None:
+            return self._unsaved(effect)
+        if (misfit := self._misfit(saved, effect)) or not saved.is_new(self.now):
+            return misfit
+        return warning(
+            "receiver_new",
+            "review",
+            f'The {effect.token.symbol} goes to {saved.address}, saved as "{saved.label}" on '
+            f"{timestamp(saved.saved_at)}, less than a day ago. Go on only if you saved it "
+            "yourself, and check every character: this cannot be undone.",
+        )
+
+    def _misfit(self, saved: SavedReceiver, effect: Effect) -> PlanWarning | None:
+        who, landing = f'"{saved.label}" ({saved.address})', self._landing(effect)
+        if saved.chain_id != landing.id:
+            home = self.chains.get(saved.chain_id)
+            where = home.name if home else f"chain {saved.chain_id}"
+            message = f"{who} is saved for {where}, and this would pay it on {landing.name}."
+            return warning("receiver_wrong_chain", "halt", message)
+        if saved.token and not saved.takes(effect.token):
+            message = (
+                f"{who} takes only {saved.token.symbol} ({saved.token.address}), and this would "
+                f"pay it {effect.token.symbol} ({effect.token.address})."
+            )
+            return warning("receiver_wrong_token", "halt", message)
+        if saved.least and effect.limit < saved.least:
+            least, paid = (decimal(n, effect.token.decimals) for n in (saved.least, effect.limit))
+            message = (
+                f"{who} takes at least {least} {effect.token.symbol}, and as little as {paid} "
+                "may arrive."
+            )
+            return warning("receiver_below_least", "halt", message)
+        return None
+
+    def _unsaved(self, effect: Effect) -> PlanWarning:
+        # A label that has since been removed must not vouch for the address.
+        name = self.intent.receiver_name or ""
+        who = f"{effect.party} ({name})" if is_ens_name(name) else effect.party
+        landing = self._landing(effect)
+        if self.saved_only:
+            cause = "the policy allows saved receivers only"
+        elif landing.id != self.intent.chain_id:
+            cause = f"only the owner or a saved receiver can be paid across to {landing.name}"
+        else:
+            return warning(
+                "receiver_not_owner",
+                "review",
+                f"The {effect.token.symbol} goes to {who}, which is not the signing account. "
+                "Check every character: this cannot be undone.",
+            )
+        message = f"{who} is not a saved receiver, and {cause}. {HOW_TO_SAVE}"
+        return warning("receiver_not_saved", "halt", message)
+
+
+def _unsafe(reason: str) -> PlanWarning:
+    return warning("receiver_unsafe", "halt", reason)
+
+
+def _ends(address: str) -> tuple[str, str]:
+    digits = address[2:].lower()
+    return digits[:END_DIGITS], digits[-END_DIGITS:]

@@ -1,0 +1,1 @@
+"""What several venues share: preparing an intent, its tools and its results."""

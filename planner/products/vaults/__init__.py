@@ -1,0 +1,1 @@
+"""Depositing, withdrawing, staking and moving, in any venue that has vaults."""

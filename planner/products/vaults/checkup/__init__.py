@@ -1,0 +1,1 @@
+"""Whether anything needs the owner."""

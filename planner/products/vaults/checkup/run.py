@@ -1,0 +1,96 @@
+"""Does anything need the owner? What changed since the last time, and what stands open."""
+
+import asyncio
+
+from pydantic import BaseModel, ValidationError
+
+from planner.context import Context
+from planner.core.plan import UNFINISHED
+from planner.interfaces.insights import Yield
+from planner.products.vaults.checkup import open_items
+from planner.products.vaults.checkup.changes import Mark, compare
+from planner.products.vaults.reads.listing import key, read_yields
+from planner.products.vaults.reads.positions import held_vaults
+from planner.products.vaults.reads.scan import Survey, survey_all
+from planner.products.vaults.results.checkup import Checkup, Earning, Item
+from planner.text import timestamp
+
+MOST_PLANS = 200
+
+
+class Baseline(BaseModel):
+    at: int | None = None
+    # Also for vaults with no shares: without a mark, a position is not known to be new.
+    marks: dict[str, Mark] = {}
+
+
+async def check_up(context: Context, owner: str) -> Checkup:
+    seen = await survey_all(context, context.settings.enabled_chains, owner)
+    held = held_vaults(seen)
+    (yields, no_yield), rewards, plans = await asyncio.gather(
+        read_yields(context, held),
+        asyncio.gather(
+            *(
+                open_items.rewards_item(context, seen, owner, each)
+                for each in open_items.claimable(held)
+            )
+        ),
+        context.plans.newest(MOST_PLANS, UNFINISHED, owner),
+    )
+    last, changes, earnings = await _since_last(context, owner, seen, yields)
+    items = [
+        *(open_items.plan_item(context, plan) for plan in plans),
+        *open_items.closed_vaults(context, held),
+        *open_items.past_stakes(context, held),
+        *changes,
+        *rewards,
+        *open_items.locked_rewards(held),
+        *open_items.allowances(context, seen, plans),
+    ]
+    items.sort(key=lambda item: (item.code != "plan_partial", item.level != "attention"))
+    urgent, gaps = sum(item.level == "attention" for item in items), seen.gaps + no_yield
+    return Checkup(
+        address=owner,
+        summary=_summary(
+            urgent, whole=not gaps, first=last is None and not context.settings.anonymous
+        ),
+        needs_attention=True if urgent else None if gaps else False,
+        last_checked_at=None if last is None else timestamp(last),
+        items=items,
+        earnings=earnings,
+        gaps=gaps,
+    )
+
+
+async def _since_last(
+    context: Context, owner: str, seen: Survey, yields: dict[tuple[int, str], Yield]
+) -> tuple[int | None, list[Item], list[Earning]]:
+    """Moves the baseline on, for the vaults that were read and no others."""
+    try:
+        baseline = Baseline.model_validate_json(
+            await context.key_values.last_checkup(owner) or "{}"
+        )
+    except ValidationError:
+        baseline = Baseline()
+    last, now = baseline.at, context.plans.now()
+    items, earnings = [], []
+    for found in (each for each in seen.found if each.state.price is not None):
+        name = f"{found.chain.id}:{found.address}"
+        mark, changes, earned = compare(
+            found, yields.get(key(found)), baseline.marks.get(name), now
+        )
+        baseline.marks[name], baseline.at = mark, now
+        items += changes
+        earnings += [earned] if earned else []
+    await context.key_values.keep_checkup(owner, baseline.model_dump_json())
+    return last, items, earnings
+
+
+def _summary(urgent: int, *, whole: bool, first: bool) -> str:
+    if urgent:
+        text = "1 thing needs attention." if urgent == 1 else f"{urgent} things need attention."
+    else:
+        text = "Nothing needs attention." if whole else "Nothing urgent is in what could be read."
+    if not whole:
+        text += " The check is not complete: see the gaps."
+    return f"{text} Changes and earnings show from the next checkup on." if first else text

@@ -1,0 +1,121 @@
+"""Whether a move pays: what it costs, and how long the better yield takes to repay that."""
+
+import math
+from decimal import Decimal
+
+from planner.context import Context
+from planner.core.intents.vault import VaultIntent
+from planner.core.plan import Plan
+from planner.core.step import Effect, effects_of
+from planner.core.warnings import warning
+from planner.interfaces.insights import YEAR_DAYS, Yield
+from planner.interfaces.vaults import VaultVenue
+from planner.lifecycle.prepare import keep_plan
+from planner.products.vaults.prepare import Request, draft_request
+from planner.products.vaults.reads.listing import key, percentage, read_yields
+from planner.products.vaults.reads.scan import Found, Survey, survey_chain
+from planner.toolkit.common import known_amount
+from planner.toolkit.envelope import Comparison
+from planner.values import Token
+
+UNKNOWN = "How long this move takes to pay for itself is unknown"
+
+
+async def prepare_move(context: Context, request: Request) -> tuple[Plan, Comparison]:
+    plan = await draft_request(context, request)
+    comparison = await _compare(context, plan)
+    if not plan.baseline.halted:
+        warnings = (*plan.baseline.warnings, warning("move_payback", "info", comparison.summary))
+        plan.baseline = plan.baseline.model_copy(update={"warnings": warnings})
+    return await keep_plan(context, plan), comparison
+
+
+async def _compare(context: Context, plan: Plan) -> Comparison:
+    reason: str | None
+    intent = plan.intent
+    assert isinstance(intent, VaultIntent)
+    assert intent.target is not None
+    node, asset, into = context.node(intent.chain_id), intent.asset, intent.target.share
+    vaults: dict[VaultVenue, list[str]] = {}
+    for venue, share in ((intent.venue, intent.share), (intent.target.venue, into)):
+        vaults.setdefault(context.venues[venue], []).append(share.address)
+    seen = await survey_chain(node, vaults, intent.owner)
+    found = {each.address: each for each in seen.found}
+    source, target = found.get(intent.vault), found.get(into.address)
+    effects = effects_of(plan.baseline.actions)
+    if source is None or target is None or not effects:
+        reason = "a vault could not be read" if effects else "the move has no quote"
+        return Comparison(reason=reason, summary=f"{UNKNOWN}: {reason}.")
+
+    yields, _ = await read_yields(context, [source, target])
+    shares = _expected(effects, "spend", intent.share)
+    assert source.state.holdings is not None
+    # An exit takes the wallet's shares first, and those earn no rewards.
+    staked = Decimal(max(0, shares - source.state.holdings.wallet_shares)) / max(shares, 1)
+    from_apy = _earned(yields.get(key(source)), staked)
+    to_apy = _earned(yields.get(key(target)), Decimal(intent.stake))
+    leaves, arrives = source.state.worth(shares), _arriving(seen, target, effects, asset)
+    cost = None if leaves is None or arrives is None else leaves - arrives
+    gas = seen.convert(node.chain, plan.baseline.network_fee, node.chain.native, asset)
+
+    days = None
+    if from_apy is None or to_apy is None:
+        reason = f"the APY of {(intent.share if from_apy is None else into).symbol} is not known"
+        summary = f"{UNKNOWN}: {reason}."
+    elif to_apy <= from_apy:
+        reason = "the new vault's APY is no higher"
+        summary = f"At {_rates(from_apy, to_apy)}, this move never pays for itself."
+    elif leaves is None or arrives is None or gas is None:
+        reason = f"{'its gas' if gas is None else 'what arrives'} has no price in {asset.symbol}"
+        summary = f"{UNKNOWN}: {reason}."
+    else:
+        days = payback_days(leaves, arrives, gas, from_apy, to_apy)
+        reason = "the higher APY on what is left earns no more" if days is None else None
+        outlay = asset.show(max(0, leaves - arrives + gas), up=True)
+        repaid = (
+            "never repaid" if days is None else f"repaid in about {days} day{'s' * (days != 1)}"
+        )
+        summary = (
+            f"Moving costs about {outlay} with gas. At {_rates(from_apy, to_apy)}, that is "
+            f"{repaid}, if both rates hold."
+        )
+    return Comparison(
+        exit_cost=known_amount(asset, cost),
+        gas=known_amount(asset, gas),
+        from_apy=None if from_apy is None else percentage(from_apy),
+        to_apy=None if to_apy is None else percentage(to_apy),
+        payback_days=days,
+        reason=reason,
+        summary=summary,
+    )
+
+
+def payback_days(
+    leaves: int, arrives: int, gas: int, from_apy: Decimal, to_apy: Decimal
+) -> int | None:
+    """Rounded up, without compounding. None when the move never catches up with staying."""
+    yearly_gain = (arrives * to_apy - leaves * from_apy) / 100
+    if yearly_gain <= 0:
+        return None
+    return max(0, math.ceil((leaves - arrives + gas) * YEAR_DAYS / yearly_gain))
+
+
+def _rates(from_apy: Decimal, to_apy: Decimal) -> str:
+    return f"{percentage(to_apy)}% a year instead of {percentage(from_apy)}%"
+
+
+def _earned(earns: Yield | None, staked: Decimal) -> Decimal | None:
+    return None if earns is None else earns.earned(staked)
+
+
+def _expected(effects: list[Effect], kind: str, token: Token) -> int:
+    return sum(each.expected for each in effects if each.key == f"{kind}:{token.address}")
+
+
+def _arriving(seen: Survey, target: Found, effects: list[Effect], asset: Token) -> int | None:
+    """The new shares and any change from a swap, in the asset of the vault that is left."""
+    tokens = target.state.tokens
+    parts = [(target.state.worth(_expected(effects, "receive", tokens.share)), tokens.asset)]
+    parts += [(each.expected, each.token) for each in effects if each.is_change]
+    values = [seen.convert(target.chain, raw, token, asset) for raw, token in parts]
+    return None if None in values else sum(value or 0 for value in values)

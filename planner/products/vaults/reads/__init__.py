@@ -1,0 +1,1 @@
+"""What there is, what an account holds, and what it did."""

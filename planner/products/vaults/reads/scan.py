@@ -1,0 +1,215 @@
+"""Every listed vault on some chains, read side by side. A gap is named, never filled in."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import repeat
+from typing import TypeVar
+
+from planner.chains.evm.rpc.multicall import Readings, read_all
+from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.rpc.prices import convert, price_reads
+from planner.config.catalog import Chain
+from planner.context import Context
+from planner.errors import WetinkError
+from planner.interfaces.vaults import Allowance, VaultState, VaultVenue
+from planner.products.vaults.reads.past_grants import PastGrants, find_past_grants
+from planner.products.vaults.rules import balance_read
+from planner.text import decimal
+from planner.toolkit.common import Gap
+from planner.values import ZERO_ADDRESS, Token
+
+T = TypeVar("T")
+
+USD_DECIMALS = 6
+CENT = 10_000
+USD_NOTE = (
+    "USD figures assume that each stablecoin holds its peg, and price ETH by Chainlink. "
+    "A token with no peg has no USD figure."
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    chain: Chain
+    venue: VaultVenue
+    state: VaultState
+
+    @property
+    def address(self) -> str:
+        return self.state.tokens.share.address
+
+    @property
+    def staked_part(self) -> Decimal:
+        """The part of the holder's shares, from 0 to 1, that earns rewards."""
+        held = self.state.holdings
+        if held is None or not held.shares:
+            return Decimal(0)
+        return Decimal(held.staked_shares - held.past_shares) / held.shares
+
+
+@dataclass(frozen=True)
+class Missing:
+    chain: Chain
+    vault: str | None
+    error: WetinkError
+    # False when only rewards or allowances are missing, which no total counts.
+    affects_value: bool = True
+
+
+@dataclass
+class Survey:
+    found: list[Found] = field(default_factory=list)
+    missing: list[Missing] = field(default_factory=list)
+    # By chain id: the price feed, and the holder's balances.
+    readings: dict[int, Readings] = field(default_factory=dict)
+    # Granted by earlier plans and still open, whether or not a venue still names the spender.
+    granted: list[tuple[Chain, Allowance]] = field(default_factory=list)
+    # By chain id: what the wallet holds of each token that rewards are paid in.
+    reward_balances: dict[int, dict[Token, int | None]] = field(default_factory=dict)
+    # By chain id, token and spender: the most allowance that an ordinary exit has left unused.
+    slippage_room: dict[tuple[int, str, str], int] = field(default_factory=dict)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return distinct(gap(each.chain, each.error.message, each.vault) for each in self.missing)
+
+    def convert(self, chain: Chain, amount: int | None, sell: Token, buy: Token) -> int | None:
+        if amount is None or amount == 0 or sell.address == buy.address:
+            return amount
+        readings = self.readings.get(chain.id)
+        return None if readings is None else convert(chain, readings, amount, sell, buy)
+
+    def usd(self, chain: Chain, token: Token, amount: int | None) -> int | None:
+        """In units of `USD_DECIMALS`, by way of any token that is pegged to the dollar."""
+        pegged = next((each for each in chain.tokens if each.peg == "usd"), None)
+        if pegged is None or amount is None:
+            return 0 if amount == 0 else None
+        worth = self.convert(chain, amount, token, pegged.as_token())
+        return None if worth is None else int(worth * 10**USD_DECIMALS // 10**pegged.decimals)
+
+
+def to_cent(usd: int) -> int:
+    """The nearest: a vault values a fresh deposit a unit under what was paid in."""
+    return (usd + CENT // 2) // CENT * CENT
+
+
+def dollars(usd: int) -> str:
+    return decimal(to_cent(usd), USD_DECIMALS)
+
+
+def known_dollars(usd: int | None) -> str | None:
+    return None if usd is None else dollars(usd)
+
+
+def gap(chain: Chain, reason: str, vault: str | None = None) -> Gap:
+    return Gap(chain_id=chain.id, vault=vault, reason=reason)
+
+
+def distinct(gaps: Iterable[Gap]) -> list[Gap]:
+    return list({(each.chain_id, each.vault, each.reason): each for each in gaps}.values())
+
+
+async def or_error(reading: Awaitable[T]) -> T | WetinkError:
+    try:
+        return await reading
+    except WetinkError as error:
+        return error
+
+
+def listed_vaults(chain: Chain, venue: VaultVenue) -> list[str]:
+    return [vault.address for vault in chain.vaults if vault.venue == venue.name]
+
+
+async def survey(context: Context, chains: Sequence[Chain], holder: str | None = None) -> Survey:
+    """Raises when no chain at all could be read."""
+    seen = await survey_all(context, chains, holder)
+    if seen.missing and not seen.found and not seen.readings:
+        raise seen.missing[0].error
+    return seen
+
+
+async def survey_all(context: Context, chains: Sequence[Chain], holder: str | None) -> Survey:
+    seen = Survey()
+    nodes = [context.node(chain.id) for chain in chains]
+    wanted = [
+        {venue: listed_vaults(node.chain, venue) for venue in context.venues_on(node)}
+        for node in nodes
+    ]
+    past = [await find_past_grants(context, chain.id, holder) for chain in chains]
+    for chain, each in zip(chains, past, strict=True):
+        await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
+    parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), past))
+    for part in parts:
+        seen.found += part.found
+        seen.missing += part.missing
+        seen.readings |= part.readings
+        seen.granted += part.granted
+        seen.reward_balances |= part.reward_balances
+        seen.slippage_room |= part.slippage_room
+    return seen
+
+
+async def survey_chain(
+    node: Node,
+    vaults: dict[VaultVenue, list[str]],
+    holder: str | None = None,
+    past: PastGrants | None = None,
+) -> Survey:
+    chain, part = node.chain, Survey()
+    vaults = {venue: addresses for venue, addresses in vaults.items() if addresses}
+    balances = [balance_read(token.address, holder) for token in chain.tokens] if holder else []
+    balances += past.reads if past else []
+    readings, answers = await asyncio.gather(
+        or_error(read_all(node, [*price_reads(chain), *balances], holder or ZERO_ADDRESS)),
+        asyncio.gather(*(or_error(v.states(node, each, holder)) for v, each in vaults.items())),
+    )
+    if isinstance(readings, WetinkError):
+        part.missing.append(Missing(chain, None, readings))
+    else:
+        part.readings[chain.id] = readings
+    for (venue, addresses), states in zip(vaults.items(), answers, strict=True):
+        if isinstance(states, WetinkError):
+            part.missing.append(Missing(chain, None, states))
+            continue
+        for vault in addresses:
+            state = states.get(vault)
+            if state is not None and (holder is None or state.holdings is not None):
+                part.found.append(Found(chain, venue, state))
+            if state is None or _is_partial(state, holder):
+                unread = WetinkError("read_failed", "This vault did not answer every read.")
+                part.missing.append(Missing(chain, vault, unread))
+            elif holder and None in (state.rewards, state.allowances):
+                unread = WetinkError("read_failed", "Its rewards or allowances could not be read.")
+                part.missing.append(Missing(chain, vault, unread, affects_value=False))
+    part.reward_balances[chain.id] = {
+        token: raw for each in part.found for token, raw in each.state.reward_balances.items()
+    }
+    if past:
+        for grant, room in past.slippage_room.items():
+            part.slippage_room[chain.id, grant.token.address, grant.spender] = room
+    if past and chain.id in part.readings:
+        _follow_traces(part, chain, past)
+    return part
+
+
+def _follow_traces(part: Survey, chain: Chain, past: PastGrants) -> None:
+    readings = part.readings[chain.id]
+    for grant, read in past.grants.items():
+        if left := readings.get(read):
+            part.granted.append((chain, Allowance(grant.token, grant.spender, grant.spender, left)))
+    for token, read in past.rewards.items():
+        part.reward_balances[chain.id].setdefault(token, readings.get(read))
+    counted = {ledger for each in part.found for ledger in each.state.ledgers}
+    for (share, ledger), read in past.stakes.items():
+        if ledger not in counted and (staked := readings.get(read)):
+            message = (
+                f"{share.show(staked)} is staked in {ledger}, which is not a rewarder of a listed "
+                "vault, so it is not counted. It can be withdrawn by the vault's address."
+            )
+            part.missing.append(Missing(chain, share.address, WetinkError("read_failed", message)))
+
+
+def _is_partial(state: VaultState, holder: str | None) -> bool:
+    return state.value is None if holder else None in (state.total_assets, state.share_price)

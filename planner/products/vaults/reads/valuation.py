@@ -1,0 +1,77 @@
+"""A plan's tokens in dollars, and what its vault earns. They inform; no bound rests on them."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from planner.config.catalog import Chain
+from planner.context import Context
+from planner.core.intents.stored import AnyIntent
+from planner.core.intents.vault import VaultIntent
+from planner.core.plan import Plan
+from planner.interfaces.vaults import VaultVenue
+from planner.products.vaults.reads.listing import key, percentage, read_yields
+from planner.products.vaults.reads.scan import USD_DECIMALS, Survey, survey_chain
+from planner.values import Token
+
+FRESH_SECONDS = 60
+RETRY_SECONDS = 10
+# The page does not wait longer than this for what it can do without.
+PATIENCE_SECONDS = 2
+
+Vaults = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Prices:
+    seen: Survey = field(default_factory=Survey)
+
+    def usd(self, chain: Chain, token: Token, amount: int) -> int | None:
+        for found in self.seen.found:
+            if key(found) == (chain.id, token.address):
+                return self.seen.usd(chain, found.state.tokens.asset, found.state.worth(amount))
+        if (listed := chain.token(token.address)) and listed.peg == "usd":
+            return int(amount * 10**USD_DECIMALS // 10**token.decimals)
+        return self.seen.usd(chain, token, amount)
+
+
+class Valuer:
+    """A page asks every second while it waits, so prices are kept for a minute.
+
+    They are read again beside each quote and after each mined step: a share price that is older
+    than the amount beside it would show a gain or a loss that is not there.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._kept: dict[tuple[str, int], tuple[float, Prices]] = {}
+
+    async def prices(self, plan: Plan, *, quoting: bool) -> Prices:
+        now, stage = asyncio.get_running_loop().time(), (plan.id, len(plan.settlements))
+        self._kept = {each: kept for each, kept in self._kept.items() if kept[0] > now}
+        if not quoting and (kept := self._kept.get(stage)):
+            return kept[1]
+        seen = Survey()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                seen = await self._survey(plan.intent.chain_id, plan.intent.vaults_passed)
+        lasts = FRESH_SECONDS if seen.readings and not seen.missing else RETRY_SECONDS
+        self._kept[stage] = now + lasts, Prices(seen)
+        return Prices(seen)
+
+    async def earnings(self, intent: AnyIntent) -> str | None:
+        """What the vault that the money goes into earns. None when there is no such vault."""
+        if not isinstance(intent, VaultIntent) or (vault := intent.entered_vault) is None:
+            return None
+        seen = await self._survey(intent.chain_id, intent.vaults_passed[-1:])
+        earns = (await read_yields(self._context, seen.found))[0].get((intent.chain_id, vault))
+        if earns is None:
+            return "Unknown"
+        rate = f"About {percentage(earns.total if intent.stake else earns.base)}% a year"
+        return f"{rate}, plus any rewards" if intent.stake and earns.rewards is None else rate
+
+    async def _survey(self, chain_id: int, vaults: Vaults) -> Survey:
+        wanted: dict[VaultVenue, list[str]] = {}
+        for venue, address in vaults:
+            wanted.setdefault(self._context.venues[venue], []).append(address)
+        return await survey_chain(self._context.node(chain_id), wanted)

@@ -1,1 +1,0 @@
-"""What the tools return. These models are public: fields may be added, never changed."""

@@ -1,0 +1,1 @@
+"""What the tools share. The result models are public: fields may be added, never changed."""

@@ -1,0 +1,111 @@
+"""Polymarket's Data API: a wallet's positions and an outcome's past prices. It can lag."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from planner.chains.evm.rpc.node import Node
+from planner.core.markets import ONE
+from planner.errors import WetinkError
+from planner.text import decimal
+from planner.venues.polymarket.api.replies import (
+    Entries,
+    Millionths,
+    Name,
+    OrNone,
+    Row,
+    Sentence,
+    Signed,
+    TokenId,
+    readable,
+)
+from planner.venues.polymarket.build.amounts import LOT
+from planner.venues.polymarket.contracts import DECIMALS
+
+PAGE = 200
+MOST_PAGES = 10
+HALF_A_DAY = 12 * 60 * 60
+LAST_TIMESTAMP = 2**33
+# Unless it is asked, the list leaves out archived markets, and anything under 0.1 share.
+UNFILTERED = {"include_archived": "true", "filter_amount": decimal(LOT, DECIMALS)}
+
+# The newer system's condition ids are a byte shorter.
+Condition = Annotated[str, StringConstraints(pattern=r"^0x[0-9a-fA-F]{62}([0-9a-fA-F]{2})?$")]
+
+
+class Holding(Row):
+    token_id: TokenId
+    condition_id: Condition
+    # None in place of 999, which stands for an outcome that Polymarket could not label.
+    outcome_index: Annotated[Annotated[int, Field(ge=0, le=1)] | None, OrNone] = None
+    current_size: Millionths
+    # Without fees.
+    avg_price: Millionths | None = None
+    # What the shares that are still held cost with the fees for buying them, and those fees.
+    total_cost_usdc: Millionths | None = None
+    entry_fees_usdc: Millionths | None = None
+    current_price: Annotated[Annotated[Millionths, Field(le=ONE)] | None, OrNone] = None
+    realized_pnl: Signed | None = None
+    # True of a lost position too.
+    redeemable: bool | None = None
+    title: Sentence | None = None
+    slug: Sentence | None = None
+    outcome: Name | None = None
+
+    @property
+    def condition(self) -> str:
+        return self.condition_id.lower().ljust(66, "0")
+
+    @property
+    def is_v2(self) -> bool:
+        """There an id is its condition and one byte. In the older system it is a hash."""
+        return int(self.token_id) >> 8 == int(self.condition[:64], 16)
+
+
+class Point(Row):
+    timestamp: int = Field(ge=0, lt=LAST_TIMESTAMP)
+    price: Millionths
+
+
+class _Paging(BaseModel):
+    has_more: bool = False
+    next_cursor: str | None = None
+
+
+class _Page(BaseModel):
+    data: Entries
+    pagination: _Paging = _Paging()
+
+
+async def read_holdings(node: Node, wallet: str) -> tuple[list[Holding], int]:
+    """The positions, and how many more entries could not be read."""
+    lists = await asyncio.gather(
+        *(
+            _all(node, "/v2/positions", {"user": wallet, "status": status} | UNFILTERED)
+            for status in ("OPEN", "REDEEMABLE")
+        )
+    )
+    entries = {str(each.get("token_id")): each for found in lists for each in found}
+    holdings = readable(Holding, entries.values())
+    return holdings, len(entries) - len(holdings)
+
+
+async def read_week(node: Node, token_id: str) -> list[Point]:
+    """Oldest first."""
+    query = {"token_id": token_id, "interval": "1w", "bucket_seconds": str(HALF_A_DAY)}
+    points = readable(Point, await _all(node, "/v2/prices-history", query))
+    return sorted(points, key=lambda point: point.timestamp)
+
+
+async def _all(node: Node, path: str, query: dict[str, str]) -> Entries:
+    found: Entries = []
+    query = query | {"limit": str(PAGE)}
+    for _ in range(MOST_PAGES):
+        page = await node.services.ask("polymarket_data", _Page, path=path, query=query)
+        found += page.data
+        if not (page.pagination.has_more and page.pagination.next_cursor):
+            return found
+        query = query | {"cursor": page.pagination.next_cursor}
+    message = f"Polymarket lists more than {MOST_PAGES} pages of them."
+    raise WetinkError("service_unavailable", message, "Use Polymarket's own site for now.")

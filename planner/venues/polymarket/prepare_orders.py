@@ -1,0 +1,161 @@
+"""From an order as it was typed to a stored plan."""
+
+import asyncio
+from dataclasses import dataclass
+from fractions import Fraction
+
+from planner.context import Context
+from planner.core.intents.market import OrderIntent
+from planner.core.markets import ONE, OrderType, Side
+from planner.core.plan import Plan
+from planner.core.warnings import warning
+from planner.errors import WetinkError
+from planner.inputs.amounts import Portion, Typed, parse_amount, parse_slippage
+from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.values import Token
+from planner.venues.polymarket.access import polymarket
+from planner.venues.polymarket.account import read_trading_account
+from planner.venues.polymarket.api.gamma import find_market, find_outcome
+from planner.venues.polymarket.build.amounts import to_lots
+from planner.venues.polymarket.build.book import read_fee
+from planner.venues.polymarket.build.ordering import price_words
+from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.parse import parse_choice, parse_price
+from planner.venues.polymarket.wallets import find_wallet
+
+SIDES: dict[str, Side] = {"buy": "buy", "sell": "sell"}
+ORDER_TYPES: dict[str, OrderType] = {
+    **dict.fromkeys(("limit", "gtc"), "GTC"),
+    **dict.fromkeys(("market", "fak", "fill and kill"), "FAK"),
+    **dict.fromkeys(("fok", "fill or kill"), "FOK"),
+    "gtd": "GTD",
+}
+
+
+@dataclass(frozen=True)
+class OrderRequest:
+    market: str
+    outcome: str
+    side: str
+    amount: Typed | None = None
+    shares: Typed | None = None
+    price: Typed | None = None
+    order_type: str | None = None
+    expires_in_minutes: int | None = None
+    post_only: bool = False
+    slippage_bps: int | None = None
+
+
+async def prepare_order(context: Context, request: OrderRequest) -> Plan:
+    (submitter, node), owner = polymarket(context), await context.require_owner()
+    side = parse_choice("side", request.side, SIDES)
+    price = None if request.price is None else parse_price(request.price)
+    order_type = _order_type(request, side)
+    rests, asked = order_type in ("GTC", "GTD"), request.slippage_bps
+    usual = context.settings.policy.default_slippage_bps
+    slippage = usual if asked is None else parse_slippage(asked)
+    found, wallet = await asyncio.gather(
+        find_market(node, request.market), find_wallet(node, owner)
+    )
+    market, contracts = found.ref(), Contracts(node.chain)
+    outcome = find_outcome(market, request.outcome)
+    held = contracts.shares(market, outcome)
+
+    if request.amount is not None:
+        size = parse_amount(request.amount, contracts.pusd)
+    else:
+        size = parse_amount(request.shares or "0", _as_shares(held))
+    if isinstance(size, Portion):
+        if side == "buy" and request.amount is None:
+            raise _refused("A part of a balance is an `amount` when buying, not `shares`.")
+        account = await read_trading_account(
+            submitter.credential_store(node, owner), wallet.address, market
+        )
+        size = size.of(account.free(held if side == "sell" else contracts.pusd))
+        if side == "buy":
+            # The fee comes on top.
+            size = int(size / (1 + Fraction((await read_fee(node, found)).rate)))
+        exact = size = to_lots(size)
+    else:
+        exact, size = size, to_lots(size)
+    if rests and request.amount is not None:
+        exact = size = to_lots(exact * ONE // (price or ONE))
+    if not size:
+        raise WetinkError(
+            "amount_too_small",
+            "That comes to less than 0.01, the smallest step of an order.",
+            "get_market_account shows what the trading wallet holds.",
+        )
+
+    intent = OrderIntent(
+        action=side,
+        venue=submitter.name,
+        chain_id=node.chain.id,
+        owner=owner,
+        receiver=owner,
+        wallet=wallet.address,
+        market=market,
+        outcome=outcome,
+        order_type=order_type,
+        size=size,
+        price=price,
+        post_only=request.post_only,
+        minutes=request.expires_in_minutes,
+        slippage_bps=0 if price else slippage,
+    )
+    plan = await draft_plan(context, intent)
+    _require_price(plan, intent)
+    if size != exact:
+        message = f"Orders go in steps of 0.01, so {price_words(exact)} became {price_words(size)}."
+        notes = (*plan.baseline.warnings, warning("size_rounded", "info", message))
+        plan.baseline = plan.baseline.model_copy(update={"warnings": notes})
+    return await keep_plan(context, plan)
+
+
+def _order_type(request: OrderRequest, side: Side) -> OrderType:
+    priced, dated = request.price is not None, request.expires_in_minutes is not None
+    kind = parse_choice(
+        "order_type", request.order_type or ("limit" if priced else "market"), ORDER_TYPES
+    )
+    rests = kind in ("GTC", "GTD")
+    if (request.amount is None) == (request.shares is None):
+        raise _refused("Give either `amount`, in pUSD, or `shares`.")
+    if side == "sell" and request.amount is not None:
+        raise _refused("A sale is sized in `shares`.")
+    if side == "buy" and not rests and request.shares is not None:
+        raise _refused(
+            "A market buy is sized as an `amount` of pUSD. For `shares`, use a limit order."
+        )
+    if rests and not priced:
+        raise _refused("A limit order needs a `price`.")
+    if not rests and (dated or request.post_only):
+        raise _refused("Only a limit order can expire, or be post_only.")
+    if kind == "GTD" and not dated:
+        raise _refused("A GTD order needs `expires_in_minutes`.")
+    if priced and request.slippage_bps is not None:
+        raise _refused("Give a `price` or `slippage_bps`: each sets the worst price.")
+    return "GTD" if dated else kind
+
+
+def _require_price(plan: Plan, intent: OrderIntent) -> None:
+    """Later the page may offer a worse price for a new yes. Here it would pass as the one asked."""
+    trade, asked = plan.baseline.trade, intent.price
+    if trade and asked and (needed := trade.worst_price or asked) != asked:
+        raise WetinkError(
+            "price_unreachable",
+            f"The book cannot fill this at {price_words(asked)}: it takes {price_words(needed)}.",
+            f"Ask the user. A limit order at {price_words(asked)} would rest until it can fill.",
+        )
+
+
+def _as_shares(token: Token) -> Token:
+    return token.model_copy(update={"symbol": "shares"})
+
+
+def _refused(message: str) -> WetinkError:
+    return WetinkError(
+        "invalid_argument",
+        message,
+        'Buy now with `amount`; sell now with `shares` ("max" for all); or place a limit order '
+        "with `shares` and `price`.",
+    )

@@ -1,0 +1,1 @@
+"""Markets, and the owner's account."""

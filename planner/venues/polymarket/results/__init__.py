@@ -1,0 +1,1 @@
+"""What those tools return. These models are public: fields may be added, never changed."""

@@ -1,0 +1,76 @@
+"""An order as it is drafted, and as far as the chain has filled it. Prices are decimal strings."""
+
+from pydantic import BaseModel
+
+from planner.core import progress
+from planner.core.intents.market import OrderIntent
+from planner.core.markets import ONE
+from planner.core.plan import Plan
+from planner.text import decimal
+from planner.toolkit.common import FeeResult, fee_results
+from planner.toolkit.envelope import Envelope
+
+DECIMALS = 6
+
+
+class OrderTerms(BaseModel):
+    market: str
+    outcome: str
+    side: str
+    order_type: str
+    worst_price: str | None
+    # The average at today's book. What rests is counted at its limit.
+    expected_price: str | None
+    fees: list[FeeResult]
+
+
+class OrderEnvelope(Envelope):
+    order: OrderTerms
+
+
+class OrderProgress(BaseModel):
+    order_id: str
+    # Whether it may still fill.
+    open: bool
+    # Only what the chain has proven.
+    filled_shares: str
+    average_price: str | None
+    # Null for a buy that was sized in cash.
+    unfilled_shares: str | None
+
+
+def order_terms(plan: Plan) -> OrderTerms:
+    intent, trade = plan.intent, plan.baseline.trade
+    assert isinstance(intent, OrderIntent)
+    return OrderTerms(
+        market=intent.market.slug,
+        outcome=intent.market.outcomes[intent.outcome].name,
+        side=intent.action,
+        order_type=intent.order_type,
+        worst_price=_known(trade.worst_price if trade else None),
+        expected_price=_known(trade.expected_price if trade else None),
+        fees=fee_results(plan.baseline.fees),
+    )
+
+
+def order_progress(plan: Plan) -> OrderProgress | None:
+    intent = plan.intent
+    placed = [attempt for attempt, _ in plan.filed if not attempt.only_approves]
+    if not (isinstance(intent, OrderIntent) and placed and (order := placed[-1].steps[0].message)):
+        return None
+    seen = [each for each in progress.moved(plan) if each.effect.kind != "allowance"]
+    shares = sum(each.amount or 0 for each in seen if each.effect.token.id)
+    cash = sum(each.amount or 0 for each in seen if not each.effect.token.id)
+    fees = sum(fee.amount for each in plan.successes for fee in each.fees)
+    traded = cash - fees if intent.action == "buy" else cash + fees
+    return OrderProgress(
+        order_id=order.reference,
+        open=plan.with_venue,
+        filled_shares=decimal(shares, DECIMALS),
+        average_price=_known(traded * ONE // shares if shares else None),
+        unfilled_shares=_known(None if intent.in_cash else max(0, intent.size - shares)),
+    )
+
+
+def _known(millionths: int | None) -> str | None:
+    return None if millionths is None else decimal(millionths, DECIMALS)

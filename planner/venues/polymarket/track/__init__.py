@@ -1,0 +1,1 @@
+"""Posting what was signed, and following it to the chain."""
