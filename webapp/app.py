@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
@@ -53,7 +54,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     settings = context.settings
     app = FastAPI(title="Wetink", openapi_url=None)
     app.add_middleware(Guard, settings=settings)
-    app.mount("/static", StaticFiles(directory=_folder("static")))
+    app.mount("/static", GZipMiddleware(StaticFiles(directory=_folder("static"))))
     key = await context.seal_key()
     for router in (
         signing_router(context, follower, BoundsSigner(key)),

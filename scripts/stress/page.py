@@ -1,4 +1,4 @@
-"""The signing page without a browser. It keeps to static/sign.js and static/journal.js.
+"""The signing page without a browser. It keeps to static/sign/sign.js and static/sign/journal.js.
 
 The wallet's answer is kept before it is reported, and reported until Wetink has it. The wallet is
 asked only for an attempt that this page has just opened, and no attempt is ever released.

@@ -5,7 +5,7 @@ import pytest
 ACCOUNT, HASH = "0x" + "11" * 20, "0x" + "ab" * 32
 # A provider that gives `answers` in turn and then repeats the last.
 ASK = """async ([file, name, cases, args]) => {
-  const module = await import(`/static/${file}.js`);
+  const module = await import(`/static/wallets/${file}.js`);
   return Promise.all(cases.map(async (answers) => {
     let asked = 0;
     const request = () => {
@@ -50,7 +50,7 @@ async def test_only_a_clear_rejection_counts_as_one(page):
         (None, "The wallet said"),
     ]
     judge = """async (errors) => {
-      const { isRejection, explain } = await import("/static/wallet-errors.js");
+      const { isRejection, explain } = await import("/static/wallets/errors.js");
       return errors.map((error) => [isRejection(error), explain(error)]);
     }"""
     declined = [True, "You declined the request in your wallet."]

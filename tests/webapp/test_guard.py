@@ -92,7 +92,7 @@ async def site(agent, environment, chain):
     }
 
     before = dump(environment), chain.rpc("eth_blockNumber")
-    yield Site(agent.http, caller.origin, [*pages, "/static/sign.js"], bodies)
+    yield Site(agent.http, caller.origin, [*pages, "/static/sign/sign.js"], bodies)
     assert (dump(environment), chain.rpc("eth_blockNumber")) == before
 
 

@@ -85,7 +85,7 @@ def test_the_wheel_holds_every_file_that_the_source_does(wheel):
     assert packaged >= {
         "planner/config/builtin.toml",
         "planner/store/migrations/versions/v1_plans.py",
-        "webapp/static/sign.js",
+        "webapp/static/sign/sign.js",
         "webapp/templates/sign.html",
     }
 

@@ -130,7 +130,7 @@ async def test_the_list_given_before_loading_is_the_true_one(start_agent, mode, 
 
 
 def test_listing_the_tools_loads_nothing_heavy():
-    code = "import sys, wetink.stdio, planner.tools.front; print(*sys.modules)"
+    code = "import sys, wetink.stdio, planner.tools.lazy_server; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "mcp" in loaded
     assert not loaded & {"sqlalchemy", "fastapi", "eth_abi", "httpx", "typer", "planner.context"}

@@ -1,7 +1,7 @@
 // What the wallet answered, kept in the browser first and reported until Wetink has it.
 
-import { linkSecret as token, post, Refusal } from "./callback.js";
-import { forget, recall, remember } from "./storage.js";
+import { linkSecret as token, post, Refusal } from "../shared/callback.js";
+import { forget, recall, remember } from "../shared/storage.js";
 
 const PREFIX = `wetink:attempt:${token}:`;
 // Only a write to the store, so a long silence means that the hashes should be shown.

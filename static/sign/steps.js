@@ -1,6 +1,6 @@
 // Draws a plan's steps, or the stages of its journey when it crosses a bridge.
 
-import { byId, element, fill } from "./dom.js";
+import { byId, element, fill } from "../shared/dom.js";
 
 const STATES = {
   asked: "in your wallet",

@@ -1,7 +1,7 @@
 // What to compare while a wallet is asked to sign a message that has parts inside it.
 // Taho prints such a part as "[object Object]", and shows only the fields around it.
 
-import { byId, element, fill, show } from "./dom.js";
+import { byId, element, fill, show } from "../shared/dom.js";
 
 const isAddress = (value) => /^0x[0-9a-f]{40}$/i.test(value);
 

@@ -1,6 +1,6 @@
 // Charts as SVG, built node by node. Numbers here only place pixels: every label comes in words.
 
-import { element, fill } from "./dom.js";
+import { element, fill } from "../shared/dom.js";
 
 const WIDTH = 300;
 const HEIGHT = 100;

@@ -1,7 +1,7 @@
 // Draws the plan: its figures, drift, warnings, steps and raw calls.
 
-import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "./dom.js";
-import { drawSteps } from "./sign-steps.js";
+import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "../shared/dom.js";
+import { drawSteps } from "./steps.js";
 
 const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
 const LEVELS = {

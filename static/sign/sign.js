@@ -1,16 +1,16 @@
 // The signing page's conduct: follow the plan, and ask the wallet for one step, or one batch, at a time.
 
-import { batchStatus, canBatch, isHash } from "./batches.js";
-import { linkSecret as token, Outage, post, postUntilHeard, Refusal } from "./callback.js";
-import { byId, copyOnClick } from "./dom.js";
+import { linkSecret as token, Outage, post, postUntilHeard, Refusal } from "../shared/callback.js";
+import { byId, copyOnClick } from "../shared/dom.js";
+import { isHash } from "../wallets/batches.js";
+import { declinedUpgrade, explain, isRejection } from "../wallets/errors.js";
+import { listenForPicks } from "../wallets/picker.js";
+import { NotReady, Wallets } from "../wallets/wallets.js";
+import { blocking, canExport, canSign, drawControls, drawPasteBack, stepsAhead } from "./controls.js";
 import * as journal from "./journal.js";
-import { blocking, canExport, canSign, drawControls, drawPasteBack, stepsAhead } from "./sign-controls.js";
-import { drawBrokenLink, drawPlan } from "./sign-plan.js";
-import { followQuote } from "./sign-quote.js";
-import { download } from "./sign-safe.js";
-import { catchUp } from "./waits.js";
-import { declinedUpgrade, explain, isRejection } from "./wallet-errors.js";
-import { NotReady, Wallets } from "./wallets.js";
+import { drawBrokenLink, drawPlan } from "./plan.js";
+import { followQuote } from "./quote.js";
+import { download } from "./safe.js";
 
 const WAITING_MS = 700;
 const OUTAGE_MS = 1500;
@@ -44,7 +44,7 @@ const state = {
   prompts: new Set(),
   // Whether the wallet takes all the steps under one confirmation, and what that was asked of.
   batching: { offered: false, situation: null },
-  // The providers that have failed at a batch. A later click asks them step by step.
+  // The wallets that have failed at a batch. A later click asks them step by step.
   stepwise: new Set(),
   notice: null,
   // What the vault earns, which comes after the first view.
@@ -72,10 +72,9 @@ function draw() {
 
 async function takesBatch() {
   const { owner, chain } = state.view;
-  const provider = wallets.chosen?.provider;
   const ahead = stepsAhead(state.view);
   const several = !ahead.some((step) => step.message) && ahead.filter((step) => step.leg === ahead[0].leg).length > 1;
-  return several && wallets.has(owner) && !state.stepwise.has(provider) && canBatch(provider, owner, chain.id);
+  return several && wallets.has(owner) && !state.stepwise.has(wallets.chosen) && wallets.chosen.canBatch(owner, chain.id);
 }
 
 // For the words under the button only: each click asks the wallet afresh.
@@ -186,7 +185,7 @@ async function sign(run, step, terms) {
     if (state.view.used_nonce !== null) {
       await wallets.require(owner, chain);
       setPhase(run, "lagging");
-      await catchUp(wallets.chosen.provider, owner, state.view.used_nonce);
+      await wallets.chosen.catchUp(owner, state.view.used_nonce);
     }
     await ask(run, step, terms);
     // An approval inside an unknown wrapper is never confirmed: it just drops out of the plan.
@@ -231,7 +230,7 @@ async function ask(run, step, terms) {
   run.attempt = opened.attempt;
   setPhase(run, "asking");
   // Not awaited: some wallets never answer, and the chain can settle the step without them.
-  (opened.typed_data ? signMessage : opened.batch ? sendBatch : sendStep)(run, opened, wallets.chosen.provider).then(refresh);
+  (opened.typed_data ? signMessage : opened.batch ? sendBatch : sendStep)(run, opened, wallets.chosen).then(refresh);
   refresh();
   do {
     await nextView();
@@ -239,18 +238,18 @@ async function ask(run, step, terms) {
   } while (state.run === run && isOpen(run.attempt) && !state.view.verdict);
 }
 
-async function prompt(provider, opened, method, request) {
+async function prompt(wallet, opened) {
   if (opened.moves_money) state.prompts.add(opened.attempt);
   try {
-    return await provider.request({ method, params: [request] });
+    return await wallet.send(opened, state.view.owner);
   } finally {
     state.prompts.delete(opened.attempt);
   }
 }
 
-async function sendStep(run, opened, provider) {
+async function sendStep(run, opened, wallet) {
   try {
-    const answer = await prompt(provider, opened, "eth_sendTransaction", opened.transaction);
+    const answer = await prompt(wallet, opened);
     if (isHash(answer)) journal.keep(opened, { hash: answer.toLowerCase() });
     if (run.attempt === opened.attempt) run.phase = "mining";
   } catch (error) {
@@ -259,10 +258,10 @@ async function sendStep(run, opened, provider) {
 }
 
 // A signature does nothing until Wetink posts it, so after any error it is safe to ask again.
-async function signMessage(run, opened, provider) {
-  const { attempt, secret, typed_data: data } = opened;
+async function signMessage(run, opened, wallet) {
+  const { attempt, secret } = opened;
   try {
-    const signature = await provider.request({ method: "eth_signTypedData_v4", params: [state.view.owner, JSON.stringify(data)] });
+    const signature = await wallet.send(opened, state.view.owner);
     if (isCurrent(run, opened)) setPhase(run, "posting");
     // Kept in memory alone: the one that signs in would give anyone the API credentials.
     await postUntilHeard("/api/sign/submit", { token, attempt, secret, signature }, () => isOpen(attempt));
@@ -275,24 +274,22 @@ async function signMessage(run, opened, provider) {
   }
 }
 
-async function sendBatch(run, opened, provider) {
+async function sendBatch(run, opened, wallet) {
   let { id } = opened.batch;
   try {
-    const answer = await prompt(provider, opened, "wallet_sendCalls", opened.batch);
-    // Older wallets answer with the bare id, and may choose their own.
-    id = (typeof answer === "string" ? answer : answer?.id) ?? id;
+    id = await prompt(wallet, opened);
     run.phase = "mining";
   } catch (error) {
-    if (!isRejection(error) || declinedUpgrade(error)) state.stepwise.add(provider);
+    if (!isRejection(error) || declinedUpgrade(error)) state.stepwise.add(wallet);
     sendFailed(run, opened, error);
     if (isRejection(error)) return;
   }
   draw();
   do {
-    const { state: outcome, hashes } = await batchStatus(provider, id);
+    const { state: outcome, hashes } = await wallet.batchStatus(id);
     for (const hash of hashes) journal.keep(opened, { hash: hash.toLowerCase() });
     if (outcome === "failed") {
-      state.stepwise.add(provider);
+      state.stepwise.add(wallet);
       stopUnsure(run, opened, "The wallet says that the batch did not go through.");
     }
     if (outcome !== "pending") return;
@@ -371,5 +368,6 @@ byId("put-away").addEventListener("click", () => decline(state.view.attempts.map
 document.addEventListener("visibilitychange", () => !document.hidden && state.view && nextPause() && refresh());
 copyOnClick(byId("copy"), byId("hashes"));
 copyOnClick(byId("copy-summary"), byId("summary"));
+listenForPicks(wallets);
 wallets.discover();
 refresh();

@@ -1,7 +1,7 @@
 // A Safe's way in: the steps as a Transaction Builder file, and what to tell the co-signers.
 
-import { byId, clock, element, fill, show } from "./dom.js";
-import { recall, remember } from "./storage.js";
+import { byId, clock, element, fill, show } from "../shared/dom.js";
+import { recall, remember } from "../shared/storage.js";
 
 // Long enough for the person to answer the browser's "save as".
 const DOWNLOAD_MS = 60_000;

@@ -1,6 +1,6 @@
 // The small pieces that the console's sections share.
 
-import { byId, element } from "./dom.js";
+import { byId, element } from "../shared/dom.js";
 
 export const soft = (...children) => element("p", { class: "soft" }, ...children);
 

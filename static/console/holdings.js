@@ -1,8 +1,8 @@
 // Draws what was read from the chain: positions and their charts, the wallet, and history.
 
+import { element } from "../shared/dom.js";
 import { line, ring } from "./charts.js";
-import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
-import { element } from "./dom.js";
+import { badge, empty, folded, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./parts.js";
 
 const unlinked = (what) => [empty(`Link a wallet to see ${what}.`, "Connect my wallet")];
 

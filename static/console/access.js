@@ -1,7 +1,7 @@
 // Getting into the console. A valid link earns a cookie and a key, and each request shows both.
 
-import { post } from "./callback.js";
-import { recall, remember } from "./storage.js";
+import { post } from "../shared/callback.js";
+import { recall, remember } from "../shared/storage.js";
 
 const KEY = "wetink-console-key";
 

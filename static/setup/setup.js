@@ -1,6 +1,6 @@
 // The walkthrough shows the parts for the chosen mode and client.
 
-import { byId } from "./dom.js";
+import { byId } from "../shared/dom.js";
 
 function showChosen() {
   const mode = document.querySelector("[name=mode]:checked")?.value;

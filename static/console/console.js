@@ -1,12 +1,12 @@
 // The console's conduct: get in, then keep each section fresh on its own, so none waits for another.
 
-import { linkSecret, Outage, OUTAGE_NOTICE } from "./callback.js";
-import { ask, enter, hasKey } from "./console-access.js";
-import { drawCharts, drawHistory, drawPositions, drawWallet } from "./console-holdings.js";
-import { addMarketsSection, drawMarkets, showCredentials } from "./console-markets.js";
-import { gap, Pager } from "./console-parts.js";
-import { drawSigned, drawWaiting } from "./console-plans.js";
-import { byId, clock, element, fill, show, showNotice } from "./dom.js";
+import { linkSecret, Outage, OUTAGE_NOTICE } from "../shared/callback.js";
+import { byId, clock, element, fill, show, showNotice } from "../shared/dom.js";
+import { ask, enter, hasKey } from "./access.js";
+import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.js";
+import { addMarketsSection, drawMarkets, showCredentials } from "./markets.js";
+import { gap, Pager } from "./parts.js";
+import { drawSigned, drawWaiting } from "./plans.js";
 
 const PLANS_MS = 2000;
 const CHAIN_MS = 60_000;

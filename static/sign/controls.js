@@ -1,12 +1,13 @@
 // Draws what the person can do next: the one button, and the one notice that explains it.
 
-import { OUTAGE_NOTICE } from "./callback.js";
-import { byId, clock, fill, show, showNotice } from "./dom.js";
-import { drawComparison } from "./sign-compare.js";
-import { quoteIsStale } from "./sign-quote.js";
-import { drawCosigning, drawSafeOffer } from "./sign-safe.js";
-import { isJourney } from "./sign-steps.js";
-import { howToChoose, NO_WALLET_NOTICE, WAITING_HINT } from "./wallets.js";
+import { OUTAGE_NOTICE } from "../shared/callback.js";
+import { byId, clock, fill, show, showNotice } from "../shared/dom.js";
+import { drawWallets, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
+import { howToChoose } from "../wallets/wallets.js";
+import { drawComparison } from "./compare.js";
+import { quoteIsStale } from "./quote.js";
+import { drawCosigning, drawSafeOffer } from "./safe.js";
+import { isJourney } from "./steps.js";
 
 const PHASES = {
   connecting: "Check your wallet…",
@@ -44,8 +45,8 @@ export function drawControls(state, wallets) {
   // A Safe's owners mostly have a wallet for their own key only, and the file needs none.
   const byWallet = open && !cosigning && (!view.safe || (wallets.chosen && !wrongAccount(view, wallets)));
 
-  wallets.draw(open && !waiting.length && wallets.found.length > 1);
-  wallets.offerOtherHost(open && !waiting.length && !run && !view.safe && (wallets.missing || wrongAccount(view, wallets)));
+  drawWallets(wallets, open && !waiting.length && wallets.found.length > 1);
+  offerOtherHost(wallets, open && !waiting.length && !run && !view.safe && (wallets.missing || wrongAccount(view, wallets)));
   drawComparison(view, waiting.at(-1));
   showNotice("notice", view.signable || waiting.length || view.status === "settling" ? notice(state, wallets) : null);
   drawSafeOffer(state, open && view.safe && !waiting.length, canExport(state));

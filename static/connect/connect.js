@@ -1,10 +1,11 @@
 // The connect page: nothing is shared until the person presses a button.
 
-import { linkSecret, Outage, post, Refusal } from "./callback.js";
-import { ask, hasKey } from "./console-access.js";
-import { byId, copyOnClick, fill, show, showNotice, withCommands } from "./dom.js";
-import { explain } from "./wallet-errors.js";
-import { NO_WALLET_NOTICE, NotReady, WAITING_HINT, Wallets } from "./wallets.js";
+import { ask, hasKey } from "../console/access.js";
+import { linkSecret, Outage, post, Refusal } from "../shared/callback.js";
+import { byId, copyOnClick, fill, show, showNotice, withCommands } from "../shared/dom.js";
+import { explain } from "../wallets/errors.js";
+import { drawWallets, listenForPicks, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
+import { NotReady, Wallets } from "../wallets/wallets.js";
 
 const FOLLOW_MS = 3000;
 // A hosted server's visitors have no terminal on it.
@@ -29,8 +30,8 @@ function draw() {
   show("to-console", ending && hasKey());
   show("by-hand", !ending && unshared);
   byId("command").textContent = `${byId("command").dataset.before} ${unshared}`;
-  wallets.draw(true);
-  wallets.offerOtherHost(true);
+  drawWallets(wallets, true);
+  offerOtherHost(wallets, true);
   showNotice("notice", notice ?? (wallets.missing ? NO_WALLET_NOTICE : null));
   byId("share").disabled = !wallets.chosen || wallets.locked;
   byId("share").textContent = wallets.locked ? "Check your wallet…" : "Share my address";
@@ -126,7 +127,8 @@ byId("typed-form").addEventListener("submit", (event) => {
 copyOnClick(byId("copy"), byId("command"));
 if (!nonce) await getLink();
 if (nonce) {
-  wallets.discover();
+  listenForPicks(wallets);
+wallets.discover();
   await look();
   // Another tab, the agent or the terminal may link a wallet at any time, even after this one has.
   setInterval(() => document.hidden || (state.ending && !state.ending.address) || look(), FOLLOW_MS);

@@ -1,8 +1,8 @@
 // The console's Polymarket section: cash, positions, open orders, and the API credentials.
 
-import { ask } from "./console-access.js";
-import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "./console-parts.js";
-import { byId, element, fill, show, showNotice } from "./dom.js";
+import { byId, element, fill, show, showNotice } from "../shared/dom.js";
+import { ask } from "./access.js";
+import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "./parts.js";
 
 const SHOWN = 6;
 const STATUSES = { redeemable: ["good", "Ready to redeem"], lost: ["plain", "Lost"], resolving: ["ink", "Resolving"] };

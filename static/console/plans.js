@@ -1,7 +1,7 @@
 // Draws the plans that wait for a signature, and the log of those signed.
 
-import { badge, empty, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./console-parts.js";
-import { clock, element } from "./dom.js";
+import { clock, element } from "../shared/dom.js";
+import { badge, empty, gap, hashLink, joined, moment, rows, soft, spread, toDraft } from "./parts.js";
 
 const STATUSES = {
   confirmed: ["good", "Confirmed"],

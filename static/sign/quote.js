@@ -1,6 +1,6 @@
 // Counts down the five minutes for which a swap can be signed.
 
-import { byId, fill, show } from "./dom.js";
+import { byId, fill, show } from "../shared/dom.js";
 
 let endsAt = null;
 let inWallet = false;

@@ -1,0 +1,73 @@
+// All that the pages ask of a wallet, put to an EIP-1193 provider.
+
+import { batchStatus, canBatch } from "./batches.js";
+import { lacksChain } from "./errors.js";
+import { catchUp } from "./waits.js";
+
+export class Eip1193Wallet {
+  // Its name, rdns and icon, from the transport.
+  info;
+  #provider;
+
+  constructor(provider) {
+    this.#provider = provider;
+  }
+
+  connect() {
+    return this.#request("eth_requestAccounts");
+  }
+
+  async read() {
+    const [accounts, chainId] = await Promise.all([this.#request("eth_accounts"), this.#request("eth_chainId")]);
+    // The chain is hex text, decimal text or a number, depending on the wallet.
+    return { accounts: Array.isArray(accounts) ? accounts.map(String) : [], chainId: Number(chainId) };
+  }
+
+  onChange(listener) {
+    for (const event of ["accountsChanged", "chainChanged"]) this.#provider.on?.(event, listener);
+  }
+
+  async switchTo(chain) {
+    const chainId = `0x${chain.id.toString(16)}`;
+    try {
+      await this.#request("wallet_switchEthereumChain", { chainId });
+    } catch (error) {
+      if (!lacksChain(error) || !chain.rpc_urls.length) throw error;
+      await this.#request("wallet_addEthereumChain", {
+        chainId,
+        chainName: chain.name,
+        rpcUrls: chain.rpc_urls,
+        nativeCurrency: { name: chain.symbol, symbol: chain.symbol, decimals: 18 },
+        // Taho refuses a chain with no explorer, and reports that as the person's rejection.
+        blockExplorerUrls: [(chain.explorer ?? location.origin).replace(/\/$/, "")],
+      });
+      // Adding a chain need not select it.
+      await this.#request("wallet_switchEthereumChain", { chainId });
+    }
+  }
+
+  // Prompts for an opened attempt. The answer is a signature, a batch's id or a transaction's hash.
+  async send({ typed_data: data, batch, transaction }, owner) {
+    if (data) return this.#request("eth_signTypedData_v4", owner, JSON.stringify(data));
+    if (!batch) return this.#request("eth_sendTransaction", transaction);
+    const answer = await this.#request("wallet_sendCalls", batch);
+    // Older wallets answer with the bare id, and may choose their own.
+    return (typeof answer === "string" ? answer : answer?.id) ?? batch.id;
+  }
+
+  canBatch(account, chainId) {
+    return canBatch(this.#provider, account, chainId);
+  }
+
+  batchStatus(id) {
+    return batchStatus(this.#provider, id);
+  }
+
+  catchUp(account, usedNonce) {
+    return catchUp(this.#provider, account, usedNonce);
+  }
+
+  #request(method, ...params) {
+    return this.#provider.request({ method, params });
+  }
+}

@@ -1,0 +1,146 @@
+// Choosing one of the wallets that the transports find, and following its account and chain.
+
+import { recall, remember } from "../shared/storage.js";
+import { eip6963, INJECTED } from "./eip6963.js";
+import { isPassing, isRejection } from "./errors.js";
+
+// A transport's `discover(add)` hands over each wallet that it finds, in the shape of an Eip1193Wallet.
+const TRANSPORTS = [eip6963];
+const CHOICE_KEY = "wetink:wallet";
+export const DEMO = "local.wetink.demo";
+const DISCOVERY_MS = 600;
+const WATCH_MS = 1000;
+
+// A reason of our own for not going on, as opposed to an error from the wallet.
+export class NotReady extends Error {}
+
+export class Wallets {
+  found = [];
+  chosen = null;
+  searching = true;
+  accounts = [];
+  chainId = null;
+  locked = false;
+  // The chain that this wallet would not switch to, and that the person was asked to choose in it.
+  chainToChoose = null;
+  #picked = false;
+  #watch;
+  #changed;
+
+  constructor(changed) {
+    this.#changed = changed;
+  }
+
+  discover() {
+    for (const transport of TRANSPORTS) transport.discover((wallet) => this.#add(wallet));
+    setTimeout(() => {
+      this.#fallBack();
+      this.searching = false;
+      this.#changed();
+    }, DISCOVERY_MS);
+    eip6963.onInjected(() => this.searching || this.#fallBack());
+  }
+
+  pick(index) {
+    this.#picked = true;
+    this.#choose(this.found[index]);
+  }
+
+  get missing() {
+    return !this.searching && !this.chosen;
+  }
+
+  // Changes whenever the person changes wallet, account or chain.
+  get situation() {
+    return [this.found.indexOf(this.chosen), this.chainId, ...this.accounts].join();
+  }
+
+  has(account) {
+    return this.accounts.some((each) => each.toLowerCase() === account.toLowerCase());
+  }
+
+  async connect() {
+    this.chainToChoose = null;
+    await this.read();
+    if (!this.accounts.length) {
+      await this.chosen.connect();
+      await this.read();
+    }
+    if (!this.accounts.length) throw new NotReady("The wallet shared no account. Unlock it and try again.");
+    remember(CHOICE_KEY, this.chosen.info.rdns);
+    this.#picked = true;
+  }
+
+  async switchTo(chain) {
+    if (this.chainId === chain.id) return;
+    try {
+      await this.chosen.switchTo(chain);
+    } catch (error) {
+      if (isRejection(error) || isPassing(error)) throw error;
+      // No code says "I have no such method" reliably: Rivet's is -1, "unknown".
+      this.chainToChoose = chain.id;
+      this.#watchFor(chain);
+      throw new NotReady(howToChoose(chain));
+    }
+  }
+
+  // Asks the wallet afresh: a switch can report success and do nothing.
+  async require(account, chain) {
+    await this.read();
+    if (!this.has(account)) throw new NotReady(`Switch to the account ${account} in your wallet, then try again.`);
+    if (this.chainId === chain.id) return;
+    this.#watchFor(chain);
+    throw new NotReady(`Switch to ${chain.name} in your wallet, then try again.`);
+  }
+
+  async read() {
+    const wallet = this.chosen;
+    const shown = await wallet.read();
+    if (wallet !== this.chosen) return;
+    Object.assign(this, shown);
+    this.#changed();
+  }
+
+  // Not every wallet says when the person has chosen another chain in it.
+  #watchFor(chain) {
+    clearInterval(this.#watch);
+    this.#watch = setInterval(() => (this.chainId === chain.id ? clearInterval(this.#watch) : this.#refresh()), WATCH_MS);
+  }
+
+  // With several extensions, window.ethereum belongs to whichever won, so it comes last.
+  #fallBack() {
+    const injected = this.found.every((wallet) => wallet.info.rdns === DEMO) && eip6963.injected();
+    if (injected) this.#add(injected);
+  }
+
+  #add(wallet) {
+    if (!this.found.includes(wallet)) {
+      this.found.push(wallet);
+      wallet.onChange(() => wallet === this.chosen && this.#refresh());
+    }
+    if (!this.#picked && !this.locked) {
+      if (![DEMO, INJECTED].includes(wallet.info.rdns)) {
+        this.found = this.found.filter((each) => each.info.rdns !== INJECTED);
+      }
+      const [last] = recall(CHOICE_KEY);
+      const first = (wanted) => this.found.find((each) => wanted(each.info.rdns));
+      this.#choose(first((rdns) => rdns === last) ?? first((rdns) => rdns !== DEMO) ?? this.found[0]);
+    }
+    this.#changed();
+  }
+
+  #choose(wallet) {
+    if (wallet === this.chosen) return;
+    Object.assign(this, { chosen: wallet, accounts: [], chainId: null, chainToChoose: null });
+    this.#changed();
+    this.#refresh();
+  }
+
+  #refresh() {
+    // A locked wallet may refuse even this; the click that needs it will say so.
+    this.read().catch(() => {});
+  }
+}
+
+export const howToChoose = ({ name, id }) =>
+  `Your wallet cannot be switched from this page. Open it and choose ${name} (chain ${id}), or add that network if it is missing. This page notices when you have.`;
