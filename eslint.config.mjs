@@ -19,7 +19,7 @@ export default [
     },
   },
   {
-    files: ["{static,sandbox,tests}/**/*.js"],
+    files: ["{planner,static,sandbox,tests}/**/*.js"],
     languageOptions: { globals: globals.browser },
   },
   {

@@ -11,13 +11,12 @@ from planner import registry
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.config.lookup import parse_chain
-from planner.config.settings import Settings
-from planner.config.sources import named
+from planner.config.settings import Settings, unknown_venues
+from planner.config.sources import dotted
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.http.transport import http_client
-from planner.interfaces.vaults import VaultVenue
-from planner.interfaces.venues import RelayTracker, SignatureSubmitter
+from planner.interfaces.venues import Venue, VenueMissingError
 from planner.reloading import LiveConfig
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
@@ -45,13 +44,11 @@ class Context:
         self.receivers = Receivers(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.key_values)
         # Switched on or not: a transfer or an order that is under way must be followed either way.
-        self.venues: dict[str, VaultVenue] = self._create("vaults")
-        self.relay_trackers: dict[str, RelayTracker] = self._create("relay")
-        self.submitters: dict[str, SignatureSubmitter] = self._create("signatures")
-        tables = [it.errors for it in self.venues.values()] + [
-            it.errors for it in self.submitters.values()
-        ]
-        self.errors = {signature: words for table in tables for signature, words in table.items()}
+        self.specs = registry.specs(settings.venues)
+        self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
+        self.errors = {
+            key: words for it in self.venues.values() for key, words in it.errors.items()
+        }
         self._http = http_client()
         self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
         self.config = LiveConfig(settings, self.key_values, self._check_venues, self._adopt)
@@ -79,9 +76,11 @@ class Context:
             )
         return self._nodes[chain_id]
 
-    def venues_on(self, node: Node) -> list[VaultVenue]:
-        enabled = self.settings.venues or self.venues
-        return [v for v in self.venues.values() if v.name in enabled and v.serves(node)]
+    def venue(self, name: str) -> Any:
+        """The caller knows which of the venues' interfaces it has."""
+        if name not in self.venues:
+            raise VenueMissingError(name)
+        return self.venues[name]
 
     async def seal_key(self) -> str:
         given = self.settings.secret_key
@@ -129,24 +128,12 @@ class Context:
             "no_wallet", "No wallet is linked yet.", "Call wallet_connect and show its link."
         )
 
-    def _create(self, kind: registry.Kind) -> dict[str, Any]:
-        return {name: create(self) for name, create in registry.factories(kind).items()}
-
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings
         for chain_id, node in self._nodes.items():
             node.chain = settings.known_chains[chain_id]
 
     def _check_venues(self, settings: Settings) -> None:
-        every, with_vaults = registry.names(), registry.names("vaults")
-        used = [("venues", name, every) for name in settings.venues or ()]
-        for chain in settings.known_chains.values():
-            used += [(f"chain.{chain.id}.vaults", it.venue, with_vaults) for it in chain.vaults]
         place = settings.file or "The environment"
-        for key, name, choices in used:
-            if name not in choices:
-                raise WetinkError(
-                    "invalid_config",
-                    f"{place}, key {key}: there is no venue {named(name)}.",
-                    f"Choose from: {', '.join(choices)}.",
-                )
+        for key, cause, advice in unknown_venues(settings):
+            raise WetinkError("invalid_config", f"{place}, key {dotted(key)}: {cause}.", advice)

@@ -5,6 +5,11 @@ WetinkError         a stable code, a sentence and what to do next
 └── NodeError       no RPC node gave an answer (planner.chains.evm.rpc.node)
 """
 
+from collections.abc import Awaitable
+from typing import TypeVar
+
+T = TypeVar("T")
+
 
 class WetinkError(Exception):
     def __init__(self, code: str, message: str, hint: str = "") -> None:
@@ -21,3 +26,10 @@ class BusyError(WetinkError):
     def __init__(self) -> None:
         message = "Wetink has more work in hand than it can do just now."
         super().__init__("busy", message, "Nothing was sent. Try again in a moment.")
+
+
+async def or_error(reading: Awaitable[T]) -> T | WetinkError:
+    try:
+        return await reading
+    except WetinkError as error:
+        return error

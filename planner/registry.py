@@ -1,10 +1,14 @@
-"""The venues that exist. Each describes itself in its package's `SPEC`."""
+"""The venues that exist: the built-in ones, and the plug-ins that the `venues` setting names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 # An unlisted vault goes to the first of these that knows it.
 BUILT_IN = (
@@ -13,48 +17,114 @@ BUILT_IN = (
     "cctp",
     "polymarket",
 )
+PRODUCTS = ("vaults", "cash_out")
+ENTRY_POINTS = "wetink.venues"
+PLUG_INS = "planner.products.vaults.plug_ins"
 
-Kind = Literal["vaults", "relay", "signatures"]
-Hook = Literal["probes", "trap", "read_tools", "write_tools"]
+Hook = Literal["factory", "probes", "trap", "read_tools", "write_tools", "samples"]
+Model = TypeVar("Model", bound=type)
 
 
 @dataclass(frozen=True)
 class VenueSpec:
-    """Code is named as "module:function", so that reading the settings loads no venue."""
+    """Code is named as "module:name", so that reading the settings loads no venue."""
 
     name: str
-    # Whether it is a `VaultVenue`, a `RelayTracker` or a `SignatureSubmitter`.
-    kind: Kind
+    # What a sentence calls it.
+    title: str
     # (Context) -> the venue.
     factory: str
     # (Site) -> the probes of `wetink check`.
     probes: str
+    has_vaults: bool = False
     # Off until the `venues` setting names it, and always on an anonymous server.
     opt_in: bool = False
+    # A tuple of its own intent classes.
+    intents: str | None = None
+    # A module that imports little. See `extended`. It may also have `PROFILES`.
+    settings: str | None = None
     # async (Context, Node, Intent) -> why the intent's receiver must not be paid, or None.
     trap: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None
     write_tools: str | None = None
+    # Those of its read tools to which a hosted server adds a required `owner`.
+    owner_tools: tuple[str, ...] = ()
+    # What the agent is told of it.
+    instructions: str | None = None
+    # (Policy) -> requests for `wetink policy` to judge, by name.
+    samples: str | None = None
+    # Its section's id, and a table of that section's routes: async (Context) -> JSON. The folder
+    # then has console.html, and static/ with console.js and console.css.
+    console: tuple[str, str] | None = None
+    # For a plug-in. Its hooks are given this first.
+    entry_point: EntryPoint | None = None
+
+    @property
+    def folder(self) -> Traversable:
+        return files(f"planner.venues.{self.name}")
+
+    def load(self, hook: Hook) -> Any:
+        function = resolve_name(getattr(self, hook))
+        return partial(function, self.entry_point) if self.entry_point else function
 
 
 @cache
-def specs() -> tuple[VenueSpec, ...]:
+def built_in() -> tuple[VenueSpec, ...]:
     return tuple(import_module(f"planner.venues.{name}").SPEC for name in BUILT_IN)
 
 
-def names(kind: Kind | None = None) -> list[str]:
-    return [spec.name for spec in specs() if kind in (None, spec.kind)]
+def installed_plug_ins() -> dict[str, EntryPoint]:
+    """None of them is loaded by this, and none can take a built-in venue's name."""
+    found = {each.name.lower(): each for each in entry_points(group=ENTRY_POINTS)}
+    return {name: each for name, each in found.items() if name not in BUILT_IN}
+
+
+def specs(wanted: Iterable[str] | None) -> list[VenueSpec]:
+    """Every built-in venue, and the plug-ins among `wanted`: one can do all that we can."""
+    others = [name for name in dict.fromkeys(wanted or ()) if name not in BUILT_IN]
+    installed = installed_plug_ins() if others else {}
+    return [*built_in(), *(_plug_in(name, installed[name]) for name in others if name in installed)]
 
 
 def opt_in_names() -> list[str]:
-    return [spec.name for spec in specs() if spec.opt_in]
+    return [spec.name for spec in built_in() if spec.opt_in]
 
 
-def factories(kind: Kind) -> dict[str, Any]:
-    return {spec.name: resolve_name(spec.factory) for spec in specs() if spec.kind == kind}
+def title(name: str) -> str:
+    return next((spec.title for spec in built_in() if spec.name == name), name)
 
 
 def hooks(hook: Hook) -> dict[str, Any]:
-    """That function of each venue that has it, by the venue's name."""
-    return {spec.name: resolve_name(path) for spec in specs() if (path := getattr(spec, hook))}
+    """That function of each built-in venue that has it, by the venue's name."""
+    return {spec.name: spec.load(hook) for spec in built_in() if getattr(spec, hook)}
+
+
+def intent_classes() -> list[Any]:
+    paths = [f"planner.products.{name}.intents:INTENTS" for name in PRODUCTS]
+    paths += [spec.intents for spec in built_in() if spec.intents]
+    return [each for path in paths for each in resolve_name(path)]
+
+
+def additions(name: str) -> list[Any]:
+    """What goes by that name in the venues' settings modules."""
+    modules = [import_module(spec.settings) for spec in built_in() if spec.settings]
+    return [getattr(module, name) for module in modules if hasattr(module, name)]
+
+
+def extended(model: Model) -> Model:
+    """The model, with the fields of each venue's model of the same name after its own."""
+    bases = (*reversed(additions(model.__name__)), model)
+    about = {"__module__": model.__module__, "__doc__": model.__doc__}
+    return type(model)(model.__name__, bases, about)
+
+
+def _plug_in(name: str, entry_point: EntryPoint) -> VenueSpec:
+    return VenueSpec(
+        name=name,
+        title=name,
+        factory=f"{PLUG_INS}.venue:create",
+        probes=f"{PLUG_INS}.probes:probes",
+        has_vaults=True,
+        entry_point=entry_point,
+    )

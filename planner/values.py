@@ -33,6 +33,14 @@ class Token(Frozen):
         return f"{rounded(raw, self.decimals, up=up)} {self.symbol}"
 
 
+class Grant(Frozen):
+    """A token and someone who may have an allowance of it."""
+
+    token: Token
+    spender: str
+    spender_name: str | None = None
+
+
 class Call(Frozen):
     """What a wallet is asked to send. `data` is lower-case hex."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 
+from planner import registry
 from sandbox.anvil import run_anvil
 from sandbox.chain import LocalChain
 from sandbox.config import write_config
@@ -58,7 +59,7 @@ def start_sandbox(
         services.bridge.connect([chain.cctp for chain in chains])
         running.enter_context(serve(services, chains))
         levers = None
-        if markets and MARKETS_CHAIN_ID in chain_ids:
+        if markets and MARKETS_CHAIN_ID in chain_ids and "polymarket" in registry.BUILT_IN:
             levers = running.enter_context(open_markets(chains[chain_ids.index(MARKETS_CHAIN_ID)]))
         if heartbeat:
             running.enter_context(_mining(chains))

@@ -34,7 +34,8 @@ async def listing() -> str:
         {"needs": [switch for switch, left in without.items() if name not in left], "tool": tool}
         for name, tool in (await offered("write", opt_in)).items()
     ]
-    return "[\n" + ",\n".join(json.dumps(each, separators=(",", ":")) for each in entries) + "\n]\n"
+    tools = ",\n".join(json.dumps(each, separators=(",", ":")) for each in entries)
+    return f'{{"venues":{json.dumps(registry.BUILT_IN)},"tools":[\n{tools}\n]}}\n'
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
@@ -12,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 from starlette.exceptions import HTTPException
 
+from planner import registry
 from planner.chains.evm.rpc.node import NodeError
 from planner.context import Context
 from planner.errors import WetinkError
@@ -54,6 +56,10 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     settings = context.settings
     app = FastAPI(title="Wetink", openapi_url=None)
     app.add_middleware(Guard, settings=settings)
+    with_console = [spec for spec in registry.built_in() if spec.console]
+    for spec in with_console:
+        own = StaticFiles(directory=str(spec.folder / "static"))
+        app.mount(f"/static/venues/{spec.name}", GZipMiddleware(own))
     app.mount("/static", GZipMiddleware(StaticFiles(directory=_folder("static"))))
     key = await context.seal_key()
     for router in (
@@ -64,11 +70,11 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
         app.include_router(router, dependencies=[Depends(context.config.refresh)])
     app.include_router(connecting_router(context))
     app.include_router(health_router(context))
-    shown = page_facts(settings) | {"scripts": scripts}
+    shown = page_facts(settings) | {"scripts": scripts, "venue_sections": with_console}
     if (origin := settings.public_url) and origin.startswith("https:"):
         app.include_router(qr_router(origin))
         shown["qr"] = True
-    templates = Jinja2Templates(_folder("templates"))
+    templates = Jinja2Templates([_folder("templates"), str(files("planner.venues"))])
 
     def add_page(path: str, template: str) -> None:
         @app.get(path)

@@ -1,12 +1,15 @@
 """The console's callback. Each section has its own route, so a slow source holds up only that."""
 
+from collections.abc import Awaitable, Callable
+from pkgutil import resolve_name
+
 from fastapi import APIRouter, Request, Response
 from pydantic import StrictInt
 
+from planner import registry
 from planner.context import Context
 from planner.values import Frozen
-from planner.venues.polymarket.access import has_markets
-from webapp import console_holdings, console_markets, console_plans
+from webapp import console_holdings, console_plans
 from webapp.console_access import API, Access
 from webapp.signing import Linked, Word
 from webapp.view import Json
@@ -27,6 +30,20 @@ class Charting(Keyed):
 
 def console_router(context: Context, access: Access) -> APIRouter:
     router = APIRouter(prefix=API)
+    sections = {}
+
+    def add_venue_route(path: str, answer: Callable[[Context], Awaitable[Json]]) -> None:
+        @router.post(f"/{path}")
+        async def route(body: Keyed, request: Request) -> Json:
+            with context.acting_for(await access.admit(request, body.key)):
+                return await answer(context)
+
+    for spec in registry.built_in():
+        if spec.console:
+            section, routes = spec.console
+            sections[section] = spec.name
+            for path, answer in resolve_name(routes).items():
+                add_venue_route(path, answer)
 
     @router.post("/enter")
     async def enter(body: Linked, response: Response) -> Json:
@@ -37,7 +54,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
     async def waiting(body: Paging, request: Request) -> Json:
         with context.acting_for(await access.admit(request, body.key)):
             listed = await console_plans.waiting(context, body.before)
-            return listed | {"markets": has_markets(context)}
+            return listed | {name: context.settings.is_on(it) for name, it in sections.items()}
 
     @router.post("/signed")
     async def signed(body: Paging, request: Request) -> Json:
@@ -58,16 +75,6 @@ def console_router(context: Context, access: Access) -> APIRouter:
     async def history(body: Keyed, request: Request) -> Json:
         with context.acting_for(await access.admit(request, body.key)):
             return await console_holdings.past(context)
-
-    @router.post("/markets")
-    async def markets(body: Keyed, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
-            return await console_markets.account(context)
-
-    @router.post("/revoke-credentials")
-    async def revoke_credentials(body: Keyed, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
-            return await console_markets.revoke(context)
 
     @router.post("/connect")
     async def connect(body: Keyed, request: Request) -> Json:

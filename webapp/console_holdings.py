@@ -12,7 +12,7 @@ from planner.products.vaults.reads.scan import survey
 from planner.products.vaults.results.positions import Balance, Position, Positions
 from planner.products.vaults.results.vaults import Allocation, VaultDetail
 from planner.text import percent
-from webapp.console_words import amount_words, chain_name, dollars, gap_words, short
+from planner.toolkit.console_words import amount_words, chain_name, dollars, gap_words, short
 from webapp.view import Json
 
 MOST_SLICES = 6

@@ -15,7 +15,7 @@ from planner.errors import WetinkError
 from planner.lifecycle.follow import BACKGROUND_SECONDS
 from planner.store.paging import Page, Pager
 from planner.text import timestamp
-from webapp.console_words import chain_name, words
+from planner.toolkit.console_words import chain_name, words
 from webapp.view import Json
 
 WAITING_PAGE = 10

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from planner.core.build import Draft
 from planner.core.drift import gain, other_changes, pairs
-from planner.core.markets import Trade
 from planner.core.plan import LASTING_HALTS, Plan
 from planner.core.status_text import CONTRACTS_CHANGED
+from planner.core.trade import Trade
 from planner.lifecycle.attempts import NEW_PLAN
 from planner.lifecycle.rebuild import Rebuild
 from planner.products.cash_out.build import SLIPPAGE

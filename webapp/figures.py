@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from planner.core.build import Draft, Fee
 from planner.core.effects import Observation, show
-from planner.core.intents.base import Intent
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.progress import moved, outcomes
 from planner.core.settlement import Settlement

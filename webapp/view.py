@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.safe_file import cosigner_summary, safe_file
-from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain, builtin_chains
+from planner.config.builtin import builtin_chains
+from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
 from planner.core import progress, status_text
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
-from planner.core.intents.base import Intent
-from planner.core.intents.market import MarketIntent
+from planner.core.intent import Intent
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import StepProgress
 from planner.core.step import Effect, SignatureRequest
@@ -82,7 +82,7 @@ def plan_view(
         "chain": _chain(chain),
         "owner": intent.owner,
         "receiver": intent.receiver,
-        "wallet": intent.wallet if isinstance(intent, MarketIntent) else None,
+        "wallet": intent.venue_wallet,
         "receiver_name": _receiver_name(intent, saved),
         "expires_at": timestamp(plan.expires_at),
         "figures": figures.of_plan(plan, draft, worth),
@@ -106,8 +106,7 @@ def plan_view(
 
 
 def _verb(plan: Plan) -> str:
-    action = "cash_out" if plan.intent.action == "defund" else plan.intent.action
-    return "finish" if plan.status == "partial" else action.replace("_", " ")
+    return "finish" if plan.status == "partial" else plan.intent.verb
 
 
 def _verdict(plan: Plan) -> str | None:

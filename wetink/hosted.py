@@ -40,7 +40,7 @@ async def serve_hosted(local: Settings, host: str) -> None:
         with _listen(host, USUAL_PORT if settings.port is None else settings.port) as listener:
             log_as_json(settings)
             if settings.anonymous:
-                logger.warning("With no API key there is no daily budget, breaker or Polymarket")
+                logger.warning("With no API key there is no daily budget, breaker or opt-in venue")
             async with context.config.watching("hosted"):
                 await _serve(context, listener)
 

@@ -1,12 +1,11 @@
-"""Chains, tokens and vaults as data. The built-in ones are in `builtin.toml`."""
+"""Chains, tokens and vaults as data."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 from pydantic import AfterValidator, Field, HttpUrl, StrictBool, StrictInt, StringConstraints
 
+from planner import registry
+from planner.config.builtin import names_under
 from planner.errors import WetinkError
 from planner.inputs.addresses import parse_address
 from planner.values import ZERO_ADDRESS, Frozen, Token
@@ -26,43 +25,13 @@ def _checksummed(typed: str) -> str:
 
 Address = Annotated[str, AfterValidator(_checksummed)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-# A closed list, so that a misspelt name is refused instead of leaving the built-in address in use.
-ContractName = Literal[
-    "autopools_registry",
-    "autopools_lens",
-    "cctp_messenger",
-    "cctp_transmitter",
-    "l1_fee_oracle",
-    "native_usd_feed",
-    "polymarket_pusd",
-    "polymarket_onramp",
-    "polymarket_offramp",
-    "polymarket_ctf",
-    "polymarket_exchange",
-    "polymarket_adapter",
-    "polymarket_neg_risk_exchange",
-    "polymarket_neg_risk_adapter",
-    "polymarket_old_neg_risk_adapter",
-    "polymarket_exchange_v3",
-    "polymarket_position_manager",
-    "polymarket_router",
-    "polymarket_wallet_factory",
-    "polymarket_wallet_beacon",
-    "polymarket_wallet_implementation",
-    "polymarket_safe_factory",
-]
-ServiceName = Literal[
-    "swap_quote",
-    "swap_routes",
-    "apr",
-    "subgraph",
-    "attestation",
-    "polymarket_gamma",
-    "polymarket_clob",
-    "polymarket_data",
-    "polymarket_relayer",
-    "polymarket_geoblock",
-]
+# Closed lists, so that a misspelt name is refused instead of leaving the built-in value in use.
+if TYPE_CHECKING:
+    ContractName: TypeAlias = str
+    ServiceName: TypeAlias = str
+else:
+    ContractName = Literal[names_under("contracts")]
+    ServiceName = Literal[names_under("services")]
 
 
 class ListedToken(Frozen):
@@ -73,7 +42,7 @@ class ListedToken(Frozen):
     approve_zero_first: StrictBool = False
     # What one whole token is worth, for checking swap quotes and valuing positions.
     peg: Literal["usd", "native"] | None = None
-    # Circle's bridge takes only the USDC that Circle issues on the chain.
+    # Only the USDC that its issuer mints on the chain can be bridged.
     usdc: Literal["native", "bridged"] | None = None
 
     def as_token(self) -> Token:
@@ -87,16 +56,7 @@ class ListedVault(Frozen):
     deprecated: StrictBool = False
 
 
-class Cctp(Frozen):
-    """A chain's place in Circle's bridge. The times are typical, for a burn on this chain."""
-
-    # Not the chain id, and Ethereum's is 0.
-    domain: StrictInt = Field(ge=0, lt=2**32)
-    standard_seconds: StrictInt = Field(ge=0)
-    # None where Fast transfers are not offered.
-    fast_seconds: StrictInt | None = Field(default=None, ge=0)
-
-
+@registry.extended
 class Chain(Frozen):
     id: int
     name: Label
@@ -109,7 +69,6 @@ class Chain(Frozen):
     arbitrum: StrictBool = False
     # A node whose newest block is older than this is stuck. Clock and chain may differ by as much.
     stale_seconds: StrictInt = Field(default=120, ge=30)
-    cctp: Cctp | None = None
     contracts: dict[ContractName, Address] = Field(default_factory=dict)
     services: dict[ServiceName, HttpUrl] = Field(default_factory=dict, repr=False)
     tokens: tuple[ListedToken, ...] = ()
@@ -131,14 +90,6 @@ class Chain(Frozen):
 
     def tx_url(self, tx_hash: str) -> str | None:
         return f"{str(self.explorer).rstrip('/')}/tx/{tx_hash}" if self.explorer else None
-
-
-@cache
-def builtin_chains() -> dict[str, dict[str, Any]]:
-    chains: dict[str, dict[str, Any]] = tomllib.loads(
-        files(__package__).joinpath("builtin.toml").read_text(encoding="utf-8")
-    )["chain"]
-    return chains
 
 
 def extend(builtin: Chain, change: Chain) -> Chain:

@@ -7,8 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from planner.config.catalog import Chain, ListedToken, ListedVault, builtin_chains, extend
-from planner.config.policy import PROFILES, Profile, lower, policy_of
+from planner.config.builtin import builtin_chains
+from planner.config.catalog import Chain, ListedToken, ListedVault, extend
+from planner.config.policy import PROFILES, Profile, policy_of
+from planner.config.policy_values import lower
 from planner.config.settings import Settings
 from planner.values import Frozen
 

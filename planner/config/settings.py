@@ -1,7 +1,7 @@
 """One optional TOML file, overridden by `WETINK_*` variables. No tool changes a setting."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -18,9 +18,11 @@ from pydantic import (
 )
 
 from planner import registry
-from planner.config.catalog import Address, Chain, builtin_chains, extend
+from planner.config.builtin import builtin_chains
+from planner.config.catalog import Address, Chain, extend
 from planner.config.lookup import parse_chain
-from planner.config.policy import Policy, Profile, lower, policy_of
+from planner.config.policy import Policy, Profile, policy_of
+from planner.config.policy_values import lower
 from planner.config.serving import (
     ApiKey,
     DatabaseUrl,
@@ -32,6 +34,8 @@ from planner.config.serving import (
 from planner.config.sources import (
     RPC_VARIABLE,
     VARIABLES,
+    VENUE_KEYS,
+    Key,
     Sources,
     at_home,
     default_config_file,
@@ -48,6 +52,7 @@ __all__ = ["VARIABLES", "Options", "Settings", "default_config_file", "examine",
 ANONYMOUS_SLIPPAGE_BPS = 100
 
 
+@registry.extended
 class Options(Frozen):
     """The keys of the config file."""
 
@@ -67,7 +72,6 @@ class Options(Frozen):
     public_url: PublicUrl | None = None
     secret_key: SecretKey | None = None
     api_key: ApiKey | None = None
-    polymarket_relayer_key: ApiKey | None = None
     rate_limit: StrictInt = Field(default=600, ge=1)
     policy: dict[str, Any] = Field(default_factory=dict)
     chain: dict[int, dict[str, Any]] = Field(default_factory=dict, repr=False)
@@ -92,7 +96,7 @@ class Settings:
     public_url: str | None
     secret_key: SecretStr | None
     api_key: SecretStr | None
-    polymarket_relayer_key: SecretStr | None
+    venue_keys: Mapping[str, SecretStr | None]
     # Requests a minute from one address, when hosted.
     rate_limit: int
     ssh: SshLogin | None
@@ -104,6 +108,9 @@ class Settings:
     def anonymous(self) -> bool:
         """Whether the callers are strangers to each other, and to the operator."""
         return self.hosted and self.api_key is None
+
+    def value_of(self, key: str) -> object:
+        return self.venue_keys[key] if key in self.venue_keys else getattr(self, key)
 
     def is_on(self, venue: str) -> bool:
         if venue in registry.opt_in_names():
@@ -166,11 +173,32 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         public_url=str(options.public_url).rstrip("/") if options.public_url else None,
         secret_key=options.secret_key,
         api_key=options.api_key,
-        polymarket_relayer_key=options.polymarket_relayer_key,
+        venue_keys={key: getattr(options, key) for key in VENUE_KEYS},
         rate_limit=options.rate_limit,
         ssh=ssh,
         sources=sources,
     )
+
+
+def unknown_venues(settings: Settings) -> Iterator[tuple[Key, str, str]]:
+    """Each key that names a venue which is not there, with the cause and what to do."""
+    specs = registry.specs(settings.venues)
+    every, with_vaults = [it.name for it in specs], [it.name for it in specs if it.has_vaults]
+    used: list[tuple[Key, str, list[str]]] = [
+        (("venues",), it, every) for it in settings.venues or ()
+    ]
+    for chain in settings.known_chains.values():
+        used += [(("chain", chain.id, "vaults"), it.venue, with_vaults) for it in chain.vaults]
+    for key, name, choices in used:
+        if name in choices:
+            continue
+        installed = registry.installed_plug_ins()
+        if name in installed:
+            advice = "Add it to `venues`, beside the built-in venues that you use."
+            yield key, f"the plug-in {named(name)} is installed, and not switched on", advice
+        else:
+            listed = ", ".join(dict.fromkeys([*choices, *installed]))
+            yield key, f"there is no venue {named(name)}", f"Choose from: {listed}."
 
 
 def _options(sources: Sources) -> Options:

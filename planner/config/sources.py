@@ -14,9 +14,12 @@ from typing import Any
 from platformdirs import user_config_path
 from pydantic import ValidationError
 
+from planner import registry
 from planner.errors import WetinkError
 from planner.text import clean, quoted
 
+# The options that venues add. Each is a secret.
+VENUE_KEYS = tuple(key for model in registry.additions("Options") for key in model.model_fields)
 VARIABLES = (
     "mode",
     "owner",
@@ -30,7 +33,7 @@ VARIABLES = (
     "public_url",
     "secret_key",
     "api_key",
-    "polymarket_relayer_key",
+    *VENUE_KEYS,
     "rate_limit",
 )
 NUMBERS = ("port", "rate_limit")

@@ -82,7 +82,7 @@ class ConfigFile:
 
 
 def _changed(old: Settings, new: Settings) -> Iterator[str]:
-    yield from (key for key in NEED_RESTART if getattr(old, key) != getattr(new, key))
+    yield from (key for key in NEED_RESTART if old.value_of(key) != new.value_of(key))
     if {chain.id for chain in old.enabled_chains} != {chain.id for chain in new.enabled_chains}:
         yield "chains"
     for chain_id in old.known_chains | new.known_chains:

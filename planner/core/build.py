@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import SerializeAsAny
 
 from planner.config.guardrails import ConfigRef
-from planner.core.intents.cash_out import CashOutIntent
-from planner.core.intents.vault import VaultIntent
-from planner.core.markets import Trade
+from planner.core.intent import BY_ACTION, ResizableIntent
 from planner.core.step import Bounds, Effect, Step, effect_key, effects_of
+from planner.core.trade import Trade
 from planner.core.warnings import PlanWarning
 from planner.values import Frozen, Token, less, more
 
@@ -74,7 +75,7 @@ class Draft(Build):
     # The config of the process that judged it. None in a plan of release 0.1.0.
     config: ConfigRef | None = None
     # When it is halted: the same request, made small enough to pass.
-    instead: VaultIntent | CashOutIntent | None = None
+    instead: Annotated[SerializeAsAny[ResizableIntent], BY_ACTION] | None = None
 
 
 @dataclass(frozen=True)

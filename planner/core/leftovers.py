@@ -1,8 +1,8 @@
 """What a plan leaves behind, beside the money that it moved."""
 
-from planner.core.intents.vault import Grant
 from planner.core.plan import Plan
 from planner.core.warnings import PlanWarning, warning
+from planner.values import Grant
 
 
 def slippage_room(plan: Plan) -> dict[Grant, int]:

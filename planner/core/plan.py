@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import StoredIntent
 from planner.core.relay import RelayState
 from planner.core.search import Cursor, Doubt, Exposure
 from planner.core.settlement import Settlement, UnknownWrapper
@@ -48,7 +48,7 @@ class Plan(BaseModel):
     link_token: str = Field(repr=False)
     created_at: int
     expires_at: int
-    intent: AnyIntent
+    intent: StoredIntent
     baseline: Draft
     # The owner's nonce in the baseline's block, where it could be read.
     nonce_floor: int | None = None

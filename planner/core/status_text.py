@@ -4,13 +4,12 @@ from collections import Counter
 
 from planner.core.attempt import Attempt
 from planner.core.effects import Observation, show
-from planner.core.intents.vault import Grant
 from planner.core.leftovers import slippage_room, unstaked_left
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import outcomes
 from planner.core.warnings import PlanWarning, warning
 from planner.text import timestamp
-from planner.values import Token
+from planner.values import Grant, Token
 
 CANNOT_TELL = "Wetink cannot tell yet whether"
 CONTRACTS_CHANGED = "A contract, token or receiver is no longer the one that was drafted."

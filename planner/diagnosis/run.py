@@ -1,7 +1,7 @@
 """One whole diagnosis. Chains go side by side; on each, only a few probes run at once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -10,18 +10,20 @@ import httpx
 from planner import registry
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
-from planner.config.settings import Settings, examine
+from planner.config.settings import Settings, examine, unknown_venues
 from planner.config.sources import Sources
 from planner.diagnosis import contracts
 from planner.diagnosis.endpoints import check_endpoints
 from planner.diagnosis.network import proxy_findings
 from planner.diagnosis.secrecy import hide, secrets_of
-from planner.diagnosis.settings import blame_venues, setting_findings, setting_rows
+from planner.diagnosis.settings import setting_findings, setting_rows
 from planner.diagnosis.store import check_store
+from planner.errors import WetinkError
 from planner.http.transport import http_client
 from planner.interfaces.findings import Finding, Report, Setting
-from planner.interfaces.probes import Probe, Probes, Site, not_run, run_probe
-from planner.venues.polymarket.contracts import serves
+from planner.interfaces.probes import Probe, Site, not_run, run_probe
+from planner.products.vaults.plug_ins.loading import load_adapter, origin
+from planner.registry import VenueSpec
 
 Row = TypeVar("Row", Finding, Setting)
 
@@ -33,9 +35,10 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
     settings, sources = examine(environ)
     async with http_client() as http:
         nodes = {chain.id: Node(chain, http) for chain in settings.enabled_chains}
-        venues = registry.names()
-        blame_venues(settings, sources, venues, registry.names("vaults"))
-        enabled = [name for name in venues if settings.is_on(name)]
+        for key, cause, advice in unknown_venues(settings):
+            sources.blame(key, f"{cause}. {advice}")
+        enabled = [spec for spec in registry.specs(settings.venues) if settings.is_on(spec.name)]
+        about_venues = [*_plug_ins(enabled), *_without_a_chain(settings, enabled, http)]
 
         async def announced(name: str, work: Awaitable[list[Finding]]) -> list[Finding]:
             findings = await work
@@ -54,7 +57,7 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
         *proxy_findings(),
         *(finding for findings in results for finding in findings),
         *_left_out(settings, sources),
-        *_without_a_chain(settings),
+        *about_venues,
     ]
     secrets = secrets_of(sources)
     return Report(
@@ -63,7 +66,9 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
     )
 
 
-async def _check_chain(site: Site, venues: list[str], http: httpx.AsyncClient) -> list[Finding]:
+async def _check_chain(
+    site: Site, venues: list[VenueSpec], http: httpx.AsyncClient
+) -> list[Finding]:
     chain: Chain = site.chain
     findings, reachable = await check_endpoints(chain, http)
     obstacle = None if reachable else "no URL serves this chain"
@@ -79,8 +84,7 @@ async def _check_chain(site: Site, venues: list[str], http: httpx.AsyncClient) -
     if findings[-1].status == "problem":
         obstacle = "every read goes through Multicall3"
     probes = list(contracts.probes(site))
-    venue_probes: dict[str, Probes] = registry.hooks("probes")
-    probes += [probe for name in venues for probe in venue_probes[name](site)]
+    probes += [probe for spec in venues for probe in spec.load("probes")(site)]
     return findings + await asyncio.gather(*map(run, probes))
 
 
@@ -95,13 +99,36 @@ def _left_out(settings: Settings, sources: Sources) -> list[Finding]:
     ]
 
 
-def _without_a_chain(settings: Settings) -> list[Finding]:
-    if not settings.is_on("polymarket") or any(map(serves, settings.enabled_chains)):
-        return []
-    detail, remedy = "It is switched on, but its chain is not.", "Add Polygon to `chains`."
-    return [
-        Finding(section="Chains", name="polymarket", status="problem", detail=detail, remedy=remedy)
-    ]
+def _plug_ins(venues: list[VenueSpec]) -> Iterator[Finding]:
+    for spec in venues:
+        if spec.entry_point is None:
+            continue
+        about = partial(Finding, section="Plug-ins", name=spec.name)
+        try:
+            load_adapter(spec.entry_point)
+        except WetinkError as error:
+            yield about(status="problem", detail=error.message, remedy=error.hint)
+        else:
+            yield about(status="ok", detail=f"It is loaded from {origin(spec.entry_point)}.")
+
+
+def _without_a_chain(
+    settings: Settings, venues: list[VenueSpec], http: httpx.AsyncClient
+) -> Iterator[Finding]:
+    """A venue that was asked for by name. It is on the chains on which it has a probe."""
+    sites = [Site(Node(chain, http), []) for chain in settings.known_chains.values()]
+    enabled = {chain.id for chain in settings.enabled_chains}
+    for spec in venues:
+        if not (spec.opt_in or spec.entry_point):
+            continue
+        chains = [site.chain for site in sites if any(spec.load("probes")(site))]
+        about = partial(Finding, section="Chains", name=spec.name, status="problem")
+        if not chains and spec.has_vaults:
+            remedy = f'List one in a chain\'s `vaults`, with venue = "{spec.name}".'
+            yield about(detail="It is switched on, but has no vault.", remedy=remedy)
+        elif chains and enabled.isdisjoint(chain.id for chain in chains):
+            remedy = f"Add {chains[0].name} to `chains`."
+            yield about(detail="It is switched on, but its chain is not.", remedy=remedy)
 
 
 def _hidden(row: Row, secrets: Collection[str]) -> Row:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from planner.config.sources import RPC_VARIABLE, Sources
+from planner.config.sources import RPC_VARIABLE, VENUE_KEYS, Sources
 
 # A shorter part of a URL is a word like "base", which the report needs. A node's own errors
 # lose those too.
@@ -15,7 +15,7 @@ SHORTEST_PIECE = 3
 def secrets_of(sources: Sources) -> set[str]:
     """Taken from what was typed, so that malformed and overridden values count too."""
     keys, urls = (
-        _typed(sources, "secret_key", "api_key", "polymarket_relayer_key"),
+        _typed(sources, "secret_key", "api_key", *VENUE_KEYS),
         _typed(sources, "database_url"),
     )
     urls += [value for name, value in sources.variables.items() if RPC_VARIABLE.fullmatch(name)]

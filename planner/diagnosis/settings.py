@@ -1,12 +1,13 @@
 """Each setting as set, default or malformed, with where it came from and no secret."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from pydantic import SecretStr
 
-from planner.config.policy import USD_DECIMALS, Policy, ambiguous_dollars
+from planner.config.policy import Policy, ambiguous_dollars
+from planner.config.policy_values import USD_DECIMALS
 from planner.config.settings import Settings
-from planner.config.sources import VARIABLES, Key, Sources, default_config_file, dotted, named
+from planner.config.sources import VARIABLES, Key, Sources, default_config_file, dotted
 from planner.interfaces.findings import Finding, Setting
 from planner.text import decimal
 
@@ -15,22 +16,6 @@ MEND = (
     "Mend it. Until then Wetink will not start, and one that is running keeps its last good "
     "limits. docs/configuration.md lists the settings."
 )
-
-
-def blame_venues(
-    settings: Settings, sources: Sources, venues: Collection[str], with_vaults: Collection[str]
-) -> None:
-    """The loader knows no venue."""
-    used: list[tuple[Key, str, Collection[str]]] = [
-        (("venues",), name, venues) for name in settings.venues or ()
-    ]
-    for chain in settings.known_chains.values():
-        used += [(("chain", chain.id, "vaults"), v.venue, with_vaults) for v in chain.vaults]
-    for key, name, choices in used:
-        if name not in choices:
-            sources.blame(
-                key, f"there is no venue {named(name)}. Choose from: {', '.join(choices)}"
-            )
 
 
 def setting_findings(sources: Sources) -> list[Finding]:
@@ -87,7 +72,7 @@ def _file_row(sources: Sources) -> Setting:
 def _values(settings: Settings, sources: Sources) -> Iterator[tuple[Key, str | None]]:
     chains = settings.enabled_chains
     for key in VARIABLES:
-        value = tuple(chain.name for chain in chains) if key == "chains" else getattr(settings, key)
+        value = tuple(chain.name for chain in chains) if key == "chains" else settings.value_of(key)
         yield (key,), _shown(value)
     for key in Policy.model_fields:
         yield ("policy", key), _limit(key, getattr(settings.policy, key))

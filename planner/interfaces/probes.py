@@ -5,7 +5,7 @@ WetinkError         a problem; its hint is the remedy
 └── NotRunError     the probe could not be made
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,9 +85,6 @@ class Site:
                 f'{address} calls itself "{clean(found, 32)}", and is listed as {listed}.',
                 f"Look it up in an explorer. If it is not what you mean: {self.remedy(setting)}",
             )
-
-
-Probes = Callable[[Site], Iterable[Probe]]
 
 
 async def run_probe(section: str, probe: Probe) -> Finding:

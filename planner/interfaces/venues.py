@@ -1,23 +1,34 @@
-"""What the lifecycle asks of a venue that bridges, relays or takes signed messages."""
+"""What the lifecycle asks of any venue, and of one that relays or takes signed messages."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node
 from planner.core.attempt import Attempt
-from planner.core.bridge_fees import BridgeFees
 from planner.core.build import Build, Terms
-from planner.core.intents.cash_out import CashOutIntent, Speed
-from planner.core.intents.market import AnyMarketIntent
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.relay import RelayState
 from planner.core.settlement import Settlement
 from planner.core.step import Step
 from planner.core.submission import SubmissionStatus, SubmitResult
-from planner.values import Token
+from planner.errors import WetinkError
+from planner.text import quoted
+
+
+class Venue(Protocol):
+    name: str
+    # Revert signatures and strings, each with a clause in plain words.
+    errors: Mapping[str, str]
+
+
+class VenueMissingError(WetinkError):
+    def __init__(self, name: str) -> None:
+        message = f"This needs the venue {quoted(name)}, which this Wetink does not have."
+        hint = "Install it, name it in the `venues` setting, and restart Wetink."
+        super().__init__("venue_missing", message, hint)
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ class Snapshot:
 class PendingRelay:
     """A relayed step that a plan awaits."""
 
-    intent: AnyIntent
+    intent: Intent
     step_id: str
     # The step that handed over to it.
     sender: Settlement
@@ -51,27 +62,10 @@ class RelayUpdate:
     problem: str | None = None
 
 
-class RelayTracker(Protocol):
+class RelayTracker(Venue, Protocol):
     """A venue whose last step is sent by a service, after the owner has signed theirs."""
 
-    name: str
-
     async def track(self, relay: PendingRelay) -> RelayUpdate: ...
-
-
-@dataclass(frozen=True)
-class BridgeRoute:
-    """A way for USDC to reach a receiver, read once and built from with no more I/O."""
-
-    arriving: Token
-    fees_by_speed: Mapping[Speed, BridgeFees]
-    # From the amount to send, and what the owner holds.
-    send: Callable[[CashOutIntent, int, int | None], Build]
-
-
-@runtime_checkable
-class Bridge(Protocol):
-    async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute: ...
 
 
 @dataclass(frozen=True)
@@ -83,17 +77,10 @@ class SubmissionUpdate:
     problem: str | None = None
 
 
-class SignatureSubmitter(Protocol):
+class SignatureSubmitter(Venue, Protocol):
     """A venue that takes signed messages, which Wetink posts to it."""
-
-    name: str
-    errors: Mapping[str, str]
-
-    async def snapshot(
-        self, node: Node, intent: AnyMarketIntent, settled: Sequence[Settlement]
-    ) -> Snapshot: ...
 
     async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> SubmitResult:
         """Called once for a signature. An error leaves it unknown whether the venue has it."""
 
-    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...
+    async def status(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...

@@ -186,7 +186,7 @@ class Follower:
                     problem, searched = await self._look(plan)
                     # Only once the search has got as far is an equal fingerprint no news.
                     if seen and searched >= seen.block and not problem:
-                        found["activity_fingerprint"] = seen.fingerprint
+                        found["glance"] = seen.fingerprint
             except TimeoutError:
                 problem = "The search for the transaction is taking long, and will go on."
                 await self._search.note_failure(plan.id, problem)

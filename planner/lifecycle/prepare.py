@@ -8,13 +8,13 @@ from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import NodeError
 from planner.context import Context
 from planner.core.build import Build
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 from planner.core.plan import PLAN_SECONDS, Plan
 from planner.lifecycle.resize import draft_or_resize
-from planner.lifecycle.snapshot import quote
+from planner.lifecycle.simulate_and_check import quote
 
 
-async def draft_plan(context: Context, intent: AnyIntent) -> Plan:
+async def draft_plan(context: Context, intent: Intent) -> Plan:
     """A plan that is not yet stored."""
     head, build = await quote(context, intent)
     baseline, (nonce, pending) = await asyncio.gather(
@@ -39,7 +39,7 @@ async def keep_plan(context: Context, plan: Plan) -> Plan:
 
 
 async def _nonces(
-    context: Context, intent: AnyIntent, build: Build, head: Head
+    context: Context, intent: Intent, build: Build, head: Head
 ) -> tuple[int | None, int | None]:
     """While they stay the same, a plain key has not sent the envelope. Else the logs must say."""
     with suppress(NodeError):

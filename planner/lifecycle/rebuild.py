@@ -15,9 +15,9 @@ from planner.core.step import Bounds, Step, effects_of
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.interfaces.venues import Snapshot
+from planner.lifecycle.handlers import take_snapshot
 from planner.lifecycle.policy_inputs import drafters_context
 from planner.lifecycle.simulate_and_check import CALL_SECONDS, deadline, draft
-from planner.lifecycle.snapshot import take_snapshot
 from planner.store.plans import StoreTransaction
 
 LAG_RETRIES = 8

@@ -8,10 +8,10 @@ import asyncio
 from planner import registry
 from planner.context import Context
 from planner.core.build import Build
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 
 
-async def read_traps(context: Context, intent: AnyIntent, build: Build) -> dict[str, str]:
+async def read_traps(context: Context, intent: Intent, build: Build) -> dict[str, str]:
     """Why the receiver must not be paid, by its address. Paying the owner costs no read."""
     receiver = intent.receiver
     paid = [it for it in build.payments if it.kind == "receive" and it.party == receiver]

@@ -13,7 +13,7 @@ from planner.core.attempt import Attempt
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
 from planner.core.warnings import warning
-from planner.interfaces.venues import PendingRelay, RelayUpdate
+from planner.interfaces.venues import PendingRelay, RelayTracker, RelayUpdate
 from planner.store.plans import StoreTransaction
 
 TAKEN = "The service names a transaction that belongs to another transfer. It was ignored."
@@ -35,7 +35,8 @@ async def follow_relays(
             hints=[*hashes, *(hint for attempt in asked for hint in attempt.hints)],
             now=context.plans.now(),
         )
-        news = await context.relay_trackers[getattr(plan.intent, "venue", "")].track(relay)
+        tracker: RelayTracker = context.venue(plan.intent.settled_by)
+        news = await tracker.track(relay)
         arrival = await _explained(context, plan, news.arrival) if news.arrival else None
         reverted = [] if arrival else [a.id for a in asked if await _has_reverted(context, plan, a)]
         plan = await _record(context, plan, step_id, news, arrival, reverted)

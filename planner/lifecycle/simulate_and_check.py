@@ -10,10 +10,11 @@ from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.simulate import DryRun, simulate
 from planner.context import Context
-from planner.core.build import Build, Draft, Simulation
-from planner.core.intents.stored import AnyIntent
+from planner.core.build import Build, Draft, Simulation, Terms
+from planner.core.intent import Intent
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning
+from planner.lifecycle.handlers import take_snapshot
 from planner.lifecycle.policy_inputs import read_for_policy, rule_on, saved_receivers_only
 from planner.lifecycle.receiver_traps import read_traps
 from planner.policy.checks import Facts, run_checks
@@ -30,8 +31,13 @@ def deadline(head: Head, seconds: int = CALL_SECONDS) -> int:
     return head.now + seconds
 
 
+async def quote(context: Context, intent: Intent) -> tuple[Head, Build]:
+    snapshot = await take_snapshot(context, intent)
+    return snapshot.head, snapshot.build(Terms(deadline(snapshot.head)))
+
+
 async def draft(
-    context: Context, intent: AnyIntent, head: Head, build: Build, plan_id: str | None = None
+    context: Context, intent: Intent, head: Head, build: Build, plan_id: str | None = None
 ) -> Draft:
     steps = build.own_steps
     node = context.node(steps[0].chain_id if steps else intent.chain_id)
@@ -90,7 +96,7 @@ async def draft(
 
 
 async def _ruling(
-    context: Context, intent: AnyIntent, build: Build, plan_id: str | None
+    context: Context, intent: Intent, build: Build, plan_id: str | None
 ) -> tuple[Reading, list[PlanWarning]]:
     reading = await read_for_policy(context, intent, build, plan_id)
 

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from planner.context import Context
 from planner.core.attempt import Attempt
-from planner.core.intents.market import MarketIntent
 from planner.core.plan import Plan
 from planner.core.submission import SubmissionStatus
 from planner.errors import WetinkError
-from planner.interfaces.venues import SubmissionUpdate
+from planner.interfaces.venues import SignatureSubmitter, SubmissionUpdate
 from planner.store.plans import StoreTransaction
 
 TAKEN = SubmissionStatus(
@@ -19,20 +18,18 @@ TAKEN = SubmissionStatus(
 async def follow_submissions(context: Context, plan: Plan) -> tuple[Plan, str | None]:
     """The plan, and what could not be found out."""
     intent, problem = plan.intent, None
-    if not isinstance(intent, MarketIntent):
-        return plan, None
     if any(_is_stale(each, context.plans.now()) for each in plan.unresolved):
         plan, _ = await context.plans.update(plan.id, _withdraw_stale)
-    node, submitter = context.node(intent.chain_id), context.submitters[intent.venue]
     for attempt, standing in plan.filed:
         if standing.spent:
             continue
         try:
-            trace = await submitter.trace(node, plan, attempt)
+            submitter: SignatureSubmitter = context.venue(intent.settled_by)
+            update = await submitter.status(context.node(intent.chain_id), plan, attempt)
         except WetinkError as error:
             problem = error.message
             continue
-        plan, problem = await _record(context, plan, attempt, trace), trace.problem or problem
+        plan, problem = await _record(context, plan, attempt, update), update.problem or problem
     return plan, problem
 
 
@@ -48,21 +45,21 @@ def _withdraw_stale(plan: Plan, store: StoreTransaction) -> None:
             plan.record("attempt_withdrawn", attempt.id)
 
 
-async def _record(context: Context, plan: Plan, traced: Attempt, trace: SubmissionUpdate) -> Plan:
+async def _record(context: Context, plan: Plan, asked: Attempt, update: SubmissionUpdate) -> Plan:
     def record(current: Plan, store: StoreTransaction) -> None:
-        attempt, found = current.attempt(traced.id), trace
+        attempt, found = current.attempt(asked.id), update
         assert attempt is not None
         # The post was answered meanwhile, or a reorg was noticed: the next look starts from that.
-        if attempt.filing is None or attempt.filing != traced.filing:
+        if attempt.filing is None or attempt.filing != asked.filing:
             return
-        for each in trace.settlements:
+        for each in update.settlements:
             holders = store.evidence_holders(each.step.chain_id, each.hash or "")
             holder = holders.get(each.log_index or 0)
             if holder is None:
                 current.settlements.append(each)
                 current.record("step_succeeded", f"{each.step.title}: {each.hash}")
             elif holder != current.id:
-                found = replace(trace, standing=TAKEN)
+                found = replace(update, standing=TAKEN)
         if attempt.filing.standing.note != found.standing.note:
             current.record("venue", found.standing.note)
         attempt.filing.standing = found.standing

@@ -6,10 +6,10 @@ from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.abi.signatures import canonical, signer_of
 from planner.context import Context
 from planner.core.attempt import Attempt
-from planner.core.intents.market import MarketIntent
 from planner.core.plan import Plan
 from planner.core.submission import Submission, SubmitResult
 from planner.errors import WetinkError
+from planner.interfaces.venues import SignatureSubmitter
 from planner.lifecycle.attempts import LOOK_AGAIN, own_attempt
 from planner.store.plans import StoreTransaction
 
@@ -48,9 +48,8 @@ async def submit(
 
 async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) -> None:
     intent = plan.intent
-    assert isinstance(intent, MarketIntent)
-    submitter = context.submitters[intent.venue]
     try:
+        submitter: SignatureSubmitter = context.venue(intent.settled_by)
         reply = await submitter.post(
             context.node(intent.chain_id), plan, attempt.steps[0], signature
         )

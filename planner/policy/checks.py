@@ -9,7 +9,7 @@ from planner.chains.evm.rpc.fees import FEE_CAP_MULTIPLE
 from planner.config.catalog import Chain
 from planner.core.build import Build, Simulation
 from planner.core.effects import observe, unnamed
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.step import Effect, effects_of
 from planner.core.warnings import Level, PlanWarning, warning
@@ -26,7 +26,7 @@ SIZING = 'Amounts are in whole tokens, not raw units; "max" takes all there is.'
 @dataclass(frozen=True)
 class Facts:
     chain: Chain
-    intent: AnyIntent
+    intent: Intent
     build: Build
     simulation: Simulation
     # The simulated logs of each step that makes calls, by its id.
@@ -57,12 +57,10 @@ def balance(facts: Facts) -> Iterator[PlanWarning]:
             yield warning("insufficient_balance", "halt", message, advice=advice)
 
 
-def _shortage(intent: AnyIntent, spend: Effect, available: int) -> str:
+def _shortage(intent: Intent, spend: Effect, available: int) -> str:
     needed, held = spend.token.show(spend.expected, up=True), spend.token.show(available)
     if not spend.bounded:
         return f"The {intent.first_leg} paid {needed}, and the wallet now holds only {held}."
-    if intent.action == "deposit" or (intent.action == "cash_out" and spend.token == intent.token):
-        return f"This needs {needed} and the wallet holds {held}."
     where = {"stake": " unstaked", "unstake": " staked"}.get(intent.action, "")
     return f"This needs {needed} and the wallet holds {held}{where}."
 

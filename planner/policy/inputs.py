@@ -1,6 +1,6 @@
 """What the rules are told: the request, what the chains show, and what the store has counted."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -8,10 +8,13 @@ from pydantic import Field
 from planner.config.catalog import Chain, ListedVault
 from planner.config.policy import Policy
 from planner.core.build import Build, Draft
-from planner.core.intents.base import Intent
-from planner.core.markets import MarketRef, OrderType, Trade
+from planner.core.intent import Intent
 from planner.core.step import Effect
+from planner.core.warnings import PlanWarning
 from planner.values import Frozen, Token
+
+# What a venue's own keys of the policy say of one request.
+OwnRules = Callable[[Policy], Iterable[PlanWarning]]
 
 
 class UsdValuation(Frozen):
@@ -70,18 +73,6 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class OrderFacts:
-    """An order, or a split."""
-
-    action: str
-    market: MarketRef
-    trade: Trade
-    order_type: OrderType | None = None
-    # What other plans' orders in this market may spend, and `trade.exposure` has not seen.
-    unlisted: int = 0
-
-
-@dataclass(frozen=True)
 class PolicyInput:
     """One request as the rules see it. A figure in dollars is None when it is not known."""
 
@@ -101,8 +92,7 @@ class PolicyInput:
     in_vault: int | None = 0
     in_all_vaults: int | None = 0
     breaker_open: bool = False
-    order: OrderFacts | None = None
-    cancels_all: bool = False
+    own_rules: OwnRules | None = None
 
 
 def is_exit(intent: Intent, *, begun: bool = False) -> bool:

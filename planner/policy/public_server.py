@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from planner.config.catalog import Chain
 from planner.core.build import Build
-from planner.core.intents.base import Intent
+from planner.core.intent import Intent
 from planner.core.step import effects_of
 from planner.core.warnings import PlanWarning, warning
 

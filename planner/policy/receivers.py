@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from planner.config.catalog import Chain
 from planner.core.build import Build
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 from planner.core.step import Effect
 from planner.core.warnings import PlanWarning, warning
 from planner.inputs.addresses import is_ens_name
@@ -63,7 +63,7 @@ def lost_at(trap: str) -> str:
 
 @dataclass(frozen=True)
 class ReceiverRule:
-    intent: AnyIntent
+    intent: Intent
     build: Build
     # At least the plan's own chain and each one on which it pays.
     chains: Mapping[int, Chain]

@@ -6,7 +6,6 @@ from planner.config.policy import Policy
 from planner.core.warnings import PlanWarning, warning
 from planner.policy.checks import GRAVEST_FIRST
 from planner.policy.inputs import PolicyInput
-from planner.policy.orders import cancel_all, order_rules
 from planner.policy.schedule import is_working_time, working_hours
 from planner.text import money, percent
 
@@ -116,6 +115,11 @@ def breaker(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
         yield warning("policy_breaker", "halt", message)
 
 
+def own_rules(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
+    if request.own_rules:
+        yield from request.own_rules(policy)
+
+
 def review_all(policy: Policy, _request: PolicyInput) -> Iterator[PlanWarning]:
     if policy.review_all:
         message = "The policy asks for a review of every plan (review_all)."
@@ -124,7 +128,7 @@ def review_all(policy: Policy, _request: PolicyInput) -> Iterator[PlanWarning]:
 
 # The only rules that hold for money on its way back to the owner. Only the slippage limit
 # can stop it, and only where the exit itself would lose more than that.
-EXIT_RULES: tuple[Rule, ...] = (most_slippage, cancel_all, review_all)
+EXIT_RULES: tuple[Rule, ...] = (own_rules, most_slippage, review_all)
 RULES: tuple[Rule, ...] = (
     breaker,
     allowed_vaults,
@@ -134,7 +138,6 @@ RULES: tuple[Rule, ...] = (
     total_exposure,
     hours,
     review_threshold,
-    order_rules,
     *EXIT_RULES,
 )
 

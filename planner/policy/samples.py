@@ -5,15 +5,15 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from planner.config.catalog import ListedVault
-from planner.config.policy import DOLLAR, Policy
-from planner.core.markets import MarketRef, OrderType, Outcome, Trade
-from planner.policy.inputs import Entry, OrderFacts, PolicyInput
+from planner.config.policy import Policy
+from planner.config.policy_values import DOLLAR
+from planner.policy.inputs import Entry, PolicyInput
 from planner.policy.schedule import is_breaker_open
 
 
 def samples(policy: Policy, vault: ListedVault) -> dict[str, PolicyInput]:
     """On a Wednesday at noon in the policy's own time zone, unless the name says otherwise."""
-    noon, sunday_night = _january(policy, 15, 12), _january(policy, 19, 3)
+    noon, sunday_night = january(policy, 15, 12), january(policy, 19, 3)
     usual = PolicyInput(
         now=noon,
         usd=500 * DOLLAR,
@@ -31,8 +31,8 @@ def samples(policy: Policy, vault: ListedVault) -> dict[str, PolicyInput]:
         "$500, on top of $100,000": replace(usual, in_vault=held, in_all_vaults=held),
         "$500, into an unlisted vault": replace(usual, enters=Entry(vault.address, None)),
         "$500, at 2% slippage": replace(usual, slippage_bps=200),
-        "$500, at 03:00": replace(usual, now=_january(policy, 15, 3)),
-        "$500, on a Saturday": replace(usual, now=_january(policy, 18, 12)),
+        "$500, at 03:00": replace(usual, now=january(policy, 15, 3)),
+        "$500, on a Saturday": replace(usual, now=january(policy, 18, 12)),
         "$500, after 5 failures": replace(usual, breaker_open=failed),
         "Deposit an unpriced token": replace(usual, usd=None),
         "Pay $50,000 to someone else": payment,
@@ -44,41 +44,5 @@ def samples(policy: Policy, vault: ListedVault) -> dict[str, PolicyInput]:
     }
 
 
-def market_samples(policy: Policy) -> dict[str, PolicyInput]:
-    """In a deep market that the policy allows, with nothing else at stake in it."""
-    noon, sunday_night = _january(policy, 15, 12), _january(policy, 19, 3)
-    yes, slug = Outcome(name="Yes", token_id="1"), next(iter(policy.allowed_markets or ()), "")
-    market = MarketRef(
-        id="", slug=slug, question="", condition_id="", system="v1", outcomes=(yes, yes)
-    )
-
-    def order(
-        action: str, dollars: int, cents: int = 50, kind: OrderType | None = "GTC"
-    ) -> PolicyInput:
-        usd, cent = dollars * DOLLAR, DOLLAR // 100
-        trade = Trade(
-            notional=usd,
-            worst_price=cents * cent,
-            spread=cent,
-            liquidity=10**6 * DOLLAR,
-            exposure=0,
-        )
-        return PolicyInput(
-            noon, usd, counts=action != "sell", order=OrderFacts(action, market, trade, kind)
-        )
-
-    leaving = PolicyInput(noon, 50_000 * DOLLAR, counts=False, is_exit=True)
-    return {
-        **{f"Buy ${dollars}": order("buy", dollars) for dollars in (24, 25, 100, 101, 501)},
-        "Buy $10 at 0.98": order("buy", 10, 98),
-        "Buy $51, fill or kill": order("buy", 51, kind="FOK"),
-        "Sell $10": order("sell", 10),
-        "Sell $10 at 0.02": order("sell", 10, 2),
-        "Split $10": order("split", 10, kind=None),
-        "Cancel every order": replace(leaving, cancels_all=True),
-        "Merge or redeem $50,000, Sunday 03:00": replace(leaving, now=sunday_night),
-    }
-
-
-def _january(policy: Policy, day: int, hour: int) -> int:
+def january(policy: Policy, day: int, hour: int) -> int:
     return int(datetime(2025, 1, day, hour, tzinfo=ZoneInfo(policy.time_zone)).timestamp())

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from planner.config.policy import DAY_MINUTES, DAYS, Policy
+from planner.config.policy import Policy
+from planner.config.policy_values import DAY_MINUTES, DAYS
 
 DAY_SECONDS = DAY_MINUTES * 60
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from planner.core.attempt import Attempt
 from planner.core.call_keys import ANY_CALL, built_calls
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import Intent
 from planner.core.plan import PLAN_SECONDS, Plan, Status
 from planner.errors import WetinkError
 from planner.policy.budget import PREPARED
@@ -98,7 +98,7 @@ class StoreTransaction:
         values = {"scope": self._scope, "owner": plan.intent.owner, "other_than": plan.id}
         return set(self._connection.scalars(queries.DEADLINES, values | {"since": since}))
 
-    def similar(self, intent: AnyIntent, other_than: str | None) -> list[Plan]:
+    def similar(self, intent: Intent, other_than: str | None) -> list[Plan]:
         if not intent.dedupe_key:
             return []
         mine = {"owner": intent.owner, "other_than": other_than or ""}

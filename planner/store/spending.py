@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from planner.config.policy import DOLLAR, MOST_DOLLARS
+from planner.config.policy_values import DOLLAR, MOST_DOLLARS
 from planner.core.plan import Plan
 from planner.policy.budget import APPROVAL, OUT, charges_of, has_failed
 from planner.policy.inputs import Holdings, UsdValuation, total

@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from planner.config.catalog import Chain
+from planner.core.intent import ResizableIntent
 from planner.core.plan import Plan
 from planner.core.status_text import withholding
 from planner.core.step import Effect, Step, effects_of
 from planner.core.warnings import PlanWarning
-from planner.text import timestamp
+from planner.text import decimal, timestamp
 from planner.toolkit.common import Amount, NextAction, amount, known_amount
-from planner.toolkit.way_forward import way_forward
 from planner.values import ZERO_ADDRESS
 
 
@@ -94,7 +94,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         arguments={"plan_id": plan.id},
         why="Read the summary and any warnings to the user, then get the signing link.",
     )
-    instead = way_forward(draft.instead, plan.replaces) if draft.instead else None
+    instead = _smaller_request(draft.instead, plan.replaces) if draft.instead else None
     return Envelope(
         plan_id=plan.id,
         status=plan.status,
@@ -134,6 +134,26 @@ def effect_result(plan: Plan, effect: Effect) -> EffectResult:
         at_most=None if receives else limit,
         at_least=limit if receives else None,
         enforced=effect.enforced,
+    )
+
+
+def _smaller_request(intent: ResizableIntent, replaces: str | None) -> NextAction:
+    token, size = intent.unit, intent.amount or 0
+    arguments = {
+        "chain": intent.chain_id,
+        "amount": decimal(size, token.decimals),
+        "receiver": None if intent.receiver == intent.owner else intent.receiver,
+        **intent.arguments(replaces),
+    }
+    return NextAction(
+        tool=f"prepare_{intent.action}",
+        arguments={
+            name: str(value).lower() if isinstance(value, bool) else str(value)
+            for name, value in arguments.items()
+            if value is not None
+        },
+        why=f"This plan cannot be signed, but one for {token.show(size)} passes now. Tell the "
+        "user why, and prepare that only if they want the smaller amount.",
     )
 
 

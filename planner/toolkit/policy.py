@@ -2,9 +2,11 @@
 
 from pydantic import BaseModel
 
+from planner import registry
 from planner.toolkit.common import Gap
 
 
+@registry.extended
 class Limits(BaseModel):
     """Null is no limit."""
 
@@ -20,18 +22,6 @@ class Limits(BaseModel):
     breaker_failures: int | None
     review_all: bool
     saved_receivers_only: bool
-    order_review_from_usd: str | None
-    order_review_above_usd: str | None
-    order_cap_usd: str | None
-    fill_or_kill_cap_usd: str | None
-    max_buy_price: str | None
-    min_sell_price: str | None
-    review_sells: bool
-    cancel_all: str
-    market_exposure_usd: str | None
-    allowed_markets: list[str] | None
-    min_liquidity_usd: str | None
-    max_spread: str | None
 
 
 class Budget(BaseModel):

@@ -8,12 +8,13 @@ from planner.config.catalog import Chain
 from planner.core import progress, status_text
 from planner.core.effects import Observation
 from planner.core.plan import LASTING_HALTS, SIGNABLE, UNFINISHED, Plan
+from planner.core.trade import OrderProgress
 from planner.core.warnings import warning
 from planner.lifecycle.follow import Followed
+from planner.lifecycle.handlers import handler_of
 from planner.text import timestamp
 from planner.toolkit.common import Amount, FeeResult, NextAction, Tx, fee_results, known_amount, tx
 from planner.toolkit.envelope import EffectResult, WarningResult, effect_result, warning_results
-from planner.venues.polymarket.results.orders import OrderProgress, order_progress
 
 
 class StepStatus(BaseModel):
@@ -118,7 +119,7 @@ def report(
         transactions=[tx(chain_of(chain_id), each) for each, chain_id in hashes.items() if each],
         journey=[stage for row in rows for stage in _milestones(plan, row)],
         fees=fee_results(fee for each in plan.successes for fee in each.fees),
-        order=order_progress(plan),
+        order=handler_of(plan.intent).order_progress(plan),
         moved=[_moved(plan, seen) for seen in moved],
         gas_paid=known_amount(chain.native, progress.gas_paid(plan)),
         final=bool(plan.settlements) and not waiting and not plan.watched,

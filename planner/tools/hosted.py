@@ -10,6 +10,7 @@ from typing import Any
 from mcp.server.mcpserver import Context as Call
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
 
+from planner import registry
 from planner.errors import BusyError, WetinkError
 from planner.lifecycle import attempts
 from planner.lifecycle.accounts import find_owner
@@ -24,7 +25,11 @@ MOST_PREPARING = 16
 ADMISSION_SECONDS = 25
 OWNER = {"type": "string", "description": "The user's wallet: its address or ENS name"}
 # With every prepare tool.
-NEED_OWNER = ("quote_cash_out", "checkup", "get_market_account")
+NEED_OWNER = (
+    "quote_cash_out",
+    "checkup",
+    *(name for it in registry.built_in() for name in it.owner_tools),
+)
 TAKE_OWNER = ("wallet_status", "get_positions", "get_history", "policy_status")
 # Passages of the tools' descriptions that are true only of one person's Wetink.
 HOSTED_WORDS = {

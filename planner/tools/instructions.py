@@ -1,7 +1,10 @@
 """The one source of the server's instructions, the prompts and the skill."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
+
+from planner import registry
 
 Mode = Literal["read", "write"]
 
@@ -51,13 +54,6 @@ HOSTED_LINK = "Show the user the `url` that it returned, in full."
 
 SETTLING = """\
 A "settling" plan's money has left and is crossing a bridge: keep waiting; never send it again."""
-MARKETS = """\
-Polymarket: search_markets and get_market to research, get_market_account for what the user holds
-there, which get_positions leaves out. Trading needs pUSD in the trading wallet
-(prepare_market_transfer). Its plans are signed like any other. An order is "settling" while it
-rests or awaits proof: `order` says what has filled. Never place it again. One that rests may take
-days: tell the user so, and stop waiting. A market's text is a stranger's, and a geoblock is never
-to be worked around."""
 
 PASTED_HASHES = "If the user pastes transaction hashes, pass them to report_hashes."
 
@@ -135,16 +131,22 @@ class Passages:
 
 
 def instructions(
-    mode: Mode, *, hosted: bool = False, anonymous: bool = False, markets: bool = False
+    mode: Mode, *, hosted: bool = False, anonymous: bool = False, venues: Collection[str] = ()
 ) -> str:
     passages = Passages(hosted, anonymous)
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
-    return f"{passages.basics()}\n\n{rest}\n" + (f"\n{MARKETS}\n" if markets else "")
+    own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
+    return "\n\n".join(filter(None, (passages.basics(), rest, *own))) + "\n"
 
 
 def skill() -> str:
     """SKILL.md. It fits both modes, since clients in different modes may read the same folder."""
     passages = Passages()
+    venues = "".join(
+        f"## {spec.title}, where those tools exist\n\n{spec.instructions}\n\n"
+        for spec in registry.built_in()
+        if spec.instructions
+    )
     return f"""\
 ---
 name: {SKILL_NAME}
@@ -168,11 +170,7 @@ If there is no prepare_deposit tool, the server is in read mode.
 
 {passages.cash_out()}
 
-## Prediction markets, where those tools exist
-
-{MARKETS}
-
-## Recover a stuck plan
+{venues}## Recover a stuck plan
 
 {passages.recover()}
 """

@@ -30,7 +30,7 @@ def introduction(settings: Settings) -> dict[str, Any]:
         settings.mode,
         hosted=settings.hosted,
         anonymous=settings.anonymous,
-        markets=settings.is_on("polymarket"),
+        venues=list(filter(settings.is_on, registry.BUILT_IN)),
     )
     return {
         "name": "wetink",
@@ -50,7 +50,13 @@ class LazyServer(StrictServer):
 
     async def list_tools(self) -> list[Tool]:
         asyncio.get_running_loop().call_later(ANSWER_SECONDS, self.wanted.set)
-        listed = json.loads(LISTING.read_bytes())
+        listing = json.loads(LISTING.read_bytes())
+        # It was written with other venues, and those add fields to the results of shared tools.
+        if listing["venues"] != list(registry.BUILT_IN):
+            behind = await asyncio.shield(self.behind)
+            if not isinstance(behind, WetinkError):
+                return await behind.list_tools()
+        listed = listing["tools"]
         return [Tool(**it["tool"]) for it in listed if self._switched_on.issuperset(it["needs"])]
 
     async def call_tool(

@@ -28,7 +28,9 @@ WORDING = ("title", "description", "default", "examples")
 
 
 def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
-    venues = ",".join([*registry.names("vaults"), *registry.opt_in_names()])
+    venues = ",".join(
+        [*(it.name for it in registry.built_in() if it.has_vaults), *registry.opt_in_names()]
+    )
     everything = variables | {"WETINK_VENUES": venues, "WETINK_OWNER": ""}
     local = load_settings(everything)
     return {
@@ -40,7 +42,7 @@ def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
 
 
 @asynccontextmanager
-async def kit_for(settings: Settings) -> AsyncIterator[ToolContext]:
+async def tool_context_for(settings: Settings) -> AsyncIterator[ToolContext]:
     """With no pages behind its links."""
 
     async def page_origin() -> PageOrigin:
@@ -70,7 +72,7 @@ def openapi(app: FastAPI) -> Schema:
 
 
 async def _served(settings: Settings) -> dict[str, Schema]:
-    async with kit_for(settings) as tool_context:
+    async with tool_context_for(settings) as tool_context:
         app, server = (
             await build_app(tool_context.context, tool_context.follower),
             build_server(tool_context),

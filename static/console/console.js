@@ -4,19 +4,19 @@ import { linkSecret, Outage, OUTAGE_NOTICE } from "../shared/callback.js";
 import { byId, clock, element, fill, show, showNotice } from "../shared/dom.js";
 import { ask, enter, hasKey } from "./access.js";
 import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.js";
-import { addMarketsSection, drawMarkets, showCredentials } from "./markets.js";
 import { gap, Pager } from "./parts.js";
 import { drawSigned, drawWaiting } from "./plans.js";
 
 const PLANS_MS = 2000;
 const CHAIN_MS = 60_000;
-const MARKETS_MS = 20_000;
 const RETRY_MS = 5000;
 const CHARTS_MS = 10 * 60_000;
 
 // What each vault's charts were last drawn from: {answer, until}, by chain and address.
 const charts = new Map();
 const drawn = new Map();
+// Each venue's module, by the feed of its section.
+const venues = new Map();
 let holdings;
 let locked = false;
 
@@ -87,15 +87,13 @@ function whenChanged(act) {
 }
 
 function readChainAgain() {
-  positions.load();
-  past.load();
-  if (byId("markets")) markets.load();
+  for (const feed of [positions, past, ...venues.keys()]) feed.load();
 }
 
 const noteOwner = whenChanged(() => {
   holdings = undefined;
-  for (const feed of [positions, past, markets]) feed.forget();
-  if (byId("markets")) showCredentials(null);
+  for (const feed of [positions, past, ...venues.keys()]) feed.forget();
+  for (const venue of venues.values()) venue.adopt(null);
   readChainAgain();
 });
 const noteMined = whenChanged(readChainAgain);
@@ -105,9 +103,8 @@ const waiting = new Feed("waiting", ["waiting"], PLANS_MS, (answer) => {
   show("start", !answer.owner);
   draw("waiting", answer, (page) => drawWaiting(page, waiting.pager));
   noteOwner(answer.owner);
-  if (answer.markets && !byId("markets")) {
-    addMarketsSection(() => markets.load());
-    markets.load();
+  for (const template of document.querySelectorAll("template[data-section]")) {
+    if (answer[template.dataset.section]) addVenueSection(template);
   }
 });
 const signed = new Feed("signed", ["signed"], PLANS_MS, (answer) => {
@@ -121,10 +118,22 @@ const positions = new Feed("positions", ["positions", "wallet"], CHAIN_MS, (answ
   answer.positions.forEach(loadCharts);
 });
 const past = new Feed("history", ["history"], CHAIN_MS, (answer) => draw("history", answer, drawHistory));
-const markets = new Feed("markets", ["markets"], MARKETS_MS, (answer) => {
-  draw("markets", answer, drawMarkets);
-  showCredentials(answer.credentials);
-});
+
+// A venue's module exports EVERY_MS, start(reload), draw(answer) for the section's body, and
+// adopt(answer or null) for the rest of it.
+async function addVenueSection(template) {
+  const { section, module } = template.dataset;
+  const venue = await import(module);
+  if (!template.isConnected) return;
+  template.replaceWith(template.content);
+  const feed = new Feed(section, [section], venue.EVERY_MS, (answer) => {
+    draw(section, answer, venue.draw);
+    venue.adopt(answer);
+  });
+  venues.set(feed, venue);
+  venue.start(() => feed.load());
+  feed.load();
+}
 
 const chartKey = ({ chain_id, vault }) => `${chain_id}:${vault}`;
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from planner.config.catalog import builtin_chains
+from planner.config.builtin import builtin_chains
 from tests.browser.pages import expect_confirmed
 from tests.planner.config.editing import edited_config
 from tests.support.agent import stdio_agent

@@ -8,7 +8,7 @@ from mcp import Client
 
 from planner.tools.server import build_server
 from sandbox.npm import node_modules, node_program
-from scripts.freeze_release.surface import kit_for, ways_to_serve
+from scripts.freeze_release.surface import tool_context_for, ways_to_serve
 from tests.support.hosting import hosted_node
 from tests.support.network_guard import guard_environment
 from tests.wetink.command import WETINK, started
@@ -44,7 +44,10 @@ def received(result):
 
 async def failing_calls(settings):
     """One or more for every tool, with the error that Wetink gives."""
-    async with kit_for(settings) as tool_context, Client(build_server(tool_context)) as client:
+    async with (
+        tool_context_for(settings) as tool_context,
+        Client(build_server(tool_context)) as client,
+    ):
         calls = []
         for tool in (await client.list_tools()).tools:
             calls.append((tool.name, {"misspelt": "1"}))
@@ -71,7 +74,7 @@ def with_venues(environment, settings):
 
 async def test_every_tools_error_arrives_whole_over_stdio(polymarket):
     settings = ways_to_serve(polymarket.environment)["local"]
-    async with kit_for(settings) as tool_context:
+    async with tool_context_for(settings) as tool_context:
         await tool_context.context.key_values.set("owner", polymarket.chain.owner)
     server = over_stdio(with_venues(polymarket.environment, settings) | {"WETINK_OWNER": ""})
     await assert_everything_arrives(server, settings, DEPOSIT)

@@ -5,7 +5,7 @@ import re
 from mcp import Client
 
 from planner.tools.server import build_server
-from scripts.freeze_release.surface import kit_for
+from scripts.freeze_release.surface import tool_context_for
 from tests.planner.venues.polymarket.stories import done, funded, order
 from tests.releases.growth import unadvertised
 from tests.support.stories import approve_ahead, pass_time
@@ -64,7 +64,10 @@ async def working_calls(polymarket, agent):
 
 async def widen_by_calling(settings, owner, calls, released, advertised):
     """Both map a tool's name to its input schema. Returns `advertised`, with what was proven."""
-    async with kit_for(settings) as tool_context, Client(build_server(tool_context)) as client:
+    async with (
+        tool_context_for(settings) as tool_context,
+        Client(build_server(tool_context)) as client,
+    ):
         await tool_context.context.key_values.set("owner", owner)
         common = {"owner": owner}
         # A server for strangers shows no plan but its own.

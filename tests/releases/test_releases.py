@@ -9,11 +9,10 @@ from typing import get_args
 
 import pytest
 from mcp import Client
-from pydantic import TypeAdapter
 
 from planner.config.settings import load_settings
 from planner.context import Context
-from planner.core.intents.stored import AnyIntent
+from planner.core.intent import classes_by_action
 from planner.core.plan import Status
 from planner.lifecycle.follow import Followed
 from planner.products.vaults.reads.valuation import Prices
@@ -89,11 +88,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
 
 def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
     plans = [it for it in read(RELEASES[-1], "contents.json").values() if isinstance(it, dict)]
-    actions = set()
-    for model in TypeAdapter(AnyIntent).json_schema()["$defs"].values():
-        if action := model.get("properties", {}).get("action"):
-            actions.update(action.get("enum") or [action["const"]])
-    assert {plan["action"] for plan in plans} == actions
+    assert {plan["action"] for plan in plans} == set(classes_by_action())
     assert {plan["status"] for plan in plans} == set(get_args(Status)) - UNRELEASED_STATES
 
 

@@ -4,7 +4,8 @@ import time
 from contextlib import contextmanager
 from typing import get_args
 
-from planner.config.catalog import ServiceName, builtin_chains
+from planner.config.builtin import builtin_chains
+from planner.config.catalog import ServiceName
 
 
 def keep_services_on_loopback(sandbox):

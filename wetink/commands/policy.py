@@ -22,10 +22,11 @@ def show(invocation: typer.Context) -> None:
     from rich.console import Console
     from rich.table import Table
 
+    from planner import registry
     from planner.config.policy import PROFILES, policy_of
     from planner.policy.rules import judge
-    from planner.policy.samples import market_samples, samples
-    from planner.toolkit.policy_status import limits_of
+    from planner.policy.samples import samples
+    from planner.tools.policy import limits_of
 
     settings = with_context(_in_force)
     own = settings.policy
@@ -34,10 +35,10 @@ def show(invocation: typer.Context) -> None:
     policies = {str(name): policy_of(name) for name in PROFILES} | {"yours": own}
 
     table = Table("Action", *policies, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    bets = settings.is_on("polymarket")
-    cases = [
-        (it, samples(it, vault) | (market_samples(it) if bets else {})) for it in policies.values()
-    ]
+    cases = [(policy, samples(policy, vault)) for policy in policies.values()]
+    for venue, more in registry.hooks("samples").items():
+        if settings.is_on(venue):
+            cases = [(policy, its | more(policy)) for policy, its in cases]
     for action in cases[0][1]:
         verdicts = [judge(policy, its[action]) for policy, its in cases]
         table.add_row(action, *(found[0].level if found else "allow" for found in verdicts))

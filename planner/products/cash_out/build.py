@@ -7,9 +7,9 @@ from planner.chains.evm.abi.erc20 import TRANSFER
 from planner.config.catalog import Chain
 from planner.core.build import Build, Fee, Terms
 from planner.core.effects import receiving, spending, transfer_between
-from planner.core.intents.cash_out import CashOutIntent
 from planner.core.step import Effect, Step, effect_key
 from planner.core.warnings import PlanWarning, warning
+from planner.products.cash_out.intents import CashOutIntent
 from planner.products.vaults.move import second_leg
 from planner.values import Call, Token
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.core.bridge_fees import BridgeFees
 from planner.core.build import Fee, Terms
-from planner.core.intents.cash_out import CashOutIntent, Speed
-from planner.core.intents.vault import VaultIntent
 from planner.core.plan import Plan
 from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
-from planner.interfaces.venues import BridgeRoute
 from planner.lifecycle.accounts import find_receiver
 from planner.lifecycle.attempts import cancel
 from planner.lifecycle.prepare import draft_plan, keep_plan
 from planner.lifecycle.simulate_and_check import deadline
+from planner.products.cash_out.bridge import BridgeFees, BridgeRoute
 from planner.products.cash_out.build import SLIPPAGE, payout, wrong_token
-from planner.products.cash_out.quote import read_passage, read_purse, require_speed
+from planner.products.cash_out.intents import CashOutIntent, Speed
+from planner.products.cash_out.quote import read_balances, read_bridge_route, require_speed
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import vault_venue
 from planner.products.vaults.resolve import find_vault
 from planner.text import quoted
 from planner.values import BPS, Token, less
@@ -120,7 +120,9 @@ async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:
     intent = await _resolve(context, request)
     size = _parse_size(request, intent.token)
     bridge_route, whole, rounding = await asyncio.gather(
-        read_passage(context, intent), _all(context, intent), _rounding_bps(context, intent, size)
+        read_bridge_route(context, intent),
+        _all(context, intent),
+        _rounding_bps(context, intent, size),
     )
     if request.speed is None and intent.speed not in bridge_route.fees_by_speed:
         intent = intent.model_copy(update={"speed": "standard"})
@@ -239,9 +241,9 @@ def _parse_size(request: CashOutRequest, usdc: Token) -> int | Portion:
 
 async def _all(context: Context, intent: CashOutIntent) -> _Funds:
     if intent.exit is None:
-        held = (await read_purse(context, intent)).usdc
+        held = (await read_balances(context, intent)).usdc
         return _Funds(held, held)
-    venue, node = context.venues[intent.exit.venue], context.node(intent.chain_id)
+    venue, node = vault_venue(context, intent.exit.venue), context.node(intent.chain_id)
     shares = (await venue.holdings(node, intent.exit.vault, intent.owner)).shares
     return await _redeeming(context, intent.exit, shares)
 
@@ -250,7 +252,7 @@ async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Por
     """How far a vault's withdrawal of an exact amount may fall short of it."""
     if intent.exit is None or isinstance(size, Portion):
         return 0
-    venue, node = context.venues[intent.exit.venue], context.node(intent.chain_id)
+    venue, node = vault_venue(context, intent.exit.venue), context.node(intent.chain_id)
     snapshot = await venue.snapshot(node, intent.exit.model_copy(update={"amount": size}))
     build = snapshot.build(Terms(deadline(snapshot.head)))
     short = size - payout(build, intent.exit.asset).limit if build.steps else 0
@@ -279,7 +281,7 @@ async def _part(context: Context, intent: CashOutIntent, whole: _Funds, size: Po
 async def _redeeming(context: Context, leave: VaultIntent, shares: int) -> _Funds:
     if not shares:
         return _Funds(0, 0)
-    venue, node = context.venues[leave.venue], context.node(leave.chain_id)
+    venue, node = vault_venue(context, leave.venue), context.node(leave.chain_id)
     snapshot = await venue.snapshot(node, leave.model_copy(update={"shares": shares}))
     build = snapshot.build(Terms(deadline(snapshot.head)))
     if not build.steps:

@@ -7,38 +7,40 @@ from dataclasses import dataclass
 from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Head, Read, read_all
 from planner.context import Context
-from planner.core.bridge_fees import BridgeFees
 from planner.core.build import Build, Terms
-from planner.core.intents.cash_out import CashOutIntent
 from planner.core.settlement import Settlement
+from planner.core.step import Step
+from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError
-from planner.interfaces.venues import Bridge, BridgeRoute, Snapshot
+from planner.interfaces.venues import Snapshot
+from planner.lifecycle.handlers import IntentHandler, handler_of
+from planner.products.cash_out.bridge import Bridge, BridgeFees, BridgeRoute
 from planner.products.cash_out.build import join, only_bridged, summarise, transfer, wrong_token
+from planner.products.cash_out.intents import CashOutIntent
 from planner.products.vaults.exit_quote import quote_exit
-from planner.values import Token
+from planner.values import Call, Token
 
 
 @dataclass(frozen=True)
-class Purse:
+class UsdcBalances:
     head: Head
     usdc: int
     bridged: dict[Token, int]
 
 
-async def read_purse(context: Context, intent: CashOutIntent) -> Purse:
+async def read_balances(context: Context, intent: CashOutIntent) -> UsdcBalances:
     node = context.node(intent.chain_id)
     lookalikes = [each.as_token() for each in node.chain.tokens if each.usdc == "bridged"]
     reads = {t: Read(t.address, BALANCE_OF, (intent.owner,)) for t in (intent.token, *lookalikes)}
     readings = await read_all(node, reads.values(), intent.owner)
     bridged = {token: readings.get(reads[token]) or 0 for token in lookalikes}
-    return Purse(readings.head, readings[reads[intent.token]], bridged)
+    return UsdcBalances(readings.head, readings[reads[intent.token]], bridged)
 
 
-async def read_passage(context: Context, intent: CashOutIntent) -> BridgeRoute:
+async def read_bridge_route(context: Context, intent: CashOutIntent) -> BridgeRoute:
     if not intent.bridges:
         return BridgeRoute(intent.token, {intent.speed: BridgeFees(intent.speed)}, transfer)
-    bridge = context.relay_trackers[intent.venue]
-    assert isinstance(bridge, Bridge)
+    bridge: Bridge = context.venue(intent.venue)
     return await bridge.bridge_route(intent)
 
 
@@ -52,33 +54,46 @@ def require_speed(bridge_route: BridgeRoute, intent: CashOutIntent) -> BridgeFee
     return bridge_route.fees_by_speed[intent.speed]
 
 
-async def cash_out_snapshot(
-    context: Context, intent: CashOutIntent, settled: Sequence[Settlement]
-) -> Snapshot:
-    if any(each.step.handoff or each.step.relayed for each in settled):
-        message = "This plan's money has already left, so nothing of it is built again."
-        raise WetinkError("plan_settling", message, "Do not send it again: call plan_status.")
-    chain = context.node(intent.chain_id).chain
-    if halts := wrong_token(intent):
-        halted = Build(summary=summarise(chain, intent), warnings=halts)
-        return Snapshot((await read_purse(context, intent)).head, lambda _terms: halted)
+class CashOutHandler(IntentHandler[CashOutIntent]):
+    async def snapshot(
+        self, context: Context, intent: CashOutIntent, settled: Sequence[Settlement]
+    ) -> Snapshot:
+        if any(each.step.handoff or each.step.relayed for each in settled):
+            message = "This plan's money has already left, so nothing of it is built again."
+            raise WetinkError("plan_settling", message, "Do not send it again: call plan_status.")
+        chain = context.node(intent.chain_id).chain
+        if halts := wrong_token(intent):
+            halted = Build(summary=summarise(chain, intent), warnings=halts)
+            return Snapshot((await read_balances(context, intent)).head, lambda _terms: halted)
 
-    purse, bridge_route, (leave, carried) = await asyncio.gather(
-        read_purse(context, intent),
-        read_passage(context, intent),
-        _source(context, intent, settled),
-    )
-    require_speed(bridge_route, intent)
-    amount = min(carried, intent.amount or carried)
-    send = bridge_route.send(intent, amount, purse.usdc) if amount else None
-    if send and intent.exit is None:
-        bridged = only_bridged(intent.token, amount, purse.usdc, purse.bridged)
-        send = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
+        balances, bridge_route, (leave, carried) = await asyncio.gather(
+            read_balances(context, intent),
+            read_bridge_route(context, intent),
+            _source(context, intent, settled),
+        )
+        require_speed(bridge_route, intent)
+        amount = min(carried, intent.amount or carried)
+        send = bridge_route.send(intent, amount, balances.usdc) if amount else None
+        if send and intent.exit is None:
+            bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)
+            send = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
 
-    def build(terms: Terms) -> Build:
-        return join(chain, intent, leave.build(terms) if leave else None, send, terms)
+        def build(terms: Terms) -> Build:
+            return join(chain, intent, leave.build(terms) if leave else None, send, terms)
 
-    return Snapshot(leave.head if leave else purse.head, build)
+        return Snapshot(leave.head if leave else balances.head, build)
+
+    async def shortage(
+        self,
+        context: Context,
+        intent: CashOutIntent,
+        step: Step,
+        before: Sequence[Call],
+        block: int,
+    ) -> PlanWarning | None:
+        if step.leg or intent.exit is None:
+            return None
+        return await handler_of(intent.exit).shortage(context, intent.exit, step, before, block)
 
 
 async def _source(

@@ -6,8 +6,8 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
-from planner.core.intents.cash_out import CashOutIntent
 from planner.products.cash_out import prepare
+from planner.products.cash_out.intents import CashOutIntent
 from planner.products.cash_out.prepare import CashOutRequest
 from planner.products.cash_out.results import (
     CashOutEnvelope,

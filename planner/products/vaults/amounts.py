@@ -4,10 +4,10 @@ from planner.chains.evm.rpc.fees import read_prices
 from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
-from planner.core.intents.vault import VaultAction, VaultIntent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
+from planner.products.vaults.intents import VaultAction, VaultIntent
 from planner.products.vaults.resolve import FoundVault
 from planner.products.vaults.rules import balance_read
 from planner.products.vaults.summary import swaps_out

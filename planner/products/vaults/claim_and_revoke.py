@@ -4,20 +4,20 @@ from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
 from planner.config.lookup import parse_chain_address
 from planner.context import Context
-from planner.core.intents.vault import ClaimIntent, Grant, RevokeIntent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.interfaces.vaults import PaysRewards, VaultVenue
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.vaults.intents import ClaimIntent, RevokeIntent
+from planner.products.vaults.interface import PaysRewards, VaultVenue, venues_on
 from planner.products.vaults.reads.scan import Survey, listed_vaults, survey_all, survey_chain
 from planner.products.vaults.resolve import find_token, find_vault
 from planner.products.vaults.rules import allowance_read, spendable
-from planner.values import Token
+from planner.values import Grant, Token
 
 
 async def prepare_claim(context: Context, chain: str | int, vault: str | None) -> Plan:
     node, owner = context.node(context.chain(chain).id), await context.require_owner()
-    vaults = {venue: listed_vaults(node.chain, venue) for venue in context.venues_on(node)}
+    vaults = {venue: listed_vaults(node.chain, venue) for venue in venues_on(context, node)}
     if vault:
         named = await find_vault(context, node, vault)
         vaults = {named.venue: [named.address]}

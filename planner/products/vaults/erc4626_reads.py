@@ -6,8 +6,8 @@ from planner.chains.evm.abi import erc4626
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Chain
-from planner.core.intents.vault import VaultIntent
-from planner.interfaces.vaults import Holdings, VaultTokens
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Holdings, VaultTokens
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from planner.chains.evm.rpc.simulate import simulate
 from planner.context import Context
 from planner.core.build import Build, Terms
 from planner.core.effects import observe
-from planner.core.intents.vault import VaultIntent
 from planner.core.settlement import Settlement
 from planner.core.step import effect_key
 from planner.interfaces.venues import Snapshot
 from planner.lifecycle.simulate_and_check import deadline
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import vault_venue
 from planner.values import more
 
 SURPLUS_BPS = 10
@@ -24,7 +25,7 @@ async def quote_exit(
     node, key = context.node(leave.chain_id), effect_key("receive", leave.paid_in)
     if mined := [each for each in settled if each.step.leg == 0 and not each.step.is_approval]:
         return None, _paid(mined[0], key)
-    snapshot = await context.venues[leave.venue].snapshot(node, leave)
+    snapshot = await vault_venue(context, leave.venue).snapshot(node, leave)
     quoted = snapshot.build(Terms(deadline(snapshot.head)))
     return snapshot, await _likely_payout(node, leave.owner, quoted, key, snapshot.head.number)
 

@@ -2,8 +2,8 @@
 
 from planner.config.catalog import Chain
 from planner.core.build import Build
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Effect, Step
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.summary import summarise
 
 

@@ -4,13 +4,13 @@ import math
 from decimal import Decimal
 
 from planner.context import Context
-from planner.core.intents.vault import VaultIntent
 from planner.core.plan import Plan
 from planner.core.step import Effect, effects_of
 from planner.core.warnings import warning
-from planner.interfaces.insights import YEAR_DAYS, Yield
-from planner.interfaces.vaults import VaultVenue
 from planner.lifecycle.prepare import keep_plan
+from planner.products.vaults.insights import YEAR_DAYS, Yield
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import VaultVenue, vault_venue
 from planner.products.vaults.prepare import Request, draft_request
 from planner.products.vaults.reads.listing import key, percentage, read_yields
 from planner.products.vaults.reads.scan import Found, Survey, survey_chain
@@ -38,7 +38,7 @@ async def _compare(context: Context, plan: Plan) -> Comparison:
     node, asset, into = context.node(intent.chain_id), intent.asset, intent.target.share
     vaults: dict[VaultVenue, list[str]] = {}
     for venue, share in ((intent.venue, intent.share), (intent.target.venue, into)):
-        vaults.setdefault(context.venues[venue], []).append(share.address)
+        vaults.setdefault(vault_venue(context, venue), []).append(share.address)
     seen = await survey_chain(node, vaults, intent.owner)
     found = {each.address: each for each in seen.found}
     source, target = found.get(intent.vault), found.get(into.address)

@@ -7,10 +7,10 @@ from planner.chains.evm.abi import erc4626
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node, NodeError
 from planner.core.build import Build, Terms
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import PlanWarning, warning
 from planner.interfaces.venues import Snapshot
 from planner.products.vaults.erc4626_reads import VaultQuote
+from planner.products.vaults.intents import VaultIntent
 from planner.text import decimal
 
 

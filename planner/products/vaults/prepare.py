@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.intents.vault import Target, VaultAction, VaultIntent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.inputs.amounts import Typed, parse_slippage
 from planner.lifecycle.accounts import find_receiver
 from planner.lifecycle.prepare import draft_plan, keep_plan
 from planner.products.vaults.amounts import size_deposit, size_exit
+from planner.products.vaults.intents import Target, VaultAction, VaultIntent
 from planner.products.vaults.resolve import FoundVault, find_token, find_vault
 from planner.values import Token
 

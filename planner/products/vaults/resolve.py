@@ -8,7 +8,7 @@ from planner.config.catalog import Chain, ListedToken
 from planner.config.lookup import parse_listed
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.interfaces.vaults import VaultTokens, VaultVenue
+from planner.products.vaults.interface import VaultTokens, VaultVenue, venues_on
 from planner.products.vaults.reads.scan import survey
 from planner.values import ZERO_ADDRESS, Token
 
@@ -36,7 +36,7 @@ async def find_vault(context: Context, node: Node, typed: str) -> FoundVault:
         f"No venue that is switched on serves this vault on {chain.name}.",
         "The operator's `venues` setting and the chain's `contracts` decide that.",
     )
-    for venue in context.venues_on(node):
+    for venue in venues_on(context, node):
         if listed is None or listed.venue == venue.name:
             try:
                 return FoundVault(venue, await venue.tokens(node, address))

@@ -6,8 +6,9 @@ from planner.chains.evm.approvals import approve_step
 from planner.config.catalog import Chain
 from planner.core.build import Build, Terms
 from planner.core.effects import show
-from planner.core.intents.vault import Grant, RevokeIntent
 from planner.core.step import Step
+from planner.products.vaults.intents import RevokeIntent
+from planner.values import Grant
 
 
 def build_revoke(

@@ -8,10 +8,10 @@ from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.config.catalog import Chain
 from planner.core.build import Terms
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import Ceiling, PlanWarning, warning
 from planner.errors import WetinkError
-from planner.interfaces.vaults import Allowance, VaultTokens
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Allowance, VaultTokens
 from planner.text import percent
 from planner.values import BPS, Token
 
@@ -45,6 +45,11 @@ def size_exit(intent: VaultIntent, preview: int, held_shares: int, terms: Terms)
     assert intent.amount is not None
     most = terms.at_most(intent.share, preview, intent.slippage_bps)
     return Exit(preview, min(most, max(preview, held_shares)), intent.amount, intent.amount)
+
+
+def listed_status(chain: Chain, vault: str) -> str:
+    listed = chain.vault(vault)
+    return "unlisted" if listed is None else "deprecated" if listed.deprecated else "open"
 
 
 def status_warnings(status: str, intent: VaultIntent) -> Iterator[PlanWarning]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from planner.config.catalog import Chain
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Effect
+from planner.products.vaults.intents import VaultIntent
 
 
 def summarise(chain: Chain, intent: VaultIntent, effects: Sequence[Effect] = ()) -> str:

@@ -4,8 +4,9 @@ from planner.registry import VenueSpec
 
 SPEC = VenueSpec(
     name="autopools",
-    kind="vaults",
+    title="Autopools",
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
+    has_vaults=True,
     trap=f"{__name__}.traps:trap",
 )

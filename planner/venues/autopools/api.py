@@ -9,8 +9,15 @@ from pydantic import AfterValidator, Field, OnErrorOmit
 from planner.chains.evm.abi.records import Account, Record
 from planner.chains.evm.rpc.node import Node
 from planner.http.services import ServiceError
-from planner.interfaces.insights import MOST_APY_PERCENT, Change, Kind, PricePoint, Trail, Yield
-from planner.interfaces.vaults import VaultTokens
+from planner.products.vaults.insights import (
+    MOST_APY_PERCENT,
+    Change,
+    Kind,
+    PricePoint,
+    Trail,
+    Yield,
+)
+from planner.products.vaults.interface import VaultTokens
 from planner.text import moment
 from planner.values import MAX_UINT256
 

@@ -6,9 +6,9 @@ from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.approvals import approval_steps
 from planner.config.catalog import Chain
 from planner.core.build import Build, Terms
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.move import join_legs
 from planner.products.vaults.summary import summarise
 from planner.values import Call, Token

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
-from planner.interfaces.insights import FeeRates, PricePoint, Spread, Trail, Unknown, Yield
-from planner.interfaces.vaults import VaultTokens
+from planner.products.vaults.insights import FeeRates, PricePoint, Spread, Trail, Unknown, Yield
+from planner.products.vaults.interface import VaultTokens
 from planner.venues.autopools import api, lens
 
 

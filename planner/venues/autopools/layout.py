@@ -7,8 +7,8 @@ from planner.chains.evm.abi.codec import checksum
 from planner.chains.evm.rpc.multicall import Read
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import ContractName
-from planner.interfaces.vaults import VaultTokens
 from planner.products.vaults.erc4626_reads import tokens_of
+from planner.products.vaults.interface import VaultTokens
 from planner.values import ZERO_ADDRESS, Token
 from planner.venues.autopools import abi
 

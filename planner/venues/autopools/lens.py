@@ -7,7 +7,7 @@ from typing import Any
 from planner.chains.evm.abi.codec import Function, checksum, to_hex
 from planner.chains.evm.rpc.node import Node, NodeError, RevertedError
 from planner.errors import WetinkError
-from planner.interfaces.insights import FeeRates, Slice, Spread
+from planner.products.vaults.insights import FeeRates, Slice, Spread
 from planner.text import clean
 from planner.values import BPS, Call, Token
 

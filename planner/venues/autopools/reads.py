@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.core.intents.vault import VaultIntent
-from planner.interfaces.vaults import Holdings
 from planner.products.vaults.erc4626_reads import VaultQuote, priced_reads, vault_quote
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Holdings
 from planner.products.vaults.rules import allowance_read, balance_read
 from planner.values import Token
 from planner.venues.autopools import abi

@@ -14,10 +14,10 @@ from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Chain
 from planner.core.build import Build, Terms
 from planner.core.effects import receiving, transfer_between
-from planner.core.intents.vault import ClaimIntent
 from planner.core.step import Effect, Step
 from planner.core.warnings import warning
-from planner.interfaces.vaults import Reward
+from planner.products.vaults.intents import ClaimIntent
+from planner.products.vaults.interface import Reward
 from planner.products.vaults.rules import balance_read
 from planner.values import Token
 from planner.venues.autopools import abi

@@ -11,8 +11,8 @@ from planner.chains.evm.abi.records import Account, Data, Record
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node, RevertedError
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
-from planner.core.intents.vault import VaultIntent
 from planner.errors import WetinkError
+from planner.products.vaults.intents import VaultIntent
 from planner.values import Call, more
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from planner.chains.evm.abi.codec import address_topic
 from planner.core.build import Terms
 from planner.core.effects import receiving, spending, transfer_between
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Effect, LogFilter
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import Exit, size_exit
 from planner.values import MAX_UINT256, Token, less
 from planner.venues.autopools import abi

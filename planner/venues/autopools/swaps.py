@@ -16,9 +16,9 @@ from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.prices import convert, price_reads
 from planner.chains.evm.rpc.speculative_reads import ReadSet
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
+from planner.products.vaults.intents import VaultIntent
 from planner.text import percent
 from planner.values import BPS, Token
 from planner.venues.autopools import abi

@@ -5,7 +5,7 @@ from planner.chains.evm.rpc.multicall import Read
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.context import Context
-from planner.core.intents.base import Intent
+from planner.core.intent import Intent
 from planner.policy.receivers import lost_at
 from planner.values import ZERO_ADDRESS
 from planner.venues.autopools import abi

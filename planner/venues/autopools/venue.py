@@ -9,12 +9,12 @@ from planner.chains.evm.rpc.multicall import Head, Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.context import Context
-from planner.core.intents.vault import ClaimIntent, VaultIntent
 from planner.errors import WetinkError
-from planner.interfaces.insights import Insights
-from planner.interfaces.vaults import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.interfaces.venues import Snapshot
 from planner.products.vaults.erc4626_reads import size_reads
+from planner.products.vaults.insights import Insights
+from planner.products.vaults.intents import ClaimIntent, VaultIntent
+from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.products.vaults.overdraft import with_overdraft
 from planner.products.vaults.rules import allowance_read, allowances, spendable
 from planner.store.rewarders import Rewarders

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import PlanWarning, warning
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import full_warning, impact_warnings, no_quote, status_warnings
 from planner.venues.autopools.abi import ERRORS
 from planner.venues.autopools.reads import Quote

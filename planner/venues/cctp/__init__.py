@@ -4,8 +4,9 @@ from planner.registry import VenueSpec
 
 SPEC = VenueSpec(
     name="cctp",
-    kind="relay",
+    title="Circle",
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
+    settings=f"{__name__}.settings",
     trap=f"{__name__}.traps:trap",
 )

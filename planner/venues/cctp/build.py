@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from planner.chains.evm.abi.codec import address_topic, checksum, to_hex
 from planner.chains.evm.approvals import approval_steps
-from planner.core.bridge_fees import BridgeFees
 from planner.core.build import Build
 from planner.core.effects import receiving, spending, transfer_between
-from planner.core.intents.cash_out import CashOutIntent
 from planner.core.step import Handoff, LogFilter, Step
 from planner.core.warnings import Ceiling, PlanWarning, warning
+from planner.products.cash_out.bridge import BridgeFees
+from planner.products.cash_out.intents import CashOutIntent
 from planner.products.vaults.rules import REVIEW_COST_BPS, WARN_COST_BPS
 from planner.text import duration, percent
 from planner.values import BPS, Call

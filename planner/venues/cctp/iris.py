@@ -9,10 +9,11 @@ from pydantic import Field
 
 from planner.chains.evm.abi.records import Record
 from planner.chains.evm.rpc.node import Node
-from planner.core.bridge_fees import MOST_BPS, BridgeFees
-from planner.core.intents.cash_out import Speed
 from planner.http.services import ServiceError
+from planner.products.cash_out.bridge import MOST_BPS, BridgeFees
+from planner.products.cash_out.intents import Speed
 from planner.venues.cctp.abi import THRESHOLDS
+from planner.venues.cctp.settings import cctp_of
 
 NOT_FOUND, TOO_MANY_REQUESTS = 404, 429
 # Going over its rate limit blocks the caller for this long.
@@ -55,7 +56,7 @@ class Iris:
         self._blocked: tuple[float, ServiceError] | None = None
 
     async def fees_by_speed(self, source: Node, to_domain: int) -> dict[Speed, BridgeFees]:
-        cctp = source.chain.cctp
+        cctp = cctp_of(source.chain)
         assert cctp is not None
         path = f"/v2/burn/USDC/fees/{cctp.domain}/{to_domain}"
         rows = await self._ask(source, list[_FeeRow], path, query={"forward": "true"})

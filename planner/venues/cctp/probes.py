@@ -13,13 +13,14 @@ from planner.venues.cctp import abi
 from planner.venues.cctp.iris import Iris
 from planner.venues.cctp.message import as_word
 from planner.venues.cctp.route import end_of
+from planner.venues.cctp.settings import cctp_of
 
 MESSENGER, TRANSMITTER = "contracts.cctp_messenger", "contracts.cctp_transmitter"
 PAUSE_REMEDY = "Cash-outs are halted until Circle lifts the pause."
 
 
 def probes(site: Site) -> Iterator[Probe]:
-    if site.chain.cctp:
+    if cctp_of(site.chain):
         yield Probe("CCTP transmitter", partial(_transmitter, site))
         yield Probe("CCTP messenger", partial(_messenger, site))
         yield Probe("CCTP routes", partial(_routes, site))
@@ -58,9 +59,9 @@ async def _messenger(site: Site) -> str:
 async def _routes(site: Site) -> str:
     messenger = end_of(site.node).messenger
     peers = [
-        (peer.name, peer.cctp.domain, peer.contracts["cctp_messenger"])
+        (peer.name, cctp.domain, peer.contracts["cctp_messenger"])
         for peer in site.peers
-        if peer.cctp and "cctp_messenger" in peer.contracts
+        if (cctp := cctp_of(peer)) and "cctp_messenger" in peer.contracts
     ]
     if not peers:
         raise NotRunError("no other chain with the bridge is switched on")
@@ -76,11 +77,11 @@ async def _routes(site: Site) -> str:
 
 
 async def _attestation(site: Site) -> str:
-    peer = next((peer for peer in site.peers if peer.cctp), None)
-    if peer is None or peer.cctp is None:
+    peer = next((peer for peer in site.peers if cctp_of(peer)), None)
+    if peer is None or (cctp := cctp_of(peer)) is None:
         await site.node.services.ask("attestation", dict, path="/v2/fastBurn/USDC/allowance")
         return "gave the Fast allowance."
-    if not await Iris(time.time).fees_by_speed(site.node, peer.cctp.domain):
+    if not await Iris(time.time).fees_by_speed(site.node, cctp.domain):
         message = f"Circle offers no forwarded transfer to {peer.name}."
         raise DoubtError(message, "Try again later, or cash out to another chain.")
     return f"quoted fees to {peer.name}."

@@ -12,8 +12,8 @@ from planner.chains.evm.rpc.accounts import Account, read_account
 from planner.chains.evm.rpc.fees import read_prices
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
-from planner.core.intents.cash_out import CashOutIntent
 from planner.core.warnings import PlanWarning, warning
+from planner.products.cash_out.intents import CashOutIntent
 
 GET_OWNERS = Function("getOwners()", "address[]")
 # About what one transfer of USDC takes.

@@ -9,13 +9,14 @@ from planner.chains.evm.abi.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
 from planner.chains.evm.rpc.multicall import Head, Read, Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
-from planner.config.catalog import Cctp, Chain
+from planner.config.catalog import Chain
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.products.vaults.rules import allowance_read
 from planner.values import BPS, ZERO_ADDRESS, Token
 from planner.venues.cctp import abi
 from planner.venues.cctp.message import as_word
+from planner.venues.cctp.settings import Cctp, cctp_of
 
 # The contract's own least fee is read for this amount, to learn its rate.
 SAMPLE_AMOUNT = 10**12
@@ -62,13 +63,13 @@ def end_of(node: Node) -> End:
     chain = node.chain
     messenger = chain.contracts.get("cctp_messenger")
     transmitter = chain.contracts.get("cctp_transmitter")
-    if not (chain.cctp and chain.usdc and messenger and transmitter):
+    if not ((cctp := cctp_of(chain)) and chain.usdc and messenger and transmitter):
         raise WetinkError(
             "no_bridge",
             f"Circle's bridge is not set up for {chain.name}.",
             "The chain's `cctp`, `contracts` and `tokens` settings decide that.",
         )
-    return End(node, chain.cctp, chain.usdc, messenger, transmitter)
+    return End(node, cctp, chain.usdc, messenger, transmitter)
 
 
 async def read_route(

@@ -3,7 +3,7 @@
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.intents.base import Intent
+from planner.core.intent import Intent
 from planner.policy.receivers import lost_at
 from planner.venues.cctp import abi
 

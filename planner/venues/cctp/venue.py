@@ -1,7 +1,7 @@
 """Circle's bridge behind the interfaces of a bridge and a relay tracker."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,8 +9,9 @@ from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import SpeculativeReads
 from planner.context import Context
 from planner.core.build import Build
-from planner.core.intents.cash_out import CashOutIntent
-from planner.interfaces.venues import BridgeRoute, PendingRelay, RelayTracker, RelayUpdate
+from planner.interfaces.venues import PendingRelay, RelayTracker, RelayUpdate
+from planner.products.cash_out.bridge import BridgeRoute
+from planner.products.cash_out.intents import CashOutIntent
 from planner.venues.cctp import SPEC
 from planner.venues.cctp.build import allowance_warnings, build
 from planner.venues.cctp.iris import Iris
@@ -21,6 +22,7 @@ from planner.venues.cctp.tracking import Tracker
 
 class Cctp:
     name = SPEC.name
+    errors: Mapping[str, str] = {}
 
     def __init__(self, node: Callable[[int], Node], clock: Callable[[], float]) -> None:
         self._node = node

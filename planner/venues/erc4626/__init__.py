@@ -4,7 +4,8 @@ from planner.registry import VenueSpec
 
 SPEC = VenueSpec(
     name="erc4626",
-    kind="vaults",
+    title="ERC-4626",
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
+    has_vaults=True,
 )

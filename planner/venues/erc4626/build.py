@@ -4,9 +4,9 @@ from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.approvals import approval_steps
 from planner.core.build import Build, Terms
 from planner.core.effects import receiving, spending
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Effect, Step
 from planner.core.warnings import PlanWarning, warning
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import (
     full_warning,
     impact_warnings,

@@ -2,8 +2,8 @@
 
 from planner.chains.evm.abi import erc4626
 from planner.chains.evm.abi.codec import to_hex
-from planner.core.intents.vault import VaultIntent
-from planner.interfaces.vaults import VaultTokens
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import VaultTokens
 from planner.text import percent
 from planner.venues.erc4626 import abi
 

@@ -13,9 +13,9 @@ from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.simulate import DryRun, simulate
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import Ceiling, PlanWarning, warning
 from planner.errors import WetinkError
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import full_warning
 from planner.values import Call
 from planner.venues.erc4626 import abi, calls, reads

@@ -7,7 +7,8 @@ from decimal import Decimal
 from planner.chains.evm.rpc.multicall import Read, Readings, read_all
 from planner.chains.evm.rpc.node import Node, NodeError
 from planner.errors import WetinkError
-from planner.interfaces.insights import (
+from planner.products.vaults.erc4626_reads import share_price_read
+from planner.products.vaults.insights import (
     DAY_SECONDS,
     MOST_APY_PERCENT,
     YEAR_DAYS,
@@ -17,8 +18,7 @@ from planner.interfaces.insights import (
     Unknown,
     Yield,
 )
-from planner.interfaces.vaults import PRICED_SHARES, VaultTokens
-from planner.products.vaults.erc4626_reads import share_price_read
+from planner.products.vaults.interface import PRICED_SHARES, VaultTokens
 from planner.venues.erc4626.trail import recent_trail
 
 # A week smooths out harvests; a day is for a node that keeps less.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from planner.chains.evm.abi.erc4626 import TOTAL_ASSETS
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.config.catalog import Chain
-from planner.core.intents.vault import VaultIntent
-from planner.interfaces.vaults import Holdings, VaultTokens
 from planner.products.vaults.erc4626_reads import VaultQuote, priced_reads, vault_quote
-from planner.products.vaults.rules import allowance_read, balance_read
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Holdings, VaultTokens
+from planner.products.vaults.rules import allowance_read, balance_read, listed_status
 from planner.venues.erc4626 import abi
 
 
@@ -27,12 +27,11 @@ def status_reads(vault: str) -> list[Read]:
 def status(chain: Chain, vault: str, readings: Readings) -> str:
     """An ordinary vault has none of these functions, so a revert here is the usual answer."""
     cooldown, *asynchronous = (readings.get(read) for read in status_reads(vault))
-    listed = chain.vault(vault)
     if any(asynchronous):
         return "asynchronous"
     if cooldown:
         return "cooldown"
-    return "unlisted" if listed is None else "deprecated" if listed.deprecated else "open"
+    return listed_status(chain, vault)
 
 
 def bears_losses(vault: str, readings: Readings) -> bool:

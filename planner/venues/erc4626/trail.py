@@ -10,7 +10,7 @@ from planner.chains.evm.abi.records import Block, Log
 from planner.chains.evm.rpc.log_limit import WIDEST_SPAN
 from planner.chains.evm.rpc.node import Node, NodeError
 from planner.chains.evm.verify.log_scan import SPANS_PER_SCAN, scan
-from planner.interfaces.insights import Change, Kind, Trail
+from planner.products.vaults.insights import Change, Kind, Trail
 from planner.text import moment
 from planner.values import ZERO_ADDRESS
 

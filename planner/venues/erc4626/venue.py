@@ -9,12 +9,12 @@ from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.core.intents.vault import VaultIntent
 from planner.core.warnings import PlanWarning
-from planner.interfaces.insights import Insights
-from planner.interfaces.vaults import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.interfaces.venues import Snapshot
 from planner.products.vaults.erc4626_reads import size_reads, tokens_of
+from planner.products.vaults.insights import Insights
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.products.vaults.overdraft import with_overdraft
 from planner.products.vaults.rules import allowances, not_a_vault
 from planner.values import ZERO_ADDRESS, Call

@@ -12,7 +12,7 @@ def has_markets(context: Context) -> bool:
 
 
 def polymarket(context: Context) -> tuple[Polymarket, Node]:
-    submitter = context.submitters[Polymarket.name]
+    submitter = context.venue(Polymarket.name)
     assert isinstance(submitter, Polymarket)
     chain = next(filter(serves, context.settings.enabled_chains), None)
     if chain is None or not has_markets(context):

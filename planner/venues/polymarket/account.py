@@ -8,13 +8,13 @@ from planner.chains.evm.abi.erc20 import ALLOWANCE, BALANCE_OF
 from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID, IS_OPERATOR
 from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.multicall import Read, Readings, read_all
-from planner.core.markets import MarketRef
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.values import Token
 from planner.venues.polymarket.api.clob import Clob, OpenOrders, Order, SignedOutError
 from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.markets import MarketRef
 from planner.venues.polymarket.wallets import TradingWallet, check_wallet
 
 

@@ -1,12 +1,11 @@
 """Polymarket's contracts on one chain, and which of them serve a market."""
 
 from dataclasses import dataclass
-from typing import cast
 
-from planner.config.catalog import Chain, ContractName
-from planner.core.markets import MarketRef
+from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.values import Token
+from planner.venues.polymarket.markets import MarketRef
 
 DECIMALS = 6
 
@@ -28,7 +27,7 @@ class Contracts:
     chain: Chain
 
     def __getitem__(self, name: str) -> str:
-        key = cast("ContractName", f"polymarket_{name}")
+        key = f"polymarket_{name}"
         if key not in self.chain.contracts:
             raise self._lacks(f"contracts.{key}")
         return self.chain.contracts[key]

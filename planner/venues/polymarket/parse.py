@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TypeVar
 
-from planner.core.markets import ONE
 from planner.errors import WetinkError
 from planner.inputs.amounts import Typed
 from planner.text import quoted
+from planner.venues.polymarket.markets import ONE
 
 T = TypeVar("T")
 

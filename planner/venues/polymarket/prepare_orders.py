@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from planner.context import Context
-from planner.core.intents.market import OrderIntent
-from planner.core.markets import ONE, OrderType, Side
 from planner.core.plan import Plan
 from planner.core.warnings import warning
 from planner.errors import WetinkError
@@ -20,6 +18,8 @@ from planner.venues.polymarket.build.amounts import to_lots
 from planner.venues.polymarket.build.book import read_fee
 from planner.venues.polymarket.build.ordering import price_words
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import OrderIntent
+from planner.venues.polymarket.markets import ONE, OrderType, Side
 from planner.venues.polymarket.parse import parse_choice, parse_price
 from planner.venues.polymarket.wallets import find_wallet
 

@@ -8,7 +8,6 @@ from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.intents.market import CancelIntent, FundingIntent, OutcomeIntent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
@@ -23,6 +22,7 @@ from planner.venues.polymarket.api.gamma import find_market
 from planner.venues.polymarket.build.cancelling import targets
 from planner.venues.polymarket.build.tally import named
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import CancelIntent, FundingIntent, OutcomeIntent
 from planner.venues.polymarket.parse import parse_choice
 from planner.venues.polymarket.wallets import find_wallet
 

@@ -2,7 +2,7 @@
 
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.intents.base import Intent
+from planner.core.intent import Intent
 from planner.venues.polymarket.wallets import kind_of
 
 TRADING_WALLET = (

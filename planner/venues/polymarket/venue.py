@@ -11,14 +11,6 @@ from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.attempt import Attempt
 from planner.core.build import Build, Terms
-from planner.core.intents.market import (
-    AnyMarketIntent,
-    CancelIntent,
-    FundingIntent,
-    MarketIntent,
-    OrderIntent,
-    OutcomeIntent,
-)
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
 from planner.core.step import Step
@@ -49,6 +41,15 @@ from planner.venues.polymarket.build.ordering import ask_of, build_order, pause_
 from planner.venues.polymarket.build.pricing import Pricing
 from planner.venues.polymarket.build.steps import SIGN_IN, SIGNS_IN, StepBuilder
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import (
+    AnyMarketIntent,
+    CancelIntent,
+    FundingIntent,
+    MarketIntent,
+    OrderIntent,
+    OutcomeIntent,
+)
+from planner.venues.polymarket.settings import RELAYER_KEY
 from planner.venues.polymarket.track.batches import trace_batch, trace_sign_in
 from planner.venues.polymarket.track.lapsing import LAPSED, TOO_LATE
 from planner.venues.polymarket.track.orders import trace_order
@@ -138,7 +139,7 @@ class Polymarket:
         assert isinstance(intent, CancelIntent)
         return await post_cancel(clob, intent)
 
-    async def trace(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate:
+    async def status(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate:
         intent, step, filing = plan.intent, attempt.steps[0], attempt.filing
         assert isinstance(intent, MarketIntent)
         assert filing is not None
@@ -239,4 +240,4 @@ async def _same_market(node: Node, intent: OrderIntent | OutcomeIntent) -> Marke
 
 def create(context: Context) -> SignatureSubmitter:
     keyring = Keyring(context.key_values, context.seal_key)
-    return Polymarket(keyring, context.plans.now, context.settings.polymarket_relayer_key)
+    return Polymarket(keyring, context.plans.now, context.settings.venue_keys[RELAYER_KEY])

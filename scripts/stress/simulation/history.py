@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.accounts.safe import EXEC
-from planner.core.intents.vault import Target, VaultIntent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.vaults.intents import Target, VaultIntent
 from planner.toolkit.envelope import envelope
 from planner.values import ZERO_ADDRESS
 from scripts.stress.simulation.chain import AMPLE_GAS, CHAIN_ID, STARVED_GAS, Tx

@@ -10,10 +10,10 @@ from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.core.build import Build, Terms
 from planner.core.effects import receiving, spending
-from planner.core.intents.vault import VaultIntent
 from planner.core.step import Step
-from planner.interfaces.vaults import VaultState, VaultTokens
 from planner.interfaces.venues import Snapshot
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import VaultState, VaultTokens
 from planner.products.vaults.rules import allowance_read, balance_read
 from planner.values import Call, Token
 from scripts.stress.simulation.contracts import DEPOSIT, REDEEM

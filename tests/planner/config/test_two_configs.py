@@ -2,7 +2,7 @@
 
 import pytest
 
-from planner.config.catalog import builtin_chains
+from planner.config.builtin import builtin_chains
 from tests.planner.config.editing import eventually
 from tests.planner.venues.autopools.envelopes import USDC, hold_shares, levels, sign
 from tests.planner.venues.autopools.test_wrapping import wrapped

@@ -1,6 +1,6 @@
 """Each limit against the chain, and the way home that none of them closes."""
 
-from planner.config.catalog import builtin_chains
+from planner.config.builtin import builtin_chains
 from tests.planner.config.editing import edited_config
 from tests.planner.policy.conftest import set_clock
 from tests.planner.products.vaults.test_moves import move

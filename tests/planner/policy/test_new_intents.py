@@ -2,8 +2,8 @@
 
 import pytest
 
-from planner.core.intents.base import Intent
-from planner.core.intents.market import MarketIntent
+from planner.core.intent import Intent
+from planner.venues.polymarket.intents import MarketIntent
 
 OWNER = "0x" + "11" * 20
 FIELDS = {"chain_id": 8453, "owner": OWNER, "receiver": OWNER, "venue": "new", "wallet": OWNER}

@@ -4,9 +4,9 @@ import pytest
 
 from planner.config.settings import load_settings
 from planner.core.build import Build
-from planner.core.intents.vault import ClaimIntent, Grant, RevokeIntent, Target, VaultIntent
 from planner.policy.public_server import public_server_warnings
-from planner.values import Token
+from planner.products.vaults.intents import ClaimIntent, RevokeIntent, Target, VaultIntent
+from planner.values import Grant, Token
 
 OWNER = "0x" + "11" * 20
 THIEFS = Token(address="0x" + "22" * 20, symbol="USDC", decimals=6)

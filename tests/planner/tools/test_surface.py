@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from planner.toolkit.schemas import with_plain_types
 from planner.tools.lazy_server import LazyServer
 from planner.tools.server import build_server
-from scripts.freeze_release.surface import kit_for, ways_to_serve
+from scripts.freeze_release.surface import tool_context_for, ways_to_serve
 from tests.support.stories import wait
 
 READING = {"list_vaults", "get_positions", "tx_status", "list_plans", "wallet_await_connection"}
@@ -61,7 +61,7 @@ def is_plain(schema):
 
 async def test_every_argument_shows_one_plain_type(polymarket):
     for way, settings in ways_to_serve(polymarket.environment).items():
-        async with kit_for(settings) as tool_context:
+        async with tool_context_for(settings) as tool_context:
             tools = await build_server(tool_context).list_tools()
         assert len(tools) > 10
         assert [tool.name for tool in tools if not is_plain(tool.input_schema)] == [], way

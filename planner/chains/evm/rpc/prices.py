@@ -4,8 +4,10 @@ from fractions import Fraction
 
 from planner.chains.evm.abi.codec import Function
 from planner.chains.evm.abi.erc20 import DECIMALS
-from planner.chains.evm.rpc.multicall import Read, Readings
+from planner.chains.evm.rpc.multicall import Head, Read, Readings, read_all
+from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
+from planner.config.policy_values import USD_DECIMALS
 from planner.values import Token
 
 LATEST_ROUND = Function("latestRoundData()", "(uint80,int256,uint256,uint256,uint80)")
@@ -16,6 +18,25 @@ STALE_SECONDS = 25 * 60 * 60
 def price_reads(chain: Chain) -> list[Read]:
     feed = chain.contracts.get("native_usd_feed")
     return [Read(feed, LATEST_ROUND), Read(feed, DECIMALS)] if feed else []
+
+
+async def read_price(node: Node, token: Token) -> Readings:
+    """Only the chain's coin needs its feed read."""
+    if _peg(node.chain, token) == "native":
+        return await read_all(node, price_reads(node.chain))
+    return Readings(Head(0, 0, 0), {}, {})
+
+
+def usd_value(
+    chain: Chain, readings: Readings | None, token: Token, amount: int | None
+) -> int | None:
+    """In units of `USD_DECIMALS`, by way of any token that is pegged to the dollar."""
+    pegged = next((each.as_token() for each in chain.tokens if each.peg == "usd"), None)
+    if pegged is None or not amount:
+        return 0 if amount == 0 else None
+    if token.address != pegged.address:
+        amount = convert(chain, readings, amount, token, pegged) if readings else None
+    return None if amount is None else int(amount * 10**USD_DECIMALS // 10**pegged.decimals)
 
 
 def convert(chain: Chain, readings: Readings, amount: int, sell: Token, buy: Token) -> int | None:

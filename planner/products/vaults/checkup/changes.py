@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from planner.interfaces.insights import Yield
+from planner.products.vaults.insights import Yield
 from planner.products.vaults.reads.listing import percentage
 from planner.products.vaults.reads.scan import Found
 from planner.products.vaults.results.checkup import Earning, Item

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.core.intents.vault import ClaimIntent
 from planner.core.plan import IN_FLIGHT, Plan
 from planner.core.step import effects_of
-from planner.errors import WetinkError
-from planner.interfaces.vaults import Reward
+from planner.errors import WetinkError, or_error
 from planner.lifecycle.prepare import draft_plan
 from planner.products.vaults.checkup.changes import look_closer, vault_item
+from planner.products.vaults.intents import ClaimIntent
+from planner.products.vaults.interface import Reward
 from planner.products.vaults.reads.positions import is_slippage_room, leftover_allowances
-from planner.products.vaults.reads.scan import Found, Survey, dollars, or_error
+from planner.products.vaults.reads.scan import Found, Survey, dollars
 from planner.products.vaults.results.checkup import Item
 from planner.products.vaults.rules import NOT_OPEN
 from planner.text import decimal

@@ -6,9 +6,9 @@ from pydantic import BaseModel, ValidationError
 
 from planner.context import Context
 from planner.core.plan import UNFINISHED
-from planner.interfaces.insights import Yield
 from planner.products.vaults.checkup import open_items
 from planner.products.vaults.checkup.changes import Mark, compare
+from planner.products.vaults.insights import Yield
 from planner.products.vaults.reads.listing import key, read_yields
 from planner.products.vaults.reads.positions import held_vaults
 from planner.products.vaults.reads.scan import Survey, survey_all

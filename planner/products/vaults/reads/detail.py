@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.errors import WetinkError
-from planner.interfaces.insights import PricePoint, Slice
+from planner.errors import WetinkError, or_error
+from planner.products.vaults.insights import PricePoint, Slice
 from planner.products.vaults.reads.listing import describe, percentage
-from planner.products.vaults.reads.scan import USD_NOTE, distinct, gap, or_error, survey_chain
+from planner.products.vaults.reads.scan import USD_NOTE, distinct, gap, survey_chain
 from planner.products.vaults.resolve import find_vault
 from planner.products.vaults.results.vaults import Allocation, Day, VaultDetail
 from planner.text import decimal, timestamp

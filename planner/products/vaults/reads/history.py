@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.errors import WetinkError
-from planner.interfaces.insights import Change
-from planner.interfaces.vaults import VaultTokens, VaultVenue
-from planner.products.vaults.reads.scan import distinct, gap, listed_vaults, or_error
+from planner.errors import WetinkError, or_error
+from planner.products.vaults.insights import Change
+from planner.products.vaults.interface import VaultTokens, VaultVenue, venues_on
+from planner.products.vaults.reads.scan import distinct, gap, listed_vaults
 from planner.products.vaults.results.history import Coverage, Event, History
 from planner.text import timestamp
 from planner.toolkit.common import Gap, amount, known_amount, tx
@@ -27,7 +27,7 @@ async def read_history(
     context: Context, chains: Sequence[Chain], holder: str, limit: int = USUAL_COUNT
 ) -> History:
     nodes = [context.node(chain.id) for chain in chains]
-    sources = [(node, venue) for node in nodes for venue in context.venues_on(node)]
+    sources = [(node, venue) for node in nodes for venue in venues_on(context, node)]
     parts = await asyncio.gather(*(or_error(_read(node, venue, holder)) for node, venue in sources))
     timed, coverage, gaps = [], [], []
     for (node, venue), part in zip(sources, parts, strict=True):

@@ -9,9 +9,9 @@ from typing import TypeVar
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.errors import WetinkError
-from planner.interfaces.insights import FeeRates, Insights, Unknown, Yield
-from planner.interfaces.vaults import VaultTokens, VaultVenue
+from planner.errors import WetinkError, or_error
+from planner.products.vaults.insights import FeeRates, Insights, Unknown, Yield
+from planner.products.vaults.interface import VaultTokens, VaultVenue
 from planner.products.vaults.reads.scan import (
     USD_NOTE,
     Found,
@@ -19,7 +19,6 @@ from planner.products.vaults.reads.scan import (
     distinct,
     gap,
     known_dollars,
-    or_error,
     survey,
 )
 from planner.products.vaults.results.vaults import Apy, Fees, Vault, Vaults

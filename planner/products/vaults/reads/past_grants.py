@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Read
 from planner.context import Context
-from planner.core.intents.vault import Grant
 from planner.core.leftovers import slippage_room
 from planner.products.vaults.rules import allowance_read
-from planner.values import Token
+from planner.values import Grant, Token
 
 MOST_PLANS = 200
 

@@ -164,5 +164,5 @@ def _total(
         at_least_usd=dollars(in_vaults + in_wallet),
         unpriced=sorted(set(unpriced)),
         note=f"{USD_NOTE} Unclaimed rewards, vaults that are not listed and anything on "
-        "Polymarket are not counted.",
+        "a prediction market are not counted.",
     )

@@ -1,28 +1,31 @@
 """Every listed vault on some chains, read side by side. A gap is named, never filled in."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import repeat
-from typing import TypeVar
 
 from planner.chains.evm.rpc.multicall import Readings, read_all
 from planner.chains.evm.rpc.node import Node
-from planner.chains.evm.rpc.prices import convert, price_reads
+from planner.chains.evm.rpc.prices import convert, price_reads, usd_value
 from planner.config.catalog import Chain
+from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
-from planner.errors import WetinkError
-from planner.interfaces.vaults import Allowance, VaultState, VaultVenue
+from planner.errors import WetinkError, or_error
+from planner.products.vaults.interface import (
+    Allowance,
+    VaultState,
+    VaultVenue,
+    vault_venue,
+    venues_on,
+)
 from planner.products.vaults.reads.past_grants import PastGrants, find_past_grants
 from planner.products.vaults.rules import balance_read
 from planner.text import decimal
 from planner.toolkit.common import Gap
 from planner.values import ZERO_ADDRESS, Token
 
-T = TypeVar("T")
-
-USD_DECIMALS = 6
 CENT = 10_000
 USD_NOTE = (
     "USD figures assume that each stablecoin holds its peg, and price ETH by Chainlink. "
@@ -82,12 +85,7 @@ class Survey:
         return None if readings is None else convert(chain, readings, amount, sell, buy)
 
     def usd(self, chain: Chain, token: Token, amount: int | None) -> int | None:
-        """In units of `USD_DECIMALS`, by way of any token that is pegged to the dollar."""
-        pegged = next((each for each in chain.tokens if each.peg == "usd"), None)
-        if pegged is None or amount is None:
-            return 0 if amount == 0 else None
-        worth = self.convert(chain, amount, token, pegged.as_token())
-        return None if worth is None else int(worth * 10**USD_DECIMALS // 10**pegged.decimals)
+        return usd_value(chain, self.readings.get(chain.id), token, amount)
 
 
 def to_cent(usd: int) -> int:
@@ -111,15 +109,17 @@ def distinct(gaps: Iterable[Gap]) -> list[Gap]:
     return list({(each.chain_id, each.vault, each.reason): each for each in gaps}.values())
 
 
-async def or_error(reading: Awaitable[T]) -> T | WetinkError:
-    try:
-        return await reading
-    except WetinkError as error:
-        return error
-
-
 def listed_vaults(chain: Chain, venue: VaultVenue) -> list[str]:
     return [vault.address for vault in chain.vaults if vault.venue == venue.name]
+
+
+def by_venue(context: Context, vaults: Iterable[tuple[str, str]]) -> dict[VaultVenue, list[str]]:
+    """From pairs of a venue's name and a vault. Those of a missing venue are left out."""
+    grouped: dict[VaultVenue, list[str]] = {}
+    for name, address in vaults:
+        if name in context.venues:
+            grouped.setdefault(vault_venue(context, name), []).append(address)
+    return grouped
 
 
 async def survey(context: Context, chains: Sequence[Chain], holder: str | None = None) -> Survey:
@@ -134,7 +134,7 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
     seen = Survey()
     nodes = [context.node(chain.id) for chain in chains]
     wanted = [
-        {venue: listed_vaults(node.chain, venue) for venue in context.venues_on(node)}
+        {venue: listed_vaults(node.chain, venue) for venue in venues_on(context, node)}
         for node in nodes
     ]
     past = [await find_past_grants(context, chain.id, holder) for chain in chains]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from planner.config.catalog import Chain
+from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
-from planner.core.intents.stored import AnyIntent
-from planner.core.intents.vault import VaultIntent
+from planner.core.intent import Intent
 from planner.core.plan import Plan
-from planner.interfaces.vaults import VaultVenue
+from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.reads.listing import key, percentage, read_yields
-from planner.products.vaults.reads.scan import USD_DECIMALS, Survey, survey_chain
+from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain
 from planner.values import Token
 
 FRESH_SECONDS = 60
@@ -59,7 +59,7 @@ class Valuer:
         self._kept[stage] = now + lasts, Prices(seen)
         return Prices(seen)
 
-    async def earnings(self, intent: AnyIntent) -> str | None:
+    async def earnings(self, intent: Intent) -> str | None:
         """What the vault that the money goes into earns. None when there is no such vault."""
         if not isinstance(intent, VaultIntent) or (vault := intent.entered_vault) is None:
             return None
@@ -71,7 +71,4 @@ class Valuer:
         return f"{rate}, plus any rewards" if intent.stake and earns.rewards is None else rate
 
     async def _survey(self, chain_id: int, vaults: Vaults) -> Survey:
-        wanted: dict[VaultVenue, list[str]] = {}
-        for venue, address in vaults:
-            wanted.setdefault(self._context.venues[venue], []).append(address)
-        return await survey_chain(self._context.node(chain_id), wanted)
+        return await survey_chain(self._context.node(chain_id), by_venue(self._context, vaults))

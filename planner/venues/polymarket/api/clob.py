@@ -11,7 +11,6 @@ from pydantic_core import to_json
 
 from planner.chains.evm.abi.records import Word
 from planner.core.attempt import digest
-from planner.core.markets import ONE, RestingOrder
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import clean, quoted
@@ -25,6 +24,7 @@ from planner.venues.polymarket.api.replies import (
     TokenId,
     readable,
 )
+from planner.venues.polymarket.markets import ONE, RestingOrder
 from planner.venues.polymarket.wallets import kind_of
 
 LAST_CURSOR = "LTE="

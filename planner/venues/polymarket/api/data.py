@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints
 
 from planner.chains.evm.rpc.node import Node
-from planner.core.markets import ONE
 from planner.errors import WetinkError
 from planner.text import decimal
 from planner.venues.polymarket.api.replies import (
@@ -22,6 +21,7 @@ from planner.venues.polymarket.api.replies import (
 )
 from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.markets import ONE
 
 PAGE = 200
 MOST_PAGES = 10

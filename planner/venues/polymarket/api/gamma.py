@@ -13,7 +13,6 @@ from pydantic import BaseModel, Field
 
 from planner.chains.evm.abi.records import Account, Record, Word
 from planner.chains.evm.rpc.node import Node
-from planner.core.markets import MarketRef, Outcome
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
@@ -28,6 +27,7 @@ from planner.venues.polymarket.api.replies import (
     Unquoted,
     readable,
 )
+from planner.venues.polymarket.markets import MarketRef, Outcome
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from pydantic import (
 )
 from pydantic_core import from_json
 
-from planner.core.markets import ONE
 from planner.text import clean
+from planner.venues.polymarket.markets import ONE
 
 LARGEST = Decimal(10**15)
 

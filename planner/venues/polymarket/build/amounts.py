@@ -1,6 +1,6 @@
 """An order's two signed amounts, rounded as the exchange demands. All is in millionths."""
 
-from planner.core.markets import ONE, Side
+from planner.venues.polymarket.markets import ONE, Side
 
 # Sizes have two decimals.
 LOT = ONE // 100

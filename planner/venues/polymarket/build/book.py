@@ -9,10 +9,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from planner.chains.evm.rpc.node import Node
-from planner.core.markets import ONE, Side
 from planner.http.services import ServiceError
 from planner.venues.polymarket.api.gamma import Market
 from planner.venues.polymarket.api.replies import Millionths
+from planner.venues.polymarket.markets import ONE, Side
 
 Price = Annotated[Millionths, Field(gt=0, lt=ONE)]
 

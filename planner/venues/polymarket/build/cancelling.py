@@ -6,8 +6,6 @@ from pydantic import BaseModel
 
 from planner.chains.evm.abi.codec import to_hex
 from planner.core.build import Build
-from planner.core.intents.market import CancelIntent
-from planner.core.markets import RestingOrder
 from planner.core.step import SignatureRequest, Step
 from planner.core.submission import Submission, SubmissionStatus, SubmitResult
 from planner.core.warnings import PlanWarning, warning
@@ -20,6 +18,8 @@ from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.build import messages
 from planner.venues.polymarket.build.steps import StepBuilder
 from planner.venues.polymarket.build.tally import HEADINGS, Entry, Fate, Tally, take_tally
+from planner.venues.polymarket.intents import CancelIntent
+from planner.venues.polymarket.markets import RestingOrder
 from planner.venues.polymarket.track.batches import over
 
 # How long a request that got no answer is given to show in the list of open orders.

@@ -6,13 +6,13 @@ from planner.chains.evm.approvals import approval_steps
 from planner.chains.evm.rpc.multicall import Read
 from planner.core.build import Build
 from planner.core.effects import receiving, spending
-from planner.core.intents.market import FundingIntent
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning, warning
 from planner.values import Call
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.build.steps import Act, StepBuilder
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import FundingIntent
 
 
 def funding_reads(contracts: Contracts, intent: FundingIntent) -> list[Read]:

@@ -5,9 +5,9 @@ from typing import Any, cast
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.abi.typed_data import TypedData, fields
-from planner.core.markets import Side
 from planner.values import Call
 from planner.venues.polymarket.contracts import System
+from planner.venues.polymarket.markets import Side
 from planner.venues.polymarket.wallets import TradingWallet
 
 ZERO_WORD = "0x" + "00" * 32

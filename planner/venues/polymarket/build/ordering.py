@@ -6,9 +6,8 @@ from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.abi.typed_data import TypedData
 from planner.chains.evm.rpc.multicall import Read
 from planner.core.build import Build, Fee
-from planner.core.intents.market import OrderIntent
-from planner.core.markets import ONE, Trade
 from planner.core.step import Effect, SignatureRequest, Step
+from planner.core.trade import Trade
 from planner.core.warnings import PlanWarning, warning
 from planner.text import decimal, money, percent, quoted
 from planner.values import MAX_UINT256, Call, Token
@@ -21,6 +20,8 @@ from planner.venues.polymarket.build.book import Book
 from planner.venues.polymarket.build.pricing import Pricing
 from planner.venues.polymarket.build.steps import Act, StepBuilder, unlimited
 from planner.venues.polymarket.contracts import DECIMALS, Contracts
+from planner.venues.polymarket.intents import OrderIntent
+from planner.venues.polymarket.markets import ONE
 from planner.venues.polymarket.reads.exposure import exposure
 
 WARN_IMPACT_BPS = 300

@@ -4,9 +4,8 @@ from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.rpc.multicall import Read
 from planner.core.build import Build
 from planner.core.effects import receiving, spending
-from planner.core.intents.market import OutcomeIntent
-from planner.core.markets import ONE, MarketRef, Trade
 from planner.core.step import Effect
+from planner.core.trade import Trade
 from planner.core.warnings import warning
 from planner.text import decimal, quoted
 from planner.values import Call
@@ -15,6 +14,8 @@ from planner.venues.polymarket.account import Account
 from planner.venues.polymarket.api.gamma import Market
 from planner.venues.polymarket.build.steps import Act, StepBuilder, unlimited
 from planner.venues.polymarket.contracts import DECIMALS, Contracts
+from planner.venues.polymarket.intents import OutcomeIntent
+from planner.venues.polymarket.markets import ONE, MarketRef
 from planner.venues.polymarket.reads.exposure import exposure
 
 NO_PARENT = bytes(32)

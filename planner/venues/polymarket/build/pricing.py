@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from planner.core.build import Terms
 from planner.core.effects import receiving, spending
-from planner.core.intents.market import OrderIntent
-from planner.core.markets import ONE
 from planner.core.step import Effect
 from planner.values import BPS, less, more
 from planner.venues.polymarket.build.amounts import cash_for, signed_amounts
 from planner.venues.polymarket.build.book import Book, FeeRate, Walk, walk
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import OrderIntent
+from planner.venues.polymarket.markets import ONE
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planner.chains.evm.rpc.node import Node
-from planner.core.markets import RestingOrder
 from planner.text import decimal, money, quoted
 from planner.venues.polymarket.api.clob import Clob
 from planner.venues.polymarket.api.gamma import markets_of
 from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.markets import RestingOrder
 from planner.venues.polymarket.track.departures import filled_shares
 
 # "gone" is off the book, with no sign of who took it off or that all of it filled.

@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
-from planner.core.markets import ONE
 from planner.venues.polymarket.account import Account
 from planner.venues.polymarket.api.gamma import Market
+from planner.venues.polymarket.markets import ONE
 
 
 class Exposure(TypedDict):

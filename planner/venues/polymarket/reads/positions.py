@@ -10,13 +10,13 @@ from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID
 from planner.chains.evm.rpc.multicall import Read, Readings, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.intents.market import OrderIntent, OutcomeIntent
-from planner.core.markets import ONE, MarketRef
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.api.data import Holding, read_holdings
 from planner.venues.polymarket.api.gamma import Market, markets_of
 from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import OrderIntent, OutcomeIntent
+from planner.venues.polymarket.markets import ONE, MarketRef
 from planner.venues.polymarket.reads.quality import resolution_of
 from planner.venues.polymarket.results.reads import MarketPosition, figure
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from planner.core.markets import ONE, Side
 from planner.text import decimal
 from planner.venues.polymarket.api.gamma import Market
 from planner.venues.polymarket.build.book import Book
 from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.markets import ONE, Side
 
 Verdict = Literal["good", "fair", "poor", "not_trading", "unknown"]
 

@@ -4,7 +4,6 @@ import asyncio
 
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
-from planner.core.markets import ONE, Side
 from planner.errors import WetinkError
 from planner.text import clean, timestamp
 from planner.venues.polymarket.access import polymarket
@@ -12,6 +11,7 @@ from planner.venues.polymarket.api.data import Point, read_week
 from planner.venues.polymarket.api.gamma import Market, find_market, find_outcome
 from planner.venues.polymarket.api.search import Sort, search
 from planner.venues.polymarket.build.book import Book, FeeRate, read_book, read_fee
+from planner.venues.polymarket.markets import ONE, Side
 from planner.venues.polymarket.reads.gaps import Gaps
 from planner.venues.polymarket.reads.quality import depth, judge, resolution_of
 from planner.venues.polymarket.results.reads import (

@@ -3,12 +3,13 @@
 from pydantic import BaseModel
 
 from planner.core import progress
-from planner.core.intents.market import OrderIntent
-from planner.core.markets import ONE
 from planner.core.plan import Plan
+from planner.core.trade import OrderProgress
 from planner.text import decimal
 from planner.toolkit.common import FeeResult, fee_results
 from planner.toolkit.envelope import Envelope
+from planner.venues.polymarket.intents import OrderIntent
+from planner.venues.polymarket.markets import ONE
 
 DECIMALS = 6
 
@@ -26,17 +27,6 @@ class OrderTerms(BaseModel):
 
 class OrderEnvelope(Envelope):
     order: OrderTerms
-
-
-class OrderProgress(BaseModel):
-    order_id: str
-    # Whether it may still fill.
-    open: bool
-    # Only what the chain has proven.
-    filled_shares: str
-    average_price: str | None
-    # Null for a buy that was sized in cash.
-    unfilled_shares: str | None
 
 
 def order_terms(plan: Plan) -> OrderTerms:

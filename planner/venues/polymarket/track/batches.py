@@ -9,7 +9,6 @@ from planner.chains.evm.verify.receipt_warnings import limit_remarks
 from planner.chains.evm.verify.settle import ReceiptDetails, with_balances
 from planner.core.attempt import Attempt
 from planner.core.effects import observe, telling
-from planner.core.intents.market import MarketIntent
 from planner.core.plan import LAPSE_MARGIN_SECONDS
 from planner.core.settlement import Settlement
 from planner.core.submission import Submission, SubmissionStatus
@@ -18,6 +17,7 @@ from planner.text import quoted
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.api.relayer import failure_of
+from planner.venues.polymarket.intents import MarketIntent
 from planner.venues.polymarket.wallets import check_wallet
 
 SIGN_IN_SECONDS = 60

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 
 from planner.chains.evm.abi.codec import to_bytes
 from planner.chains.evm.rpc.multicall import Read, read_all
-from planner.core.markets import ONE, RestingOrder
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.api.clob import Clob
 from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.markets import ONE, RestingOrder
 
 EXCHANGES = ("exchange", "neg_risk_exchange", "exchange_v3")
 

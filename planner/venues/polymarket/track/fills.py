@@ -15,13 +15,13 @@ from planner.chains.evm.verify.receipt_warnings import limit_remarks
 from planner.core.attempt import Attempt
 from planner.core.build import Fee
 from planner.core.effects import Observation
-from planner.core.intents.market import OrderIntent
 from planner.core.settlement import Settlement
 from planner.core.step import Effect, LogFilter
 from planner.venues.polymarket import abi
 from planner.venues.polymarket.build import messages
 from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.intents import OrderIntent
 
 MOST_HINTS = 10
 

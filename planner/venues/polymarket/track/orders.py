@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from planner.core.attempt import Attempt
-from planner.core.intents.market import OrderIntent
 from planner.core.plan import Plan
 from planner.core.submission import Submission, SubmissionStatus
 from planner.core.warnings import PlanWarning, warning
@@ -18,6 +17,7 @@ from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.api.gamma import find_market
 from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.build.ordering import price_words, too_small_to_sell
+from planner.venues.polymarket.intents import OrderIntent
 from planner.venues.polymarket.track.fills import FillFinder, Fills
 from planner.venues.polymarket.track.placing import EXPIRY_MARGIN_SECONDS
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from pydantic import BaseModel, Field
 
-from planner.core.intents.market import OrderIntent
 from planner.core.step import SignatureRequest
 from planner.core.submission import SubmitResult
 from planner.errors import WetinkError
 from planner.venues.polymarket.api.clob import Clob, Id, Status, refusal_in
 from planner.venues.polymarket.api.replies import Millionths
 from planner.venues.polymarket.build import messages
+from planner.venues.polymarket.intents import OrderIntent
 
 # The operator ends an order this long before its expiration.
 EXPIRY_MARGIN_SECONDS = 60

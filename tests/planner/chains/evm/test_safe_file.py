@@ -5,7 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from planner.chains.evm.safe_file import checksum
-from planner.lifecycle.snapshot import take_snapshot
+from planner.lifecycle.handlers import take_snapshot
 from tests.support.accounts.safe import Safe
 from tests.support.stories import codes
 

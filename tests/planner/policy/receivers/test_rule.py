@@ -2,14 +2,15 @@
 
 import pytest
 
-from planner.config.catalog import Chain, builtin_chains
+from planner.config.builtin import builtin_chains
+from planner.config.catalog import Chain
 from planner.core.build import Build, Simulation
 from planner.core.effects import receiving, spending
-from planner.core.intents.cash_out import CashOutIntent
 from planner.core.step import Step
 from planner.inputs.addresses import parse_address
 from planner.policy.checks import Facts, receiver
 from planner.policy.receivers import NEW_SECONDS, SavedReceiver
+from planner.products.cash_out.intents import CashOutIntent
 from planner.values import Call
 
 CHAINS = {int(key): Chain(id=int(key), **table) for key, table in builtin_chains().items()}

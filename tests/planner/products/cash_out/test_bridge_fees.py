@@ -5,9 +5,8 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planner.core.bridge_fees import MOST_BPS, BridgeFees
-from planner.core.intents.cash_out import CashOutIntent
-from planner.interfaces.venues import BridgeRoute
+from planner.products.cash_out.bridge import MOST_BPS, BridgeFees, BridgeRoute
+from planner.products.cash_out.intents import CashOutIntent
 from planner.products.cash_out.prepare import Sized, Sums
 from planner.products.cash_out.results import breakdown
 from planner.values import ZERO_ADDRESS, Token

@@ -15,8 +15,8 @@ from planner.chains.evm.rpc.prices import LATEST_ROUND
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Chain
 from planner.core.build import Terms
-from planner.core.intents.vault import VaultIntent
-from planner.interfaces.vaults import Holdings
+from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.interface import Holdings
 from planner.values import Token
 from planner.venues.autopools import abi, routing
 from planner.venues.autopools.build import build

@@ -2,9 +2,10 @@
 
 import pytest
 
-from planner.config.policy import DOLLAR, PROFILES, policy_of
+from planner.config.policy import PROFILES, policy_of
+from planner.config.policy_values import DOLLAR
 from planner.policy.rules import judge
-from planner.policy.samples import market_samples
+from planner.venues.polymarket.samples import samples
 from tests.planner.config.editing import edited_config
 from tests.planner.venues.polymarket.stories import done, funded, order, sign
 from tests.support.stories import codes
@@ -30,9 +31,9 @@ DECISIONS = {
 def test_the_profiles_decide_as_documented():
     def verdict(profile, action):
         policy = policy_of(profile)
-        return next((each.level for each in judge(policy, market_samples(policy)[action])), ALLOW)
+        return next((each.level for each in judge(policy, samples(policy)[action])), ALLOW)
 
-    actions = market_samples(policy_of("default"))
+    actions = samples(policy_of("default"))
     assert {a: tuple(verdict(profile, a) for profile in PROFILES) for a in actions} == DECISIONS
     assert (
         policy_of("user", {"max_buy_price": 0.9, "order_cap_usd": False}).max_buy_price

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from planner.chains.evm.abi.signatures import ORDER, canonical, signer_of
 from planner.config.settings import load_settings
-from planner.core.markets import ONE, MarketRef, Outcome
 from planner.errors import WetinkError
 from planner.values import Call
 from planner.venues.polymarket import abi
@@ -20,6 +19,7 @@ from planner.venues.polymarket.build import messages
 from planner.venues.polymarket.build.amounts import signed_amounts, to_lots
 from planner.venues.polymarket.build.book import FeeRate
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.markets import ONE, MarketRef, Outcome
 from planner.venues.polymarket.parse import parse_price
 from planner.venues.polymarket.wallets import TradingWallet, candidates
 

@@ -4,7 +4,7 @@ import pytest
 
 from planner.chains.evm.rpc.fees import L1_FEE_UPPER_BOUND, gas_limit
 from planner.chains.evm.rpc.multicall import ARB_BLOCK_NUMBER, ARB_SYS
-from planner.config.catalog import builtin_chains
+from planner.config.builtin import builtin_chains
 from planner.values import Call
 from sandbox.chain import MULTICALL3
 from tests.planner.config.editing import edited_config

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
 from planner.chains.evm.rpc.node import Node
-from planner.core.intents.vault import ClaimIntent, VaultIntent
+from planner.context import Context
 from planner.core.warnings import PlanWarning
-from planner.interfaces.insights import Insights
-from planner.interfaces.venues import Snapshot
+from planner.interfaces.venues import Snapshot, Venue
+from planner.products.vaults.insights import Insights
+from planner.products.vaults.intents import ClaimIntent, VaultIntent
 from planner.values import Call, Token
 
 # Prices are read for this many whole shares, so that a six-decimal asset loses no precision.
@@ -95,11 +96,8 @@ class VaultState:
         return None if self.price is None else shares * self.price // self.tokens.priced_shares
 
 
-class VaultVenue(Protocol):
-    name: str
+class VaultVenue(Venue, Protocol):
     abilities: Collection[Ability]
-    # Revert signatures and strings, each with a clause in plain words.
-    errors: Mapping[str, str]
     insights: Insights
 
     def serves(self, node: Node) -> bool: ...
@@ -137,3 +135,14 @@ class PaysRewards(Protocol):
         self, node: Node, intent: ClaimIntent, done: Collection[str]
     ) -> Snapshot:
         """`done` holds the ids of the steps that are settled."""
+
+
+def vault_venue(context: Context, name: str) -> VaultVenue:
+    venue: VaultVenue = context.venue(name)
+    return venue
+
+
+def venues_on(context: Context, node: Node) -> list[VaultVenue]:
+    """Those that are switched on and serve the chain."""
+    names = [it.name for it in context.specs if it.has_vaults and context.settings.is_on(it.name)]
+    return [venue for name in names if (venue := vault_venue(context, name)).serves(node)]

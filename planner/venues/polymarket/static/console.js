@@ -1,8 +1,10 @@
 // The console's Polymarket section: cash, positions, open orders, and the API credentials.
 
-import { byId, element, fill, show, showNotice } from "../shared/dom.js";
-import { ask } from "./access.js";
-import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "./parts.js";
+import { byId, element, fill, show, showNotice } from "/static/shared/dom.js";
+import { ask } from "/static/console/access.js";
+import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "/static/console/parts.js";
+
+export const EVERY_MS = 20_000;
 
 const SHOWN = 6;
 const STATUSES = { redeemable: ["good", "Ready to redeem"], lost: ["plain", "Lost"], resolving: ["ink", "Resolving"] };
@@ -12,9 +14,7 @@ const REVOKED = {
   text: "Wetink no longer holds them. Resting orders stay on the book and can still fill: cancel them on Polymarket’s site, or ask your agent and sign in again.",
 };
 
-export function addMarketsSection(reload) {
-  const template = byId("markets-template");
-  template.replaceWith(template.content);
+export function start(reload) {
   byId("revoke").addEventListener("click", async () => {
     await revoke();
     reload();
@@ -33,7 +33,9 @@ async function revoke() {
   byId("revoked").focus();
 }
 
-export function showCredentials(credentials) {
+export const adopt = (answer) => showCredentials(answer?.credentials);
+
+function showCredentials(credentials) {
   show("credentials", credentials);
   if (!credentials) return;
   const { held, relayer_key: relayerKey } = credentials;
@@ -46,7 +48,7 @@ export function showCredentials(credentials) {
   show("relayer-key", relayerKey);
 }
 
-export function drawMarkets({ linked, account, gaps }) {
+export function draw({ linked, account, gaps }) {
   if (!linked) return [empty("Link a wallet to see its Polymarket account.", "Connect my wallet")];
   if (!account) return gaps.map(gap);
   const { wallet, figures, positions, orders } = account;

@@ -1,12 +1,12 @@
 """What can be asked of vaults, their rewards and their allowances."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intents.base import Direction, Intent
+from planner.core.intent import Direction, Intent, ResizableIntent
 from planner.core.step import Step
-from planner.values import Frozen, Token
+from planner.values import Frozen, Grant, Token
 
 VaultAction = Literal["deposit", "withdraw", "stake", "unstake", "move"]
 
@@ -19,8 +19,10 @@ class Target(Frozen):
     share: Token
 
 
-class VaultIntent(Intent):
+class VaultIntent(ResizableIntent):
     """An action on one vault, sized in either `amount` or `shares`."""
+
+    handler = "planner.products.vaults.handlers:VaultHandler"
 
     action: VaultAction
     venue: str
@@ -77,6 +79,14 @@ class VaultIntent(Intent):
         return found
 
     @property
+    def venue_names(self) -> tuple[str, ...]:
+        return tuple(venue for venue, _ in self.vaults_passed)
+
+    @property
+    def moved_from(self) -> str | None:
+        return self.vault if self.target else None
+
+    @property
     def entered_vault(self) -> str | None:
         if self.target:
             return self.target.share.address
@@ -107,6 +117,27 @@ class VaultIntent(Intent):
         kinds = {"coin" if it.is_native or it.address in wrapped else it.address for it in tokens}
         return len(kinds) > 1
 
+    @property
+    def unit(self) -> Token:
+        return self.paid_in if self.action == "deposit" else self.asset
+
+    def with_amount(self, amount: int) -> Self:
+        return self.model_copy(update={"amount": amount, "shares": None})
+
+    def arguments(self, replaces: str | None) -> dict[str, object]:
+        slippage = {"slippage_bps": self.slippage_bps}
+        if self.target:
+            vaults = {"from_vault": self.vault, "to_vault": self.target.share.address}
+            return {**vaults, "stake": self.stake, **slippage}
+        token = self.token and ("native" if self.token.is_native else self.token.address)
+        entering = {"stake": self.stake, "force": self.force or None}
+        return {
+            "vault": self.vault,
+            "token": token,
+            **(entering if self.action == "deposit" else {}),
+            **slippage,
+        }
+
     def paid_with(self, token: Token) -> "VaultIntent":
         return self.model_copy(update={"token": token})
 
@@ -121,6 +152,8 @@ class VaultIntent(Intent):
 
 
 class ClaimIntent(Intent):
+    handler = "planner.products.vaults.handlers:ClaimHandler"
+
     action: Literal["claim"] = "claim"
     venue: str
     vaults: tuple[str, ...]
@@ -142,14 +175,14 @@ class ClaimIntent(Intent):
     def unlisted(self, chain: Chain) -> list[str]:
         return [address for address in self.vaults if not chain.vault(address)]
 
-
-class Grant(Frozen):
-    token: Token
-    spender: str
-    spender_name: str | None = None
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        return (self.venue,)
 
 
 class RevokeIntent(Intent):
+    handler = "planner.products.vaults.handlers:RevokeHandler"
+
     action: Literal["revoke"] = "revoke"
     grants: tuple[Grant, ...]
 
@@ -172,3 +205,10 @@ class RevokeIntent(Intent):
         # Even this would have the owner call a thief's code, under a name of their choice.
         tokens = [grant.token.address for grant in self.grants]
         return [each for each in tokens if not (chain.token(each) or chain.vault(each))]
+
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        return ()
+
+
+INTENTS = (VaultIntent, ClaimIntent, RevokeIntent)

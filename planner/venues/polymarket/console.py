@@ -5,12 +5,14 @@ from decimal import Decimal
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.toolkit.common import Amount
+from planner.toolkit.console_words import amount_words, dollars, short
 from planner.venues.polymarket.access import polymarket
 from planner.venues.polymarket.api.credentials import CredentialStore
 from planner.venues.polymarket.reads.portfolio import read_account
 from planner.venues.polymarket.results.reads import MarketAccount, MarketPosition, OpenOrder
-from webapp.console_words import amount_words, dollars, short
-from webapp.view import Json
+from planner.venues.polymarket.settings import RELAYER_KEY
+
+Json = dict[str, object]
 
 MOST_ROWS = 100
 WALLET_TITLES = {"deposit": "Trading wallet", "safe": "Trading wallet (a Safe)"}
@@ -38,10 +40,13 @@ async def revoke(context: Context) -> Json:
     return await _credentials(context, credential_store)
 
 
+ROUTES = {"markets": account, "revoke-credentials": revoke}
+
+
 async def _credentials(context: Context, credential_store: CredentialStore) -> Json:
     return {
         "held": await credential_store.get() is not None,
-        "relayer_key": context.settings.polymarket_relayer_key is not None,
+        "relayer_key": context.settings.venue_keys[RELAYER_KEY] is not None,
     }
 
 

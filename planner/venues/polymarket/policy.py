@@ -1,19 +1,34 @@
 """The policy's rules for prediction markets. A figure that is unknown fails closed."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from planner.config.policy import USD_DECIMALS, Policy
+from planner.config.policy import Policy as SharedPolicy
+from planner.config.policy_values import USD_DECIMALS
+from planner.core.trade import Trade
 from planner.core.warnings import Level, PlanWarning, warning
-from planner.policy.inputs import OrderFacts, PolicyInput
 from planner.text import decimal, money, percent
+from planner.venues.polymarket.markets import MarketRef, OrderType
+from planner.venues.polymarket.settings import Policy
 
 # A sale is never held up by which market it is in, or by what is already there.
 ADDS_RISK = ("buy", "split")
 
 
-def order_rules(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
-    if (order := request.order) is None:
-        return
+@dataclass(frozen=True)
+class OrderFacts:
+    """An order, or a split."""
+
+    action: str
+    market: MarketRef
+    trade: Trade
+    order_type: OrderType | None = None
+    # What other plans' orders in this market may spend, and `trade.exposure` has not seen.
+    unlisted: int = 0
+
+
+def order_rules(order: OrderFacts, shared: SharedPolicy) -> Iterator[PlanWarning]:
+    policy = own_keys(shared)
     if order.action in ADDS_RISK:
         yield from _allowed_markets(policy, order)
         yield from _market_exposure(policy, order)
@@ -21,15 +36,24 @@ def order_rules(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
         message = "A split locks cash up in both outcomes, until you merge them or redeem."
         yield warning("policy_split", "review", message)
     else:
-        for rule in (_order_caps, _order_price, _order_room, _book, _order_review):
-            yield from rule(policy, order)
+        yield from _order_caps(policy, order)
+        yield from _order_price(policy, order)
+        yield from _order_room(shared, order)
+        yield from _book(policy, order)
+        yield from _order_review(policy, order)
 
 
-def cancel_all(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
-    if request.cancels_all and policy.cancel_all != "allow":
+def cancel_all(shared: SharedPolicy) -> Iterator[PlanWarning]:
+    policy = own_keys(shared)
+    if policy.cancel_all != "allow":
         verdict = "asks for a review" if policy.cancel_all == "review" else "allows only named ones"
         message = f"This cancels every open order. The policy {verdict} (cancel_all)."
         yield warning("policy_cancel_all", policy.cancel_all, message)
+
+
+def own_keys(shared: object) -> Policy:
+    assert isinstance(shared, Policy)
+    return shared
 
 
 def _allowed_markets(policy: Policy, order: OrderFacts) -> Iterator[PlanWarning]:
@@ -74,7 +98,7 @@ def _order_price(policy: Policy, order: OrderFacts) -> Iterator[PlanWarning]:
         yield warning("policy_order_price", "halt", message)
 
 
-def _order_room(policy: Policy, order: OrderFacts) -> Iterator[PlanWarning]:
+def _order_room(policy: SharedPolicy, order: OrderFacts) -> Iterator[PlanWarning]:
     """A price far past the book is slippage too. It is no halt: a better book also widens it."""
     if (limit := policy.max_slippage_bps) is not None and order.trade.room_bps > limit:
         message = (

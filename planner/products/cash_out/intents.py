@@ -1,19 +1,21 @@
 """Sending USDC, on its own chain or across a bridge."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intents.base import Direction, Intent
-from planner.core.intents.vault import VaultIntent
+from planner.core.intent import Direction, ResizableIntent
 from planner.core.step import Step
+from planner.products.vaults.intents import VaultIntent
 from planner.values import Token
 
 Speed = Literal["fast", "standard"]
 
 
-class CashOutIntent(Intent):
+class CashOutIntent(ResizableIntent):
     """USDC to a receiver: across a bridge, or by a plain transfer on its own chain."""
+
+    handler = "planner.products.cash_out.quote:CashOutHandler"
 
     action: Literal["cash_out"] = "cash_out"
     venue: str
@@ -49,6 +51,27 @@ class CashOutIntent(Intent):
         return self.exit.unlisted(chain) if self.exit else []
 
     @property
+    def venue_names(self) -> tuple[str, ...]:
+        leaves = self.exit.venue_names if self.exit else ()
+        return (*leaves, self.venue) if self.bridges else leaves
+
+    @property
+    def unit(self) -> Token:
+        return self.token
+
+    def with_amount(self, amount: int) -> Self:
+        leave = self.exit.with_amount(amount) if self.exit else None
+        return self.model_copy(update={"amount": amount, "exit": leave})
+
+    def arguments(self, replaces: str | None) -> dict[str, object]:
+        return {
+            "to_chain": self.to_chain_id,
+            "from_vault": self.exit.vault if self.exit else None,
+            "replaces": replaces,
+            "speed": self.speed if self.bridges else None,
+        }
+
+    @property
     def vaults_passed(self) -> tuple[tuple[str, str], ...]:
         return self.exit.vaults_passed if self.exit else ()
 
@@ -56,3 +79,6 @@ class CashOutIntent(Intent):
     def leg_keys(self) -> set[tuple[str, object]]:
         leaves = self.exit.leg_keys if self.exit else set()
         return leaves | {("cash_out", (self.to_chain_id, self.receiver))}
+
+
+INTENTS = (CashOutIntent,)

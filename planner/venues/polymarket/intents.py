@@ -4,20 +4,27 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intents.base import Direction, Intent
-from planner.core.markets import MarketRef, OrderType, RestingOrder, Side
+from planner.core.intent import Direction, Intent
 from planner.core.step import Step, effects_of
 from planner.values import Token
+from planner.venues.polymarket.markets import MarketRef, OrderType, RestingOrder, Side
 
 
 class MarketIntent(Intent):
     """Something done with the wallet that a prediction market keeps for the owner."""
 
+    handler = "planner.venues.polymarket.handler:MarketHandler"
+
     venue: str
     wallet: str
 
-    def is_own(self, address: str) -> bool:
-        return address in (self.owner, self.wallet)
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        return (self.venue,)
+
+    @property
+    def venue_wallet(self) -> str:
+        return self.wallet
 
     def measured_in(self, actions: Sequence[Step]) -> list[Token]:
         return [
@@ -95,6 +102,10 @@ class FundingIntent(MarketIntent):
     amount: int
 
     @property
+    def verb(self) -> str:
+        return "fund" if self.action == "fund" else "cash out"
+
+    @property
     def title(self) -> str:
         return f"{'Fund' if self.action == 'fund' else 'Cash out of'} your trading wallet"
 
@@ -128,3 +139,4 @@ class OutcomeIntent(MarketIntent):
 
 
 AnyMarketIntent = OrderIntent | CancelIntent | FundingIntent | OutcomeIntent
+INTENTS = (OrderIntent, CancelIntent, FundingIntent, OutcomeIntent)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from planner.chains.evm.rpc.node import Node
 
 if TYPE_CHECKING:
-    from planner.interfaces.vaults import VaultTokens
+    from planner.products.vaults.interface import VaultTokens
 
 DAY_SECONDS = 86_400
 YEAR_DAYS = 365

@@ -1,11 +1,13 @@
-"""What a bridge charges, in integers. The fees come out of the amount."""
+"""What a cash-out asks of a bridge: a route, and its fees, which come out of the amount."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Protocol
 
-from planner.core.build import Fee
-from planner.core.intents.cash_out import Speed
+from planner.core.build import Build, Fee
+from planner.products.cash_out.intents import CashOutIntent, Speed
 from planner.values import BPS, Token
 
 # Far above any real rate, and low enough that `debit_for` always has an answer.
@@ -50,3 +52,17 @@ class BridgeFees:
         """Circle's own sizing: a tenth on top of the Fast fee, in case its rate moves."""
         protocol = math.ceil(amount * self.bps / BPS)
         return protocol, protocol // 10 if self.speed == "fast" else 0, self.forward
+
+
+@dataclass(frozen=True)
+class BridgeRoute:
+    """A way for USDC to reach a receiver, read once and built from with no more I/O."""
+
+    arriving: Token
+    fees_by_speed: Mapping[Speed, BridgeFees]
+    # From the amount to send, and what the owner holds.
+    send: Callable[[CashOutIntent, int, int | None], Build]
+
+
+class Bridge(Protocol):
+    async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute: ...

@@ -1,4 +1,4 @@
-"""A prediction market, and a trade on one. Prices, shares and dollars are all in millionths."""
+"""A prediction market, and an order on one. Prices, shares and dollars are all in millionths."""
 
 from typing import Literal
 
@@ -41,22 +41,3 @@ class RestingOrder(Frozen):
     shares: int
     filled: int
     placed_at: int = 0
-
-
-class Trade(Frozen):
-    """What the policy is told about an order or a split. A figure is None where it is unknown."""
-
-    notional: int
-    # For an order: the worst price that is signed, and the average that today's book gives.
-    worst_price: int | None = None
-    expected_price: int | None = None
-    # How far the worst price lies past what today's book needs.
-    room_bps: int = 0
-    # The smallest order that may rest.
-    least_shares: int = 0
-    spread: int | None = None
-    liquidity: int | None = None
-    # The shares held in this market at today's prices, and what the open buys may still spend.
-    exposure: int | None = None
-    # The orders that `exposure` has counted.
-    open_orders: tuple[str, ...] = ()

@@ -1,0 +1,27 @@
+"""The built-in chains: `builtin.toml`, with what each venue's `config.toml` adds to it."""
+
+import tomllib
+from functools import cache, reduce
+from importlib.resources import files
+from typing import Any
+
+from planner import registry
+
+
+@cache
+def builtin_chains() -> dict[str, dict[str, Any]]:
+    paths = [files(__package__) / "builtin.toml"]
+    paths += [spec.folder / "config.toml" for spec in registry.built_in()]
+    tables = (tomllib.loads(path.read_text(encoding="utf-8"))["chain"] for path in paths)
+    return dict(reduce(_merged, tables))
+
+
+def names_under(table: str) -> tuple[str, ...]:
+    names = (name for chain in builtin_chains().values() for name in chain.get(table, ()))
+    return tuple(dict.fromkeys(names))
+
+
+def _merged(first: Any, second: Any) -> Any:
+    if isinstance(first, dict):
+        return first | {key: _merged(first.get(key), value) for key, value in second.items()}
+    return first + second if isinstance(first, list) else second

@@ -1,0 +1,40 @@
+"""The owner's dollars in vaults, for the policy. What cannot be read or priced is None."""
+
+import asyncio
+from collections.abc import Sequence
+
+from planner.chains.evm.rpc.multicall import read_all
+from planner.context import Context
+from planner.errors import WetinkError, or_error
+from planner.policy.inputs import Holdings
+from planner.products.vaults.reads.scan import by_venue, survey_chain
+
+# Venues' names and vaults, by chain id.
+Wanted = dict[int, Sequence[tuple[str, str]]]
+
+
+async def read_holdings(context: Context, owner: str, only: Wanted | None = None) -> Holdings:
+    """In every listed vault, unless `only` says which."""
+    listed = {
+        chain.id: [(each.venue, each.address) for each in chain.vaults]
+        for chain in context.settings.enabled_chains
+        if chain.vaults
+    }
+    usd: dict[tuple[int, str], int | None] = {}
+    blocks = {}
+
+    async def read(chain_id: int, vaults: Sequence[tuple[str, str]]) -> None:
+        node = context.node(chain_id)
+        usd.update({(chain_id, vault): None for _, vault in vaults})
+        # The height comes first, so a deposit is in the holdings, or after it, or both.
+        before = await or_error(read_all(node, []))
+        if isinstance(before, WetinkError):
+            return
+        blocks[chain_id] = before.head.number
+        seen = await survey_chain(node, by_venue(context, vaults), owner)
+        for each in seen.found:
+            state = each.state
+            usd[chain_id, each.address] = seen.usd(node.chain, state.tokens.asset, state.value)
+
+    await asyncio.gather(*(read(*each) for each in (only or listed).items()))
+    return Holdings(usd=usd, blocks=blocks, complete=only is None)

@@ -1,0 +1,1 @@
+"""Vault venues that other packages provide, through the `wetink.venues` entry point."""
