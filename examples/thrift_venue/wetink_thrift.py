@@ -31,7 +31,7 @@ class Thrift(VaultAdapter):
         return _call("join", order)
 
     def redeem(self, order: Order) -> VaultCall:
-        return _call("leave", order)
+        return _call("quit", order)
 
 
 def _call(function: str, order: Order) -> VaultCall:

@@ -39,7 +39,7 @@ contract ThriftPool is ERC20 {
         _mint(to, shares);
     }
 
-    function leave(uint256 shares, uint256 minAssets, address to, uint256 deadline) external {
+    function quit(uint256 shares, uint256 minAssets, address to, uint256 deadline) external {
         uint256 assets = _within(assetsFor(shares), minAssets, deadline);
         _burn(msg.sender, shares);
         underlying.transfer(to, assets);
