@@ -1,9 +1,9 @@
 """What has changed since chat, as the signing page says it."""
 
-from dataclasses import dataclass
+from pydantic.dataclasses import dataclass
 
 from planner.core.build import Draft
-from planner.core.drift import gain, other_changes, pairs
+from planner.core.drift import Drift, gain, other_changes, pairs
 from planner.core.markets import Trade
 from planner.core.plan import LASTING_HALTS, Plan
 from planner.core.status_text import CONTRACTS_CHANGED
@@ -16,7 +16,7 @@ from planner.values import BPS
 
 @dataclass(frozen=True)
 class DriftNote:
-    kind: str
+    kind: Drift
     title: str
     text: str
     # The words on the button that says yes to new bounds, while that yes is missing.

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Literal
+
+from pydantic.dataclasses import dataclass
 
 from planner.core.build import Draft, Fee
 from planner.core.effects import Observation, show
@@ -10,7 +13,7 @@ from planner.core.intents.base import Intent
 from planner.core.plan import Plan
 from planner.core.progress import moved, outcomes
 from planner.core.settlement import Settlement
-from planner.core.step import Effect, effects_of
+from planner.core.step import Effect, EffectKind, effects_of
 from planner.text import decimal, rounded
 from planner.values import Token
 
@@ -24,7 +27,7 @@ def unpriced(_effect: Effect, _amount: int) -> None:
 
 @dataclass(frozen=True)
 class Figure:
-    kind: str
+    kind: EffectKind | Literal["carried"]
     label: str
     number: str
     symbol: str

@@ -21,7 +21,8 @@ from planner.products.vaults.reads.valuation import Prices, Valuer
 from planner.values import Frozen
 from webapp.bounds_signer import BoundsSigner
 from webapp.view import Json, plan_view
-from webapp.wallet_request import handover
+from webapp.view_models import PlanView
+from webapp.wallet_request import Handover, handover
 
 Word = Annotated[str, Field(max_length=128, pattern=r"^[ -~]*$")]
 Sealed = Annotated[str, Field(max_length=2048, pattern=r"^[ -~]*$")]
@@ -68,6 +69,14 @@ class Closing(Answering):
     state: Literal["rejected", "withdrawn"]
 
 
+class Earnings(Frozen):
+    earnings: str | None
+
+
+class Noted(Frozen):
+    """Says nothing: the next view shows what came of the request."""
+
+
 def _news(plan: Plan) -> Json:
     """All of a plan but how far it has been searched for, and what its rebuild came to."""
     return plan.model_dump(exclude={"cursor", "doubt", "obstacle"})
@@ -102,7 +111,7 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         return await try_rebuild(context, plan, accepted, body.signing_hours)
 
     @router.post("/view")
-    async def view(body: Looking) -> Json:
+    async def view(body: Looking) -> PlanView:
         stored = await linked(body)
         # The search seldom finds anything, so the rebuild does not wait for it.
         followed, fresh, prices = await asyncio.gather(
@@ -135,12 +144,12 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         )
 
     @router.post("/earnings")
-    async def earnings(body: Linked) -> Json:
+    async def earnings(body: Linked) -> Earnings:
         """Apart from the view, which must not wait for a vault's statistics."""
-        return {"earnings": await valuer.earnings((await linked(body)).intent)}
+        return Earnings(earnings=await valuer.earnings((await linked(body)).intent))
 
-    @router.post("/open")
-    async def open_attempt(body: Opening) -> Json:
+    @router.post("/open", response_model_exclude_none=True)
+    async def open_attempt(body: Opening) -> Handover:
         plan = await linked(body)
         bounds = bounds_signer.open(plan, body.terms)
         consent = attempts.Consent(
@@ -154,30 +163,30 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         return handover(opened, consent, context.node(opened.attempt.chain_id).chain)
 
     @router.post("/report")
-    async def report(body: Reporting) -> Json:
+    async def report(body: Reporting) -> Noted:
         answer = body.hash.strip().lower()
         if not re.fullmatch(r"0x[0-9a-f]{64}", answer):
             raise WetinkError("invalid_hash", "That is not a hash.", "Nothing was changed.")
         plan = await linked(body)
         await attempts.note_answer(context, plan, body.attempt, body.secret, answer)
-        return {}
+        return Noted()
 
     @router.post("/submit")
-    async def hand_in(body: Signed) -> Json:
+    async def hand_in(body: Signed) -> Noted:
         plan = await linked(body)
         await submit(context, plan, body.attempt, body.secret, to_bytes(body.signature))
-        return {}
+        return Noted()
 
     @router.post("/close")
-    async def close(body: Closing) -> Json:
+    async def close(body: Closing) -> Noted:
         plan = await linked(body)
         await attempts.close_unsent(context, plan, body.attempt, body.secret, body.state)
-        return {}
+        return Noted()
 
     @router.post("/cancel")
-    async def cancel(body: Cancelling) -> Json:
+    async def cancel(body: Cancelling) -> Noted:
         followed = await follower.refresh((await linked(body)).id)
         await attempts.cancel(context, followed.plan.id, body.released)
-        return {}
+        return Noted()
 
     return router

@@ -27,6 +27,16 @@ from planner.text import timestamp
 from webapp import figures
 from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
+from webapp.view_models import (
+    AttemptView,
+    ChainView,
+    CosigningView,
+    MessageView,
+    PlanView,
+    SafeView,
+    StageView,
+    StepView,
+)
 
 Json = dict[str, object]
 
@@ -44,7 +54,7 @@ def plan_view(
     skew: int,
     prices: Prices,
     saved: Sequence[SavedReceiver],
-) -> Json:
+) -> PlanView:
     """`skew` is how far `now` is ahead of the chain."""
     plan, intent = followed.plan, followed.plan.intent
     chain = chain_of(plan.signing_chain_id)
@@ -59,50 +69,49 @@ def plan_view(
         usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
         return _dollars(usd)
 
-    return {
-        "plan_id": plan.id,
-        "status": plan.status,
-        "signable": signable,
-        "watched": plan.watched or plan.exposed,
-        "final": not plan.not_final,
-        "title": intent.title,
-        "action": intent.action,
-        "verb": "deliver it" if plan.awaited else _verb(plan),
-        "quote_seconds": _quote_seconds(plan, fresh if draft else None, now, skew),
-        "message": status_text.describe(plan),
-        "standing": status_text.standing(plan),
-        "verdict": _verdict(plan),
-        "broken_promise": status_text.broken_promise(plan),
-        "whereabouts": status_text.whereabouts(plan),
-        "in_wallet": status_text.is_in_wallet(plan),
-        "problem": followed.problem,
-        "doubt": _doubt(plan),
-        "outstanding": status_text.outstanding_request(plan),
-        "may_have_moved": plan.may_have_moved,
-        "chain": _chain(chain),
-        "owner": intent.owner,
-        "receiver": intent.receiver,
-        "wallet": intent.wallet if isinstance(intent, MarketIntent) else None,
-        "receiver_name": _receiver_name(intent, saved),
-        "expires_at": timestamp(plan.expires_at),
-        "figures": figures.of_plan(plan, draft, worth),
-        "drift": drift_note(plan, fresh) if fresh and not plan.awaited else None,
-        "fees": figures.fees(plan, draft),
-        "warnings": _warnings(plan, fresh),
-        "facts": [*_terms(plan, draft), *_facts(plan, draft, chain, prices)],
-        "steps": [_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
-        "attempts": [
+    return PlanView(
+        plan_id=plan.id,
+        status=plan.status,
+        signable=signable,
+        watched=plan.watched or plan.exposed,
+        final=not plan.not_final,
+        title=intent.title,
+        action=intent.action,
+        verb="deliver it" if plan.awaited else _verb(plan),
+        quote_seconds=_quote_seconds(plan, fresh if draft else None, now, skew),
+        message=status_text.describe(plan),
+        standing=status_text.standing(plan),
+        verdict=_verdict(plan),
+        broken_promise=status_text.broken_promise(plan),
+        whereabouts=status_text.whereabouts(plan),
+        in_wallet=status_text.is_in_wallet(plan),
+        problem=followed.problem,
+        doubt=_doubt(plan),
+        outstanding=status_text.outstanding_request(plan),
+        may_have_moved=plan.may_have_moved,
+        chain=_chain(chain),
+        owner=intent.owner,
+        receiver=intent.receiver,
+        wallet=intent.wallet if isinstance(intent, MarketIntent) else None,
+        receiver_name=_receiver_name(intent, saved),
+        expires_at=timestamp(plan.expires_at),
+        figures=figures.of_plan(plan, draft, worth),
+        drift=drift_note(plan, fresh) if fresh and not plan.awaited else None,
+        fees=figures.fees(plan, draft),
+        warnings=_warnings(plan, fresh),
+        facts=[*_terms(plan, draft), *_facts(plan, draft, chain, prices)],
+        steps=[_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
+        attempts=[
             _attempt(plan, each, chain) for each in (plan.undecided if signable else plan.waiting)
         ],
-        "lapsed": bool(plan.attempts) and plan.attempts[-1].state == "lapsed",
-        "unproven": plan.unknown_wrapper is not None and plan.status != "confirmed",
-        "used_nonce": _used_nonce(plan),
-        "safe": _safe(fresh),
-        "next_step": draft.steps[0].id if draft and can_sign else None,
-        # The same seal, by its meaning: bounds to sign within, or bounds to say yes to first.
-        "terms": sealed if fresh and fresh.agreed else None,
-        "offer": sealed if fresh and not fresh.agreed else None,
-    }
+        lapsed=bool(plan.attempts) and plan.attempts[-1].state == "lapsed",
+        unproven=plan.unknown_wrapper is not None and plan.status != "confirmed",
+        used_nonce=_used_nonce(plan),
+        safe=_safe(fresh),
+        next_step=draft.steps[0].id if draft and can_sign else None,
+        terms=sealed if fresh and fresh.agreed else None,
+        offer=sealed if fresh and not fresh.agreed else None,
+    )
 
 
 def _verb(plan: Plan) -> str:
@@ -153,26 +162,26 @@ def _terms(plan: Plan, draft: Draft | None) -> tuple[tuple[str, str], ...]:
     return tuple(each for each in terms if each[0] != "Order" or not status_text.partial_fill(plan))
 
 
-def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> Json:
+def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> AttemptView:
     cosigning = None
     if attempt.account == "safe":
-        cosigning = {
-            "summary": cosigner_summary(plan, attempt, chain),
-            "file": safe_file(plan, attempt, chain) if attempt.exported else None,
-        }
-    return {
-        "id": attempt.id,
-        "release_key": attempt.release_key,
-        "hints": attempt.hints,
-        "moves_money": attempt.moves_money,
-        "dated": attempt.steps[-1].deadline is not None,
-        "is_message": attempt.steps[0].message is not None,
-        "filed": attempt.filing is not None,
-        "seen_hash": attempt.seen_hash,
-        "missing": attempt.missing,
-        "lapses_at": timestamp(attempt.lapses_at),
-        "cosigning": cosigning,
-    }
+        cosigning = CosigningView(
+            summary=cosigner_summary(plan, attempt, chain),
+            file=safe_file(plan, attempt, chain) if attempt.exported else None,
+        )
+    return AttemptView(
+        id=attempt.id,
+        release_key=attempt.release_key,
+        hints=attempt.hints,
+        moves_money=attempt.moves_money,
+        dated=attempt.steps[-1].deadline is not None,
+        is_message=attempt.steps[0].message is not None,
+        filed=attempt.filing is not None,
+        seen_hash=attempt.seen_hash,
+        missing=attempt.missing,
+        lapses_at=timestamp(attempt.lapses_at),
+        cosigning=cosigning,
+    )
 
 
 def _used_nonce(plan: Plan) -> int | None:
@@ -182,10 +191,10 @@ def _used_nonce(plan: Plan) -> int | None:
     return max((nonce for nonce in nonces if nonce is not None), default=None)
 
 
-def _safe(fresh: Rebuild | None) -> Json | None:
+def _safe(fresh: Rebuild | None) -> SafeView | None:
     if fresh is None or fresh.account.kind != "safe":
         return None
-    return {"threshold": fresh.account.threshold}
+    return SafeView(threshold=fresh.account.threshold)
 
 
 def _quote_seconds(plan: Plan, fresh: Rebuild | None, now: int, skew: int) -> int | None:
@@ -239,57 +248,57 @@ def _facts(plan: Plan, draft: Draft | None, chain: Chain, prices: Prices) -> lis
     ]
 
 
-def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> Json:
+def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> StepView:
     step, passed = row.step, progress.stages_passed(plan, row)
     chain, reached = chain_of(step.chain_id), progress.milestone(plan, step)
     # Bytes that Wetink has not recorded as handed out would never be searched for.
     shown = row.state not in ("waiting", "not_needed") or step.is_approval or step.relayed
-    return {
-        "id": step.id,
-        "title": step.title,
-        "leg": step.leg,
-        "is_approval": step.is_approval,
-        "state": row.state,
+    return StepView(
+        id=step.id,
+        title=step.title,
+        leg=step.leg,
+        is_approval=step.is_approval,
+        state=row.state,
         # Until it has to be signed by hand, it is none of the person's doing.
-        "by_service": step.relayed and not plan.by_hand,
-        "milestone": MILESTONES.get(reached or "", reached),
-        "stages": [
-            {"title": title, "milestone": MILESTONES.get(word, word), "done": at < passed}
+        by_service=step.relayed and not plan.by_hand,
+        milestone=MILESTONES.get(reached or "", reached),
+        stages=[
+            StageView(title=title, milestone=MILESTONES.get(word, word), done=at < passed)
             for at, (title, word) in enumerate(step.stages)
         ],
-        "hash": row.hash,
-        "url": chain.tx_url(row.hash) if row.hash else None,
-        "decoded": step.decoded,
-        "to": step.call.to,
-        "value": chain.native.show(step.call.value, up=True),
-        "selector": to_hex(to_bytes(step.call.data)[:4]),
-        "data": step.call.data if shown else None,
-        "message": _message(step.message, shown=shown) if step.message else None,
-    }
+        hash=row.hash,
+        url=chain.tx_url(row.hash) if row.hash else None,
+        decoded=step.decoded,
+        to=step.call.to,
+        value=chain.native.show(step.call.value, up=True),
+        selector=to_hex(to_bytes(step.call.data)[:4]),
+        data=step.call.data if shown else None,
+        message=_message(step.message, shown=shown) if step.message else None,
+    )
 
 
-def _message(message: SignatureRequest, *, shown: bool) -> Json:
+def _message(message: SignatureRequest, *, shown: bool) -> MessageView:
     """A hardware wallet that cannot show the fields shows these two hashes."""
     data = message.data
     text = json.dumps({"domain": data.domain, data.primary: data.message}, indent=1)
-    return {
-        "domain_hash": to_hex(data.domain_separator),
-        "message_hash": to_hex(data.struct_hash(data.primary, data.message)),
-        "text": text if shown else None,
-    }
+    return MessageView(
+        domain_hash=to_hex(data.domain_separator),
+        message_hash=to_hex(data.struct_hash(data.primary, data.message)),
+        text=text if shown else None,
+    )
 
 
-def _chain(chain: Chain) -> Json:
+def _chain(chain: Chain) -> ChainView:
     sandbox = chain.id in SANDBOX_CHAIN_IDS
     # For a wallet that lacks the chain. The operator's own URLs may hold keys, and stay here.
     urls = builtin_chains().get(str(chain.id), {}).get("rpc", [])[::-1]
     if sandbox:
         urls = [f"{url.scheme}://{url.host}:{url.port}" for url in chain.rpc]
-    return {
-        "id": chain.id,
-        "name": chain.name,
-        "sandbox": sandbox,
-        "symbol": chain.native_symbol,
-        "rpc_urls": urls,
-        "explorer": chain.explorer and str(chain.explorer),
-    }
+    return ChainView(
+        id=chain.id,
+        name=chain.name,
+        sandbox=sandbox,
+        symbol=chain.native_symbol,
+        rpc_urls=urls,
+        explorer=str(chain.explorer) if chain.explorer else None,
+    )

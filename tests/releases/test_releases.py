@@ -77,7 +77,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
                 report(Followed(plan), lambda _: chain).status,
                 plan_view(
                     Followed(plan), None, lambda _: chain, bounds_signer, now, 0, Prices(), ()
-                )["status"],
+                ).status,
                 plan_record(plan, []).status,
                 spreadsheet_row(plan)["status"],
             }

@@ -1,0 +1,115 @@
+"""What the signing page is told of a plan. `make lint` checks its JavaScript against these."""
+
+from typing import Any
+
+from planner.core.plan import Status
+from planner.core.warnings import PlanWarning
+from planner.values import Frozen
+from webapp.drift_notes import DriftNote
+from webapp.figures import Figure
+
+
+class ChainView(Frozen):
+    id: int
+    name: str
+    sandbox: bool
+    symbol: str
+    rpc_urls: list[str]
+    explorer: str | None
+
+
+class StageView(Frozen):
+    title: str
+    milestone: str
+    done: bool
+
+
+class MessageView(Frozen):
+    domain_hash: str
+    message_hash: str
+    text: str | None
+
+
+class StepView(Frozen):
+    id: str
+    title: str
+    leg: int
+    is_approval: bool
+    state: str
+    by_service: bool
+    milestone: str | None
+    stages: list[StageView]
+    hash: str | None
+    url: str | None
+    decoded: tuple[str, ...]
+    to: str
+    value: str
+    selector: str
+    data: str | None
+    message: MessageView | None
+
+
+class CosigningView(Frozen):
+    summary: str
+    file: dict[str, Any] | None
+
+
+class AttemptView(Frozen):
+    id: str
+    release_key: str
+    hints: list[str]
+    moves_money: bool
+    dated: bool
+    is_message: bool
+    filed: bool
+    seen_hash: str | None
+    missing: bool
+    lapses_at: str
+    cosigning: CosigningView | None
+
+
+class SafeView(Frozen):
+    threshold: int
+
+
+class PlanView(Frozen):
+    plan_id: str
+    status: Status
+    signable: bool
+    watched: bool
+    final: bool
+    title: str
+    action: str
+    verb: str
+    quote_seconds: int | None
+    message: str
+    standing: str
+    verdict: str | None
+    broken_promise: str | None
+    whereabouts: str | None
+    in_wallet: bool
+    problem: str | None
+    doubt: str | None
+    outstanding: str | None
+    may_have_moved: bool
+    chain: ChainView
+    owner: str
+    receiver: str
+    wallet: str | None
+    receiver_name: str | None
+    expires_at: str
+    figures: list[Figure]
+    drift: DriftNote | None
+    fees: list[tuple[str, str]]
+    warnings: list[PlanWarning]
+    facts: list[tuple[str, str]]
+    steps: list[StepView]
+    attempts: list[AttemptView]
+    lapsed: bool
+    unproven: bool
+    used_nonce: int | None
+    safe: SafeView | None
+    next_step: str | None
+    # The same seal, by its meaning: bounds to sign within, or bounds to say yes to first.
+    terms: str | None
+    offer: str | None
