@@ -1,11 +1,13 @@
 BIN := .venv/bin
 SOURCE := planner sandbox webapp wetink
 ESLINT_PINS := eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1
+TYPESCRIPT_PIN := typescript@7.1.2
 
 # Each of these files records a finished install, so that make repeats it only when it must.
 RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
 ESLINT := .cache/eslint/.installed
+TSC := .cache/typescript/.installed
 
 .PHONY: help demo test clients stress lint format bench
 
@@ -34,12 +36,14 @@ bench: $(DEV) ## Measure the figures in docs/performance.md; ARGS="page scale" p
 stress: $(DEV) ## Simulate 10,000 histories, then run 200 plans while processes are killed
 	$(BIN)/python -m scripts.stress $(ARGS)
 
-lint: $(DEV) $(ESLINT) ## Check style, types, imports, JavaScript and the contract artifacts
+lint: $(DEV) $(ESLINT) $(TSC) ## Check style, types, imports, JavaScript and the contract artifacts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	.cache/eslint/node_modules/.bin/eslint --max-warnings 0 .
+	$(BIN)/python -m scripts.page_types
+	.cache/typescript/node_modules/.bin/tsc --checkJs --noEmit
 	$(BIN)/python -m sandbox.compile --check
 
 format: $(DEV) ## Format the Python, apply ruff's safe fixes and rewrite the tool list
@@ -64,7 +68,9 @@ $(DEV): pyproject.toml constraints.txt | $(BIN)/pip
 	$(call install,.[dev])
 	@touch $@ $(RUNTIME)
 
-$(ESLINT): Makefile
+$(ESLINT): PINS := $(ESLINT_PINS)
+$(TSC): PINS := $(TYPESCRIPT_PIN)
+$(ESLINT) $(TSC): Makefile
 	npm install --prefix $(@D) --ignore-scripts --no-save --no-package-lock --no-audit --no-fund \
-		$(ESLINT_PINS)
+		$(PINS)
 	@touch $@

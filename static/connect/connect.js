@@ -128,7 +128,7 @@ copyOnClick(byId("copy"), byId("command"));
 if (!nonce) await getLink();
 if (nonce) {
   listenForPicks(wallets);
-wallets.discover();
+  wallets.discover();
   await look();
   // Another tab, the agent or the terminal may link a wallet at any time, even after this one has.
   setInterval(() => document.hidden || (state.ending && !state.ending.address) || look(), FOLLOW_MS);

@@ -4,9 +4,12 @@ const TIMEOUT_MS = 60_000;
 const RETRY_MS = 1500;
 
 export class Refusal extends Error {
+  /** @param {Refused} refused @param {number} status */
   constructor({ code, message, hint }, status) {
     super(message);
-    Object.assign(this, { code, hint, status });
+    this.code = code;
+    this.hint = hint;
+    this.status = status;
   }
 }
 
@@ -23,6 +26,7 @@ export const OUTAGE_NOTICE = {
 export const linkSecret = /^[\w-]*/.exec(location.hash.slice(1))[0].slice(0, 128);
 addEventListener("hashchange", () => location.reload());
 
+/** @type {Post<number>} */
 export async function post(path, body, timeoutMs = TIMEOUT_MS) {
   let response, answer;
   try {
@@ -41,6 +45,7 @@ export async function post(path, body, timeoutMs = TIMEOUT_MS) {
 }
 
 // For a request that Wetink takes only once, however often it arrives.
+/** @type {Post<() => boolean>} */
 export async function postUntilHeard(path, body, stillWanted) {
   for (;;) {
     try {

@@ -1,23 +1,28 @@
 // Building the page from data. Strings only ever become text nodes, never markup.
 
+/** @type {(id: string) => Part} */
 export const byId = (id) => document.getElementById(id);
 
+/** @param {string} time */
 export const clock = (time) =>
   new Date(time).toLocaleString([], { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
 
 // Wetink's sentences give times in UTC, as the agent reads them.
+/** @param {string} text */
 export const inLocalTime = (text) => text?.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, clock);
 
+/** @type {(tag: string, attributes?: object, ...children: Child[]) => Part} */
 export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== null && value !== false) node.setAttribute(name, value);
   }
-  node.append(...children.filter(Boolean));
+  node.append(.../** @type {Node[]} */ (children.filter(Boolean)));
   return node;
 }
 
 // An unchanged part is left alone, so that a refresh keeps focus and is not read out again.
+/** @param {Element} parent @param {...Child} children */
 export function fill(parent, ...children) {
   const next = element("div", {}, ...children).childNodes;
   const same =
@@ -26,10 +31,12 @@ export function fill(parent, ...children) {
   if (!same) parent.replaceChildren(...next);
 }
 
+/** @param {string} id @param {unknown} shown */
 export function show(id, shown) {
   byId(id).hidden = !shown;
 }
 
+/** @param {string} id @param {Notice | false | ""} notice */
 export function showNotice(id, notice) {
   show(id, notice);
   if (!notice) return;
@@ -42,12 +49,14 @@ export function showNotice(id, notice) {
 
 // A message names a command as `wetink …`. Here it is spelt so that it runs when pasted.
 // Only these few, since a message may quote a stranger's words.
+/** @param {string} text */
 export function withCommands(text) {
-  const wetink = document.querySelector("meta[name=wetink-command]")?.content ?? "wetink";
+  const wetink = document.querySelector("meta[name=wetink-command]")?.getAttribute("content") ?? "wetink";
   const parts = (text ?? "").split(/`wetink (check|connect|open|policy|policy reset|receivers add|receivers list)`/);
   return parts.map((part, index) => (index % 2 ? element("code", { class: "address" }, `${wetink} ${part}`) : part));
 }
 
+/** @param {Part} button @param {Part} source */
 export function copyOnClick(button, source) {
   const label = button.textContent;
   button.addEventListener("click", async () => {

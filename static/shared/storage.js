@@ -2,6 +2,7 @@
 
 const memory = new Map();
 
+/** @param {string} key @param {unknown} value */
 export function remember(key, value) {
   memory.set(key, value);
   try {
@@ -11,6 +12,7 @@ export function remember(key, value) {
   }
 }
 
+/** @param {string} key */
 export function forget(key) {
   memory.delete(key);
   try {
@@ -20,6 +22,7 @@ export function forget(key) {
   }
 }
 
+/** @param {string} prefix */
 export function recall(prefix) {
   const found = new Map();
   try {

@@ -17,6 +17,7 @@ const PHASES = {
   mining: "Waiting for the chain…",
   posting: "Handing it in…",
 };
+/** @type {Partial<typeof PHASES>} */
 const PHASE_HINTS = {
   connecting: WAITING_HINT,
   lagging: "It has not seen the last step yet. This takes half a minute at most.",
@@ -24,18 +25,28 @@ const PHASE_HINTS = {
 };
 
 // Once a transaction of unknown form shows the plan's effects, there is nothing left to wait for.
+/** @param {State} state */
 export const blocking = ({ view, released }) => view.attempts.filter(({ id }) => !released.has(id) && !view.unproven);
+/** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
+/** @param {State} state */
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(w.code));
+/** @param {PlanView} view @param {Wallets} wallets */
 const wrongAccount = (view, wallets) => wallets.accounts.length > 0 && !wallets.has(view.owner);
+/** @param {PlanView} view @param {Wallets} wallets */
 const wrongChain = (view, wallets) => wallets.accounts.length > 0 && wallets.chainId !== view.chain.id;
+/** @param {PlanView} view @param {Wallets} wallets */
 const toChoose = (view, wallets) => wallets.chainToChoose === view.chain.id;
 
+/** @param {State} state */
 const agreed = (state) =>
   Boolean(state.view?.terms) && !state.run && !state.outage && !quoteIsStale() && !blocking(state).length && !unticked(state);
+/** @param {State} state @param {Wallets} wallets */
 export const canSign = (state, wallets) => agreed(state) && Boolean(wallets.chosen) && !wrongAccount(state.view, wallets);
+/** @param {State} state */
 export const canExport = (state) => agreed(state) && Boolean(state.view.safe);
 
+/** @param {State} state @param {Wallets} wallets */
 export function drawControls(state, wallets) {
   const { view, outage, run } = state;
   if (!view) return showNotice("outcome", outage && OUTAGE_NOTICE);
@@ -71,6 +82,7 @@ export function drawControls(state, wallets) {
 }
 
 // The ways out of a request that the wallet does not answer.
+/** @param {PlanView} view @param {AttemptView} attempt @param {boolean} canAskAgain */
 function drawStuck(view, attempt, canAskAgain) {
   const canPutAway = view.status !== "settling" && !(attempt?.seen_hash && !attempt.missing);
   show("stuck", attempt && !attempt.filed && (canAskAgain || canPutAway));
@@ -88,9 +100,9 @@ function drawStuck(view, attempt, canAskAgain) {
   fill(byId("lapses"), attempt.dated ? `Left alone, the first request lapses on ${clock(attempt.lapses_at)}.` : "The first request has no deadline.");
 }
 
+/** @param {State} state @param {Sent[]} sent */
 export function drawPasteBack({ view, outage }, sent) {
-  const settled = ({ hash }) => view?.steps.some((step) => step.hash === hash && step.state === "confirmed");
-  const needed = outage && !sent.every(settled);
+  const needed = outage && !sent.every(({ hash }) => view?.steps.some((step) => step.hash === hash && step.state === "confirmed"));
   const appears = needed && byId("paste-back").hidden;
   show("paste-back", needed);
   if (!needed) return;
@@ -99,6 +111,7 @@ export function drawPasteBack({ view, outage }, sent) {
   fill(byId("hashes"), `I signed Wetink plan ${sent[0].planId}. Please call report_hashes with:\n${hashes}`);
 }
 
+/** @param {State} state @param {Wallets} wallets */
 function label(state, wallets) {
   const { view, run } = state;
   if (state.outage) return "Waiting for Wetink…";
@@ -115,6 +128,7 @@ function label(state, wallets) {
   return stepsAhead(view).some((step) => step.is_approval && !step.message) ? `Approve and ${view.verb}` : `Sign and ${view.verb}`;
 }
 
+/** @param {State} state @param {Wallets} wallets */
 function hint(state, wallets) {
   const { view, run, batching } = state;
   if (run) return view.attempts.some(({ missing }) => missing) ? null : PHASE_HINTS[run.phase];
@@ -130,6 +144,7 @@ function hint(state, wallets) {
   return `${wallets.has(view.owner) ? "" : "Up to "}${count} confirmations in your wallet.`;
 }
 
+/** @param {State} state @param {Wallets} wallets */
 function notice(state, wallets) {
   const { view, outage, run } = state;
   if (outage) return OUTAGE_NOTICE;

@@ -7,18 +7,21 @@ const PREFIX = `wetink:attempt:${token}:`;
 // Only a write to the store, so a long silence means that the hashes should be shown.
 const REPORT_MS = 10_000;
 
+/** @returns {JournalEntry[]} */
 const entries = () => recall(PREFIX).sort((a, b) => a.at - b.at);
 
 // A batch can end in several transactions, so an attempt can have several answers.
+/** @param {JournalEntry} entry */
 const keyOf = ({ attempt, answer }) => `${PREFIX}${attempt}:${answer.hash ?? answer.state}`;
 
-// `answer` is {hash} or {state}.
+/** @param {Opened} opened @param {Answer} answer */
 export function keep({ planId, attempt, secret }, answer) {
   const entry = { planId, attempt, secret, answer, at: Date.now(), delivered: false };
   if (!recall(keyOf(entry)).length) remember(keyOf(entry), entry);
 }
 
-export const sent = () => entries().flatMap(({ planId, answer: { hash } }) => (hash ? { planId, hash } : []));
+/** @returns {Sent[]} */
+export const sent = () => entries().flatMap(({ planId, answer: { hash } }) => (hash ? [{ planId, hash }] : []));
 
 export async function deliver() {
   for (const entry of entries().filter((each) => !each.delivered)) {

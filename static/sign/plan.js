@@ -14,7 +14,9 @@ const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 const CLOSE = "You can close this tab and go back to your chat.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
+/** @param {PlanView} view */
 const withNextStep = (view) => (view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
+/** @type {Record<string, Ending>} */
 const ENDINGS = {
   short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
@@ -27,12 +29,14 @@ const ENDINGS = {
   halted: ["bad", "This plan cannot be signed", (view) => view.message],
 };
 
+/** @param {Refused} refusal */
 export function drawBrokenLink(refusal) {
   byId("eyebrow").textContent = "Nothing to sign";
   byId("title").textContent = "This link does not work";
   showNotice("outcome", { tone: "bad", title: refusal.message, text: refusal.hint });
 }
 
+/** @param {State} state */
 export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const short = view.status === "confirmed" && view.broken_promise;
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.status];
@@ -69,13 +73,16 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   fill(byId("calls"), ...view.steps.filter((each) => !each.by_service).flatMap(call), exactAmounts(figures));
 }
 
+/** @param {string} name @param {...Child} value */
 const pair = (name, ...value) => [element("dt", {}, name), element("dd", {}, ...value)];
+/** @param {string} text */
 const address = (text) => element("span", { class: "address" }, text);
 
+/** @param {Figure} figure */
 function figure({ kind, label, number, symbol, notes, usd, short }) {
   const digits = element("span", { class: "number" }, number);
   // The style sheet shrinks a long number to fit, since one broken in two reads as a smaller one.
-  digits.style.setProperty("--length", number.length);
+  digits.style.setProperty("--length", String(number.length));
   return element(
     "div",
     { class: "figure", "data-kind": kind, "data-short": short },
@@ -84,6 +91,7 @@ function figure({ kind, label, number, symbol, notes, usd, short }) {
   );
 }
 
+/** @param {DriftNote} drift */
 function drawDrift(drift) {
   show("drift", drift);
   if (!drift) return;
@@ -93,7 +101,9 @@ function drawDrift(drift) {
   fill(byId("accept"), drift.accept);
 }
 
+/** @param {PlanView} view */
 function parties({ action, owner, wallet, receiver, receiver_name: name }) {
+  /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
   if (action === "revoke" || action === "cancel_orders") return party("Signed by", "You", owner);
   if (wallet && action !== "defund") return party("Goes to", "Your trading wallet", wallet);
@@ -102,6 +112,7 @@ function parties({ action, owner, wallet, receiver, receiver_name: name }) {
   return [...party("Goes to", other, receiver), ...party("Signed by", "You", owner)];
 }
 
+/** @param {PlanWarning} warning */
 function warning({ code, level, message }) {
   const [tone, title] = LEVELS[level];
   const tick = element("input", { type: "checkbox", value: code });
@@ -114,6 +125,7 @@ function warning({ code, level, message }) {
   );
 }
 
+/** @param {StepView} step */
 function call({ title, decoded, to, value, selector, data, hash, message }) {
   const marks = message
     ? [...pair("Domain hash", address(message.domain_hash)), ...pair("Message hash", address(message.message_hash))]
@@ -126,6 +138,7 @@ function call({ title, decoded, to, value, selector, data, hash, message }) {
   ];
 }
 
+/** @param {Figure[]} figures */
 function exactAmounts(figures) {
   const rows = figures.flatMap(({ label, exact, token }) => pair(label, element("div", {}, exact), address(token)));
   return rows.length && element("div", {}, element("h2", {}, "Exact amounts"), element("dl", {}, ...rows));

@@ -2,11 +2,14 @@
 
 import { byId, fill, show } from "../shared/dom.js";
 
+/** @type {number} */
 let endsAt = null;
 let inWallet = false;
+/** @type {Function} */
 let ranOut;
 
 // The server says how long is left, so this machine's clock need not agree with it.
+/** @param {PlanView} view @param {Function} onRunOut */
 export function followQuote(view, onRunOut) {
   endsAt = view.quote_seconds === null ? null : performance.now() + view.quote_seconds * 1000;
   inWallet = !view.terms && !view.offer;
@@ -20,7 +23,7 @@ function draw() {
   show("quote", endsAt !== null);
   if (endsAt === null) return;
   const seconds = Math.ceil((endsAt - performance.now()) / 1000);
-  byId("quote").dataset.stale = seconds <= 0;
+  byId("quote").dataset.stale = String(seconds <= 0);
   if (seconds > 0) {
     fill(byId("quote"), inWallet ? `Confirm within ${seconds} s, while the swap quote holds.` : `The swap quote holds for ${seconds} s, then renews.`);
   } else if (inWallet) {

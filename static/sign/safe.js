@@ -6,8 +6,10 @@ import { recall, remember } from "../shared/storage.js";
 // Long enough for the person to answer the browser's "save as".
 const DOWNLOAD_MS = 60_000;
 
+/** @param {string} attempt */
 const exportKey = (attempt) => `wetink:exported:${attempt}`;
 
+/** @param {string} planId @param {string} attempt @param {object} file */
 export function download(planId, attempt, file) {
   remember(exportKey(attempt), true);
   const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
@@ -15,6 +17,7 @@ export function download(planId, attempt, file) {
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
+/** @param {State} state @param {unknown} shown @param {boolean} enabled */
 export function drawSafeOffer({ view, run }, shown, enabled) {
   show("safe", shown);
   if (!shown) return;
@@ -24,6 +27,7 @@ export function drawSafeOffer({ view, run }, shown, enabled) {
   byId("export").disabled = !enabled;
 }
 
+/** @param {AttemptView} attempt */
 export function drawCosigning(attempt) {
   show("cosigning", attempt);
   if (!attempt) return;

@@ -30,31 +30,26 @@ const STOP_IN_WALLET = {
 
 const wallets = new Wallets(draw);
 // Consent lives here alone: another browser, or this one reloaded, is asked afresh.
+/** @type {State} */
 const state = {
   view: null,
   accepted: null,
   ticked: new Set(),
-  // What was last said of a plan for the same request.
   similar: null,
-  // Each released attempt's id, with the key that stands for what was known of it then.
   released: new Map(),
-  // The click being carried out: {figures, phase, attempt}.
   run: null,
-  // The attempts whose transaction the wallet has been asked for, and has yet to answer.
   prompts: new Set(),
-  // Whether the wallet takes all the steps under one confirmation, and what that was asked of.
   batching: { offered: false, situation: null },
-  // The wallets that have failed at a batch. A later click asks them step by step.
   stepwise: new Set(),
   notice: null,
-  // What the vault earns, which comes after the first view.
   earnings: null,
   outage: false,
-  // Why the link leads to no plan.
   broken: null,
 };
+/** @type {number} */
 let timer;
 let latest = 0;
+/** @type {Function[]} */
 const waiters = [];
 
 function draw() {
@@ -81,32 +76,34 @@ async function takesBatch() {
 async function noteBatching() {
   const situation = `${wallets.situation}:${state.stepwise.size}:${state.view.next_step}`;
   if (state.run || !state.view.next_step || state.batching.situation === situation) return;
-  const batching = (state.batching = { offered: false, situation });
+  state.batching = { offered: false, situation };
+  const { batching } = state;
   batching.offered = await takesBatch();
   if (batching.offered) draw();
 }
 
-const choices = () => ({ released: [...state.released.values()], signing_hours: Number(byId("hours").value) });
+/** @returns {Choices} */
+const choices = () => ({ released: [...state.released.values()], signing_hours: /** @type {Choices["signing_hours"]} */ (Number(byId("hours").value)) });
 
 async function refresh() {
   clearTimeout(timer);
   const mine = ++latest;
-  let answer;
+  let view, failure;
   try {
     await journal.deliver();
-    answer = await post("/api/sign/view", { token, accepted: state.accepted, ...choices() });
+    view = await post("/api/sign/view", { token, accepted: state.accepted, ...choices() });
   } catch (error) {
-    answer = error;
+    failure = error;
   }
   if (mine !== latest) return;
-  if (answer.code === "unknown_link" && !state.view && !journal.sent().length) {
-    state.broken = answer;
+  if (failure?.code === "unknown_link" && !state.view && !journal.sent().length) {
+    state.broken = failure;
     return draw();
   }
 
-  state.outage = answer instanceof Error;
-  if (!state.outage && !state.view && ["deposit", "move"].includes(answer.action)) askEarnings();
-  if (!state.outage) adopt(answer);
+  state.outage = !view;
+  if (view && !state.view && ["deposit", "move"].includes(view.action)) askEarnings();
+  if (view) adopt(view);
   draw();
   for (const wake of waiters.splice(0)) wake();
   const pause = nextPause();
@@ -118,6 +115,7 @@ async function askEarnings() {
   draw();
 }
 
+/** @param {PlanView} view */
 function adopt(view) {
   const ended = view.status !== state.view?.status && !view.signable;
   const outdated = state.notice?.attempt && !view.attempts.some(({ id }) => id === state.notice.attempt);
@@ -148,14 +146,17 @@ function nextPause() {
 }
 
 const nextView = () => new Promise((wake) => waiters.push(wake));
+/** @param {string} attempt */
 const isOpen = (attempt) => state.outage || (!state.view.unproven && state.view.attempts.some(({ id }) => id === attempt));
 
+/** @param {Run} run @param {Phase} phase */
 function setPhase(run, phase) {
   run.phase = phase;
   draw();
 }
 
 // Every step of a click keeps to the bounds that were on the screen when it was made.
+/** @param {Act} act */
 async function click(act) {
   const { terms, figures, next_step: step } = state.view;
   const run = (state.run = { figures });
@@ -173,6 +174,7 @@ async function click(act) {
   }
 }
 
+/** @type {Act} */
 async function sign(run, step, terms) {
   const { owner, chain } = state.view;
   setPhase(run, "connecting");
@@ -194,6 +196,7 @@ async function sign(run, step, terms) {
   }
 }
 
+/** @type {Act} */
 async function exportFile(run, step, terms) {
   run.form = "safe_file";
   const opened = await openAttempt(run, step, terms);
@@ -204,18 +207,21 @@ async function exportFile(run, step, terms) {
 
 // A disabled button drops the keyboard's focus, and on a phone the outcome is off the screen.
 function restoreFocus() {
-  if (state.run || ![document.body, byId("sign"), byId("export")].includes(document.activeElement)) return;
+  if (state.run || ![document.body, byId("sign"), byId("export")].some((each) => each === document.activeElement)) return;
   if (!byId("cosigning").hidden) byId("cosigning").focus();
   else if (canSign(state, wallets)) byId("sign").focus();
   else if (!state.view.signable) byId("title").focus();
 }
 
+/** @type {Act<Opened>} */
 async function openAttempt(run, step, terms) {
   setPhase(run, "checking");
-  const consent = { step, terms, form: run.form, ticked: [...state.ticked], ...choices() };
-  return { planId: state.view.plan_id, ...(await post("/api/sign/open", { token, ...consent })) };
+  /** @type {Opening} */
+  const consent = { token, step, terms, form: run.form, ticked: [...state.ticked], ...choices() };
+  return { planId: state.view.plan_id, ...(await post("/api/sign/open", consent)) };
 }
 
+/** @type {Act} */
 async function ask(run, step, terms) {
   const { owner, chain } = state.view;
   const opened = await openAttempt(run, step, terms);
@@ -238,6 +244,7 @@ async function ask(run, step, terms) {
   } while (state.run === run && isOpen(run.attempt) && !state.view.verdict);
 }
 
+/** @param {Wallet} wallet @param {Opened} opened */
 async function prompt(wallet, opened) {
   if (opened.moves_money) state.prompts.add(opened.attempt);
   try {
@@ -247,6 +254,7 @@ async function prompt(wallet, opened) {
   }
 }
 
+/** @type {Send} */
 async function sendStep(run, opened, wallet) {
   try {
     const answer = await prompt(wallet, opened);
@@ -258,6 +266,7 @@ async function sendStep(run, opened, wallet) {
 }
 
 // A signature does nothing until Wetink posts it, so after any error it is safe to ask again.
+/** @type {Send} */
 async function signMessage(run, opened, wallet) {
   const { attempt, secret } = opened;
   try {
@@ -274,6 +283,7 @@ async function signMessage(run, opened, wallet) {
   }
 }
 
+/** @type {Send} */
 async function sendBatch(run, opened, wallet) {
   let { id } = opened.batch;
   try {
@@ -298,12 +308,14 @@ async function sendBatch(run, opened, wallet) {
 }
 
 // A rejection frees a retry only once Wetink has looked for the transaction too.
+/** @param {Run} run @param {Opened} opened @param {unknown} error */
 function sendFailed(run, opened, error) {
   if (!isRejection(error)) return stopUnsure(run, opened, explain(error));
   journal.keep(opened, { state: "rejected" });
   if (isCurrent(run, opened)) state.run = null;
 }
 
+/** @param {Run} run @param {Opened} opened @param {string} said */
 function stopUnsure(run, opened, said) {
   if (!isCurrent(run, opened)) return;
   const text = `${said} That does not prove that nothing was sent, so this page keeps watching the chain. To ask again or to stop, see below.`;
@@ -311,8 +323,10 @@ function stopUnsure(run, opened, said) {
   state.notice = { tone: "warn", title: "The wallet reported a problem", text, attempt: opened.attempt };
 }
 
+/** @param {Run} run @param {Opened} opened */
 const isCurrent = (run, opened) => state.run === run && run.attempt === opened.attempt;
 
+/** @param {any} error @returns {Notice} */
 function noticeOf(error, title = "Your wallet was not asked to sign") {
   if (error instanceof Outage) return { tone: "warn", title, text: `${error.message} Try again.` };
   if (LOOK_UPS.includes(error?.code)) return { tone: "warn", title, text: "A look-up failed. Try again in a moment.", detail: error.message };
@@ -321,6 +335,7 @@ function noticeOf(error, title = "Your wallet was not asked to sign") {
   return { tone: "warn", title, text: explain(error) };
 }
 
+/** @param {string[]} released */
 async function decline(released) {
   try {
     await post("/api/sign/cancel", { token, released });
@@ -337,6 +352,7 @@ async function decline(released) {
   refresh();
 }
 
+/** @param {Function} change */
 function consent(change) {
   change();
   state.notice = null;
@@ -360,7 +376,8 @@ byId("release").addEventListener("click", () =>
   }),
 );
 byId("warnings").addEventListener("change", ({ target }) => {
-  state.ticked[target.checked ? "add" : "delete"](target.value);
+  const { checked, value } = /** @type {Part} */ (target);
+  state.ticked[checked ? "add" : "delete"](value);
   draw();
 });
 byId("decline").addEventListener("click", () => decline([...state.released.values()]));

@@ -2,6 +2,7 @@
 
 import { byId, element, fill } from "../shared/dom.js";
 
+/** @type {Record<string, string>} */
 const STATES = {
   asked: "in your wallet",
   sent: "being mined",
@@ -10,10 +11,13 @@ const STATES = {
   failed: "did not go through",
   not_needed: "not needed",
 };
+/** @type {Record<string, string>} */
 const APPROVAL_STATES = { asked: "approve in your wallet", sent: "approval being mined", failed: "approval failed", confirmed: "approved" };
 
+/** @param {PlanView} view */
 export const isJourney = (view) => view.steps.some((step) => step.stages.length);
 
+/** @param {PlanView} view */
 export function drawSteps(view) {
   const attempt = view.attempts.at(-1);
   const steps = view.steps.map((step) => ({ ...step, words: standing(step, attempt) }));
@@ -21,20 +25,24 @@ export function drawSteps(view) {
   fill(byId("steps"), ...(isJourney(view) ? journey(steps) : steps).map(item));
 }
 
+/** @param {StepView} step @param {AttemptView} attempt */
 function standing({ state }, attempt) {
   if (state === "asked" && attempt?.cosigning) return "with the signers";
   if (state === "sent" && attempt?.missing) return "not seen any more";
   return STATES[state];
 }
 
+/** @param {StepLine[]} steps */
 function journey(steps) {
   const stages = steps.filter((step) => !step.is_approval).flatMap((step) => withStages(withApproval(step, steps)));
   return stages.map((stage) => (stage.state === "confirmed" && stage.milestone ? { ...stage, title: capital(stage.milestone), words: stage.words === STATES.confirmed ? "done" : stage.words } : stage));
 }
 
+/** @param {string} word */
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 
 // An approval moves no money, so it shows as part of the step that it serves.
+/** @param {StepLine} step @param {StepLine[]} steps */
 function withApproval(step, steps) {
   const approval = steps.findLast((each) => each.is_approval && each.leg === step.leg && each.state in APPROVAL_STATES);
   if (!approval || step.state !== "waiting") return step;
@@ -43,14 +51,17 @@ function withApproval(step, steps) {
 }
 
 // Only the first stage that is not yet done is under way.
+/** @param {StepLine} last @returns {Line[]} */
 function withStages(last) {
   const next = last.stages.find((stage) => !stage.done);
+  /** @type {<T>(stage: T, state: string) => T & Pick<Line, "state" | "words">} */
   const at = (stage, state) => ({ ...stage, state, words: STATES[state] });
   const before = last.stages.map((stage) => at(stage, stage.done ? "confirmed" : stage === next ? last.state : "waiting"));
   // The chain confirms steps; a stage before one is only its service's word.
   return [...before.map((stage) => (stage.done ? { ...stage, words: "by Circle" } : stage)), next ? at(last, "waiting") : last];
 }
 
+/** @param {Line} line */
 function item({ title, state, words, url }) {
   const status = url ? element("a", { href: url, target: "_blank", rel: "noreferrer" }, words) : words;
   return element("li", { "data-state": state }, element("span", {}, title, words && element("small", {}, status)));

@@ -4,11 +4,13 @@ import { batchStatus, canBatch } from "./batches.js";
 import { lacksChain } from "./errors.js";
 import { catchUp } from "./waits.js";
 
+/** @implements {Wallet} */
 export class Eip1193Wallet {
-  // Its name, rdns and icon, from the transport.
+  /** @type {WalletInfo} Set by the transport. */
   info;
   #provider;
 
+  /** @param {Provider} provider */
   constructor(provider) {
     this.#provider = provider;
   }
@@ -23,10 +25,12 @@ export class Eip1193Wallet {
     return { accounts: Array.isArray(accounts) ? accounts.map(String) : [], chainId: Number(chainId) };
   }
 
+  /** @param {() => void} listener */
   onChange(listener) {
     for (const event of ["accountsChanged", "chainChanged"]) this.#provider.on?.(event, listener);
   }
 
+  /** @param {ChainView} chain */
   async switchTo(chain) {
     const chainId = `0x${chain.id.toString(16)}`;
     try {
@@ -46,7 +50,7 @@ export class Eip1193Wallet {
     }
   }
 
-  // Prompts for an opened attempt. The answer is a signature, a batch's id or a transaction's hash.
+  /** @param {Handover} opened @param {string} owner */
   async send({ typed_data: data, batch, transaction }, owner) {
     if (data) return this.#request("eth_signTypedData_v4", owner, JSON.stringify(data));
     if (!batch) return this.#request("eth_sendTransaction", transaction);
@@ -55,18 +59,22 @@ export class Eip1193Wallet {
     return (typeof answer === "string" ? answer : answer?.id) ?? batch.id;
   }
 
+  /** @param {string} account @param {number} chainId */
   canBatch(account, chainId) {
     return canBatch(this.#provider, account, chainId);
   }
 
+  /** @param {string} id */
   batchStatus(id) {
     return batchStatus(this.#provider, id);
   }
 
+  /** @param {string} account @param {number} usedNonce */
   catchUp(account, usedNonce) {
     return catchUp(this.#provider, account, usedNonce);
   }
 
+  /** @param {string} method @param {...unknown} params */
   #request(method, ...params) {
     return this.#provider.request({ method, params });
   }

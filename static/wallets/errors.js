@@ -18,6 +18,7 @@ const ADVICE = new Map([
   [-32002, "An earlier request is still open. Open your wallet and answer it first."],
 ]);
 
+/** @param {any} error */
 export function codeOf(error) {
   const inText = [...String(error?.message ?? error).matchAll(/"code\\?"\s*:\s*(-?\d+)/g)].map((match) => match[1]);
   const codes = [error?.code, error?.data?.originalError?.code, error?.error?.code, ...inText]
@@ -28,11 +29,16 @@ export function codeOf(error) {
   return codes.find((code) => code !== -32603) ?? codes[0] ?? null;
 }
 
+/** @param {unknown} error */
 export const isRejection = (error) => REJECTED.includes(codeOf(error));
+/** @param {unknown} error */
 export const lacksChain = (error) => UNKNOWN_CHAIN.includes(codeOf(error));
+/** @param {unknown} error */
 export const isPassing = (error) => NOT_NOW.includes(codeOf(error));
+/** @param {unknown} error */
 export const declinedUpgrade = (error) => codeOf(error) === UPGRADE_DECLINED;
 
+/** @param {any} error */
 export function explain(error) {
   if (isRejection(error)) return "You declined the request in your wallet.";
   const said = String(error?.message ?? error).replace(/\p{C}/gu, " ").slice(0, 160);

@@ -20,27 +20,31 @@ export const NO_WALLET_NOTICE = {
     "wait a moment, or reload.",
 };
 
+/** @param {Wallets} wallets */
 export function listenForPicks(wallets) {
-  byId("wallet-list").addEventListener("change", ({ target }) => wallets.pick(target.value));
+  byId("wallet-list").addEventListener("change", ({ target }) => wallets.pick(Number(/** @type {Part} */ (target).value)));
 }
 
+/** @param {Wallets} wallets @param {boolean} shown */
 export function drawWallets({ found, chosen, locked }, shown) {
   show("wallets", shown && found.length > 0);
   byId("wallets").disabled = locked;
   fill(byId("wallet-list"), ...found.map(choice));
-  for (const input of byId("wallet-list").querySelectorAll("input")) input.checked = found[input.value] === chosen;
+  for (const input of byId("wallet-list").querySelectorAll("input")) input.checked = found[Number(input.value)] === chosen;
 }
 
 // The demo wallet is on every sandbox page, and says nothing of the person's own.
+/** @param {Wallets} wallets @param {boolean} wanted */
 export function offerOtherHost({ found, searching }, wanted) {
   const offered = wanted && OTHER_HOST && !searching && found.every(({ info }) => info.rdns === DEMO);
   show("other-host", offered);
   if (!offered) return;
   const link = byId("other-host").querySelector("a");
-  link.href = Object.assign(new URL(location.href), { hostname: OTHER_HOST });
+  link.href = Object.assign(new URL(location.href), { hostname: OTHER_HOST }).href;
   fill(link, `Open this page on ${OTHER_HOST}`);
 }
 
+/** @param {Wallet} wallet @param {number} index */
 function choice({ info }, index) {
   // An icon may be SVG with script in it, which an <img> never runs.
   const icon = String(info.icon).startsWith("data:image/") && element("img", { src: info.icon, alt: "" });

@@ -4,9 +4,11 @@
 const CATCH_UP_MS = 30_000;
 const CATCH_UP_PAUSE_MS = 500;
 
+/** @param {number} ms */
 const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 // For questions that the page can do without: an error or a silence is null.
+/** @param {number} ms @param {Provider} provider @param {string} method @param {...unknown} params */
 export async function askWithin(ms, provider, method, ...params) {
   try {
     return (await Promise.race([provider.request({ method, params }), pause(ms)])) ?? null;
@@ -16,6 +18,7 @@ export async function askWithin(ms, provider, method, ...params) {
 }
 
 // A wallet whose own node lags would use the last step's nonce again, or miss its approval.
+/** @param {Provider} provider @param {string} account @param {number} usedNonce */
 export async function catchUp(provider, account, usedNonce, ms = CATCH_UP_MS) {
   const until = performance.now() + ms;
   while (performance.now() < until) {

@@ -4,7 +4,7 @@ import { recall, remember } from "../shared/storage.js";
 import { eip6963, INJECTED } from "./eip6963.js";
 import { isPassing, isRejection } from "./errors.js";
 
-// A transport's `discover(add)` hands over each wallet that it finds, in the shape of an Eip1193Wallet.
+/** @type {Transport[]} */
 const TRANSPORTS = [eip6963];
 const CHOICE_KEY = "wetink:wallet";
 export const DEMO = "local.wetink.demo";
@@ -15,18 +15,24 @@ const WATCH_MS = 1000;
 export class NotReady extends Error {}
 
 export class Wallets {
+  /** @type {Wallet[]} */
   found = [];
+  /** @type {Wallet} */
   chosen = null;
   searching = true;
+  /** @type {string[]} */
   accounts = [];
+  /** @type {number} */
   chainId = null;
   locked = false;
   // The chain that this wallet would not switch to, and that the person was asked to choose in it.
+  /** @type {number} */
   chainToChoose = null;
   #picked = false;
-  #watch;
+  #watch = 0;
   #changed;
 
+  /** @param {() => void} changed */
   constructor(changed) {
     this.#changed = changed;
   }
@@ -41,6 +47,7 @@ export class Wallets {
     eip6963.onInjected(() => this.searching || this.#fallBack());
   }
 
+  /** @param {number} index */
   pick(index) {
     this.#picked = true;
     this.#choose(this.found[index]);
@@ -55,6 +62,7 @@ export class Wallets {
     return [this.found.indexOf(this.chosen), this.chainId, ...this.accounts].join();
   }
 
+  /** @param {string} account */
   has(account) {
     return this.accounts.some((each) => each.toLowerCase() === account.toLowerCase());
   }
@@ -71,6 +79,7 @@ export class Wallets {
     this.#picked = true;
   }
 
+  /** @param {ChainView} chain */
   async switchTo(chain) {
     if (this.chainId === chain.id) return;
     try {
@@ -85,6 +94,7 @@ export class Wallets {
   }
 
   // Asks the wallet afresh: a switch can report success and do nothing.
+  /** @param {string} account @param {ChainView} chain */
   async require(account, chain) {
     await this.read();
     if (!this.has(account)) throw new NotReady(`Switch to the account ${account} in your wallet, then try again.`);
@@ -102,6 +112,7 @@ export class Wallets {
   }
 
   // Not every wallet says when the person has chosen another chain in it.
+  /** @param {ChainView} chain */
   #watchFor(chain) {
     clearInterval(this.#watch);
     this.#watch = setInterval(() => (this.chainId === chain.id ? clearInterval(this.#watch) : this.#refresh()), WATCH_MS);
@@ -113,6 +124,7 @@ export class Wallets {
     if (injected) this.#add(injected);
   }
 
+  /** @param {Wallet} wallet */
   #add(wallet) {
     if (!this.found.includes(wallet)) {
       this.found.push(wallet);
@@ -123,12 +135,14 @@ export class Wallets {
         this.found = this.found.filter((each) => each.info.rdns !== INJECTED);
       }
       const [last] = recall(CHOICE_KEY);
+      /** @param {(rdns: string) => boolean} wanted */
       const first = (wanted) => this.found.find((each) => wanted(each.info.rdns));
       this.#choose(first((rdns) => rdns === last) ?? first((rdns) => rdns !== DEMO) ?? this.found[0]);
     }
     this.#changed();
   }
 
+  /** @param {Wallet} wallet */
   #choose(wallet) {
     if (wallet === this.chosen) return;
     Object.assign(this, { chosen: wallet, accounts: [], chainId: null, chainToChoose: null });
@@ -142,5 +156,6 @@ export class Wallets {
   }
 }
 
+/** @param {ChainView} chain */
 export const howToChoose = ({ name, id }) =>
   `Your wallet cannot be switched from this page. Open it and choose ${name} (chain ${id}), or add that network if it is missing. This page notices when you have.`;
