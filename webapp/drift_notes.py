@@ -2,6 +2,7 @@
 
 from pydantic.dataclasses import dataclass
 
+from planner import registry
 from planner.core.build import Draft
 from planner.core.drift import Drift, gain, other_changes, pairs
 from planner.core.plan import LASTING_HALTS, Plan
@@ -49,7 +50,9 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
     change = f"The quote was {before} and is now {after}."
     if now.chain_id and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft)):
         fees_moved = f"were {token.show(old)} and are now {token.show(new)}"
-        change = f"Circle's fees {fees_moved}, which leaves {after}."
+        change = (
+            f"{registry.title(plan.intent.settled_by)}'s fees {fees_moved}, which leaves {after}."
+        )
     limit = "maximum" if pays else "minimum"
     agreed, offered = token.show(was.limit, up=pays), token.show(now.limit, up=pays)
     if kind == "better":

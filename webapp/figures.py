@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic.dataclasses import dataclass
 
+from planner import registry
 from planner.core.build import Draft, Fee
 from planner.core.effects import Observation, show
 from planner.core.intent import Intent
@@ -73,7 +74,8 @@ def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
     if plan.awaited:
         sender = next(iter(plan.awaited.values()))
         left = sender.step.effects[0]
-        return [("Circle's fees", left.token.show(left.limit - _due(plan, sender).expected))]
+        fee = left.token.show(left.limit - _due(plan, sender).expected)
+        return [(f"{registry.title(plan.intent.settled_by)}'s fees", fee)]
     taken = [fee for each in plan.successes for fee in each.fees]
     over = plan.status == "confirmed" or plan.with_venue
     totals: Counter[tuple[str, Token]] = Counter()

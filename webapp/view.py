@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 
+from planner import registry
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.safe_file import cosigner_summary, safe_file
 from planner.config.builtin import builtin_chains
@@ -40,7 +41,7 @@ from webapp.view_models import (
 
 Json = dict[str, object]
 
-# The agent's words for a journey's milestones are Circle's own.
+# The agent's words for a journey's milestones are the bridge's own.
 MILESTONES = {"burned": "sent", "attested": "confirmed", "minted": "arrived"}
 NO_ANSWER = "The network is not answering Wetink's search for this plan's transactions."
 
@@ -262,7 +263,12 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         by_service=step.relayed and not plan.by_hand,
         milestone=MILESTONES.get(reached or "", reached),
         stages=[
-            StageView(title=title, milestone=MILESTONES.get(word, word), done=at < passed)
+            StageView(
+                title=title,
+                milestone=MILESTONES.get(word, word),
+                done=at < passed,
+                by=registry.title(plan.intent.settled_by),
+            )
             for at, (title, word) in enumerate(step.stages)
         ],
         hash=row.hash,

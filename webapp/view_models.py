@@ -22,6 +22,8 @@ class StageView(Frozen):
     title: str
     milestone: str
     done: bool
+    # Whose word it is.
+    by: str
 
 
 class MessageView(Frozen):

@@ -58,7 +58,7 @@ function withStages(last) {
   const at = (stage, state) => ({ ...stage, state, words: STATES[state] });
   const before = last.stages.map((stage) => at(stage, stage.done ? "confirmed" : stage === next ? last.state : "waiting"));
   // The chain confirms steps; a stage before one is only its service's word.
-  return [...before.map((stage) => (stage.done ? { ...stage, words: "by Circle" } : stage)), next ? at(last, "waiting") : last];
+  return [...before.map((stage) => (stage.done ? { ...stage, words: `by ${stage.by}` } : stage)), next ? at(last, "waiting") : last];
 }
 
 /** @param {Line} line */
