@@ -194,6 +194,9 @@ class LocalChain(Node):
         self.rpc("anvil_setNonce", self.deployer, hex(first_nonce))
         runtime_code = self.rpc("eth_call", {"data": artifact("Multicall3")["bytecode"]}, "latest")
         self.rpc("anvil_setCode", MULTICALL3, runtime_code)
+        # Nothing here reads old block hashes, and anvil mines ten times faster without EIP-2935.
+        system = self.rpc("eth_config")["current"]["systemContracts"]
+        self.rpc("anvil_setCode", system["HISTORY_STORAGE_ADDRESS"], "0x")
 
     def _install_router(self) -> str:
         router = self.deploy("Router", self._system_registry)
