@@ -13,6 +13,7 @@ from planner.config.catalog import Chain
 from planner.config.lookup import parse_chain
 from planner.config.settings import Settings, unknown_venues
 from planner.config.sources import dotted
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.http.transport import http_client
@@ -46,9 +47,6 @@ class Context:
         # Switched on or not: a transfer or an order that is under way must be followed either way.
         self.specs = registry.specs(settings.venues)
         self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
-        self.errors = {
-            key: words for it in self.venues.values() for key, words in it.errors.items()
-        }
         self._http = http_client()
         self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
         self.config = LiveConfig(settings, self.key_values, self._check_venues, self._adopt)
@@ -81,6 +79,11 @@ class Context:
         if name not in self.venues:
             raise VenueMissingError(name)
         return self.venues[name]
+
+    def revert_words(self, intent: Intent) -> dict[str, str]:
+        """What the errors of its own venues mean. Two venues may mean different things by one."""
+        venues = [self.venues[name] for name in intent.venue_names if name in self.venues]
+        return {key: words for venue in venues for key, words in venue.errors.items()}
 
     async def seal_key(self) -> str:
         given = self.settings.secret_key

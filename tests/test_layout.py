@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from planner import registry
+from planner.config.policy_values import DOLLAR
 from tests.support.agent import stdio_agent
 
 ROOT = Path(__file__).parent.parent
@@ -97,3 +98,19 @@ async def test_a_plan_of_an_unknown_venue_is_followed_and_kept_whole(agent, chai
     assert [it["code"] for it in (await agent.status(plan))["warnings"]] == ["venue_missing"]
     assert (await agent.call("cancel_plan", plan_id=plan["plan_id"]))["status"] == "cancelled"
     assert (await context.plans.get(plan["plan_id"])).intent.model_dump() == stored["intent"]
+
+
+async def test_the_budget_keeps_what_a_venue_charged_before_it_went(agent, chain):
+    plans, context = [], agent.tool_context.context
+    for prepare in (lambda: agent.deposit("100"), lambda: agent.withdraw(amount="40")):
+        plans.append(await prepare())
+        await (await agent.caller(plans[-1])).sign_all(chain)
+        await agent.outcome(plans[-1])
+    with closing(sqlite3.connect(context.settings.state_dir / "wetink.db")) as raw, raw:
+        raw.execute("UPDATE plans SET document = json_set(document, '$.intent.action', 'pitch')")
+
+    for each in plans:
+        await context.plans.update(
+            each["plan_id"], lambda it, store: store.spending.account_for(it)
+        )
+    assert await context.plans.look(lambda store: store.spending.today().spent) == 100 * DOLLAR

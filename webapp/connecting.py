@@ -6,7 +6,7 @@ from planner.context import Context
 from planner.inputs.addresses import parse_address
 from planner.values import Frozen
 from webapp.signing import Word
-from webapp.view import Json
+from webapp.view_models import Json
 
 
 class Asking(Frozen):

@@ -12,7 +12,7 @@ from planner.values import Frozen
 from webapp import console_holdings, console_plans
 from webapp.console_access import API, Access
 from webapp.signing import Linked, Word
-from webapp.view import Json
+from webapp.view_models import Json
 
 
 class Keyed(Frozen):

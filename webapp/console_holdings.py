@@ -13,7 +13,7 @@ from planner.products.vaults.results.positions import Balance, Position, Positio
 from planner.products.vaults.results.vaults import Allocation, VaultDetail
 from planner.text import percent
 from planner.toolkit.console_words import amount_words, chain_name, dollars, gap_words, short
-from webapp.view import Json
+from webapp.view_models import Json
 
 MOST_SLICES = 6
 EVENT_TITLES = {

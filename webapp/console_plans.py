@@ -16,7 +16,7 @@ from planner.lifecycle.follow import BACKGROUND_SECONDS
 from planner.store.paging import Page, Pager
 from planner.text import timestamp
 from planner.toolkit.console_words import chain_name, words
-from webapp.view import Json
+from webapp.view_models import Json
 
 WAITING_PAGE = 10
 SIGNED_PAGE = 5

@@ -6,7 +6,7 @@ import segno
 from fastapi import APIRouter
 
 from webapp.signing import Linked
-from webapp.view import Json
+from webapp.view_models import Json
 
 
 class Scanning(Linked):

@@ -20,8 +20,8 @@ from planner.lifecycle.submit import submit
 from planner.products.vaults.reads.valuation import Prices, Valuer
 from planner.values import Frozen
 from webapp.bounds_signer import BoundsSigner
-from webapp.view import Json, plan_view
-from webapp.view_models import PlanView
+from webapp.view import plan_view
+from webapp.view_models import Json, PlanView
 from webapp.wallet_request import Handover, handover
 
 Word = Annotated[str, Field(max_length=128, pattern=r"^[ -~]*$")]

@@ -39,8 +39,6 @@ from webapp.view_models import (
     StepView,
 )
 
-Json = dict[str, object]
-
 # The agent's words for a journey's milestones are the bridge's own.
 MILESTONES = {"burned": "sent", "attested": "confirmed", "minted": "arrived"}
 NO_ANSWER = "The network is not answering Wetink's search for this plan's transactions."

@@ -8,6 +8,9 @@ from planner.values import Frozen
 from webapp.drift_notes import DriftNote
 from webapp.figures import Figure
 
+# An answer that has no model.
+Json = dict[str, object]
+
 
 class ChainView(Frozen):
     id: int

@@ -10,6 +10,7 @@ from contextlib import aclosing, suppress
 
 import uvicorn
 
+from planner import registry
 from planner.config.serving import NEW_KEY, is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
@@ -40,7 +41,8 @@ async def serve_hosted(local: Settings, host: str) -> None:
         with _listen(host, USUAL_PORT if settings.port is None else settings.port) as listener:
             log_as_json(settings)
             if settings.anonymous:
-                logger.warning("With no API key there is no daily budget, breaker or opt-in venue")
+                off = ", ".join(["the daily budget", "the breaker", *registry.opt_in_names()])
+                logger.warning("With no API key, these are off: %s", off)
             async with context.config.watching("hosted"):
                 await _serve(context, listener)
 

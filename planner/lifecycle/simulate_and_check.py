@@ -56,7 +56,7 @@ async def draft(
 
     reason = run.cause
     if run.status == "reverted":
-        reason = explain_revert(run.revert, context.errors)
+        reason = explain_revert(run.revert, context.revert_words(intent))
     simulation = Simulation(status=run.status, effects_checked=run.logs is not None, reason=reason)
     if run.status != "reverted" and not all(step.runs(intent.owner) for step in build.actions):
         simulation = Simulation(status="skipped", reason=OFF_CHAIN)

@@ -9,7 +9,7 @@ from planner.core.settlement import Settlement
 from planner.core.step import Step
 from planner.policy.inputs import UsdValuation, is_counted, measures, most_moved
 
-# In place of an attempt's id: the appraisal made when the plan was prepared.
+# In place of an attempt's id: the valuation made when the plan was prepared.
 PREPARED = ""
 # In place of a step's id: a reservation held while a wallet is asked only for an approval.
 APPROVAL = ""

@@ -15,6 +15,7 @@ from planner.core.step import Effect, effects_of
 from planner.core.warnings import Level, PlanWarning, warning
 from planner.policy.public_server import public_server_warnings
 from planner.policy.receivers import ReceiverRule, SavedReceiver
+from planner.registry import BUILT_IN
 from planner.text import percent
 
 logger = logging.getLogger(__name__)
@@ -88,12 +89,12 @@ def unenforced(facts: Facts) -> Iterator[PlanWarning]:
             effect = loose[0]
             limit = "maximum" if effect.kind == "spend" else "minimum"
             bound = effect.token.show(effect.limit, up=effect.kind == "spend")
+            undated = "" if step.deadline else ", and the call has no deadline"
             yield warning(
                 "limit_not_enforced",
                 "warn",
-                f"No contract enforces the {limit} of {bound}, and the "
-                "call has no deadline. Wetink checks the price just before you sign; after that "
-                "you get the vault's price whenever it is mined.",
+                f"No contract enforces the {limit} of {bound}{undated}. Wetink checks the price "
+                "just before you sign; after that you get the vault's price whenever it is mined.",
             )
 
 
@@ -122,8 +123,9 @@ def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
 
 def simulation(facts: Facts) -> Iterator[PlanWarning]:
     result = facts.simulation
-    # A swap runs bytes that a quote service wrote, and only the simulation shows what they do.
-    level: Level = "review" if facts.intent.swaps(facts.chain) else "warn"
+    # Only the simulation shows what bytes do that a quote service or a plug-in wrote.
+    foreign = facts.intent.swaps(facts.chain) or set(facts.intent.venue_names) - set(BUILT_IN)
+    level: Level = "review" if foreign else "warn"
     if result.status == "reverted":
         yield warning("simulation_reverted", "halt", f"This would fail: {result.reason}.")
     elif result.status == "skipped" and any(

@@ -1,11 +1,12 @@
 """What the policy counts, kept beside the plans so that no check has to read them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from planner.config.policy_values import DOLLAR, MOST_DOLLARS
+from planner.core.intent import UnknownIntent
 from planner.core.plan import Plan
 from planner.policy.budget import APPROVAL, OUT, charges_of, has_failed
 from planner.policy.inputs import Holdings, UsdValuation, total
@@ -118,9 +119,15 @@ class Spending:
             row.attempt_id: UsdValuation.model_validate_json(row.document)
             for row in run(sa.select(appraisals).where(appraisals.c.plan_id == plan.id))
         }
-        first_seen = {row.key: row.mined_at for row in run(sa.select(charges).where(its))}
+        before = run(sa.select(charges).where(its)).all()
+        first_seen = {row.key: row.mined_at for row in before}
+        due = list(charges_of(plan, prices))
+        if isinstance(plan.intent, UnknownIntent):
+            # Only its venue could say whether it adds risk, and how much, so its last word holds.
+            usd = max((row.usd for row in before if row.usd is not None), default=None)
+            due = [replace(each, usd=usd) for each in due] if before else []
         run(charges.delete().where(its))
-        for each in charges_of(plan, prices):
+        for each in due:
             run(
                 charges.insert().values(
                     plan_id=plan.id,

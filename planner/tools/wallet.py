@@ -74,7 +74,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             next_action=_await(request.nonce),
         )
 
-    async def door_if_open() -> PageOrigin | None:
+    async def origin_if_serving() -> PageOrigin | None:
         """None while the pages cannot be served, which is no reason to withhold the rest."""
         try:
             return await tool_context.page_origin()
@@ -92,7 +92,11 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def wallet_status() -> WalletStatus:
         """Start here: the linked wallet (or a link to connect one), the mode, the chains, any
         unfinished plans, and a link to the console, where the user sees positions and plans."""
-        settings, owner, page_origin = context.settings, await context.owner(), await door_if_open()
+        settings, owner, page_origin = (
+            context.settings,
+            await context.owner(),
+            await origin_if_serving(),
+        )
         connect = None if owner else await link(await context.connections.open_or_reuse())
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(

@@ -12,12 +12,12 @@ def has_markets(context: Context) -> bool:
 
 
 def polymarket(context: Context) -> tuple[Polymarket, Node]:
-    submitter = context.venue(Polymarket.name)
-    assert isinstance(submitter, Polymarket)
+    venue = context.venue(Polymarket.name)
+    assert isinstance(venue, Polymarket)
     chain = next(filter(serves, context.settings.enabled_chains), None)
     if chain is None or not has_markets(context):
         message = "Polymarket is not switched on, or Polygon is not."
         raise WetinkError(
             "venue_unavailable", message, "The `venues` and `chains` settings decide."
         )
-    return submitter, context.node(chain.id)
+    return venue, context.node(chain.id)

@@ -33,9 +33,9 @@ from planner.venues.polymarket.build import funding, outcomes
 from planner.venues.polymarket.build.book import read_book, read_fee
 from planner.venues.polymarket.build.cancelling import (
     build_cancel,
+    cancel_status,
     post_cancel,
     read_standing,
-    trace_cancel,
 )
 from planner.venues.polymarket.build.ordering import ask_of, build_order, pause_reads
 from planner.venues.polymarket.build.pricing import Pricing
@@ -50,9 +50,9 @@ from planner.venues.polymarket.intents import (
     OutcomeIntent,
 )
 from planner.venues.polymarket.settings import RELAYER_KEY
-from planner.venues.polymarket.track.batches import trace_batch, trace_sign_in
+from planner.venues.polymarket.track.batches import batch_status, sign_in_status
 from planner.venues.polymarket.track.lapsing import LAPSED, TOO_LATE
-from planner.venues.polymarket.track.orders import trace_order
+from planner.venues.polymarket.track.orders import order_status
 from planner.venues.polymarket.track.placing import post_order
 from planner.venues.polymarket.wallets import check_wallet
 
@@ -147,13 +147,13 @@ class Polymarket:
         if filing.reply == TOO_LATE:
             return SubmissionUpdate(LAPSED)
         if step.message and step.message.calls:
-            return await trace_batch(node, attempt)
+            return await batch_status(node, attempt)
         if step.id == SIGN_IN:
-            return SubmissionUpdate(await trace_sign_in(credential_store, intent, filing))
+            return SubmissionUpdate(await sign_in_status(credential_store, intent, filing))
         if isinstance(intent, OrderIntent):
-            return await trace_order(credential_store, plan, attempt)
+            return await order_status(credential_store, plan, attempt)
         assert isinstance(intent, CancelIntent)
-        return SubmissionUpdate(await trace_cancel(credential_store, intent, filing))
+        return SubmissionUpdate(await cancel_status(credential_store, intent, filing))
 
     async def _read(
         self, credential_store: CredentialStore, intent: AnyMarketIntent

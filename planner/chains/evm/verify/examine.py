@@ -57,7 +57,8 @@ async def _hold_against(
     is_new = all(each.hash != tx_hash for each in plan.settlements)
     for execution in sighting.executions if is_new else ():
         if claim := best_claim(plan, (), sighting, execution, reported=reported):
-            details = await read_receipt_details(node, claim, sighting, execution, context.errors)
+            words = context.revert_words(plan.intent)
+            details = await read_receipt_details(node, claim, sighting, execution, words)
     keys = {key for each in sighting.executions for call in each.calls for key in keys_of(call)}
 
     def record(current: Plan, store: StoreTransaction) -> tuple[str | None, list[Plan]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.codec import Function, to_hex
+from planner.chains.evm.abi.codec import Function, to_bytes, to_hex
 from planner.chains.evm.approvals import approval_steps
 from planner.core.build import Build, Terms
 from planner.core.effects import receiving, spending
@@ -48,29 +48,21 @@ def build(vault: PinnedVault, quote: Quote, intent: VaultIntent, terms: Terms) -
             size.assets,
             size.least_assets,
         )
-    order = Order(
-        intent.vault,
-        intent.asset.address,
-        intent.owner,
-        intent.receiver,
-        amount,
-        least,
-        terms.deadline,
-    )
-    call, function, data = _encoded(vault, order, "deposit" if depositing else "redeem")
+    claims, call = encoded(vault, quote, intent, order_of(intent, amount, least, terms))
     spend = spending(paid, intent.owner, quote.router, amount, limit=most, available=available)
-    receive = receiving(got, intent.receiver, expected, least, enforced=call.enforces_minimum)
-    values = ", ".join(_shown(each) for each in function.arguments(data) or ())
+    receive = receiving(got, intent.receiver, expected, least, enforced=claims.enforces_minimum)
+    function = Function(claims.signature.replace(" ", ""))
+    values = ", ".join(_shown(each) for each in function.arguments(to_bytes(call.data)) or ())
     step = Step(
         id=intent.action,
         chain_id=chain.id,
-        call=Call(to=quote.router, data=to_hex(data)),
+        call=call,
         title=intent.action.capitalize(),
         decoded=(
             f"{'Deposit' if depositing else 'Redeem'} {paid.show(amount, up=True)}. The plug-in "
             f"{vault.name} calls {function.name}({values}).",
         ),
-        deadline=terms.deadline if call.enforces_deadline else None,
+        deadline=terms.deadline if claims.enforces_deadline else None,
         effects=(spend, receive),
     )
     # A vault burns its own shares with no allowance.
@@ -80,7 +72,15 @@ def build(vault: PinnedVault, quote: Quote, intent: VaultIntent, terms: Terms) -
     return Build(summary=summary, steps=(*approvals, step), warnings=quote.warnings)
 
 
-def _encoded(vault: PinnedVault, order: Order, method: str) -> tuple[VaultCall, Function, bytes]:
+def order_of(intent: VaultIntent, amount: int, least: int, terms: Terms) -> Order:
+    parties = intent.vault, intent.asset.address, intent.owner, intent.receiver
+    return Order(*parties, amount, least, terms.deadline)
+
+
+def encoded(
+    vault: PinnedVault, quote: Quote, intent: VaultIntent, order: Order
+) -> tuple[VaultCall, Call]:
+    method = "deposit" if intent.action == "deposit" else "redeem"
     with blaming(vault.name, f"in {method}()"):
         call = getattr(vault.adapter, method)(order)
         function = Function(call.signature.replace(" ", ""))
@@ -103,7 +103,7 @@ def _encoded(vault: PinnedVault, order: Order, method: str) -> tuple[VaultCall, 
             "This vault can pay only the wallet that calls it.",
             "Ask the user whether to leave the receiver out.",
         )
-    return call, function, data
+    return call, Call(to=quote.router, data=to_hex(data))
 
 
 def _words(data: bytes) -> set[bytes]:

@@ -1,9 +1,11 @@
 """Loading a plug-in, and turning whatever goes wrong in one into an error that names it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import EntryPoint
+
+from pydantic import StrictStr, TypeAdapter, ValidationError
 
 from planner.errors import WetinkError
 from planner.products.vaults.plug_ins.adapter import VaultAdapter
@@ -39,6 +41,10 @@ def load_adapter(entry_point: EntryPoint) -> VaultAdapter:
             raise PlugInError(entry_point.name, fault)
         if missing := sorted(loaded.__abstractmethods__):
             raise PlugInError(entry_point.name, f"lacks these methods: {', '.join(missing)}")
+        try:
+            TypeAdapter(Mapping[StrictStr, StrictStr]).validate_python(loaded.errors)
+        except ValidationError:
+            raise PlugInError(entry_point.name, "must have a dict of strings as errors") from None
         return loaded()
 
 

@@ -18,6 +18,7 @@ from planner.products.vaults.interface import Ability, Holdings, VaultState, Vau
 from planner.products.vaults.plug_ins.build import Quote, build
 from planner.products.vaults.plug_ins.loading import load_adapter
 from planner.products.vaults.plug_ins.reads import PinnedVault, UnansweredError
+from planner.products.vaults.plug_ins.trial import try_call
 from planner.products.vaults.rules import (
     allowance_read,
     allowances,
@@ -92,6 +93,7 @@ class PlugInVenue:
             message = f"The vault gives no price for this. {error.message}"
             warnings.append(warning("no_quote", "halt", message))
         quote = Quote(router, holdings, readings[allowed], preview, tuple(warnings))
+        await try_call(vault, quote, intent)
         return Snapshot(vault.head, partial(build, vault, quote, intent))
 
 

@@ -190,11 +190,11 @@ async def survey_chain(
         for grant, room in past.slippage_room.items():
             part.slippage_room[chain.id, grant.token.address, grant.spender] = room
     if past and chain.id in part.readings:
-        _follow_traces(part, chain, past)
+        _add_past_grants(part, chain, past)
     return part
 
 
-def _follow_traces(part: Survey, chain: Chain, past: PastGrants) -> None:
+def _add_past_grants(part: Survey, chain: Chain, past: PastGrants) -> None:
     readings = part.readings[chain.id]
     for grant, read in past.grants.items():
         if left := readings.get(read):

@@ -130,7 +130,7 @@ async def post_cancel(clob: Clob, intent: CancelIntent) -> SubmitResult:
     return SubmitResult(taken=True, words=words, data=record.model_dump())
 
 
-async def trace_cancel(
+async def cancel_status(
     credential_store: CredentialStore, intent: CancelIntent, filing: Submission
 ) -> SubmissionStatus:
     """An order counts as off the book only once the list lacks it, whatever the answer was."""

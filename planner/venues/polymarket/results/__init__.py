@@ -1,1 +1,1 @@
-"""What those tools return. These models are public: fields may be added, never changed."""
+"""What Polymarket's tools return. These models are public: fields may be added, never changed."""

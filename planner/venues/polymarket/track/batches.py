@@ -30,7 +30,7 @@ def over(note: str, *, done: bool = False) -> SubmissionStatus:
     )
 
 
-async def trace_sign_in(
+async def sign_in_status(
     credential_store: CredentialStore, intent: MarketIntent, filing: Submission
 ) -> SubmissionStatus:
     reply, waited = filing.reply, credential_store.now - filing.filed_at
@@ -51,7 +51,7 @@ async def trace_sign_in(
     return SubmissionStatus(note="Polymarket is creating your trading wallet.")
 
 
-async def trace_batch(node: Node, attempt: Attempt) -> SubmissionUpdate:
+async def batch_status(node: Node, attempt: Attempt) -> SubmissionUpdate:
     step, filing = attempt.steps[0], attempt.filing
     assert step.message is not None
     assert filing is not None

@@ -58,7 +58,7 @@ class Report:
     trades: list[Trade]
 
 
-async def trace_order(
+async def order_status(
     credential_store: CredentialStore, plan: Plan, attempt: Attempt
 ) -> SubmissionUpdate:
     return await _Tracer(credential_store, plan, attempt).look()

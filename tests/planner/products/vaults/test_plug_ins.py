@@ -10,7 +10,9 @@ import pytest
 
 from planner.diagnosis.run import diagnose
 from planner.errors import WetinkError
+from tests.support.agent import in_process_agent
 from tests.support.caller import send
+from tests.support.proxy import rpc_error
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "thrift_venue"
 USDC = 10**6
@@ -133,18 +135,18 @@ async def test_it_loads_only_when_venues_names_it(start_agent, listing):
     assert "wetink_thrift" not in sys.modules
 
 
-async def test_a_plan_outlives_its_plug_in(agent, start_agent, chain):
-    plan = await agent.deposit("10", **POOL)
-    without = await start_agent()
-    assert [it["plan_id"] for it in (await without.call("list_plans"))["plans"]] == [
-        plan["plan_id"]
-    ]
-    caller = await without.caller(plan)
-    consent = await (await agent.caller(plan)).consent()
-    assert 'needs the venue "thrift"' in str(await caller.view()).replace("\\", "")
-    assert (await caller.post("open", **consent)).status_code == 409
-    assert codes(await without.status(plan)) == ["venue_missing"]
-    assert await signed(agent, chain, plan) == "confirmed"
+async def test_a_plan_outlives_its_plug_in(environment, listing, start_agent, chain):
+    async with in_process_agent(environment | listing, {}) as agent:
+        plan = await agent.deposit("10", **POOL)
+        consent = await (await agent.caller(plan)).consent()
+    async with in_process_agent(environment, {}) as agent:
+        [listed] = (await agent.call("list_plans"))["plans"]
+        assert listed["plan_id"] == plan["plan_id"]
+        caller = await agent.caller(plan)
+        assert 'needs the venue "thrift"' in str(await caller.view()).replace("\\", "")
+        assert (await caller.post("open", **consent)).status_code == 409
+        assert codes(await agent.status(plan)) == ["venue_missing"]
+    assert await signed(await start_agent(**listing), chain, plan) == "confirmed"
 
 
 async def test_check_names_the_package_and_tries_the_pool(
@@ -176,6 +178,14 @@ def changed(**changes):
     return deposit
 
 
+def swapped(self, order):
+    return changed(minimum=order.deadline, deadline=order.minimum)(self, order)
+
+
+async def a_hundredth(self, vault, assets):
+    return await vault.read("sharesFor(uint256)", assets) // 100
+
+
 @pytest.mark.parametrize(
     ("method", "spoilt", "words"),
     [
@@ -184,6 +194,8 @@ def changed(**changes):
         ("deposit", changed(minimum=0), "must pass order.minimum"),
         ("deposit", changed(deadline=2**40), "must pass order.deadline"),
         ("deposit", changed(amount=1), "must pass order.amount"),
+        ("deposit", swapped, "took a call whose minimum could not be met"),
+        ("to_shares", a_hundredth, "quoted 0.1 thUSD, but a dry run paid 10 thUSD"),
     ],
 )
 async def test_a_fault_in_a_plug_in_is_named(agent, thrift, monkeypatch, method, spoilt, words):
@@ -204,3 +216,32 @@ async def test_a_receiver_is_refused_where_the_call_takes_none(agent, thrift, ch
     asked = {"chain": 31337, "amount": "10", "receiver": chain.stranger}
     refusal = await agent.refused("prepare_withdraw", **asked, **POOL)
     assert refusal["code"] == "receiver_not_supported"
+
+
+async def test_a_call_that_could_not_be_simulated_needs_review(start_agent, listing, new_proxy):
+    proxy = new_proxy()
+    proxy.overrides["eth_simulateV1"] = lambda _: rpc_error(-32601, "no such method")
+    agent = await start_agent(**listing, WETINK_RPC_31337=proxy.url)
+    plan = await agent.deposit("10", **POOL)
+    assert {it["code"]: it["level"] for it in plan["warnings"]} == {"simulation_skipped": "review"}
+
+
+async def test_a_deadline_without_a_minimum_is_told_as_it_is(agent, thrift, monkeypatch):
+    honest = thrift.deposit
+    monkeypatch.setattr(
+        thrift, "deposit", lambda *given: replace(honest(*given), enforces_minimum=False)
+    )
+    [said] = (await agent.deposit("10", **POOL))["warnings"]
+    assert said["message"].startswith("No contract enforces the minimum of 9.95 thUSD. Wetink")
+
+
+async def test_its_words_for_errors_are_its_own(start_agent, listing, thrift, chain, monkeypatch):
+    monkeypatch.setattr(thrift, "errors", {"Pausable: paused": "the pool is shut"})
+    agent = await start_agent(**listing)
+    chain.send(chain.addresses.usdc, "setPaused(bool)", True)
+    assert "the pool is shut" in str(await agent.deposit("10", **POOL))
+    assert "a contract that it needs is paused" in str(await agent.deposit("10", vault="sbVault"))
+
+    monkeypatch.setattr(thrift, "errors", ["Closed()"])
+    with pytest.raises(WetinkError, match="must have a dict of strings as errors"):
+        await start_agent(**listing)
