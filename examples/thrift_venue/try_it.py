@@ -1,7 +1,11 @@
-"""Takes the installed plug-in through a deposit and a withdrawal, on a local chain."""
+"""Takes the installed plug-in through a deposit and a withdrawal, on a local chain.
+
+With --check it runs `wetink check` on that chain instead.
+"""
 
 import asyncio
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -21,32 +25,36 @@ def deploy(chain: LocalChain) -> str:
 
 
 async def call(client: Client, tool: str, **arguments: object) -> Any:
+    """None for an error, which is printed."""
     result = await client.call_tool(tool, arguments)
     if result.is_error:
-        sys.exit(f"{tool}: {result.structured_content}")
-    return result.structured_content
+        print(f"{tool}: {result.structured_content}")
+    return None if result.is_error else result.structured_content
 
 
-async def run(client: Client, chain: LocalChain, tool: str, amount: str) -> None:
-    plan = await call(client, tool, chain=chain.chain_id, vault=SYMBOL, amount=amount)
+async def confirms(client: Client, chain: LocalChain, tool: str, amount: str) -> bool:
+    if not (plan := await call(client, tool, chain=chain.chain_id, vault=SYMBOL, amount=amount)):
+        return False
     print(plan["summary"], *(each["message"] for each in plan["warnings"]), sep="\n  ")
-    if plan["status"] == "halted":
-        sys.exit("halted")
+    if any(each["level"] in ("halt", "review") for each in plan["warnings"]):
+        print("  Wetink gives out no calls for a plan that is halted or needs the owner's review.")
+        return False
     # The local chain signs for its play account. A real owner signs on the page instead.
     calls = [{"from": chain.owner, "to": it["to"], "data": it["data"]} for it in plan["steps"]]
     hashes = [chain.rpc("eth_sendTransactionSync", each)["transactionHash"] for each in calls]
     report = await call(client, "report_hashes", plan_id=plan["plan_id"], hashes=hashes)
     print(f"  {report['status']}: {report['message']}")
-    if report["status"] != "confirmed":
-        sys.exit(1)
+    return bool(report["status"] == "confirmed")
 
 
-async def try_it(chain: LocalChain, variables: dict[str, str]) -> None:
+async def try_it(chain: LocalChain, variables: dict[str, str]) -> bool:
     server = StdioServerParameters(command=sys.executable, args=["-m", "wetink"], env=variables)
     async with Client(server) as client:
-        await run(client, chain, "prepare_deposit", "100")
-        await run(client, chain, "prepare_withdraw", "40")
-        await run(client, chain, "prepare_withdraw", "max")
+        return (
+            await confirms(client, chain, "prepare_deposit", "100")
+            and await confirms(client, chain, "prepare_withdraw", "40")
+            and await confirms(client, chain, "prepare_withdraw", "max")
+        )
 
 
 with tempfile.TemporaryDirectory() as folder, start_sandbox(Path(folder), [31337]) as sandbox:
@@ -58,4 +66,7 @@ with tempfile.TemporaryDirectory() as folder, start_sandbox(Path(folder), [31337
     variables = {"WETINK_CONFIG": str(config), "WETINK_OWNER": chain.owner, "WETINK_VENUES": VENUE}
     # Settings of your own Wetink must not reach this one.
     inherited = {name: it for name, it in os.environ.items() if not name.startswith("WETINK_")}
-    asyncio.run(try_it(chain, inherited | variables))
+    if "--check" in sys.argv:
+        check = [sys.executable, "-m", "wetink", "check"]
+        sys.exit(subprocess.call(check, env=inherited | variables))
+    sys.exit(not asyncio.run(try_it(chain, inherited | variables)))

@@ -198,7 +198,11 @@ def unknown_venues(settings: Settings) -> Iterator[tuple[Key, str, str]]:
             yield key, f"the plug-in {named(name)} is installed, and not switched on", advice
         else:
             listed = ", ".join(dict.fromkeys([*choices, *installed]))
-            yield key, f"there is no venue {named(name)}", f"Choose from: {listed}."
+            yield (
+                key,
+                f"there is no venue {named(name)}",
+                f"Choose from: {listed}. If it is a plug-in, install its package first.",
+            )
 
 
 def _options(sources: Sources) -> Options:

@@ -41,8 +41,9 @@ async def try_rebuild(
 
 
 async def recheck(context: Context, plan: Plan) -> None:
-    """The tab may have been closed since, and the cause be gone."""
-    if plan.obstacle and not plan.waiting and is_signable(plan, context.plans.now()):
+    """The tab may have been closed since, and the cause be gone. A venue can go at any time."""
+    suspect = plan.obstacle or not context.venues.keys() >= set(plan.intent.venue_names)
+    if suspect and not plan.waiting and is_signable(plan, context.plans.now()):
         # What was last found stands if the node hangs, and the call keeps time for its own work.
         with suppress(TimeoutError):
             async with asyncio.timeout(RECHECK_SECONDS):

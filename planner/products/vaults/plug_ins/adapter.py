@@ -74,6 +74,10 @@ class VaultAdapter(ABC):
     @abstractmethod
     def redeem(self, order: Order) -> VaultCall: ...
 
+    async def value(self, vault: Vault, shares: int) -> int:
+        """What shares are worth before any fee for leaving. It must answer for any number."""
+        return await self.to_assets(vault, shares)
+
     async def router(self, vault: Vault) -> str:
         """The contract that both calls go to, and that is approved."""
         return vault.address

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.codec import Function, to_bytes, to_hex
+from planner.chains.evm.abi.codec import Function, to_hex
 from planner.chains.evm.approvals import approval_steps
 from planner.core.build import Build, Terms
 from planner.core.effects import receiving, spending
@@ -12,7 +12,7 @@ from planner.errors import WetinkError
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Holdings
 from planner.products.vaults.plug_ins.adapter import Order, VaultCall
-from planner.products.vaults.plug_ins.loading import PlugInError, blaming
+from planner.products.vaults.plug_ins.loading import PlugInError, blaming, function_for
 from planner.products.vaults.plug_ins.reads import PinnedVault
 from planner.products.vaults.rules import size_exit
 from planner.products.vaults.summary import summarise
@@ -48,19 +48,18 @@ def build(vault: PinnedVault, quote: Quote, intent: VaultIntent, terms: Terms) -
             size.assets,
             size.least_assets,
         )
-    claims, call = encoded(vault, quote, intent, order_of(intent, amount, least, terms))
+    order = order_of(intent, amount, least, terms)
+    claims, function, data = encoded(vault, order, deposits=depositing)
     spend = spending(paid, intent.owner, quote.router, amount, limit=most, available=available)
     receive = receiving(got, intent.receiver, expected, least, enforced=claims.enforces_minimum)
-    function = Function(claims.signature.replace(" ", ""))
-    values = ", ".join(_shown(each) for each in function.arguments(to_bytes(call.data)) or ())
     step = Step(
         id=intent.action,
         chain_id=chain.id,
-        call=call,
+        call=Call(to=quote.router, data=to_hex(data)),
         title=intent.action.capitalize(),
         decoded=(
             f"{'Deposit' if depositing else 'Redeem'} {paid.show(amount, up=True)}. The plug-in "
-            f"{vault.name} calls {function.name}({values}).",
+            f"{vault.name} calls {function.name}{_shown(function.arguments(data))}.",
         ),
         deadline=terms.deadline if claims.enforces_deadline else None,
         effects=(spend, receive),
@@ -78,12 +77,14 @@ def order_of(intent: VaultIntent, amount: int, least: int, terms: Terms) -> Orde
 
 
 def encoded(
-    vault: PinnedVault, quote: Quote, intent: VaultIntent, order: Order
-) -> tuple[VaultCall, Call]:
-    method = "deposit" if intent.action == "deposit" else "redeem"
+    vault: PinnedVault, order: Order, *, deposits: bool
+) -> tuple[VaultCall, Function, bytes]:
+    method = "deposit" if deposits else "redeem"
     with blaming(vault.name, f"in {method}()"):
         call = getattr(vault.adapter, method)(order)
-        function = Function(call.signature.replace(" ", ""))
+        if not isinstance(call, VaultCall):
+            raise PlugInError(vault.name, f"must return a VaultCall from {method}()")
+        function = function_for(vault.name, call.signature, call.arguments)
         data = function.encode(*call.arguments)
 
     def passes(kind: str, value: object) -> bool:
@@ -96,14 +97,16 @@ def encoded(
     }
     for name, claimed in claims.items():
         if claimed and not passes("uint256", getattr(order, name)):
-            raise PlugInError(vault.name, f"must pass order.{name} to the call in {method}()")
+            otherwise = "" if name == "amount" else f", or not set enforces_{name}"
+            fault = f"must pass order.{name} to the call in {method}(){otherwise}"
+            raise PlugInError(vault.name, fault)
     if order.receiver != order.owner and not passes("address", order.receiver):
         raise WetinkError(
             "receiver_not_supported",
             "This vault can pay only the wallet that calls it.",
-            "Ask the user whether to leave the receiver out.",
+            "Use it for the owner, and send the money on in a second plan.",
         )
-    return call, Call(to=quote.router, data=to_hex(data))
+    return call, function, data
 
 
 def _words(data: bytes) -> set[bytes]:
@@ -111,4 +114,6 @@ def _words(data: bytes) -> set[bytes]:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_shown, value))})"
     return clean(to_hex(value) if isinstance(value, bytes) else str(value), 200)

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, StrictInt, TypeAdapter, ValidationError
 
-from planner.chains.evm.abi.codec import Function
 from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.multicall import Head, Read, Readings, read_all
 from planner.chains.evm.rpc.node import Node
@@ -18,7 +17,7 @@ from planner.errors import WetinkError
 from planner.products.vaults.insights import MOST_APY_PERCENT
 from planner.products.vaults.interface import VaultTokens
 from planner.products.vaults.plug_ins.adapter import VaultAdapter
-from planner.products.vaults.plug_ins.loading import PlugInError, blaming
+from planner.products.vaults.plug_ins.loading import PlugInError, blaming, function_for
 from planner.products.vaults.rules import listed_status, not_a_vault
 from planner.values import MAX_UINT256
 
@@ -40,7 +39,9 @@ MOST_TRIES = 4
 
 class UnansweredError(WetinkError):
     def __init__(self, message: str) -> None:
-        super().__init__("read_failed", message, "Check the address, and the chain.")
+        super().__init__(
+            "read_failed", message, "Check the address, the chain, and the plug-in's signature."
+        )
 
 
 @dataclass
@@ -60,7 +61,8 @@ class PinnedVault:
     async def read(
         self, signature: str, *arguments: object, returns: str = "uint256", at: str | None = None
     ) -> Any:
-        read = Read(at or self.address, Function(signature.replace(" ", ""), returns), arguments)
+        function = function_for(self.name, signature, arguments, returns)
+        read = Read(at or self.address, function, arguments)
         readings = await self.read_all(read)
         if read in readings.reverts:
             cause = explain_revert(readings.reverts[read], self.adapter.errors)
@@ -104,9 +106,12 @@ class PinnedVault:
     async def size(self, tokens: VaultTokens) -> tuple[int, int]:
         """A `VaultState`'s `total_assets` and `price`."""
         total, price = await asyncio.gather(
-            self._ask(AMOUNT, self.adapter.total_assets), self.to_assets(tokens.priced_shares)
+            self._ask(AMOUNT, self.adapter.total_assets), self.price(tokens)
         )
         return total, price
+
+    async def price(self, tokens: VaultTokens) -> int:
+        return int(await self._ask(AMOUNT, self.adapter.value, tokens.priced_shares))
 
     async def to_shares(self, assets: int) -> int:
         return int(await self._ask(AMOUNT, self.adapter.to_shares, assets))
@@ -114,9 +119,9 @@ class PinnedVault:
     async def to_assets(self, shares: int) -> int:
         return int(await self._ask(AMOUNT, self.adapter.to_assets, shares))
 
-    async def shares_paying(self, assets: int, tokens: VaultTokens, price: int) -> int:
+    async def shares_paying(self, assets: int, tokens: VaultTokens) -> int:
         """Enough shares to be paid at least so much, and no more than rounding asks for."""
-        shares, short = 0, assets
+        shares, short, price = 0, assets, await self.to_assets(tokens.priced_shares)
         for _ in range(MOST_TRIES if price else 0):
             shares += -(-short * tokens.priced_shares // price)
             if (short := assets - await self.to_assets(shares)) <= 0:
@@ -129,5 +134,6 @@ class PinnedVault:
         try:
             return shape[0].validate_python(answer)
         except ValidationError:
-            fault = f"must return {shape[1]} from {method.__name__}()"
+            got = type(answer).__name__
+            fault = f"must return {shape[1]} from {method.__name__}(), and not this {got}"
             raise PlugInError(self.name, fault) from None

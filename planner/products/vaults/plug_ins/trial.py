@@ -3,10 +3,12 @@
 import asyncio
 from dataclasses import replace
 
+from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.rpc.simulate import DryRun, simulate
 from planner.core.build import Terms
 from planner.core.effects import observe
 from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.plug_ins.adapter import Order
 from planner.products.vaults.plug_ins.build import Quote, build, encoded, order_of
 from planner.products.vaults.plug_ins.loading import PlugInError
 from planner.products.vaults.plug_ins.reads import PinnedVault
@@ -31,19 +33,20 @@ async def try_call(vault: PinnedVault, quote: Quote, intent: VaultIntent) -> Non
     if step.deadline:
         impossible["deadline"] = replace(order, deadline=vault.head.timestamp - 1)
 
-    async def run(call: Call) -> DryRun:
+    async def run(tried: Order) -> DryRun:
+        data = encoded(vault, tried, deposits=intent.action == "deposit")[2]
+        call = Call(to=quote.router, data=to_hex(data))
         calls = [(intent.owner, each) for each in (*(it.call for it in approvals), call)]
         return await simulate(vault.node, calls, vault.head.number)
 
-    broken = (encoded(vault, quote, intent, each)[1] for each in impossible.values())
-    honest, *runs = await asyncio.gather(run(step.call), *map(run, broken))
+    honest, *runs = await asyncio.gather(*map(run, [order, *impossible.values()]))
     paid = observe([receive], honest.logs[-1])[0].amount if honest.logs else None
     if paid and paid > more(receive.expected, MOST_OVER_QUOTE_BPS) + 1:
         show = receive.token.show
         fault = f"quoted {show(receive.expected)}, but a dry run paid {show(paid)}"
         raise PlugInError(vault.name, fault)
-    for name, tried in zip(impossible, runs, strict=True):
-        if tried.status == "passed":
+    for name, result in zip(impossible, runs, strict=True):
+        if result.status == "passed":
             fault = (
                 f"sets enforces_{name}, but in a dry run the contract took a call whose {name} "
                 "could not be met. The arguments may be in the wrong order"

@@ -136,14 +136,14 @@ async def _preview(
     vault: PinnedVault, tokens: VaultTokens, intent: VaultIntent
 ) -> tuple[int, int | None]:
     """The quote, and the same conversion at the price of a share."""
-    price = await vault.to_assets(tokens.priced_shares)
+    price = await vault.price(tokens)
     if intent.shares is not None:
         return await vault.to_assets(intent.shares), intent.shares * price // tokens.priced_shares
     assets = intent.amount or 0
     middle = assets * tokens.priced_shares // price if price else None
     if intent.action == "deposit":
         return await vault.to_shares(assets), middle
-    return await vault.shares_paying(assets, tokens, price), middle
+    return await vault.shares_paying(assets, tokens), middle
 
 
 async def _holdings(vault: PinnedVault, tokens: VaultTokens, holder: str) -> Holdings:
@@ -163,7 +163,8 @@ async def _state(vault: PinnedVault, holder: str | None) -> VaultState:
         _holdings(vault, tokens, holder),
         vault.read_all(*(allowance_read(each, holder, router) for each in both)),
     )
-    granted = allowances(readings, both, holder, router, tokens.share.symbol)
+    name = tokens.share.symbol + ("" if router == vault.address else "'s router")
+    granted = allowances(readings, both, holder, router, name)
     return replace(state, holdings=holdings, rewards=(), allowances=granted)
 
 

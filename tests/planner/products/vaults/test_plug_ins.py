@@ -13,6 +13,7 @@ from planner.errors import WetinkError
 from tests.support.agent import in_process_agent
 from tests.support.caller import send
 from tests.support.proxy import rpc_error
+from wetink.plugin import VaultCall
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "thrift_venue"
 USDC = 10**6
@@ -142,10 +143,10 @@ async def test_a_plan_outlives_its_plug_in(environment, listing, start_agent, ch
     async with in_process_agent(environment, {}) as agent:
         [listed] = (await agent.call("list_plans"))["plans"]
         assert listed["plan_id"] == plan["plan_id"]
+        assert codes(await agent.status(plan)) == ["venue_missing"]
         caller = await agent.caller(plan)
         assert 'needs the venue "thrift"' in str(await caller.view()).replace("\\", "")
         assert (await caller.post("open", **consent)).status_code == 409
-        assert codes(await agent.status(plan)) == ["venue_missing"]
     assert await signed(await start_agent(**listing), chain, plan) == "confirmed"
 
 
@@ -159,8 +160,15 @@ async def test_check_names_the_package_and_tries_the_pool(
     found = await findings()
     assert found["thrift"] == ("ok", "It is loaded from wetink-thrift 1.0.")
     assert found["vault thUSD"][1].endswith("1 USDC buys 1 thUSD, which redeem for 1 USDC.")
+    with monkeypatch.context() as spoilt:
+        spoilt.setattr(thrift, "redeem", calling("quitt(uint256)"))
+        assert (await findings())["vault thUSD"][1].endswith("has no quitt(uint256).")
     monkeypatch.setattr(thrift, "to_assets", thrift.to_shares)
     assert (await findings())["vault thUSD"][0] == "warning"
+
+
+def calling(signature):
+    return lambda self, order: VaultCall(signature, [order.amount])
 
 
 async def a_float(self, vault, assets):
@@ -194,6 +202,9 @@ async def a_hundredth(self, vault, assets):
         ("deposit", changed(minimum=0), "must pass order.minimum"),
         ("deposit", changed(deadline=2**40), "must pass order.deadline"),
         ("deposit", changed(amount=1), "must pass order.amount"),
+        ("deposit", calling("join(uint256 assets)"), "must have types only"),
+        ("deposit", calling("join(uint,address)"), "do not fit join(uint,address)"),
+        ("deposit", lambda self, order: ("join(uint256)", [1]), "must return a VaultCall"),
         ("deposit", swapped, "took a call whose minimum could not be met"),
         ("to_shares", a_hundredth, "quoted 0.1 thUSD, but a dry run paid 10 thUSD"),
     ],
@@ -244,4 +255,22 @@ async def test_its_words_for_errors_are_its_own(start_agent, listing, thrift, ch
 
     monkeypatch.setattr(thrift, "errors", ["Closed()"])
     with pytest.raises(WetinkError, match="must have a dict of strings as errors"):
+        await start_agent(**listing)
+
+
+async def test_a_fee_for_leaving_is_seen(agent, thrift, chain, monkeypatch):
+    async def before_the_fee(self, vault, shares):
+        return await vault.read("assetsFor(uint)", shares) * 10 // 9
+
+    await signed(agent, chain, await agent.deposit("900", **POOL))
+    monkeypatch.setattr(thrift, "value", before_the_fee)
+    move = {"chain": 31337, "from_vault": "thUSD", "to_vault": "sbVault", "amount": "max"}
+    cost = (await agent.call("prepare_move", **move))["comparison"]["exit_cost"]
+    assert round(float(cost["decimal"])) == 100
+    assert "price_impact" in codes(await agent.withdraw(amount="450", **POOL))
+
+
+async def test_a_method_of_the_wrong_kind_is_named(start_agent, listing, thrift, monkeypatch):
+    monkeypatch.setattr(thrift, "deposit", a_float)
+    with pytest.raises(WetinkError, match=r"define deposit\(\) with def, and not async def"):
         await start_agent(**listing)
