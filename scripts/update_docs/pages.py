@@ -1,0 +1,76 @@
+"""Fills the marked passages of each page, and tells a stale page from one that only looks new."""
+
+import re
+import shlex
+from pathlib import Path
+
+from scripts.update_docs.excerpts import LEFT_OUT, excerpt
+from scripts.update_docs.reference import reference
+from scripts.update_docs.stories import ROOT, Recording
+
+DOCS = ROOT / "docs"
+PASSAGE = re.compile(
+    r"(<!-- (call|quote|output|file|tools) ?([^:\s]*):? ?([^\n]*?) -->\n).*?(<!-- end -->)", re.S
+)
+# What differs from one run to the next.
+CHANGING = re.compile(
+    r"""
+      plan_[0-9a-f]{20}
+    | \b(0x)?([0-9a-f]{32}){1,2}\b                         # nonces, hashes and order ids
+    | (?<=/sign\#)[\w-]+
+    | (?<=127\.0\.0\.1:)\d+
+    | \d{4}-\d\d-\d\d(T[\d:]+Z)?
+    | \d\d?\ [A-Z][a-z]{2}\ \d{4},\ \d\d:\d\d
+    | (?<=block\ )\d+ | \d+(?=\ blocks)
+    | [\d.]+(?=(",\ "symbol":\ "|\ )(ETH|TOKE)\b)          # gas, and rewards that grow with time
+    """,
+    re.VERBOSE,
+)
+
+
+def stale_pages(recording: Recording) -> dict[Path, str]:
+    """The new text of each page that is out of date. All of its passages then tell of one run."""
+    texts = {path: path.read_text("utf-8") for path in sorted(DOCS.glob("*.md"))}
+    filled = {path: fill(text, recording) for path, text in texts.items()}
+    return {path: new for path, new in filled.items() if differ(texts[path], new)}
+
+
+def fill(text: str, recording: Recording) -> str:
+    def replace(found: re.Match[str]) -> str:
+        opening, kind, name, wanted, closing = found.groups()
+        passage = _passage(kind, name, wanted, recording)
+        return f"{opening}{passage.replace(str(recording.folder), LEFT_OUT)}\n\n{closing}"
+
+    return PASSAGE.sub(replace, text)
+
+
+def masked(text: str) -> str:
+    return CHANGING.sub("*", text)
+
+
+def differ(old: str, new: str) -> bool:
+    # Without the spaces, since a longer figure can move a line break.
+    return "".join(masked(old).split()) != "".join(masked(new).split())
+
+
+def _passage(kind: str, name: str, wanted: str, recording: Recording) -> str:
+    match kind:
+        case "call":
+            return excerpt(recording.calls[name], wanted.split())
+        case "quote":
+            return f"> {recording.calls[name].result[wanted]}"
+        case "output":
+            return _output(*recording.outputs[name], wanted)
+        case "file":
+            return f"```python\n{(ROOT / name).read_text('utf-8')}```"
+    return reference(recording)
+
+
+def _output(words: tuple[str, ...], printed: str, pattern: str) -> str:
+    """The lines that match `pattern`, with one mark for each run of lines that do not."""
+    lines: list[str] = []
+    for line in map(str.rstrip, printed.splitlines()):
+        shown = line if re.search(pattern, line) else LEFT_OUT
+        if line and [shown] != lines[-1:]:
+            lines.append(shown)
+    return "\n".join(["```console", f"$ wetink {shlex.join(words)}", *lines, "```"])

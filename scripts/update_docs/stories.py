@@ -1,0 +1,200 @@
+"""The calls and commands that the docs show, made on a sandbox of their own."""
+
+import asyncio
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mcp.types import Tool
+
+from sandbox.world import Sandbox, start_sandbox
+from tests.planner.venues.polymarket.stories import sign as sign_with_messages
+from tests.support.agent import Agent, in_process_agent
+from tests.support.stories import pass_time
+from tests.support.worlds import keep_services_on_loopback, variables_for
+from tests.wetink.command import run
+
+ROOT = Path(__file__).parents[2]
+HERE, THERE = "Sandbox", "Sandbox 2"
+POOL = {"chain": HERE, "vault": "sbUSD"}
+# What the tutorial deposits, in its words and in its pictures.
+FIRST_DEPOSIT = POOL | {"amount": "250"}
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any]
+    result: Any
+
+
+@dataclass
+class Recording:
+    folder: Path
+    tools: list[Tool] = field(default_factory=list)
+    # The names of the tools that read mode offers, and of those that need no opt-in venue.
+    in_read_mode: set[str] = field(default_factory=set)
+    by_default: set[str] = field(default_factory=set)
+    calls: dict[str, Call] = field(default_factory=dict)
+    # Each command's words, and what it printed.
+    outputs: dict[str, tuple[tuple[str, ...], str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Narrator:
+    recording: Recording
+    agent: Agent
+
+    async def call(self, tool: str, name: str = "", /, **arguments: Any) -> Any:
+        """Records the call under `name`. The reference shows the one that is named as its tool."""
+        return self._keep(name or tool, tool, arguments, await self.agent.call(tool, **arguments))
+
+    async def refused(self, tool: str, name: str, /, **arguments: Any) -> Any:
+        return self._keep(name, tool, arguments, await self.agent.refused(tool, **arguments))
+
+    async def confirmed(self, plan: Any, name: str = "") -> Any:
+        report = await self.call("await_signature", name, plan_id=plan["plan_id"])
+        assert report["status"] == "confirmed", report["message"]
+        return report
+
+    def _keep(self, name: str, tool: str, arguments: dict[str, Any], result: Any) -> Any:
+        assert name not in self.recording.calls, f"Two calls are named {name}"
+        self.recording.calls[name] = Call(tool, arguments, result)
+        return result
+
+
+async def record(folder: Path) -> Recording:
+    recording = Recording(folder)
+    with start_sandbox(folder, stage_seconds=0) as sandbox:
+        keep_services_on_loopback(sandbox)
+
+        def variables(store: str, **changes: str) -> dict[str, str]:
+            return variables_for(sandbox, folder / store) | changes
+
+        async with in_process_agent(variables("tutorial", WETINK_OWNER=""), {}) as agent:
+            recording.by_default = await _tool_names(agent)
+            narrator = Narrator(recording, agent)
+            for story in (first_deposit, vaults, cash_out, mishaps):
+                await story(narrator, sandbox)
+
+        with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,polymarket"}
+        async with in_process_agent(variables("markets", **with_markets), {}) as agent:
+            recording.tools = (await agent.client.list_tools()).tools
+            await markets(Narrator(recording, agent), sandbox)
+        reading = variables("reading", WETINK_MODE="read", **with_markets)
+        async with in_process_agent(reading, {}) as agent:
+            recording.in_read_mode = await _tool_names(agent)
+
+        careful = variables("guardrails", WETINK_PROFILE="conservative")
+        await commands(recording, sandbox, careful)
+        async with in_process_agent(careful, {}) as agent:
+            await guardrails(Narrator(recording, agent), sandbox)
+    return recording
+
+
+async def first_deposit(say: Narrator, sandbox: Sandbox) -> None:
+    agent, chain = say.agent, sandbox.chains[0]
+    status = await say.call("wallet_status")
+    origin = status["url"].partition("/connect")[0]
+    shared = {"nonce": status["nonce"], "address": sandbox.owner}
+    await agent.http.post(f"{origin}/api/connect/share", json=shared, headers={"origin": origin})
+    await say.call("wallet_await_connection", nonce=status["nonce"])
+    await say.call("wallet_connect")
+    await say.call("list_vaults", chain=HERE, asset="USDC")
+    await say.call("get_vault", **POOL, days=2)
+
+    plan = await say.call("prepare_deposit", **FIRST_DEPOSIT)
+    await say.call("request_signature", plan_id=plan["plan_id"])
+    hashes = await (await agent.caller(plan)).sign_all(chain)
+    await say.confirmed(plan)
+    await say.call("plan_status", plan_id=plan["plan_id"])
+    await say.call("report_hashes", plan_id=plan["plan_id"], hashes=hashes[-1:])
+    await say.call("tx_status", chain=HERE, hash=hashes[-1])
+    await say.call("get_positions", chain=HERE)
+    await say.call("get_history", chain=HERE)
+    await say.call("list_plans", status="confirmed")
+
+
+async def vaults(say: Narrator, sandbox: Sandbox) -> None:
+    agent, chain = say.agent, sandbox.chains[0]
+    await say.call("prepare_deposit", "swap_in", **POOL, amount="100", token="DAI")
+    await say.call("prepare_withdraw", **POOL, amount="100")
+    await say.call("prepare_withdraw", "withdraw_all", **POOL, amount="max")
+    await say.call("prepare_move", chain=HERE, from_vault="sbUSD", to_vault="sbVault", amount="50")
+    unstaking = await say.call("prepare_unstake", **POOL, shares="50%")
+    await (await agent.caller(unstaking)).sign_all(chain)
+    await say.call("prepare_stake", **POOL)
+    pass_time(chain, 10)
+    await say.call("prepare_claim", chain=HERE)
+    await say.refused("prepare_deposit", "misspelt", chain=HERE, vault="sbUDS", amount="250")
+    await say.refused("prepare_deposit", "ambiguous", **POOL, amount="1,250")
+
+
+async def cash_out(say: Narrator, sandbox: Sandbox) -> None:
+    route = {"chain": HERE, "to_chain": THERE, "amount": "500"}
+    await say.call("quote_cash_out", **route)
+    plan = await say.call("prepare_cash_out", **route)
+    await (await say.agent.caller(plan)).sign_all(sandbox.chains[0])
+    await say.confirmed(plan, "cashed_out")
+
+
+async def mishaps(say: Narrator, sandbox: Sandbox) -> None:
+    """The owner approves a deposit, and then rejects the deposit itself."""
+    agent, chain = say.agent, sandbox.chains[0]
+    for each in (await agent.call("list_plans", status="prepared"))["plans"]:
+        await agent.call("cancel_plan", plan_id=each["plan_id"])
+    plan = await agent.call("prepare_deposit", **POOL, amount="75")
+    caller = await agent.caller(plan)
+    await caller.sign_next(chain)
+    opened = await caller.open()
+    await say.call("plan_status", "asked", plan_id=plan["plan_id"])
+    await say.refused("cancel_plan", "cancel_refused", plan_id=plan["plan_id"])
+    await caller.answer(opened, state="rejected")
+    await say.call("plan_status", "rejected", plan_id=plan["plan_id"])
+    await say.call("cancel_plan", plan_id=plan["plan_id"])
+    await say.call("checkup")
+    await say.call("prepare_revoke", chain=HERE)
+
+
+async def markets(say: Narrator, sandbox: Sandbox) -> None:
+    agent, chain = say.agent, sandbox.chains[1]
+    yes = {"market": "rain", "outcome": "Yes"}
+    await say.call("search_markets", text="rain")
+    await say.call("get_market", **yes)
+    funding = await say.call("prepare_market_transfer", direction="fund", amount="200")
+    await sign_with_messages(agent, chain, funding)
+    order = await say.call("prepare_order", **yes, side="buy", amount="20")
+    await sign_with_messages(agent, chain, order)
+    await say.confirmed(order, "order_filled")
+    resting = await agent.call("prepare_order", **yes, side="buy", shares="20", price="0.1")
+    await sign_with_messages(agent, chain, resting)
+    await say.call("plan_status", "order_resting", plan_id=resting["plan_id"])
+    await say.call("get_market_account")
+    await say.call("prepare_cancel_orders", market="rain")
+    await say.call("prepare_outcome_action", market="rain", action="split", amount="10")
+
+
+async def commands(recording: Recording, sandbox: Sandbox, variables: dict[str, str]) -> None:
+    async def keep(name: str, *words: str) -> None:
+        environment = variables | {"PYTHONPATH": str(ROOT)}
+        status, stdout, stderr = await run(*words, environment=environment)
+        assert status == 0, stderr or stdout
+        recording.outputs[name] = (words, stdout)
+
+    terms = ("--chain", HERE, "--token", "USDC", "--least", "10")
+    await asyncio.gather(
+        keep("check", "check"),
+        keep("policy", "policy"),
+        keep("receiver", "receivers", "add", "Kraken", sandbox.chains[0].stranger, *terms),
+    )
+
+
+async def guardrails(say: Narrator, sandbox: Sandbox) -> None:
+    await say.call("policy_status")
+    await say.call("prepare_deposit", "over_cap", chain=HERE, vault="sbETH", amount="5")
+    transfer = {"chain": HERE, "to_chain": HERE, "amount": "50", "receiver": "Kraken"}
+    await say.call("prepare_cash_out", "to_saved", **transfer)
+
+
+async def _tool_names(agent: Agent) -> set[str]:
+    return {tool.name for tool in (await agent.client.list_tools()).tools}
