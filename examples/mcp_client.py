@@ -1,9 +1,9 @@
-# ruff: noqa: T201
 """Deposit into a vault through Wetink: python examples/mcp_client.py CHAIN VAULT AMOUNT"""
 
 import asyncio
 import os
 import sys
+from typing import Any
 
 from mcp import Client, StdioServerParameters
 
@@ -12,11 +12,11 @@ class ToolError(Exception):
     pass
 
 
-async def call(wetink: Client, tool: str, **arguments: str) -> dict:
+async def call(wetink: Client, tool: str, **arguments: str) -> dict[str, Any]:
     """Returns the tool's result. A tool that waits is called again until it has an outcome."""
     while True:
         reply = await wetink.call_tool(tool, arguments)
-        result = reply.structured_content
+        result: dict[str, Any] = reply.structured_content
         if reply.is_error:
             raise ToolError(f"{result['code']}: {result['message']} {result['hint']}")
         if result.get("outcome") != "pending":
@@ -40,7 +40,7 @@ async def deposit(wetink: Client, chain: str, vault: str, amount: str) -> bool:
     print("Sign at", link["url"], flush=True)
     report = await call(wetink, "await_signature", plan_id=plan["plan_id"])
     print(report["message"])
-    return report["status"] == "confirmed"
+    return bool(report["status"] == "confirmed")
 
 
 async def main(chain: str, vault: str, amount: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 from scripts.update_docs.excerpts import LEFT_OUT, excerpt
@@ -10,7 +11,9 @@ from scripts.update_docs.stories import ROOT, Recording
 
 DOCS = ROOT / "docs"
 PASSAGE = re.compile(
-    r"(<!-- (call|quote|output|file|tools) ?([^:\s]*):? ?([^\n]*?) -->\n).*?(<!-- end -->)", re.S
+    r"(<!-- (call|quote|output|file|tools) ?([^:\s]*):? ?([^\n]*?) -->\n)"
+    r"(?:(?!<!--).)*(<!-- end -->)",
+    re.DOTALL,
 )
 # What differs from one run to the next.
 CHANGING = re.compile(
@@ -21,8 +24,7 @@ CHANGING = re.compile(
     | (?<=127\.0\.0\.1:)\d+
     | \d{4}-\d\d-\d\d(T[\d:]+Z)?
     | \d\d?\ [A-Z][a-z]{2}\ \d{4},\ \d\d:\d\d
-    | (?<=block\ )\d+ | \d+(?=\ blocks)
-    | [\d.]+(?=(",\ "symbol":\ "|\ )(ETH|TOKE)\b)          # gas, and rewards that grow with time
+    | [\d.]+(?=(",\ "symbol":\ "|\ )(ETH|sbRWD)\b)         # gas, and rewards that grow with time
     """,
     re.VERBOSE,
 )
@@ -39,8 +41,12 @@ def fill(text: str, recording: Recording) -> str:
     def replace(found: re.Match[str]) -> str:
         opening, kind, name, wanted, closing = found.groups()
         passage = _passage(kind, name, wanted, recording)
-        return f"{opening}{passage.replace(str(recording.folder), LEFT_OUT)}\n\n{closing}"
+        passage = passage.replace(str(recording.folder), LEFT_OUT)
+        passage = passage.replace(sys.executable, f"{LEFT_OUT}/bin/python")
+        return f"{opening}{passage}\n\n{closing}"
 
+    if stray := re.search("<!--.*", PASSAGE.sub("", text)):
+        raise ValueError(f"This comment is misspelt, or lacks its other half: {stray[0]}")
     return PASSAGE.sub(replace, text)
 
 
@@ -60,17 +66,12 @@ def _passage(kind: str, name: str, wanted: str, recording: Recording) -> str:
         case "quote":
             return f"> {recording.calls[name].result[wanted]}"
         case "output":
-            return _output(*recording.outputs[name], wanted)
+            return _output(*recording.outputs[name])
         case "file":
             return f"```python\n{(ROOT / name).read_text('utf-8')}```"
     return reference(recording)
 
 
-def _output(words: tuple[str, ...], printed: str, pattern: str) -> str:
-    """The lines that match `pattern`, with one mark for each run of lines that do not."""
-    lines: list[str] = []
-    for line in map(str.rstrip, printed.splitlines()):
-        shown = line if re.search(pattern, line) else LEFT_OUT
-        if line and [shown] != lines[-1:]:
-            lines.append(shown)
+def _output(words: tuple[str, ...], printed: str) -> str:
+    lines = "\n".join(map(str.rstrip, printed.splitlines())).strip("\n").splitlines()
     return "\n".join(["```console", f"$ wetink {shlex.join(words)}", *lines, "```"])

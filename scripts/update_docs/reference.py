@@ -9,7 +9,7 @@ from scripts.update_docs.stories import Recording
 
 DRAFT = "status summary warnings"
 REPORT = "status outcome message"
-# Every tool has a place here, with the fields that its example shows. None is all of them.
+# Every tool has a place here, with the fields that its example shows. An empty string shows all.
 SECTIONS = {
     "Linking a wallet": {
         "wallet_status": "owner url nonce mode chains console_url",
@@ -17,9 +17,9 @@ SECTIONS = {
         "wallet_await_connection": "",
     },
     "Reading": {
-        "list_vaults": "vaults.0 gaps",
-        "get_vault": "symbol destinations.0 tokens.0 history",
-        "get_positions": "positions allowances total.positions_usd total.complete gaps",
+        "list_vaults": "vaults.0 omitted",
+        "get_vault": "symbol apy destinations.0 tokens.0",
+        "get_positions": "positions.symbol positions.staked_shares positions.usd total.complete",
         "get_history": "events.kind events.at events.shares events.assets complete coverage",
         "checkup": "summary needs_attention items.code items.message items.next_action",
         "quote_cash_out": "speed typical_seconds debit fees least_received affordable",
@@ -46,8 +46,8 @@ SECTIONS = {
     },
     "Polymarket": {
         "search_markets": "markets.0",
-        "get_market": "",
-        "get_market_account": "",
+        "get_market": "question outcome book.bids.0 book.asks.0 book.tick fee quality",
+        "get_market_account": "trading_wallet cash positions.0 open_orders.0",
         "prepare_market_transfer": DRAFT,
         "prepare_order": "status summary warnings.code warnings.level order",
         "prepare_cancel_orders": DRAFT,
@@ -74,7 +74,7 @@ def reference(recording: Recording) -> str:
             tool = tools[name]
             parts += [
                 f"### {name}",
-                " ".join(tool.description.split()) + _needs(name, recording),
+                " ".join((tool.description or "").split()) + _needs(name, recording),
                 _arguments(tool),
                 _returns(tool, tools),
                 excerpt(recording.calls[name], shown.split()),
@@ -119,6 +119,7 @@ def _returns(tool: Tool, tools: dict[str, Tool]) -> str:
 
 
 def _fields(tool: Tool) -> list[str]:
+    assert tool.output_schema, f"{tool.name} has no output schema"
     return list(tool.output_schema["anyOf"][0]["properties"])
 
 

@@ -146,10 +146,7 @@ async def mishaps(say: Narrator, sandbox: Sandbox) -> None:
     plan = await agent.call("prepare_deposit", **POOL, amount="75")
     caller = await agent.caller(plan)
     await caller.sign_next(chain)
-    opened = await caller.open()
-    await say.call("plan_status", "asked", plan_id=plan["plan_id"])
-    await say.refused("cancel_plan", "cancel_refused", plan_id=plan["plan_id"])
-    await caller.answer(opened, state="rejected")
+    await caller.answer(await caller.open(), state="rejected")
     await say.call("plan_status", "rejected", plan_id=plan["plan_id"])
     await say.call("cancel_plan", plan_id=plan["plan_id"])
     await say.call("checkup")
@@ -175,24 +172,25 @@ async def markets(say: Narrator, sandbox: Sandbox) -> None:
 
 
 async def commands(recording: Recording, sandbox: Sandbox, variables: dict[str, str]) -> None:
-    async def keep(name: str, *words: str) -> None:
-        environment = variables | {"PYTHONPATH": str(ROOT)}
+    async def keep(name: str, settings: dict[str, str], *words: str) -> None:
+        environment = settings | {"HOME": str(recording.folder), "PYTHONPATH": str(ROOT)}
         status, stdout, stderr = await run(*words, environment=environment)
         assert status == 0, stderr or stdout
         recording.outputs[name] = (words, stdout)
 
+    address = sandbox.chains[0].stranger
     terms = ("--chain", HERE, "--token", "USDC", "--least", "10")
     await asyncio.gather(
-        keep("check", "check"),
-        keep("policy", "policy"),
-        keep("receiver", "receivers", "add", "Kraken", sandbox.chains[0].stranger, *terms),
+        keep("install", {}, "install", "--client", "cursor", "--mode", "write"),
+        keep("policy", variables, "policy"),
+        keep("receiver", variables, "receivers", "add", "Exchange", address, *terms),
     )
 
 
 async def guardrails(say: Narrator, sandbox: Sandbox) -> None:
     await say.call("policy_status")
     await say.call("prepare_deposit", "over_cap", chain=HERE, vault="sbETH", amount="5")
-    transfer = {"chain": HERE, "to_chain": HERE, "amount": "50", "receiver": "Kraken"}
+    transfer = {"chain": HERE, "to_chain": HERE, "amount": "50", "receiver": "Exchange"}
     await say.call("prepare_cash_out", "to_saved", **transfer)
 
 
