@@ -1,7 +1,8 @@
-"""The manual's lists stay true: tools, settings, states, codes and the tests that it names."""
+"""The manual stays true: its example results, links, settings, codes and the tests it names."""
 
 import ast
 import re
+from difflib import unified_diff
 from pathlib import Path
 from typing import get_args
 
@@ -11,14 +12,31 @@ from planner.config.catalog import Chain, ContractName, ServiceName
 from planner.config.policy import Policy
 from planner.config.settings import VARIABLES, Options
 from planner.core.plan import Status
+from planner.interfaces.venues import VenueMissingError
 from planner.products.vaults.rules import NOT_OPEN
 from planner.venues.erc4626.build import NOT_PLAIN
+from scripts.update_docs.pages import differ, fill, masked, stale_pages
+from scripts.update_docs.stories import Recording, record
+from wetink import plugin
 
 ROOT = Path(__file__).parent.parent
 
 
 def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def prose(file):
+    return re.sub(r"(?ms)^```.*?^```", "", file.read_text("utf-8"))
+
+
+def anchors(file):
+    headings = re.findall(r"^#+ (.*)", prose(file), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+def lines(text):
+    return masked(text).splitlines(keepends=True)
 
 
 def first_column(text, heading):
@@ -39,19 +57,55 @@ def codes_given_to(function):
     }
 
 
-@pytest.mark.parametrize("venues", ["", "polymarket"])
-async def test_every_tool_is_listed_with_its_arguments(start_agent, venues):
-    agent, text = await start_agent(WETINK_VENUES=venues), page("tools").split("\n## ")[0]
-    text += page("polymarket").split("\n## ")[1] if venues else ""
-    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|", text, re.MULTILINE)
-    listed = {name: set(re.findall(r"`([\w?]+)`", arguments)) for name, arguments in rows}
-    assert listed == {
-        tool.name: {
-            name if name in tool.input_schema.get("required", ()) else f"{name}?"
-            for name in tool.input_schema.get("properties", {})
-        }
-        for tool in (await agent.client.list_tools()).tools
-    }
+@pytest.mark.timeout(300)
+async def test_the_generated_passages_are_up_to_date(tmp_path):
+    changes = [
+        "".join(unified_diff(lines(path.read_text("utf-8")), lines(new), path.name, n=1))
+        for path, new in stale_pages(await record(tmp_path)).items()
+    ]
+    assert not changes, "\n".join(["Run `python -m scripts.update_docs`.", *changes])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stale"),
+    [
+        ("mined after 9 Jan 2027, 02:15 UTC", "mined after 10 Jan 2027, 23:40 UTC", False),
+        ("http://127.0.0.1:8737/sign#a-b", "http://127.0.0.1:40123/sign#c_d", False),
+        ('"0.00026", "symbol": "ETH"', '"0.000311", "symbol": "ETH"', False),
+        ('"250", "symbol": "USDC"', '"251", "symbol": "USDC"', True),
+        ("Deposit 5 WETH", "Deposit 6 WETH", True),
+        ('"status": "prepared"', '"state": "prepared"', True),
+    ],
+)
+def test_only_a_real_change_makes_a_passage_stale(old, new, stale):
+    assert differ(old, new) == stale
+
+
+def test_a_passage_that_would_never_be_filled_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="cal deposit"):
+        fill("<!-- cal deposit -->\n<!-- end -->", Recording(tmp_path))
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for file in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"\s]+)', prose(file)):
+            path, _, anchor = link.partition("#")
+            target = file.parent / path if path else file
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{file.name}: {link}")
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    readme = prose(ROOT / "README.md")
+    pages = [file.name for file in (ROOT / "docs").glob("*.md")]
+    assert [name for name in pages if f"](docs/{name})" not in readme] == []
+
+
+def test_the_public_python_names_are_listed():
+    section = page("tools").split("## What is public\n")[1].split("\n## ")[0]
+    assert set(re.findall(r"`([A-Z]\w+)`", section)) == set(plugin.__all__)
 
 
 def test_every_state_is_listed():
@@ -60,6 +114,7 @@ def test_every_state_is_listed():
 
 def test_every_warning_is_listed():
     tabled = {code for code, _ in (*NOT_OPEN.values(), *NOT_PLAIN.values())}
+    tabled.add(VenueMissingError("any").code)
     assert first_column(page("tools"), "## Warnings") == codes_given_to("warning") | tabled
 
 
