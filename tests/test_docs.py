@@ -69,7 +69,7 @@ async def test_the_generated_passages_are_up_to_date(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "stale"),
     [
-        ("mined after 9 Jan 2027, 02:15 UTC", "mined after 10 Jan 2027, 23:40 UTC", False),
+        ("mined after 9 Jan 2027, 02:15 UTC", "mined after 10 Jan\n  2027, 23:40 UTC", False),
         ("http://127.0.0.1:8737/sign#a-b", "http://127.0.0.1:40123/sign#c_d", False),
         ('"0.00026", "symbol": "ETH"', '"0.000311", "symbol": "ETH"', False),
         ('"250", "symbol": "USDC"', '"251", "symbol": "USDC"', True),

@@ -3,7 +3,6 @@
 A page asks for a passage with a pair of comments, and everything between them is replaced:
 
     <!-- call deposit: status summary effects.kind -->    a call and these fields of its result
-    <!-- quote deposit: summary -->                       one sentence of a result
     <!-- output policy -->                                what a command printed
     <!-- file examples/mcp_client.py -->                  a file of this repository
     <!-- tools -->                                        the tool reference

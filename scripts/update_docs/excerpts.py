@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ CALLDATA = re.compile(r"(0x[0-9a-f]{8})[0-9a-f]{64,}")
 def excerpt(call: Call, paths: Sequence[str]) -> str:
     arguments = ", ".join(f"{name}={_flat(value)}" for name, value in call.arguments.items())
     shown = _laid_out(_picked(call.result, [path.split(".") for path in paths]), "", 0)
-    return f"```js\n{call.tool}({arguments})\n{shown}\n```"
+    return f"```text\n{call.tool}({arguments})\n{shown}\n```"
 
 
 def _picked(value: Any, paths: list[list[str]]) -> Any:
@@ -52,11 +53,17 @@ def _flat(value: Any) -> str:
 
 def _laid_out(value: Any, indent: str, label_width: int) -> str:
     flat = _flat(value)
-    if not isinstance(value, list | dict) or len(indent) + label_width + len(flat) <= WIDTH:
+    start, inner = len(indent) + label_width, indent + "  "
+    if start + len(flat) <= WIDTH:
         return flat
-    inner = indent + "  "
+    if not isinstance(value, list | dict):
+        wrapper = textwrap.TextWrapper(
+            WIDTH, " " * start, inner, break_long_words=False, break_on_hyphens=False
+        )
+        return wrapper.fill(flat).lstrip()
     lines = [inner + label + _laid_out(item, inner, len(label)) for label, item in _items(value)]
-    return f"{flat[0]}\n" + ",\n".join(lines) + f"\n{indent}{flat[-1]}"
+    body = ",\n".join(lines).replace(f",\n{inner}{LEFT_OUT}", f", {LEFT_OUT}")
+    return f"{flat[0]}\n{body}\n{indent}{flat[-1]}"
 
 
 def _items(value: list[Any] | dict[Any, Any]) -> list[tuple[str, Any]]:

@@ -11,7 +11,7 @@ from scripts.update_docs.stories import ROOT, Recording
 
 DOCS = ROOT / "docs"
 PASSAGE = re.compile(
-    r"(<!-- (call|quote|output|file|tools) ?([^:\s]*):? ?([^\n]*?) -->\n)"
+    r"(<!-- (call|output|file|tools) ?([^:\s]*):? ?([^\n]*?) -->\n)"
     r"(?:(?!<!--).)*(<!-- end -->)",
     re.DOTALL,
 )
@@ -55,16 +55,18 @@ def masked(text: str) -> str:
 
 
 def differ(old: str, new: str) -> bool:
-    # Without the spaces, since a longer figure can move a line break.
-    return "".join(masked(old).split()) != "".join(masked(new).split())
+    return _essence(old) != _essence(new)
+
+
+def _essence(text: str) -> str:
+    """Without the spaces, since a longer figure can move a line break, even into a date."""
+    return masked(" ".join(text.split())).replace(" ", "")
 
 
 def _passage(kind: str, name: str, wanted: str, recording: Recording) -> str:
     match kind:
         case "call":
             return excerpt(recording.calls[name], wanted.split())
-        case "quote":
-            return f"> {recording.calls[name].result[wanted]}"
         case "output":
             return _output(*recording.outputs[name])
         case "file":

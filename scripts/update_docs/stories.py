@@ -69,7 +69,7 @@ async def record(folder: Path) -> Recording:
         keep_services_on_loopback(sandbox)
 
         def variables(store: str, **changes: str) -> dict[str, str]:
-            return variables_for(sandbox, folder / store) | changes
+            return {**variables_for(sandbox, folder / store), **changes}
 
         async with in_process_agent(variables("tutorial", WETINK_OWNER=""), {}) as agent:
             recording.by_default = await _tool_names(agent)
