@@ -79,7 +79,7 @@ class Noted(Frozen):
 
 def _news(plan: Plan) -> Json:
     """All of a plan but how far it has been searched for, and what its rebuild came to."""
-    return plan.model_dump(exclude={"cursor", "doubt", "obstacle"})
+    return plan.model_dump(exclude={"cursor", "cursors", "doubt", "obstacle"})
 
 
 def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSigner) -> APIRouter:

@@ -33,6 +33,11 @@ class Intent(Frozen):
         return address in (self.owner, self.venue_wallet)
 
     @property
+    def payees(self) -> dict[str, str | None]:
+        """Each address that it is meant to pay, with the label or ENS name that was typed."""
+        return {self.receiver: self.receiver_name}
+
+    @property
     @abstractmethod
     def title(self) -> str: ...
 

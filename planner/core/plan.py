@@ -74,6 +74,8 @@ class Plan(BaseModel):
     # What is known of each relayed step that is awaited or has come, by its id.
     transits: dict[str, RelayState] = Field(default_factory=dict)
     cursor: Cursor = Cursor()
+    # Those of the other chains on which a route has the owner sign.
+    cursors: dict[int, Cursor] = Field(default_factory=dict)
     doubt: Doubt | None = None
     # What stopped its last rebuild: a halt, or a look-up that failed.
     obstacle: PlanWarning | None = None
@@ -174,8 +176,39 @@ class Plan(BaseModel):
     @property
     def signing_chain_id(self) -> int:
         """Where the owner's next step is sent."""
-        stuck = self.by_hand
-        return stuck.by_hand.chain_id if stuck and stuck.by_hand else self.intent.chain_id
+        if (stuck := self.by_hand) and stuck.by_hand:
+            return stuck.by_hand.chain_id
+        arrivals = (each.step.chain_id for each in self.successes if each.step.relayed)
+        return next((at for at in arrivals if at in self.chain_ids), self.intent.chain_id)
+
+    @property
+    def chain_ids(self) -> list[int]:
+        """Each chain on which the owner is to send something, in order."""
+        own = (step.chain_id for step in self.baseline.steps if not step.relayed)
+        return list(dict.fromkeys([self.intent.chain_id, *own]))
+
+    def chain_of(self, found: Settlement | UnknownWrapper | Doubt) -> int:
+        if isinstance(found, Settlement):
+            return found.step.chain_id
+        return found.chain_id or self.intent.chain_id
+
+    def cursor_on(self, chain_id: int) -> Cursor:
+        own = chain_id == self.intent.chain_id
+        return self.cursor if own else self.cursors.get(chain_id, Cursor())
+
+    def set_cursor(self, chain_id: int, cursor: Cursor) -> None:
+        if chain_id == self.intent.chain_id:
+            self.cursor = cursor
+        elif chain_id in self.chain_ids:
+            self.cursors[chain_id] = cursor
+
+    def set_doubt(self, chain_id: int, doubt: Doubt | None) -> None:
+        """A search of one chain settles no doubt about another. The one to be signed on leads."""
+        other = self.doubt is not None and self.chain_of(self.doubt) != chain_id
+        if other and not (doubt and chain_id == self.signing_chain_id):
+            return
+        own = chain_id == self.intent.chain_id
+        self.doubt = doubt and doubt.model_copy(update={"chain_id": None if own else chain_id})
 
     @property
     def is_blocked(self) -> bool:
@@ -247,12 +280,15 @@ class Plan(BaseModel):
         ]
         found = [each for each in found if each.until >= self.cursor.time]
         for attempt in (each for each in self.attempts if each.is_transaction):
-            until = self.lapses_at(attempt)
+            until, searched = self.lapses_at(attempt), self.cursor_on(attempt.chain_id).time
             # "Rejected" and "withdrawn" are only the word of whoever was given the bytes.
-            if attempt.unresolved or (attempt.moves_money and until >= self.cursor.time):
+            if attempt.unresolved or (attempt.moves_money and until >= searched):
                 floors = (attempt.head_block, attempt.nonce_floor, attempt.pending_floor)
-                found.append(Exposure(attempt.steps, *floors, max(until, self.cursor.time)))
+                found.append(Exposure(attempt.steps, *floors, max(until, searched)))
         return found
+
+    def exposures_on(self, chain_id: int) -> list[Exposure]:
+        return [each for each in self.exposures if each.chain_id == chain_id]
 
     @property
     def exposed(self) -> bool:
@@ -280,7 +316,12 @@ class Plan(BaseModel):
         if step and step.deadline:
             return step.deadline
         ends = max(self.expires_at, self.chain_time + PLAN_SECONDS) - LAPSE_MARGIN_SECONDS
-        return math.inf if self.cursor.pending else ends
+        if step and step.leg:
+            # A later leg can be signed long after the plan's two hours.
+            asked = (each.opened_at for each in self.attempts if step in each.steps)
+            ends = max(ends, max(asked, default=0) + PLAN_SECONDS)
+        cursor = self.cursor_on(step.chain_id) if step else self.cursor
+        return math.inf if cursor.pending else ends
 
     def attempt(self, attempt_id: str | None) -> Attempt | None:
         return next((each for each in self.attempts if each.id == attempt_id), None)
@@ -327,7 +368,8 @@ class Plan(BaseModel):
         """Validates a change, brings the status up to date, and hands over the new events."""
         if sum(attempt.state == "open" for attempt in self.attempts) > 1:
             raise ValueError(f"{self.id} would have two open attempts")
-        if not self.exposed:
+        at = self.chain_of(self.doubt) if self.doubt else None
+        if at and not any(each.moves_money for each in self.exposures_on(at)):
             self.doubt = None
         if (status := self.status_at(now)) != self.status:
             self.record("status", f"{self.status} -> {status}")

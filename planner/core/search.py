@@ -25,6 +25,10 @@ class Exposure:
     until: float
 
     @property
+    def chain_id(self) -> int:
+        return self.steps[0].chain_id
+
+    @property
     def moves_money(self) -> bool:
         return not all(step.is_approval for step in self.steps)
 
@@ -52,3 +56,5 @@ class Doubt(Frozen):
 
     kind: Literal["failed", "behind", "pending"]
     message: str
+    # None for the plan's own chain.
+    chain_id: int | None = None

@@ -47,6 +47,8 @@ class UnknownWrapper(Frozen):
     block_hash: str
     observations: tuple[Observation, ...]
     final: bool = False
+    # None for the plan's own chain.
+    chain_id: int | None = None
 
     def describe(self) -> str:
         effects = "; ".join(seen.describe() for seen in self.observations)

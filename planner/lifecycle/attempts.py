@@ -71,7 +71,8 @@ def blocking(plan: Plan, released: Collection[str]) -> list[Attempt]:
 
 def is_in_doubt(plan: Plan) -> bool:
     """Whether a prompt could repeat a call that is already sent. A mint can happen only once."""
-    return plan.doubt is not None and plan.by_hand is None
+    here = plan.doubt is not None and plan.chain_of(plan.doubt) == plan.signing_chain_id
+    return here and plan.by_hand is None
 
 
 def is_signable(plan: Plan, now: int) -> bool:

@@ -67,9 +67,9 @@ class Follower:
         plan, _ = await check_finality(self._context, await self._context.plans.get(plan_id))
         unverified = {}
         for tx_hash in hashes:
-            examined = await examine(self._context, plan, tx_hash)
+            examined = await examine(self._context, plan, tx_hash, None)
             if examined.sighting is None and (real := await self._search.unalias(plan, tx_hash)):
-                examined = await examine(self._context, plan, real)
+                examined = await examine(self._context, plan, real, None)
             plan = examined.plan
             if examined.unverified:
                 unverified[tx_hash] = examined.unverified
@@ -177,7 +177,7 @@ class Follower:
                     if not thorough and last.answers == answers and _only_waits_for_wallet(plan):
                         with suppress(WetinkError):
                             seen = await activity_fingerprint(
-                                self._context.node(plan.intent.chain_id), plan
+                                self._context.node(plan.signing_chain_id), plan
                             )
                         recent = abs(leases.clock() - last.searched_at) < SEARCH_SECONDS
                         if seen and recent and seen.fingerprint == last.glance:
@@ -218,19 +218,26 @@ class Follower:
         left = plan.expires_at - self._context.plans.now()
         return min(pause, max(left, UNASKED_SECONDS)) if left > -SLOWEST_SECONDS else pause
 
+    async def _check_finality(self, plan: Plan) -> tuple[Plan, bool]:
+        try:
+            return await check_finality(self._context, plan)
+        except WetinkError as error:
+            await self._search.note_failure(plan.id, error.message)
+            raise
+
     async def _look(self, plan: Plan) -> tuple[str | None, int]:
-        """What could not be found out, and the head that the plan's own chain was searched to."""
+        """What could not be found out, and the head that the signing chain was searched to."""
         searched = 0
         try:
             # First, since a reorg opens attempts again.
-            plan, knows_finality = await check_finality(self._context, plan)
+            plan, knows_finality = await self._check_finality(plan)
             plan, searched = await self._search.advance(plan)
             problem = None if knows_finality or plan.status in UNFINISHED else NO_FINALITY
             if plan.doubt and plan.doubt.kind == "behind":
                 problem = plan.doubt.message
         except WetinkError as error:
             # Money that has left may be landing on another chain, whose node is up.
-            plan, problem = await self._search.note_failure(plan.id, error.message), error.message
+            plan, problem = await self._context.plans.get(plan.id), error.message
         try:
             plan, abroad = await follow_relays(self._context, plan)
             _, at_venue = await follow_submissions(self._context, plan)
@@ -246,4 +253,5 @@ def _answers(plan: Plan) -> str:
 
 
 def _only_waits_for_wallet(plan: Plan) -> bool:
-    return bool(plan.unresolved) and all(each.is_transaction for each in plan.unresolved)
+    asked, here = plan.unresolved, plan.signing_chain_id
+    return bool(asked) and all(each.is_transaction and each.chain_id == here for each in asked)

@@ -118,7 +118,8 @@ class StoreTransaction:
         values = {"owner": plan.intent.owner, "other_than": plan.id, "since": attempt.opened_at - 1}
         alike = self._fetch(queries.ALIKE, likeness=plan.intent.dedupe_key, **values)
         for other in filter(None, [*alike, self.original_of(plan)]):
-            own = (it for it in other.successes if not (it.step.is_approval or it.step.relayed))
+            here = (it for it in other.successes if it.step.chain_id == attempt.chain_id)
+            own = (it for it in here if not (it.step.is_approval or it.step.relayed))
             if any(each.block_number > attempt.head_block for each in own):
                 return other.id
         return None

@@ -99,7 +99,8 @@ def report(
         warnings.append(warning("balances_unknown", "info", message))
     hashes = {each.hash: each.step.chain_id for each in plan.settlements}
     hashes |= {each.seen_hash: each.chain_id for each in plan.unresolved}
-    hashes[plan.unknown_wrapper.hash if plan.unknown_wrapper else None] = chain.id
+    if wrapper := plan.unknown_wrapper:
+        hashes[wrapper.hash] = plan.chain_of(wrapper)
     return PlanReport(
         plan_id=plan.id,
         status=plan.status,

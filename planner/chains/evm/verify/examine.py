@@ -29,17 +29,19 @@ async def sight(node: Node, tx_hash: str, owner: str) -> Sighting | None:
     block = await node.block_at(receipt.block_number) if receipt else None
     # A node can keep serving the receipt of a block that a reorg has removed.
     if receipt is None or block is None or block.hash != receipt.block_hash:
-        return Sighting(tx, None, executions(tx, None, owner))
-    return Sighting(tx, receipt, executions(tx, receipt, owner), block.timestamp)
+        return Sighting(node.chain.id, tx, None, executions(tx, None, owner))
+    return Sighting(node.chain.id, tx, receipt, executions(tx, receipt, owner), block.timestamp)
 
 
-async def examine(context: Context, plan: Plan, tx_hash: str, *, reported: bool = True) -> Examined:
-    node = context.node(plan.intent.chain_id)
-    sighting = await sight(node, tx_hash, plan.intent.owner)
-    if sighting is None:
-        reason = (
-            f"{node.chain.name} does not show this transaction. If it was only just sent, wait."
-        )
+async def examine(
+    context: Context, plan: Plan, tx_hash: str, chain_id: int | None, *, reported: bool = True
+) -> Examined:
+    """With no chain given, it is looked for on each one that the plan is signed on."""
+    nodes = [context.node(at) for at in ([chain_id] if chain_id else plan.chain_ids)]
+    found = await asyncio.gather(*(sight(node, tx_hash, plan.intent.owner) for node in nodes))
+    if (sighting := next(filter(None, found), None)) is None:
+        name = " or ".join(node.chain.name for node in nodes)
+        reason = f"{name} does not show this transaction. If it was only just sent, wait."
         return Examined(plan, None, reason)
     examined, winners = await _hold_against(context, plan, sighting, reported=reported)
     # Settled now, a twin that is the better fit does not take the next transaction as well.
@@ -52,7 +54,7 @@ async def _hold_against(
     context: Context, plan: Plan, sighting: Sighting, *, reported: bool
 ) -> tuple[Examined, list[Plan]]:
     """With the other plans whose claim on the transaction is better."""
-    node, tx_hash = context.node(plan.intent.chain_id), sighting.tx.hash
+    node, tx_hash = context.node(sighting.chain_id), sighting.tx.hash
     details = ReceiptDetails()
     is_new = all(each.hash != tx_hash for each in plan.settlements)
     for execution in sighting.executions if is_new else ():

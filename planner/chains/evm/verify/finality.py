@@ -13,8 +13,7 @@ async def check_finality(context: Context, plan: Plan) -> tuple[Plan, bool]:
     """The plan, and whether the node would say which blocks are final."""
     by_chain: dict[int, list[Settlement | UnknownWrapper]] = {}
     for each in plan.not_final:
-        chain_id = each.step.chain_id if isinstance(each, Settlement) else plan.intent.chain_id
-        by_chain.setdefault(chain_id, []).append(each)
+        by_chain.setdefault(plan.chain_of(each), []).append(each)
     answers = []
     for chain_id, loose in by_chain.items():
         plan, answered = await _check_chain(context, plan, context.node(chain_id), loose)
@@ -35,7 +34,7 @@ async def _check_chain(
 
     def record(current: Plan, _store: StoreTransaction) -> None:
         for each in lost:
-            unsettle(current, each.block_hash)
+            unsettle(current, node.chain.id, each.block_hash)
         current.settlements = [
             each.model_copy(update={"final": True}) if each.block_hash in final else each
             for each in current.settlements
@@ -46,9 +45,9 @@ async def _check_chain(
     if lost or final:
         plan, _ = await context.plans.update(plan.id, record)
     # A relayed step that is lost is simply awaited again.
-    own = lost if node.chain.id == plan.intent.chain_id else []
+    own = [it for it in lost if not (isinstance(it, Settlement) and it.step.relayed)]
     for tx_hash in dict.fromkeys(each.hash for each in own if each.hash):
-        plan = (await examine(context, plan, tx_hash)).plan
+        plan = (await examine(context, plan, tx_hash, node.chain.id)).plan
     return plan, finalized >= 0
 
 

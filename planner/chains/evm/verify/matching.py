@@ -18,6 +18,7 @@ from planner.values import Call
 class Sighting:
     """A transaction as our own node shows it."""
 
+    chain_id: int
     tx: Transaction
     receipt: Receipt | None
     executions: Sequence[Execution]
@@ -86,7 +87,7 @@ def best_claim(
     plan: Plan, rivals: Sequence[Plan], sighting: Sighting, execution: Execution, *, reported: bool
 ) -> Claim | None:
     """`reported` says that someone named the transaction as this plan's, which breaks a tie."""
-    plans = [p for p in (plan, *rivals) if p.intent.chain_id == plan.intent.chain_id]
+    plans = [each for each in (plan, *rivals) if sighting.chain_id in each.chain_ids]
     claims = [claim for each in plans for claim in attempt_claims(each, sighting, execution)]
     for each in [plan] if reported else [p for p in plans if p is plan or not p.withheld]:
         steps = steps_in(_prepared_steps(each, sighting), execution, editable=False)
@@ -102,6 +103,8 @@ def best_claim(
 
 def _prepared_steps(plan: Plan, sighting: Sighting) -> Sequence[Step]:
     """The envelope's calls that this transaction is new enough to be."""
+    if sighting.chain_id != plan.intent.chain_id:
+        return ()
     if not _is_newer(sighting, plan.intent.owner, plan.baseline.block, plan.nonce_floor):
         return ()
     if sighting.receipt is None:
@@ -110,12 +113,13 @@ def _prepared_steps(plan: Plan, sighting: Sighting) -> Sequence[Step]:
     # An approval is this plan's only if it is its first, and came before the money moved.
     done = {each.step.id for each in plan.settlements}
     moves = [each for each in plan.settlements if not (each.step.is_approval or each.step.relayed)]
-    late = any(each.block_number < block for each in moves)
+    late = any(each.step.leg or each.block_number < block for each in moves)
     return [s for s in plan.handed_out if not (s.is_approval and (late or s.id in done))]
 
 
 def came_after(attempt: Attempt, sighting: Sighting, owner: str) -> bool:
-    return _is_newer(sighting, owner, attempt.head_block, attempt.nonce_floor)
+    here = sighting.chain_id == attempt.chain_id
+    return here and _is_newer(sighting, owner, attempt.head_block, attempt.nonce_floor)
 
 
 def _is_newer(sighting: Sighting, owner: str, block: int, floor: int | None) -> bool:

@@ -11,6 +11,7 @@ from planner.chains.evm.verify.search_pass import Examined, PlanMovedError, Sear
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.core.search import Doubt
+from planner.errors import WetinkError
 from planner.store.plans import StoreTransaction
 
 
@@ -21,24 +22,41 @@ class Search:
         self._examined: Examined = deque(maxlen=1_000)
 
     async def advance(self, plan: Plan) -> tuple[Plan, int]:
-        """The plan, and the head that was searched towards. A node's failure is raised."""
-        with suppress(PlanMovedError):
-            return await self._advance(plan)
-        return await self._advance(await self._context.plans.get(plan.id))
+        """The plan, and the head that the chain to be signed on was searched towards.
 
-    async def _advance(self, plan: Plan) -> tuple[Plan, int]:
-        for attempt in [each for each in plan.unresolved if each.is_transaction]:
+        A node's failure is noted, and raised once the other chains have been searched.
+        """
+        signing, searched, failure = plan.signing_chain_id, 0, None
+        for chain_id in plan.chain_ids:
+            try:
+                plan, head = await self._advance_on(plan, chain_id)
+                searched = head if chain_id == signing else searched
+            except WetinkError as error:
+                plan, failure = await self.note_failure(plan.id, error.message, chain_id), error
+        if failure:
+            raise failure
+        return await self._note_twin(plan), searched
+
+    async def _advance_on(self, plan: Plan, chain_id: int) -> tuple[Plan, int]:
+        with suppress(PlanMovedError):
+            return await self._pass(plan, chain_id)
+        return await self._pass(await self._context.plans.get(plan.id), chain_id)
+
+    async def _pass(self, plan: Plan, chain_id: int) -> tuple[Plan, int]:
+        for attempt in [
+            it for it in plan.unresolved if it.is_transaction and it.chain_id == chain_id
+        ]:
             # Once we know the transaction, the wallet's other answers were names for it, or wrong.
             for tx_hash in [attempt.seen_hash] if attempt.seen_hash else attempt.hints:
-                examined = await examine(self._context, plan, tx_hash)
+                examined = await examine(self._context, plan, tx_hash, chain_id)
                 plan = examined.plan
                 if attempt.seen_hash and examined.sighting is None and not attempt.missing:
                     plan = await self._lost_sight(plan, attempt.id)
-        if not plan.exposures:
+        if not plan.exposures_on(chain_id):
             return plan, 0
-        head = await self._context.node(plan.intent.chain_id).block()
-        plan = await SearchPass(self._context, self._examined, plan, head).run()
-        return await self._note_twin(plan), head.number
+        head = await self._context.node(chain_id).block()
+        plan = await SearchPass(self._context, self._examined, plan, chain_id, head).run()
+        return plan, head.number
 
     async def _note_twin(self, plan: Plan) -> Plan:
         """No rebuild runs while a request is open, so nothing else would tell of it."""
@@ -54,10 +72,13 @@ class Search:
 
         return (await self._context.plans.update(plan.id, record))[0]
 
-    async def note_failure(self, plan_id: str, cause: str) -> Plan:
+    async def note_failure(self, plan_id: str, cause: str, chain_id: int | None = None) -> Plan:
+        """With no chain given, none of them is known to have been searched."""
+
         def record(current: Plan, _store: StoreTransaction) -> None:
-            if current.exposed:
-                current.doubt = Doubt(kind="failed", message=cause)
+            for each in current.exposures:
+                if each.moves_money and chain_id in (None, each.chain_id):
+                    current.set_doubt(each.chain_id, Doubt(kind="failed", message=cause))
 
         return (await self._context.plans.update(plan_id, record))[0]
 
@@ -65,11 +86,14 @@ class Search:
         """The transaction behind a safeTxHash or userOpHash, if it ran since the plan was made."""
         if known := next((each for each in plan.settlements if each.alias == alias), None):
             return known.hash
-        node, owner = self._context.node(plan.intent.chain_id), plan.intent.owner
+        node, owner = self._context.node(plan.signing_chain_id), plan.intent.owner
+        asked = [each.head_block for each in plan.attempts if each.chain_id == node.chain.id]
+        if node.chain.id == plan.intent.chain_id:
+            asked.append(plan.baseline.block)
         queries = [safe.log_query(owner), entry_point.log_query(owner)]
         with suppress(NodeError):
             head = await node.block()
-            async for _, logs in scan(node, queries, plan.baseline.block, head.number):
+            async for _, logs in scan(node, queries, min(asked, default=head.number), head.number):
                 for log in logs:
                     if safe.safe_tx_hash(log) == alias:
                         return log.transaction_hash

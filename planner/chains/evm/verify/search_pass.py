@@ -12,8 +12,10 @@ from planner.chains.evm.verify.matching import Sighting
 from planner.chains.evm.verify.nonce_search import NonceSearch
 from planner.chains.evm.verify.settle import displace
 from planner.context import Context
+from planner.core.attempt import Attempt
 from planner.core.plan import LAPSE_MARGIN_SECONDS, Plan
 from planner.core.search import Cursor, Doubt, Exposure
+from planner.core.settlement import Settlement
 from planner.store.plans import StoreTransaction
 
 # A reorg can put the owner's transaction at a height that the chain had before it was signed.
@@ -35,15 +37,36 @@ class PlanMovedError(NodeError):
 
 
 class SearchPass:
-    def __init__(self, context: Context, examined: Examined, plan: Plan, head: Block) -> None:
+    def __init__(
+        self, context: Context, examined: Examined, plan: Plan, chain_id: int, head: Block
+    ) -> None:
         self._context, self._examined, self._plan, self._head = context, examined, plan, head
-        self._node, self._owner = context.node(plan.intent.chain_id), plan.intent.owner
-        self._cursor = self._stored = plan.cursor
+        self._node, self._owner = context.node(chain_id), plan.intent.owner
+        self._chain_id = chain_id
+        self._cursor = self._stored = plan.cursor_on(chain_id)
         self._attempts = len(plan.attempts)
         # The nonces whose transactions this pass has examined.
         self._found: set[int] = set()
         # Whether the cursor's `used` is the owner's nonce at this head.
         self._counts = False
+
+    @property
+    def _exposures(self) -> list[Exposure]:
+        return self._plan.exposures_on(self._chain_id)
+
+    @property
+    def _settlements(self) -> list[Settlement]:
+        return [each for each in self._plan.settlements if each.step.chain_id == self._chain_id]
+
+    @property
+    def _doubt(self) -> Doubt | None:
+        doubt = self._plan.doubt
+        if doubt is None or self._plan.chain_of(doubt) != self._chain_id:
+            return None
+        return doubt.model_copy(update={"chain_id": None})
+
+    def _here(self, attempts: list[Attempt]) -> list[Attempt]:
+        return [each for each in attempts if each.chain_id == self._chain_id]
 
     async def run(self) -> Plan:
         if self._head.number < self._cursor.block:
@@ -57,7 +80,7 @@ class SearchPass:
         has_nonce = self._cursor.account in ("key", "delegated")
         pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
         # A second copy of a step that is done leaves nothing in doubt, but must be waited for too.
-        if await self._has_unknown_nonce(pending, self._plan.exposures):
+        if await self._has_unknown_nonce(pending, self._exposures):
             self._update(pending=True)
         if has_nonce and used is not None:
             self._counts = True
@@ -71,7 +94,7 @@ class SearchPass:
         elif await self._has_unknown_nonce(pending, self._still_to_do()):
             doubt = PENDING
         elif self._cursor.pending and self._cursor.nonce == used:
-            self._update(pending=await self._has_unknown_nonce(pending, self._plan.exposures))
+            self._update(pending=await self._has_unknown_nonce(pending, self._exposures))
         await self._save(doubt)
         return self._plan
 
@@ -92,20 +115,20 @@ class SearchPass:
             start = head if cursor.block == head.number else await self._node.block(cursor.block)
             if start.hash != cursor.hash:
                 self._move(Cursor(rewound=True))
-        first = min(self._plan.exposures, key=lambda each: each.block)
+        first = min(self._exposures, key=lambda each: each.block)
         if self._cursor.block < first.block:
             nonce = None if self._cursor.rewound else first.nonce
             self._update(block=first.block, hash=None, nonce=nonce)
         return start
 
     async def _by_nonces(self, used: int) -> None:
-        exposures = self._plan.exposures
+        exposures = self._exposures
         floors = [each.nonce for each in exposures if each.nonce is not None]
         floor = min(floors, default=used) if self._cursor.nonce is None else self._cursor.nonce
-        known = {each.nonce for each in self._plan.settlements}
+        known = {each.nonce for each in self._settlements}
         missing = {nonce for nonce in range(floor, used) if nonce not in known}
         # Even where its transaction is accounted for, a nonce that was ours has ended its attempt.
-        seen = [each.nonce for each in self._plan.unresolved if each.is_transaction]
+        seen = [each.nonce for each in self._here(self._plan.unresolved) if each.is_transaction]
         missing |= {nonce for nonce in seen if nonce is not None and nonce < used}
         origin = min(each.block for each in exposures) - REORG_BLOCKS
         search = NonceSearch(self._node, self._owner, self._head.number, used)
@@ -120,11 +143,12 @@ class SearchPass:
 
         def record(current: Plan, _store: StoreTransaction) -> None:
             # A nonce that we never saw on our own transaction is a lower bound, and proves nothing.
-            for attempt in current.unresolved if current.unknown_wrapper is None else ():
+            asked = self._here(current.unresolved)
+            for attempt in asked if current.unknown_wrapper is None else ():
                 if attempt.is_transaction and attempt.nonce == nonce:
                     displace(current, attempt, block, sighting)
 
-        is_ours = any(each.nonce == nonce for each in self._plan.unresolved)
+        is_ours = any(each.nonce == nonce for each in self._here(self._plan.unresolved))
         if is_ours and (sighting or await search.is_used_in(nonce, block.number)):
             self._plan, _ = await self._context.plans.update(self._plan.id, record)
             self._move(self._cursor)
@@ -134,7 +158,7 @@ class SearchPass:
         cursor = self._cursor
         if not self._counts or cursor.nonce is None or cursor.used is None:
             return False
-        known = self._found | {each.nonce for each in self._plan.settlements}
+        known = self._found | {each.nonce for each in self._settlements}
         if any(nonce not in known for nonce in range(cursor.nonce, cursor.used)):
             return False
         self._update(nonce=cursor.used)
@@ -145,7 +169,7 @@ class SearchPass:
     async def _by_logs(self, start: Block | None) -> int:
         """Returns how many blocks are left to read."""
         head, search = self._head, LogSearch(self._node, self._head, self._examine_log)
-        while exposures := [it for it in self._plan.exposures if it.until >= self._cursor.time]:
+        while exposures := [it for it in self._exposures if it.until >= self._cursor.time]:
             origin = min(each.block for each in exposures)
             first = max(self._cursor.block, origin)
             if start is None or start.number != first:
@@ -164,21 +188,21 @@ class SearchPass:
                         break
                     if search.spans_left % SAVE_EVERY_SPANS == 0 and first < reached < tail:
                         self._update(block=reached, hash=None)
-                        await self._save(self._plan.doubt)
+                        await self._save(self._doubt)
             except NodeError:
                 if first < reached < tail:
                     self._update(block=reached, hash=None)
-                    await self._save(self._plan.doubt)
+                    await self._save(self._doubt)
                 raise
             if first < (safe_to := min(reached + 1, tail)):
                 start = head if safe_to == head.number else await self._node.block(safe_to)
                 self._reach(start)
-                await self._save(self._plan.doubt)
+                await self._save(self._doubt)
             if self._cursor.used is not None and self._cursor.block > self._cursor.used_by:
                 self._update(nonce=self._cursor.used)
             if self._all_accounted_for() or reached >= head.number:
                 return 0
-            if not search.spans_left and self._plan.exposures:
+            if not search.spans_left and self._exposures:
                 return max(1, search.block_after(max(ends), start) - reached)
         return 0
 
@@ -186,12 +210,12 @@ class SearchPass:
         seen = (log.transaction_hash, log.block_hash)
         if log.transaction_hash is None or (self._plan.id, *seen) in self._examined:
             return
-        if seen not in [(each.hash, each.block_hash) for each in self._plan.settlements]:
+        if seen not in [(each.hash, each.block_hash) for each in self._settlements]:
             await self._examine(log.transaction_hash)
 
     async def _examine(self, tx_hash: str) -> Sighting:
         """Of a transaction that the node has just shown to be mined."""
-        examined = await examine(self._context, self._plan, tx_hash, reported=False)
+        examined = await examine(self._context, self._plan, tx_hash, self._chain_id, reported=False)
         self._plan, sighting = examined.plan, examined.sighting
         self._move(self._cursor)
         if sighting is None or sighting.receipt is None:
@@ -204,14 +228,14 @@ class SearchPass:
 
     def _still_to_do(self) -> list[Exposure]:
         done = self._plan.done_steps
-        return [each for each in self._plan.exposures if each.steps[-1].id not in done]
+        return [each for each in self._exposures if each.steps[-1].id not in done]
 
     async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
         """Whether a pending transaction could be one of these calls, and is not a known request."""
         first = min((each.pending or 0 for each in exposures), default=pending.stop)
         nonces = range(max(pending.start, first), pending.stop)
-        known = {each.nonce for each in self._plan.settlements}
-        known |= {each.nonce for each in self._plan.attempts if each.is_transaction}
+        known = {each.nonce for each in self._settlements}
+        known |= {each.nonce for each in self._here(self._plan.attempts) if each.is_transaction}
         if all(nonce in known for nonce in nonces):
             return False
         others = await self._context.plans.look(lambda store: store.in_flight(self._owner))
@@ -231,24 +255,29 @@ class SearchPass:
         self._move(self._cursor.model_copy(update=fields))
 
     def _move(self, cursor: Cursor) -> None:
-        self._cursor = self._plan.cursor = cursor
+        self._cursor = cursor
+        self._plan.set_cursor(self._chain_id, cursor)
 
     async def _save(self, doubt: Doubt | None) -> None:
         cursor, stored = self._cursor, self._stored
 
         def record(current: Plan, _store: StoreTransaction) -> bool:
             # A reorg was noticed meanwhile, or a request was made that this pass did not look for.
-            if current.cursor != stored or len(current.attempts) != self._attempts:
+            if (
+                current.cursor_on(self._chain_id) != stored
+                or len(current.attempts) != self._attempts
+            ):
                 return False
-            current.cursor, current.doubt = cursor, doubt
-            for attempt in current.unresolved:
+            current.set_cursor(self._chain_id, cursor)
+            current.set_doubt(self._chain_id, doubt)
+            for attempt in self._here(current.unresolved):
                 if attempt.is_transaction and cursor.time > current.lapses_at(attempt):
                     attempt.state = "lapsed"
                     current.record("attempt_lapsed", attempt.id)
             return True
 
-        unchanged = (cursor, doubt) == (stored, self._plan.doubt)
-        if unchanged and not self._plan.unresolved:
+        unchanged = (cursor, doubt) == (stored, self._doubt)
+        if unchanged and not self._here(self._plan.unresolved):
             return
         self._plan, saved = await self._context.plans.update(self._plan.id, record)
         if not saved:

@@ -99,12 +99,12 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
     _record(plan, attempt, [settlement])
 
 
-def unsettle(plan: Plan, block_hash: str) -> None:
+def unsettle(plan: Plan, chain_id: int, block_hash: str) -> None:
     """A reorg has taken this block away, and with it whatever it proved."""
     if plan.unknown_wrapper and plan.unknown_wrapper.block_hash == block_hash:
         plan.record("reorg", plan.unknown_wrapper.hash)
         plan.unknown_wrapper = None
-    plan.cursor = Cursor(rewound=True)
+    plan.set_cursor(chain_id, Cursor(rewound=True))
     for lost in [each for each in plan.settlements if each.block_hash == block_hash]:
         plan.settlements.remove(lost)
         plan.record("reorg", f"{lost.hash} left block {lost.block_number}")

@@ -55,6 +55,7 @@ def note_unproven(plan: Plan, step: Step, sighting: Sighting, logs: Sequence[Log
     if plan.unknown_wrapper is None:
         plan.unknown_wrapper = UnknownWrapper(
             hash=tx.hash,
+            chain_id=sighting.chain_id,
             block_number=receipt.block_number,
             block_hash=receipt.block_hash,
             observations=tuple(telling(observe(step.effects, logs))),
