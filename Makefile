@@ -9,13 +9,22 @@ DEV := .venv/.dev-installed
 ESLINT := .cache/eslint/.installed
 TSC := .cache/typescript/.installed
 
-.PHONY: help demo test clients stress lint format bench
+.PHONY: help demo quick test clients stress lint format bench
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
 
 demo: $(RUNTIME) ## Run the whole loop on a local chain, with play money
 	$(BIN)/wetink demo $(ARGS)
+
+# The pure rules, and a plan's life on one chain: no browser, no PostgreSQL and no second process.
+QUICK := $(addprefix tests/planner/,core inputs config/test_settings.py config/test_policy.py \
+	policy/receivers policy/test_new_intents.py policy/test_public_server.py tools/test_surface.py \
+	lifecycle/test_attempts.py venues/erc4626/test_erc4626.py venues/autopools/test_vectors.py \
+	venues/autopools/test_money.py venues/polymarket/test_vectors.py)
+
+quick: $(DEV) ## Run the core's tests in under a minute
+	$(BIN)/python -m pytest -q $(QUICK) $(ARGS)
 
 test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m sandbox.anvil
