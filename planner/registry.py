@@ -17,11 +17,11 @@ BUILT_IN = (
     "cctp",
     "polymarket",
 )
-PRODUCTS = ("vaults", "cash_out")
+PRODUCTS = ("vaults", "cash_out", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 
-Hook = Literal["factory", "probes", "trap", "read_tools", "write_tools", "samples"]
+Hook = Literal["factory", "probes", "trap", "read_tools", "write_tools", "samples", "hops"]
 Model = TypeVar("Model", bound=type)
 
 
@@ -45,6 +45,8 @@ class VenueSpec:
     settings: str | None = None
     # async (Context, Node, Intent) -> why the intent's receiver must not be paid, or None.
     trap: str | None = None
+    # async (Context, Hop) -> a leg that turns one asset into another, or None. Routes use it.
+    hops: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None
     write_tools: str | None = None

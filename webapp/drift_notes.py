@@ -50,7 +50,7 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
     change = f"The quote was {before} and is now {after}."
     if now.chain_id and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft)):
         fees_moved = f"were {token.show(old)} and are now {token.show(new)}"
-        bridge = registry.title(plan.intent.settled_by)
+        bridge = registry.title(plan.bridge or "")
         change = f"{bridge}'s fees {fees_moved}, which leaves {after}."
     limit = "maximum" if pays else "minimum"
     agreed, offered = token.show(was.limit, up=pays), token.show(now.limit, up=pays)

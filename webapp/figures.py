@@ -75,7 +75,7 @@ def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
         sender = next(iter(plan.awaited.values()))
         left = sender.step.effects[0]
         kept = left.token.show(left.limit - _due(plan, sender).expected)
-        return [(f"{registry.title(plan.intent.settled_by)}'s fees", kept)]
+        return [(f"{registry.title(plan.bridge or '')}'s fees", kept)]
     taken = [fee for each in plan.successes for fee in each.fees]
     over = plan.status == "confirmed" or plan.with_venue
     totals: Counter[tuple[str, Token]] = Counter()

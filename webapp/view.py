@@ -265,7 +265,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
                 title=title,
                 milestone=MILESTONES.get(word, word),
                 done=at < passed,
-                by=registry.title(plan.intent.settled_by),
+                by=registry.title(plan.bridge or ""),
             )
             for at, (title, word) in enumerate(step.stages)
         ],

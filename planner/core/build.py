@@ -1,7 +1,8 @@
 """What is built from an intent, the terms that it is built within, and its checked draft."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import SerializeAsAny
@@ -42,8 +43,14 @@ class Build(Frozen):
 
     @property
     def own_steps(self) -> list[Step]:
-        """Those that the owner sends. A relayed step is theirs only once nothing else is left."""
-        return [step for step in self.steps if not step.relayed] or list(self.steps)
+        """Those that the owner sends before any bridge delivers. A relayed step is theirs only
+        once nothing is left before it."""
+        return list(takewhile(lambda step: not step.relayed, self.steps)) or list(self.steps)
+
+    @property
+    def onward_steps(self) -> list[Step]:
+        """Those that the owner sends on the far side of a bridge."""
+        return [step for step in self.steps[len(self.own_steps) :] if not step.relayed]
 
     @property
     def actions(self) -> list[Step]:
@@ -72,10 +79,17 @@ class Draft(Build):
     block: int
     simulation: Simulation
     network_fee: int | None
+    # That of `onward_steps`, in their chain's coin.
+    onward_fee: int | None = None
     # The config of the process that judged it. None in a plan of release 0.1.0.
     config: ConfigRef | None = None
     # When it is halted: the same request, made small enough to pass.
     instead: Annotated[SerializeAsAny[ResizableIntent], BY_ACTION] | None = None
+
+
+def simulated(steps: Sequence[Step]) -> list[Step]:
+    """A dry run ends at an order, since it cannot show what that pays for the next step."""
+    return list(takewhile(lambda it: it.is_approval or not it.message or it.message.calls, steps))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, ClassVar, Literal, Self, get_args
 
@@ -9,10 +10,38 @@ from pydantic import BeforeValidator, ConfigDict, SerializeAsAny
 
 from planner import registry
 from planner.config.catalog import Chain
-from planner.core.step import Step
+from planner.core.step import Effect, Step
 from planner.values import Frozen, Token
 
 Direction = Literal["adds_risk", "neutral", "exit"]
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A token on one chain."""
+
+    chain_id: int
+    token: Token = field(compare=False)
+    # A token's symbol depends on who was asked.
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", self.token.key)
+
+
+@dataclass(frozen=True)
+class LegWords:
+    """How a route speaks of one of its legs."""
+
+    noun: str
+    milestone: str
+    # Of its step, where the step's own would not say enough among others.
+    title: str | None = None
+    source: str = "your wallet"
+    destination: str = "your wallet"
+    # The codes of its warnings that hold only if it is the first leg, and only if it is the last.
+    if_first: tuple[str, ...] = ()
+    if_last: tuple[str, ...] = ()
 
 
 class Intent(Frozen):
@@ -107,10 +136,62 @@ class Intent(Frozen):
 
     def overlaps(self, other: "Intent") -> bool:
         """Whether `other` would do either leg of this again."""
-        return self.chain_id == other.chain_id and bool(self.leg_keys & other.leg_keys)
+        return any(
+            self.chain_id == it.chain_id and self.leg_keys & it.leg_keys for it in other.legs
+        )
 
     def swaps(self, chain: Chain) -> bool:
         return False
+
+    # As a route.
+
+    @property
+    def legs(self) -> tuple["Intent", ...]:
+        return (self,)
+
+    def leg_of(self, step: Step) -> "Intent":
+        return self
+
+    @property
+    def last_chain_id(self) -> int:
+        return self.chain_id
+
+    @property
+    def crosses(self) -> bool:
+        return self.last_chain_id != self.chain_id
+
+    def place_of(self, receipt: Effect) -> str:
+        """Where money waits between two legs."""
+        return "the wallet"
+
+    # As a leg of a route.
+
+    @property
+    def takes(self) -> Token | None:
+        """What it can spend of a leg before it."""
+        return None
+
+    @property
+    def pays(self) -> Asset | None:
+        """What a leg after it can spend."""
+        return None
+
+    def fed(self, amount: int) -> Self:
+        """Sized to spend so much of what it takes, unless its size is fixed."""
+        return self
+
+    @property
+    def takes_all(self) -> bool:
+        return self.fed(1) != self.fed(2)
+
+    @property
+    def is_one_for_one(self) -> bool:
+        """Whether it pays what it takes, less fees."""
+        return False
+
+    @property
+    def words(self) -> LegWords:
+        return LegWords(self.verb, "done")
 
 
 class ResizableIntent(Intent):

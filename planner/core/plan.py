@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
-from planner.core.intent import StoredIntent
+from planner.core.intent import Intent, StoredIntent
 from planner.core.relay import RelayState
 from planner.core.search import Cursor, Doubt, Exposure
 from planner.core.settlement import Settlement, UnknownWrapper
@@ -322,6 +322,16 @@ class Plan(BaseModel):
             ends = max(ends, max(asked, default=0) + PLAN_SECONDS)
         cursor = self.cursor_on(step.chain_id) if step else self.cursor
         return math.inf if cursor.pending else ends
+
+    def as_leg(self, leg: Intent) -> "Plan":
+        """As the venue of one leg sees it. It is for reading, and is never stored."""
+        return self.model_copy(update={"intent": leg})
+
+    @property
+    def bridge(self) -> str | None:
+        """The venue that relays one of its steps."""
+        sender = next((step for step in self.baseline.steps if step.handoff), None)
+        return self.intent.leg_of(sender).settled_by if sender else None
 
     def attempt(self, attempt_id: str | None) -> Attempt | None:
         return next((each for each in self.attempts if each.id == attempt_id), None)

@@ -78,7 +78,7 @@ def _place(step: Step) -> tuple[int, bool, bool, int, str]:
 def outcomes(plan: Plan) -> list[Settlement]:
     """The successes in order, with the fills of one order added up."""
     found: dict[object, Settlement] = {}
-    for each in sorted(plan.successes, key=lambda each: (each.step.relayed, each.block_number)):
+    for each in sorted(plan.successes, key=lambda each: (each.step.leg, each.block_number)):
         key = each.attempt_id if each.step.message else len(found)
         if before := found.get(key):
             seen = tuple(map(_added, before.observations, each.observations))

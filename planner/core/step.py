@@ -101,6 +101,10 @@ class Handoff(Frozen):
     step_id: str
     # Its chain's height when this step was built. It cannot be in that block or before.
     after_block: int
+    # How long it usually takes.
+    seconds: int = 0
+    # A call, with its sender, by which a dry run can put the money on that chain.
+    arrival: tuple[str, Call] | None = None
 
 
 class SignatureRequest(Frozen):

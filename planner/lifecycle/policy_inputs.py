@@ -52,7 +52,7 @@ async def read_for_policy(
     if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
         unread = theirs.holdings.model_copy(update={"complete": False})
         theirs = Reading(valuation=theirs.valuation, holdings=unread)
-    chain = other.node(intent.chain_id).chain
+    chain = other.node(intent.last_chain_id).chain
     return Reading(
         valuation=_dearer(own.valuation, theirs.valuation),
         holdings=own.holdings,
@@ -84,7 +84,7 @@ def rule_on(
     def under(policy: Policy, chain: Chain, seen: Reading) -> list[PlanWarning]:
         return judge(policy, _policy_input(store, intent, build, plan, policy, chain, seen))
 
-    found = under(context.settings.policy, context.node(intent.chain_id).chain, reading)
+    found = under(context.settings.policy, context.node(intent.last_chain_id).chain, reading)
     more = []
     if plan is None:
         more = _config_warnings(context)

@@ -44,7 +44,7 @@ async def rebuild(
     """
     if (stuck := plan.by_hand) and stuck.by_hand:
         return await _by_hand(context, plan, stuck.by_hand)
-    node = context.node(plan.intent.chain_id)
+    node = context.node(plan.signing_chain_id)
     snapshot, account, drafters = await asyncio.gather(
         _snapshot(context, plan), read_account(node, plan.intent.owner), _as_drafter(context, plan)
     )
@@ -97,8 +97,9 @@ def _taken_deadlines(plan: Plan, store: StoreTransaction, head: Head) -> set[int
 
 async def _snapshot(context: Context, plan: Plan) -> Snapshot:
     """A node can show a receipt before its state has caught up with it."""
-    node = context.node(plan.intent.chain_id)
-    newest = max((each.block_number for each in plan.settlements), default=0)
+    node = context.node(plan.signing_chain_id)
+    here = [each for each in plan.settlements if each.step.chain_id == node.chain.id]
+    newest = max((each.block_number for each in here), default=0)
     for _ in range(LAG_RETRIES):
         snapshot = await take_snapshot(context, plan.intent, plan.successes)
         if snapshot.head.number >= newest:

@@ -25,17 +25,17 @@ async def follow_relays(
     """The plan, and what could not be found out. `hashes` are hints about where to look."""
     problem = None
     for step_id, sender in plan.awaited.items():
-        known = plan.transits.get(step_id)
+        known, leg = plan.transits.get(step_id), plan.intent.leg_of(sender.step)
         asked = _attempts_at(plan, step_id)
         relay = PendingRelay(
-            intent=plan.intent,
+            intent=leg,
             step_id=step_id,
             sender=sender,
             known=known if known and known.source_hash == sender.hash else None,
             hints=[*hashes, *(hint for attempt in asked for hint in attempt.hints)],
             now=context.plans.now(),
         )
-        tracker: RelayTracker = context.venue(plan.intent.settled_by)
+        tracker: RelayTracker = context.venue(leg.settled_by)
         news = await tracker.track(relay)
         arrival = await _explained(context, plan, news.arrival) if news.arrival else None
         reverted = [] if arrival else [a.id for a in asked if await _has_reverted(context, plan, a)]

@@ -44,7 +44,7 @@ async def _explained_draft(context: Context, intent: Intent, head: Head, build: 
 async def _shortage(context: Context, intent: Intent, drafted: Draft) -> PlanWarning | None:
     handler, steps = handler_of(intent), drafted.own_steps
     for position, step in enumerate(steps):
-        before = [each.call for each in steps[:position]]
+        before = [each.call for each in steps[:position] if not each.message]
         if not step.is_approval and (
             found := await handler.shortage(context, intent, step, before, drafted.block)
         ):

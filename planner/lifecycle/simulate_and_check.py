@@ -3,21 +3,20 @@
 import asyncio
 from collections.abc import Sequence
 
-from planner.chains.evm.abi.records import Log
 from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.fees import Prices, read_prices
 from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.simulate import DryRun, simulate
 from planner.context import Context
-from planner.core.build import Build, Draft, Simulation, Terms
+from planner.core.build import Build, Draft, Simulation, Terms, simulated
 from planner.core.intent import Intent
-from planner.core.step import Step
 from planner.core.warnings import PlanWarning
 from planner.lifecycle.handlers import take_snapshot
+from planner.lifecycle.onward import try_onward
 from planner.lifecycle.policy_inputs import read_for_policy, rule_on, saved_receivers_only
 from planner.lifecycle.receiver_traps import read_traps
-from planner.policy.checks import Facts, run_checks
+from planner.policy.checks import Facts, logs_by_step, run_checks
 from planner.policy.inputs import JudgedDraft, Reading
 from planner.store.plans import StoreTransaction
 from planner.values import Call
@@ -41,11 +40,12 @@ async def draft(
 ) -> Draft:
     steps = build.own_steps
     node = context.node(steps[0].chain_id if steps else intent.chain_id)
-    runs = [run for step in steps for run in step.runs(intent.owner)]
+    tried = simulated(steps)
+    runs = [run for step in tried for run in step.runs(intent.owner)]
     calls = [step.call for step in steps if not step.message]
     # The store is read while the node simulates.
-    run, prices, (reading, ruling), similar, receivers, traps = await asyncio.gather(
-        _dry_run(node, runs, head),
+    (run, onward), prices, (reading, ruling), similar, receivers, traps = await asyncio.gather(
+        asyncio.gather(_dry_run(node, runs, head), try_onward(context, intent, build)),
         _prices(node, calls),
         _ruling(context, intent, build, plan_id),
         context.plans.look(lambda store: store.similar(intent, plan_id)),
@@ -58,9 +58,9 @@ async def draft(
     if run.status == "reverted":
         reason = explain_revert(run.revert, context.revert_words(intent))
     simulation = Simulation(status=run.status, effects_checked=run.logs is not None, reason=reason)
-    if run.status != "reverted" and not all(step.runs(intent.owner) for step in build.actions):
+    if run.status != "reverted" and build.actions and build.actions[0] not in tried:
         simulation = Simulation(status="skipped", reason=OFF_CHAIN)
-    fee = prices.fee(run.gas) if prices and run.gas else None
+    fee = prices.fee(sum(run.gas_by_call)) if prices and any(run.gas_by_call) else None
     if steps and not calls:
         fee = 0
     facts = Facts(
@@ -68,7 +68,7 @@ async def draft(
         intent,
         build.model_copy(update={"warnings": warnings}),
         simulation,
-        None if run.logs is None else _by_step(steps, intent.owner, run.logs),
+        None if run.logs is None else logs_by_step(tried, intent.owner, run.logs),
         fee,
         head.native_balance,
         similar,
@@ -79,6 +79,7 @@ async def draft(
         anonymous=context.settings.anonymous,
         clock_problem=node.clock_problem,
         traps=traps,
+        onward=onward,
     )
     return JudgedDraft(
         summary=build.summary,
@@ -90,6 +91,7 @@ async def draft(
         block=head.number,
         simulation=simulation,
         network_fee=fee,
+        onward_fee=onward.network_fee if onward else None,
         config=context.config.file.ref,
         reading=reading,
     )
@@ -115,13 +117,3 @@ async def _dry_run(node: Node, runs: Sequence[tuple[str, Call]], head: Head) -> 
 
 async def _prices(node: Node, calls: Sequence[Call]) -> Prices | None:
     return await read_prices(node, calls) if calls else None
-
-
-def _by_step(
-    steps: Sequence[Step], owner: str, logs: Sequence[Sequence[Log]]
-) -> dict[str, list[Log]]:
-    ids = [step.id for step in steps for _ in step.runs(owner)]
-    found: dict[str, list[Log]] = {}
-    for step_id, of_call in zip(ids, logs, strict=True):
-        found.setdefault(step_id, []).extend(of_call)
-    return found

@@ -17,15 +17,16 @@ TAKEN = SubmissionStatus(
 
 async def follow_submissions(context: Context, plan: Plan) -> tuple[Plan, str | None]:
     """The plan, and what could not be found out."""
-    intent, problem = plan.intent, None
+    problem = None
     if any(_is_stale(each, context.plans.now()) for each in plan.unresolved):
         plan, _ = await context.plans.update(plan.id, _withdraw_stale)
     for attempt, standing in plan.filed:
         if standing.spent:
             continue
+        leg = plan.intent.leg_of(attempt.steps[0])
         try:
-            submitter: SignatureSubmitter = context.venue(intent.settled_by)
-            update = await submitter.status(context.node(intent.chain_id), plan, attempt)
+            submitter: SignatureSubmitter = context.venue(leg.settled_by)
+            update = await submitter.status(context.node(leg.chain_id), plan.as_leg(leg), attempt)
         except WetinkError as error:
             problem = error.message
             continue

@@ -47,11 +47,11 @@ async def submit(
 
 
 async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) -> None:
-    intent = plan.intent
+    intent = plan.intent.leg_of(attempt.steps[0])
     try:
         submitter: SignatureSubmitter = context.venue(intent.settled_by)
         reply = await submitter.post(
-            context.node(intent.chain_id), plan, attempt.steps[0], signature
+            context.node(intent.chain_id), plan.as_leg(intent), attempt.steps[0], signature
         )
     except WetinkError as error:
         reply = SubmitResult(taken=None, words=error.message)

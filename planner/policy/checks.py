@@ -11,7 +11,7 @@ from planner.core.build import Build, Simulation
 from planner.core.effects import observe, unnamed
 from planner.core.intent import Intent
 from planner.core.plan import Plan
-from planner.core.step import Effect, effects_of
+from planner.core.step import Effect, Step, effects_of
 from planner.core.warnings import Level, PlanWarning, warning
 from planner.policy.public_server import public_server_warnings
 from planner.policy.receivers import ReceiverRule, SavedReceiver
@@ -22,6 +22,17 @@ logger = logging.getLogger(__name__)
 
 REVIEW_SLIPPAGE_BPS = 100
 SIZING = 'Amounts are in whole tokens, not raw units; "max" takes all there is.'
+
+
+@dataclass(frozen=True)
+class Onward:
+    """What the far side of a bridge says of the steps that are to be sent there."""
+
+    chain: Chain
+    simulation: Simulation
+    logs: Mapping[str, Sequence[Log]]
+    network_fee: int | None
+    native_balance: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,17 @@ class Facts:
     clock_problem: str | None = None
     # Addresses that the venues say must not be paid, each with the reason.
     traps: Mapping[str, str] = field(default_factory=dict)
+    onward: Onward | None = None
+
+
+def logs_by_step(
+    steps: Sequence[Step], owner: str, logs: Sequence[Sequence[Log]]
+) -> dict[str, list[Log]]:
+    ids = [step.id for step in steps for _ in step.runs(owner)]
+    found: dict[str, list[Log]] = {}
+    for step_id, of_call in zip(ids, logs, strict=True):
+        found.setdefault(step_id, []).extend(of_call)
+    return found
 
 
 def balance(facts: Facts) -> Iterator[PlanWarning]:
@@ -129,7 +151,7 @@ def simulation(facts: Facts) -> Iterator[PlanWarning]:
     if result.status == "reverted":
         yield warning("simulation_reverted", "halt", f"This would fail: {result.reason}.")
     elif result.status == "skipped" and any(
-        s.runs(facts.intent.owner) for s in facts.build.actions
+        step.runs(facts.intent.owner) for step in facts.build.actions[:1]
     ):
         message = "This was NOT simulated, so nothing has checked what it does."
         yield warning("simulation_skipped", level, message, advice=result.reason or "")
@@ -147,10 +169,9 @@ def clock(facts: Facts) -> Iterator[PlanWarning]:
 
 
 def simulated_effects(facts: Facts) -> Iterator[PlanWarning]:
-    if facts.logs is None:
-        return
-    for step in facts.build.own_steps:
-        if (logs := facts.logs.get(step.id)) is None:
+    by_step = {**(facts.logs or {}), **(facts.onward.logs if facts.onward else {})}
+    for step in facts.build.steps:
+        if (logs := by_step.get(step.id)) is None:
             continue
         for seen in observe(step.effects, logs):
             if seen.breaks_limit:
@@ -163,8 +184,8 @@ def simulated_effects(facts: Facts) -> Iterator[PlanWarning]:
 
 def gas_money(facts: Facts) -> Iterator[PlanWarning]:
     """Only a warning: some wallets pay gas in a token, or have it sponsored."""
-    value = sum(step.call.value for step in facts.build.steps)
-    pays_gas = any(not step.message for step in facts.build.steps)
+    value = sum(step.call.value for step in facts.build.own_steps if not step.leg)
+    pays_gas = any(not step.message for step in facts.build.own_steps)
     if pays_gas and facts.native_balance < value + FEE_CAP_MULTIPLE * (facts.network_fee or 1):
         coin = facts.chain.native
         yield warning(
@@ -172,6 +193,29 @@ def gas_money(facts: Facts) -> Iterator[PlanWarning]:
             "warn",
             f"The wallet has {coin.show(facts.native_balance)} on {facts.chain.name}, which may be "
             f"too little for the network fee. Add {coin.symbol} first, unless it pays another way.",
+        )
+
+
+def onward(facts: Facts) -> Iterator[PlanWarning]:
+    if (there := facts.onward) is None:
+        return
+    name, coin = there.chain.name, there.chain.native
+    if facts.anonymous:
+        yield from public_server_warnings(there.chain, facts.intent, facts.build)
+    if there.simulation.status == "reverted":
+        message = f"This would fail on {name}: {there.simulation.reason}."
+        yield warning("simulation_reverted", "halt", message)
+    elif not there.simulation.effects_checked:
+        message = f"The steps on {name} could not be simulated before the money is there."
+        yield warning("simulation_skipped", "warn", message, advice=there.simulation.reason or "")
+    steps = [step for step in facts.build.onward_steps if not step.message]
+    if steps and there.native_balance < FEE_CAP_MULTIPLE * (there.network_fee or 1):
+        yield warning(
+            "low_gas",
+            "review",
+            f"The wallet has {coin.show(there.native_balance)} on {name}, which may be too little "
+            f"to sign the steps there. Add {coin.symbol} on {name} first, or the money will wait "
+            "in your wallet there until you do.",
         )
 
 
@@ -185,6 +229,7 @@ CHECKS: tuple[Callable[[Facts], Iterator[PlanWarning]], ...] = (
     simulation,
     simulated_effects,
     gas_money,
+    onward,
     clock,
 )
 GRAVEST_FIRST = ("halt", "review", "warn", "info")
@@ -202,4 +247,4 @@ def run_checks(facts: Facts) -> tuple[PlanWarning, ...]:
     # A plan that is halted for its own reasons reverts too, and saying so adds nothing.
     if any(w.level == "halt" and w.code != "simulation_reverted" for w in found):
         found = [w for w in found if not w.code.startswith("simulation_")]
-    return tuple(sorted(found, key=lambda each: GRAVEST_FIRST.index(each.level)))
+    return tuple(sorted(dict.fromkeys(found), key=lambda each: GRAVEST_FIRST.index(each.level)))

@@ -134,7 +134,7 @@ class Spending:
                     key=each.key,
                     scope=self._scope,
                     owner=plan.intent.owner,
-                    chain_id=plan.intent.chain_id,
+                    chain_id=plan.intent.last_chain_id if each.vault else plan.intent.chain_id,
                     step_id=each.step_id,
                     vault=each.vault,
                     usd=None if each.usd is None else min(each.usd, MOST_CHARGED),

@@ -16,7 +16,7 @@ from planner.text import moment
 def cosigner_summary(plan: Plan, attempt: Attempt, chain: Chain) -> str:
     lines = [f"Safe {plan.intent.owner} on {chain.name} (chain {chain.id}), Wetink {plan.id}."]
     own = [e for e in effects_of(attempt.steps) if e.kind != "allowance" and not e.is_change]
-    if attempt.steps[-1].leg < plan.baseline.own_steps[-1].leg:
+    if attempt.steps[-1].leg < max(it.leg for it in plan.baseline.steps if not it.relayed):
         lines.append("This is part 1 of 2. Once it is executed, the same link gives the rest.")
     if attempt.steps[-1].handoff:
         own += [effect for effect in attempt.payments if effect.kind == "receive"][-1:]

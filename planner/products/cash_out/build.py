@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.abi.erc20 import TRANSFER
 from planner.config.catalog import Chain
-from planner.core.build import Build, Fee, Terms
+from planner.core.build import Build, Fee
 from planner.core.effects import receiving, spending, transfer_between
 from planner.core.step import Effect, Step, effect_key
 from planner.core.warnings import PlanWarning, warning
 from planner.products.cash_out.intents import CashOutIntent
-from planner.products.vaults.move import second_leg
 from planner.values import Call, Token
 
 SLIPPAGE = {"name": "exit_slippage", "label": "Room for slippage (not a fee)"}
@@ -36,29 +35,17 @@ def transfer(intent: CashOutIntent, amount: int, held: int | None) -> Build:
     return Build(summary="", steps=(step,))
 
 
-def join(
-    chain: Chain, intent: CashOutIntent, leave: Build | None, send: Build | None, terms: Terms
-) -> Build:
-    """`leave` is None with no exit, or once it is mined; `send` is None when it has no quote."""
-    parts = [part for part in (leave, send) if part is not None]
-    warnings = tuple(dict.fromkeys(each for part in parts for each in part.warnings))
-    if send is None or not all(part.steps for part in parts):
-        return Build(summary=summarise(chain, intent), warnings=warnings)
-    steps, fees = list(send.steps), send.fees
-    if intent.exit:
-        steps = [s if s.relayed else second_leg(s, funded=leave is None) for s in steps]
-    if leave:
-        # What arrives is promised from the least that the exit may pay.
-        arrival, burned = steps[-1].effects[0], send.actions[0].effects[0].expected
-        unsure = max(0, burned - payout(leave, intent.token).limit)
-        least = terms.at_least(arrival.token, arrival.expected - unsure, 0, arrival.chain_id)
-        if room := max(0, arrival.expected - least):
-            fees = (Fee(token=intent.token, amount=room, **SLIPPAGE), *fees)
-        promise = arrival.model_copy(update={"limit": least})
-        steps[-1] = steps[-1].model_copy(update={"effects": (promise,)})
-        *approvals, withdrawal = leave.steps
-        steps = [*approvals, withdrawal.model_copy(update={"milestone": "withdrawn"}), *steps]
-    built = Build(summary="", steps=tuple(steps), warnings=warnings, fees=fees)
+def finish(chain: Chain, intent: CashOutIntent, built: Build) -> Build:
+    """Its summary, and while an exit is still to come, the room that is left for that."""
+    if not built.steps:
+        return Build(summary=summarise(chain, intent), warnings=built.warnings)
+    first, arrival = built.actions[0], built.payments[-1]
+    if intent.exit and not first.leg:
+        exit_step = first.model_copy(update={"milestone": "withdrawn"})
+        steps = tuple(exit_step if step is first else step for step in built.steps)
+        room = Fee(token=intent.token, amount=arrival.expected - arrival.limit, **SLIPPAGE)
+        fees = (room, *built.fees) if room.amount > 0 else built.fees
+        built = built.model_copy(update={"steps": steps, "fees": fees})
     return built.model_copy(update={"summary": summarise(chain, intent, built)})
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, ResizableIntent
+from planner.core.intent import Asset, Direction, LegWords, ResizableIntent
 from planner.core.step import Step
 from planner.products.vaults.intents import VaultIntent
 from planner.values import Token
@@ -27,6 +27,8 @@ class CashOutIntent(ResizableIntent):
     # The withdrawal to the owner that comes first.
     exit: VaultIntent | None = None
     speed: Speed
+    # USDC on the other chain, for a leg that is to spend it.
+    arriving: Token | None = None
 
     @property
     def bridges(self) -> bool:
@@ -74,6 +76,32 @@ class CashOutIntent(ResizableIntent):
     @property
     def vaults_passed(self) -> tuple[tuple[str, str], ...]:
         return self.exit.vaults_passed if self.exit else ()
+
+    @property
+    def last_chain_id(self) -> int:
+        return self.to_chain_id
+
+    @property
+    def takes(self) -> Token:
+        return self.token
+
+    @property
+    def pays(self) -> Asset | None:
+        return Asset(self.to_chain_id, self.arriving) if self.arriving else None
+
+    def fed(self, amount: int) -> Self:
+        return self.model_copy(update={"amount": min(amount, self.amount or amount)})
+
+    @property
+    def is_one_for_one(self) -> bool:
+        return True
+
+    @property
+    def words(self) -> LegWords:
+        title = f"Send to {self.to_chain_name}"
+        return LegWords(
+            "bridge", "burned", title, if_first=("bridged_usdc",), if_last=("no_gas_on_arrival",)
+        )
 
     @property
     def leg_keys(self) -> set[tuple[str, object]]:

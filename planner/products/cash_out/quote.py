@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Head, Read, read_all
 from planner.context import Context
-from planner.core.build import Build, Terms
+from planner.core.build import Build
 from planner.core.settlement import Settlement
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError
 from planner.interfaces.venues import Snapshot
 from planner.lifecycle.handlers import IntentHandler, handler_of
+from planner.lifecycle.legs import snapshot_legs
 from planner.products.cash_out.bridge import Bridge, BridgeFees, BridgeRoute
-from planner.products.cash_out.build import join, only_bridged, summarise, transfer, wrong_token
+from planner.products.cash_out.build import finish, only_bridged, summarise, transfer, wrong_token
 from planner.products.cash_out.intents import CashOutIntent
-from planner.products.vaults.exit_quote import quote_exit
 from planner.values import Call, Token
 
 
@@ -66,22 +66,12 @@ class CashOutHandler(IntentHandler[CashOutIntent]):
             halted = Build(summary=summarise(chain, intent), warnings=halts)
             return Snapshot((await read_balances(context, intent)).head, lambda _terms: halted)
 
-        balances, bridge_route, (leave, carried) = await asyncio.gather(
-            read_balances(context, intent),
-            read_bridge_route(context, intent),
-            _source(context, intent, settled),
-        )
-        require_speed(bridge_route, intent)
-        amount = min(carried, intent.amount or carried)
-        send = bridge_route.send(intent, amount, balances.usdc) if amount else None
-        if send and intent.exit is None:
-            bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)
-            send = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
-
-        def build(terms: Terms) -> Build:
-            return join(chain, intent, leave.build(terms) if leave else None, send, terms)
-
-        return Snapshot(leave.head if leave else balances.head, build)
+        if intent.exit:
+            legs = (intent.exit, intent.model_copy(update={"exit": None}))
+            quoted = await snapshot_legs(context, legs, settled)
+        else:
+            quoted = await _from_wallet(context, intent)
+        return Snapshot(quoted.head, lambda terms: finish(chain, intent, quoted.build(terms)))
 
     async def shortage(
         self,
@@ -96,9 +86,13 @@ class CashOutHandler(IntentHandler[CashOutIntent]):
         return await handler_of(intent.exit).shortage(context, intent.exit, step, before, block)
 
 
-async def _source(
-    context: Context, intent: CashOutIntent, settled: Sequence[Settlement]
-) -> tuple[Snapshot | None, int]:
-    if intent.exit is None:
-        return None, intent.amount or 0
-    return await quote_exit(context, intent.exit, settled)
+async def _from_wallet(context: Context, intent: CashOutIntent) -> Snapshot:
+    balances, bridge_route = await asyncio.gather(
+        read_balances(context, intent), read_bridge_route(context, intent)
+    )
+    require_speed(bridge_route, intent)
+    amount = intent.amount or 0
+    send = bridge_route.send(intent, amount, balances.usdc)
+    bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)
+    built = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
+    return Snapshot(balances.head, lambda _terms: built)

@@ -10,18 +10,19 @@ from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.build import Build, Terms
 from planner.core.settlement import Settlement
-from planner.core.step import Step
+from planner.core.step import Step, effects_of
 from planner.core.warnings import PlanWarning
 from planner.interfaces.venues import Snapshot
 from planner.lifecycle.handlers import IntentHandler
+from planner.lifecycle.legs import snapshot_legs
 from planner.policy.inputs import Holdings
-from planner.products.vaults.exit_quote import quote_exit
 from planner.products.vaults.exposure import read_holdings
 from planner.products.vaults.intents import ClaimIntent, RevokeIntent, VaultIntent
 from planner.products.vaults.interface import Measures, PaysRewards, vault_venue
-from planner.products.vaults.move import join_legs
 from planner.products.vaults.revoke import build_revoke
 from planner.products.vaults.rules import allowance_read, listed_status, status_warnings
+from planner.products.vaults.summary import summarise
+from planner.products.vaults.wrapping import after_wrapping
 from planner.values import Call, Token
 
 
@@ -34,7 +35,7 @@ class VaultHandler(IntentHandler[VaultIntent]):
         if intent.action == "deposit" and (wrap := done.get("wrap")):
             enter = await venue.snapshot(node, intent.paid_with(wrap.effects[-1].token))
             return Snapshot(
-                enter.head, lambda t: join_legs(node.chain, intent, None, enter.build(t))
+                enter.head, lambda t: after_wrapping(node.chain, intent, None, enter.build(t))
             )
         if intent.action == "unstake":
             # Shares in several rewarders take a step each.
@@ -45,7 +46,7 @@ class VaultHandler(IntentHandler[VaultIntent]):
             return await venue.snapshot(node, intent)
         if "move" in venue.abilities and (target.venue, target.asset) == (venue.name, intent.asset):
             return await venue.snapshot(node, intent)
-        return await _two_legs(context, intent, settled)
+        return await _as_two_legs(context, intent, settled)
 
     async def in_dollars(
         self, context: Context, intent: VaultIntent, token: Token, units: int
@@ -107,19 +108,15 @@ def _done(settled: Sequence[Settlement]) -> dict[str, Step]:
     return {each.step.id: each.step for each in settled if not each.step.is_approval}
 
 
-async def _two_legs(
+async def _as_two_legs(
     context: Context, intent: VaultIntent, settled: Sequence[Settlement]
 ) -> Snapshot:
-    node = context.node(intent.chain_id)
-    leave, carried = await quote_exit(context, intent.halves(0)[0], settled)
-    if leave and not carried:
-        only = leave.build
-        return Snapshot(leave.head, lambda t: join_legs(node.chain, intent, only(t), None))
-    into = intent.halves(carried)[1]
-    enter = await vault_venue(context, into.venue).snapshot(node, into)
+    chain = context.node(intent.chain_id).chain
+    legs = await snapshot_legs(context, intent.halves(0), settled)
 
     def build(terms: Terms) -> Build:
-        first = leave.build(terms) if leave else None
-        return join_legs(node.chain, intent, first, enter.build(terms))
+        built = legs.build(terms)
+        summary = summarise(chain, intent, effects_of(built.actions))
+        return built.model_copy(update={"summary": summary})
 
-    return Snapshot((leave or enter).head, build)
+    return Snapshot(legs.head, build)

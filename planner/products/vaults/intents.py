@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent, ResizableIntent
+from planner.core.intent import Asset, Direction, Intent, LegWords, ResizableIntent
 from planner.core.step import Step
 from planner.values import Frozen, Grant, Token
 
@@ -137,6 +137,23 @@ class VaultIntent(ResizableIntent):
             **(entering if self.action == "deposit" else {}),
             **slippage,
         }
+
+    @property
+    def takes(self) -> Token | None:
+        return self.paid_in if self.action == "deposit" else None
+
+    @property
+    def pays(self) -> Asset | None:
+        return Asset(self.chain_id, self.paid_in) if self.action == "withdraw" else None
+
+    def fed(self, amount: int) -> Self:
+        return self.with_amount(amount)
+
+    @property
+    def words(self) -> LegWords:
+        if self.action == "deposit":
+            return LegWords("deposit", "deposited", self.title, destination=self.share.symbol)
+        return LegWords("withdrawal", "withdrawn", self.title, source=self.share.symbol)
 
     def paid_with(self, token: Token) -> "VaultIntent":
         return self.model_copy(update={"token": token})

@@ -9,8 +9,8 @@ from planner.core.build import Build, Terms
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning
 from planner.products.vaults.intents import VaultIntent
-from planner.products.vaults.move import join_legs
 from planner.products.vaults.summary import summarise
+from planner.products.vaults.wrapping import after_wrapping
 from planner.values import Call, Token
 from planner.venues.autopools import abi, sequences
 from planner.venues.autopools.describe import describe
@@ -83,7 +83,7 @@ def _wrap_first(quote: Quote, wrapped: Token, intent: VaultIntent, terms: Terms)
     step = router_step(chain, [quote.layout], "wrap", intent.owner, sequence, terms.deadline)
     step = step.model_copy(update={"title": f"Wrap {chain.native_symbol} into {wrapped.symbol}"})
     enter = build(quote, intent.paid_with(wrapped), terms)
-    return join_legs(chain, intent, Build(summary="", steps=(step,)), enter)
+    return after_wrapping(chain, intent, step, enter)
 
 
 def _in_order(steps: Iterable[Step]) -> tuple[Step, ...]:

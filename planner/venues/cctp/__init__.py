@@ -9,4 +9,5 @@ SPEC = VenueSpec(
     probes=f"{__name__}.probes:probes",
     settings=f"{__name__}.settings",
     trap=f"{__name__}.traps:trap",
+    hops=f"{__name__}.hops:hops",
 )

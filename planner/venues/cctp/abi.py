@@ -6,6 +6,8 @@ BURN = Function(
     "depositForBurnWithHook(uint256,uint32,bytes32,address,bytes32,uint256,uint32,bytes)"
 )
 MINT = Function("receiveMessage(bytes,bytes)", "bool")
+# What the minter then calls on USDC.
+TOKEN_MINT = Function("mint(address,uint256)", "bool")
 
 MIN_FEE = Function("getMinFeeAmount(uint256)")
 REMOTE_MESSENGER = Function("remoteTokenMessengers(uint32)", "bytes32")

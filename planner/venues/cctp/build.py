@@ -18,8 +18,6 @@ from planner.venues.cctp import abi
 from planner.venues.cctp.message import Message, as_word
 from planner.venues.cctp.route import End, Route
 
-MINT_LEG = 2
-
 
 def build(
     route: Route, bridge_fees: BridgeFees, intent: CashOutIntent, amount: int, held: int | None
@@ -50,12 +48,24 @@ def build(
         milestone="burned",
         decoded=(describe_burn(data, route),),
         effects=(spend,),
-        handoff=Handoff(step_id="mint", after_block=route.destination_head.number),
+        handoff=Handoff(
+            step_id="mint",
+            after_block=route.destination_head.number,
+            seconds=bridge_fees.seconds,
+            arrival=(
+                route.destination_minter,
+                _minting(route.destination, intent.receiver, arrives),
+            ),
+        ),
     )
     note = f"on {intent.to_chain_name} in {duration(bridge_fees.seconds)}"
-    mint = _mint("mint", route.destination, intent.receiver, arrives, arrives, note)
+    mint = _mint("mint", 1, route.destination, intent.receiver, arrives, arrives, note)
     approvals = approval_steps(source.chain, intent.owner, spend, route.allowance)
     return Build(summary="", steps=(*approvals, burn, mint), warnings=warnings, fees=fees)
+
+
+def _minting(end: End, receiver: str, amount: int) -> Call:
+    return Call(to=end.usdc.address, data=to_hex(abi.TOKEN_MINT.encode(receiver, amount)))
 
 
 def describe_burn(data: bytes, route: Route) -> str:
@@ -70,9 +80,9 @@ def describe_burn(data: bytes, route: Route) -> str:
     )
 
 
-def mint_step(step_id: str, end: End, message: Message, attestation: bytes) -> Step:
+def mint_step(step_id: str, leg: int, end: End, message: Message, attestation: bytes) -> Step:
     arrives, least = message.amount - message.fee_executed, message.amount - message.max_fee
-    step = _mint(step_id, end, message.recipient, arrives, least, f"on {end.chain.name}")
+    step = _mint(step_id, leg, end, message.recipient, arrives, least, f"on {end.chain.name}")
     call = Call(to=end.transmitter, data=to_hex(abi.MINT.encode(message.data, attestation)))
     words = f"Mint {end.usdc.show(arrives)} to {message.recipient}, on Circle's attestation."
     return step.model_copy(update={"call": call, "decoded": (words,)})
@@ -87,7 +97,9 @@ def allowance_warnings(
     return [warning("fast_unavailable", "warn", message)]
 
 
-def _mint(step_id: str, end: End, receiver: str, expected: int, least: int, note: str) -> Step:
+def _mint(
+    step_id: str, leg: int, end: End, receiver: str, expected: int, least: int, note: str
+) -> Step:
     """Its bytes come with the attestation."""
     topics = (abi.MINT_AND_WITHDRAW, address_topic(receiver), address_topic(end.usdc.address))
     witness = LogFilter(emitter=end.messenger, topics=topics)
@@ -104,7 +116,7 @@ def _mint(step_id: str, end: End, receiver: str, expected: int, least: int, note
         milestone="minted",
         decoded=(f"Circle mints the USDC to {receiver} on {chain.name}. You do not sign this.",),
         effects=(effect,),
-        leg=MINT_LEG,
+        leg=leg,
         relayed=True,
     )
 

@@ -47,6 +47,7 @@ class Route:
     mint_limit: int
     least_bps: Fraction
     destination_head: Head
+    destination_minter: str
     warnings: tuple[PlanWarning, ...]
 
 
@@ -55,6 +56,7 @@ class Mint:
     """Whether the destination would mint now, and how much."""
 
     head: Head
+    minter: str
     limit: int
     obstacles: tuple[PlanWarning, ...]
 
@@ -106,6 +108,7 @@ async def read_route(
         there.limit,
         least_bps,
         there.head,
+        there.minter,
         (*found, *there.obstacles),
     )
 
@@ -139,7 +142,7 @@ async def read_mint(
     if readings[blocked]:
         message = f"USDC on {name} has blocklisted {receiver}, so nothing can be minted to it."
         found.append(warning("blocklisted", "halt", message))
-    return Mint(readings.head, limit, tuple(found))
+    return Mint(readings.head, minter, limit, tuple(found))
 
 
 def _minter_read(end: End) -> Read:

@@ -53,16 +53,16 @@ class Tracker:
     """One look at one burn."""
 
     def __init__(self, iris: Iris, source: End, destination: End, relay: PendingRelay) -> None:
-        self._iris, self._errand = iris, relay
+        self._iris, self._relay = iris, relay
         self._source, self._destination = source, destination
         self._there = destination.chain.name
         assert relay.sender.hash is not None
         assert relay.sender.step.handoff is not None
-        self._burn_hash = relay.sender.hash
+        self._burn_hash, self._leg = relay.sender.hash, relay.sender.step.leg + 1
         self._after_block = relay.sender.step.handoff.after_block
 
     async def look(self) -> RelayUpdate:
-        known = self._errand.known
+        known = self._relay.known
         notes = Notes.model_validate(known.notes) if known else await self._read_burn()
         trouble = await self._ask_iris(notes)
         if notes.message is None:
@@ -119,11 +119,11 @@ class Tracker:
         return None
 
     async def _read_burn(self) -> Notes:
-        burn, node = self._errand.sender, self._source.node
+        burn, node = self._relay.sender, self._source.node
         receipt = await node.receipt(self._burn_hash)
         try:
             logs = receipt.logs if receipt else ()
-            message, place = proof.emitted(logs, burn, self._errand.intent.owner, self._source)
+            message, place = proof.emitted(logs, burn, self._relay.intent.owner, self._source)
         except LookupError:
             words = f"The {node.chain.name} node does not show the burn's message."
             raise WetinkError("read_failed", words, "Wetink keeps asking.") from None
@@ -154,9 +154,9 @@ class Tracker:
         return None
 
     async def _reattest(self, notes: Notes, message: Message) -> str | None:
-        if self._errand.now < notes.reattested_at + REATTEST_SECONDS:
+        if self._relay.now < notes.reattested_at + REATTEST_SECONDS:
             return None
-        notes.reattested_at = self._errand.now
+        notes.reattested_at = self._relay.now
         try:
             await self._iris.reattest(self._source.node, message.nonce)
         except ServiceError as error:
@@ -166,10 +166,10 @@ class Tracker:
     def _is_overdue(self, notes: Notes, message: Message) -> bool:
         cctp, fast = self._source.cctp, message.threshold_executed <= abi.THRESHOLDS["fast"]
         usual = (cctp.fast_seconds or 0) if fast else cctp.standard_seconds
-        return self._errand.now > notes.burned_at + usual + STALL_SECONDS
+        return self._relay.now > notes.burned_at + usual + STALL_SECONDS
 
     async def _find_mint(self, notes: Notes, message: Message, head: int) -> Settlement | None:
-        hints = [each for each in (notes.forward_hash, *self._errand.hints) if each]
+        hints = [each for each in (notes.forward_hash, *self._relay.hints) if each]
         async for tx_hash in self._candidates(notes, message, hints, head):
             if arrival := await self._arrival(tx_hash, message):
                 return arrival
@@ -182,7 +182,7 @@ class Tracker:
             yield tx_hash
         node, query = self._destination.node, proof.received_query(self._destination, message)
         # A node that is behind answers with no logs, so a search that missed starts over.
-        if notes.missed_at and self._errand.now >= notes.missed_at + SEARCH_AGAIN_SECONDS:
+        if notes.missed_at and self._relay.now >= notes.missed_at + SEARCH_AGAIN_SECONDS:
             notes.searched_block = notes.missed_at = None
         resumed = min(notes.searched_block or 0, head) - overlap(node)
         first = max(self._after_block, resumed) + 1
@@ -194,7 +194,7 @@ class Tracker:
                 return
             notes.searched_block = last
         if notes.searched_block == head:
-            notes.missed_at = notes.missed_at or self._errand.now
+            notes.missed_at = notes.missed_at or self._relay.now
 
     async def _arrival(self, tx_hash: str, message: Message) -> Settlement | None:
         end = self._destination
@@ -205,7 +205,7 @@ class Tracker:
         found = proof.minted(receipt.logs, message, end)
         if found is None or await end.node.block_hash(receipt.block_number) != receipt.block_hash:
             return None
-        step = mint_step(self._errand.step_id, end, message, b"")
+        step = mint_step(self._relay.step_id, self._leg, end, message, b"")
         return Settlement(
             step=step,
             attempt_id=None,
@@ -228,10 +228,10 @@ class Tracker:
         by_hand: Message | None = None,
         arrival: Settlement | None = None,
     ) -> RelayUpdate:
-        step, waited = None, self._errand.now - notes.burned_at
+        step, waited = None, self._relay.now - notes.burned_at
         if by_hand:
             signature = to_bytes(notes.attestation or "")
-            step = mint_step(self._errand.step_id, self._destination, by_hand, signature)
+            step = mint_step(self._relay.step_id, self._leg, self._destination, by_hand, signature)
         if not notes.message and waited > self._source.cctp.standard_seconds + STALL_SECONDS:
             note += f" That usually takes {duration(self._source.cctp.standard_seconds)} at most."
         transit = RelayState(

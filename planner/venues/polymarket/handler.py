@@ -53,12 +53,12 @@ class MarketHandler(IntentHandler[AnyMarketIntent]):
             effect.limit
             for other in store.in_flight(intent.owner)
             if other.id != asking
-            and other.intent.action in ADDS_RISK
-            and isinstance(other.intent, OrderIntent | OutcomeIntent)
-            and other.intent.market.condition_id == intent.market.condition_id
             for attempt in other.unresolved
             for step in attempt.steps
-            if not (step.message and step.message.reference in trade.open_orders)
+            if isinstance(leg := other.intent.leg_of(step), OrderIntent | OutcomeIntent)
+            and leg.action in ADDS_RISK
+            and leg.market.condition_id == intent.market.condition_id
+            and not (step.message and step.message.reference in trade.open_orders)
             for effect in step.effects
             if effect.kind == "spend"
         )

@@ -1,11 +1,12 @@
 """What can be asked of a prediction market."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent
+from planner.core.intent import Asset, Direction, Intent, LegWords
 from planner.core.step import Step, effects_of
+from planner.text import quoted
 from planner.values import Token
 from planner.venues.polymarket.markets import MarketRef, OrderType, RestingOrder, Side
 
@@ -50,6 +51,9 @@ class OrderIntent(MarketIntent):
     post_only: bool = False
     # How long a GTD order rests, from when it is posted.
     minutes: int | None = None
+    # In a route: the trading wallet's cash, and whether `size` must pay the fee too.
+    cash: Token | None = None
+    with_fee: bool = False
 
     @property
     def rests(self) -> bool:
@@ -74,6 +78,25 @@ class OrderIntent(MarketIntent):
     def direction(self, *, begun: bool) -> Direction:
         # A sale takes money off the table.
         return "neutral" if self.action == "sell" else "adds_risk"
+
+    @property
+    def takes(self) -> Token | None:
+        return self.cash if self.in_cash else None
+
+    @property
+    def pays(self) -> Asset | None:
+        return Asset(self.chain_id, self.cash) if self.cash and self.action == "sell" else None
+
+    def fed(self, amount: int) -> Self:
+        return self.model_copy(update={"size": amount, "with_fee": True})
+
+    @property
+    def words(self) -> LegWords:
+        name = self.market.outcomes[self.outcome].name
+        position = f"{name} in {quoted(self.market.question, 200)}"
+        if self.action == "sell":
+            return LegWords("sale", "sold", f"Sell {name}", source=position)
+        return LegWords("purchase", "bought", f"Buy {name}", destination=position)
 
 
 class CancelIntent(MarketIntent):
@@ -100,6 +123,8 @@ class CancelIntent(MarketIntent):
 class FundingIntent(MarketIntent):
     action: Literal["fund", "defund"]
     amount: int
+    # In a route: what it takes, and what it pays.
+    tokens: tuple[Token, Token] | None = None
 
     @property
     def verb(self) -> str:
@@ -115,6 +140,30 @@ class FundingIntent(MarketIntent):
 
     def direction(self, *, begun: bool) -> Direction:
         return "exit" if self.action == "defund" else "adds_risk"
+
+    @property
+    def takes(self) -> Token | None:
+        return self.tokens[0] if self.tokens else None
+
+    @property
+    def pays(self) -> Asset | None:
+        return Asset(self.chain_id, self.tokens[1]) if self.tokens else None
+
+    def fed(self, amount: int) -> Self:
+        return self.model_copy(update={"amount": amount})
+
+    @property
+    def is_one_for_one(self) -> bool:
+        return True
+
+    @property
+    def words(self) -> LegWords:
+        wallet = "your trading wallet"
+        if self.action == "fund":
+            return LegWords("funding", "funded", self.title, destination=wallet)
+        return LegWords(
+            "cash-out", "cashed out", self.title, source=wallet, if_last=("paid_in_bridged_usdc",)
+        )
 
 
 class OutcomeIntent(MarketIntent):

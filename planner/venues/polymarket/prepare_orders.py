@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass
-from fractions import Fraction
 
 from planner.context import Context
 from planner.core.plan import Plan
@@ -74,7 +73,7 @@ async def prepare_order(context: Context, request: OrderRequest) -> Plan:
         size = size.of(account.free(held if side == "sell" else contracts.pusd))
         if side == "buy":
             # The fee comes on top.
-            size = int(size / (1 + Fraction((await read_fee(node, found)).rate)))
+            size = (await read_fee(node, found)).cash_within(size)
         exact = size = to_lots(size)
     else:
         exact, size = size, to_lots(size)

@@ -30,6 +30,7 @@ from planner.venues.polymarket.api.gamma import Market, find_market
 from planner.venues.polymarket.api.geoblock import geoblock_warnings
 from planner.venues.polymarket.api.relayer import Relayer, next_nonce
 from planner.venues.polymarket.build import funding, outcomes
+from planner.venues.polymarket.build.amounts import to_lots
 from planner.venues.polymarket.build.book import read_book, read_fee
 from planner.venues.polymarket.build.cancelling import (
     build_cancel,
@@ -117,7 +118,7 @@ class Polymarket:
         relayer = Relayer(credential_store, self._relayer_key)
         if message.calls:
             return await relayer.run(message.data, signature)
-        if step.id == SIGN_IN:
+        if message.reference == SIGN_IN:
             lapsed = any(standing == LAPSED for _, standing in plan.filed)
             window = LIKELY_WINDOW_SECONDS if lapsed else FRESH_SECONDS
             try:
@@ -148,7 +149,7 @@ class Polymarket:
             return SubmissionUpdate(LAPSED)
         if step.message and step.message.calls:
             return await batch_status(node, attempt)
-        if step.id == SIGN_IN:
+        if step.message and step.message.reference == SIGN_IN:
             return SubmissionUpdate(await sign_in_status(credential_store, intent, filing))
         if isinstance(intent, OrderIntent):
             return await order_status(credential_store, plan, attempt)
@@ -192,7 +193,10 @@ class Polymarket:
         if book is None or not market.is_trading:
             closed = warning("market_closed", "halt", "This market is not taking orders.")
             return lambda _stepper: Build(summary=f"{ask_of(intent)}.", warnings=(closed,))
-        pricing = Pricing(Contracts(node.chain), intent, book, await read_fee(node, market))
+        fee = await read_fee(node, market)
+        if intent.with_fee:
+            intent = intent.model_copy(update={"size": to_lots(fee.cash_within(intent.size))})
+        pricing = Pricing(Contracts(node.chain), intent, book, fee)
         salt = secrets.randbits(SALT_BITS)
         return lambda builder: build_order(builder, pricing, market, salt)
 

@@ -16,8 +16,9 @@ class DryRun:
     status: Literal["passed", "reverted", "skipped"]
     # One entry for each call. None when the node could not show what the calls do.
     logs: list[tuple[Log, ...]] | None = None
-    gas: int | None = None
+    gas_by_call: tuple[int, ...] = ()
     revert: bytes = b""
+    reverted_at: int | None = None
     cause: str | None = None
 
 
@@ -32,14 +33,14 @@ async def simulate(node: Node, calls: Sequence[tuple[str, Call]], block: int) ->
         return await _call_first(node, calls, block, error.message)
     if len(simulated.calls) != len(calls):
         return await _call_first(node, calls, block, "The node left out a call.")
-    for call in simulated.calls:
+    for at, call in enumerate(simulated.calls):
         if not call.status:
-            return DryRun("reverted", revert=_revert_data(call))
+            return DryRun("reverted", revert=_revert_data(call), reverted_at=at)
     shows_logs = any(call.logs is not None for call in simulated.calls)
     return DryRun(
         "passed",
         logs=[call.logs or () for call in simulated.calls] if shows_logs else None,
-        gas=sum(call.gas_used for call in simulated.calls),
+        gas_by_call=tuple(call.gas_used for call in simulated.calls),
     )
 
 
@@ -51,7 +52,7 @@ async def _call_first(
     try:
         await node.call(first, sender, block)
     except RevertedError as revert:
-        return DryRun("reverted", revert=revert.data)
+        return DryRun("reverted", revert=revert.data, reverted_at=0)
     except NodeError as error:
         return DryRun("skipped", cause=error.message)
     return DryRun("passed" if len(calls) == 1 else "skipped", cause=cause)

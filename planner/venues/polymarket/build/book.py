@@ -66,6 +66,10 @@ class FeeRate:
         """It peaks at even odds."""
         return self.on(shares, min(max(ONE // 2, lowest), highest))
 
+    def cash_within(self, whole: int) -> int:
+        """The most that can be spent if the fee on top must come out of `whole` too."""
+        return int(whole / (1 + self.rate))
+
     def most_on_cash(self, cash: int, tick: int) -> int:
         """Cash buys more shares at a lower price, so a better fill can cost a higher fee."""
         peak = Fraction(max(0, self.exponent - 1), max(1, 2 * self.exponent - 1))

@@ -2,12 +2,13 @@
 
 from pydantic import BaseModel
 
-from planner.core import progress
+from planner.core.legs import own_id
 from planner.core.plan import Plan
 from planner.core.trade import OrderProgress
 from planner.text import decimal
 from planner.toolkit.common import FeeResult, fee_results
 from planner.toolkit.envelope import Envelope
+from planner.venues.polymarket.build.ordering import ORDER_STEP
 from planner.venues.polymarket.intents import OrderIntent
 from planner.venues.polymarket.markets import ONE
 
@@ -30,8 +31,8 @@ class OrderEnvelope(Envelope):
 
 
 def order_terms(plan: Plan) -> OrderTerms:
-    intent, trade = plan.intent, plan.baseline.trade
-    assert isinstance(intent, OrderIntent)
+    intent = next(leg for leg in plan.intent.legs if isinstance(leg, OrderIntent))
+    trade = plan.baseline.trade
     return OrderTerms(
         market=intent.market.slug,
         outcome=intent.market.outcomes[intent.outcome].name,
@@ -45,13 +46,14 @@ def order_terms(plan: Plan) -> OrderTerms:
 
 def order_progress(plan: Plan) -> OrderProgress | None:
     intent = plan.intent
-    placed = [attempt for attempt, _ in plan.filed if not attempt.only_approves]
+    placed = [attempt for attempt, _ in plan.filed if own_id(attempt.steps[0]) == ORDER_STEP]
     if not (isinstance(intent, OrderIntent) and placed and (order := placed[-1].steps[0].message)):
         return None
-    seen = [each for each in progress.moved(plan) if each.effect.kind != "allowance"]
+    fills = [each for each in plan.successes if own_id(each.step) == ORDER_STEP]
+    seen = [seen for each in fills for seen in each.observations]
     shares = sum(each.amount or 0 for each in seen if each.effect.token.id)
     cash = sum(each.amount or 0 for each in seen if not each.effect.token.id)
-    fees = sum(fee.amount for each in plan.successes for fee in each.fees)
+    fees = sum(fee.amount for each in fills for fee in each.fees)
     traded = cash - fees if intent.action == "buy" else cash + fees
     return OrderProgress(
         order_id=order.reference,

@@ -46,6 +46,8 @@ class FillFinder:
         assert self._step.message is not None
         self._id = self._step.message.reference
         self._gives = int(messages.order_fields(self._step.message.data)["makerAmount"])
+        # In a route, the cash is known only once the order is signed.
+        self._size = self._gives if intent.in_cash else intent.size
         topics = (abi.ORDER_FILLED, self._id, address_topic(intent.wallet), None)
         self._witness = LogFilter(emitter=self._step.call.to, topics=topics)
 
@@ -85,8 +87,8 @@ class FillFinder:
         shares = sum(
             seen.amount or 0 for it in found for seen in it.observations if seen.effect.token.id
         )
-        complete = filled or (not self._intent.in_cash and shares >= self._intent.size)
-        whole = complete or self._intent.size - (given if self._intent.in_cash else shares) < LOT
+        complete = filled or (not self._intent.in_cash and shares >= self._size)
+        whole = complete or self._size - (given if self._intent.in_cash else shares) < LOT
         return Fills(found[len(known) :], shares, complete, whole, not is_short(), searched)
 
     def _given(self, fill: Settlement) -> int:
@@ -97,7 +99,7 @@ class FillFinder:
         intent, (gave, got, fee) = self._intent, (log.word(at) for at in (2, 3, 4))
         buys = intent.action == "buy"
         amounts = (gave + fee, got) if buys else (gave, got - fee)
-        part = Fraction(got if buys and not intent.in_cash else gave, intent.size)
+        part = Fraction(got if buys and not intent.in_cash else gave, self._size)
         seen = tuple(
             Observation(effect=_part_of(effect, part), amount=amount, log_index=log.log_index)
             for effect, amount in zip(self._step.effects, amounts, strict=True)

@@ -1,0 +1,1 @@
+"""Routes: one plan whose legs take money from one place to another."""

@@ -1,0 +1,29 @@
+"""The bridge as a leg of a route."""
+
+from planner.context import Context
+from planner.products.cash_out.intents import CashOutIntent
+from planner.products.routes.find import Hop
+from planner.venues.cctp import SPEC
+from planner.venues.cctp.settings import cctp_of
+
+
+async def hops(context: Context, hop: Hop) -> CashOutIntent | None:
+    ends = [(context.node(it.chain_id).chain, it.token) for it in (hop.source, hop.target)]
+    if hop.source.chain_id == hop.target.chain_id or not all(
+        cctp_of(chain) and chain.usdc and chain.usdc.key == token.key for chain, token in ends
+    ):
+        return None
+    leg = CashOutIntent(
+        venue=SPEC.name,
+        chain_id=hop.source.chain_id,
+        to_chain_id=hop.target.chain_id,
+        to_chain_name=ends[1][0].name,
+        owner=hop.owner,
+        receiver=hop.owner,
+        token=hop.source.token,
+        arriving=hop.target.token,
+        amount=None,
+        speed="fast",
+    )
+    offered = (await context.venue(SPEC.name).bridge_route(leg)).fees_by_speed
+    return leg if leg.speed in offered else leg.model_copy(update={"speed": "standard"})
