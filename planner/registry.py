@@ -15,9 +15,10 @@ BUILT_IN = (
     "autopools",
     "erc4626",
     "cctp",
+    "uniswap",
     "polymarket",
 )
-PRODUCTS = ("vaults", "cash_out")
+PRODUCTS = ("vaults", "cash_out", "swaps")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 

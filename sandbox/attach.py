@@ -28,5 +28,5 @@ Or any other MCP client:
 
 Then ask: "Deposit 250 USDC into sbUSD on the Sandbox chain."
 On each page that the agent links to, the "Demo wallet" is built in: no extension is needed.
-For play prediction markets too, also set WETINK_VENUES=autopools,erc4626,cctp,polymarket.
+For play prediction markets too, also set WETINK_VENUES=autopools,erc4626,cctp,uniswap,polymarket.
 """

@@ -2,21 +2,24 @@
 
 import time
 from dataclasses import dataclass
+from fractions import Fraction
 
 import httpx
 
 from sandbox.abi import artifact
 from sandbox.cctp import Domain
 from sandbox.exhibits import ETH_EXHIBITS, USD_EXHIBITS, set_exhibits
+from sandbox.feeds import USD_PRICE_UNIT, Feeds
 from sandbox.node import CHAIN_NAMES, Node
 from sandbox.services.controls import Services
+from sandbox.uniswap import Uniswap
 
 MULTICALL3 = "0xcA11bde05977b3631167028862bE2a173976CA11"
 BPS = 10_000
 ETHER = 10**18
 USDC_DECIMALS = 6
 ETH_USD = 3_000
-USD_PRICE_UNIT = 10**8
+REWARD_USD = Fraction(1, 2)
 
 PLAY_ETH = 100 * ETHER
 PLAY_WETH = 10 * ETHER
@@ -113,6 +116,9 @@ class LocalChain(Node):
         self._dress_pools()
         self.fund(self.owner)
         self.fund(self.stranger)
+        self.feeds = Feeds(self, usdc, dai)
+        self.uniswap = Uniswap(self, self._weth)
+        self._fill_uniswap()
 
     def fund(self, address: str) -> None:
         """Set this address's ETH to 100, and give it 10,000 USDC, 10,000 DAI and 10 WETH."""
@@ -188,10 +194,11 @@ class LocalChain(Node):
         return self._install_router()
 
     def _prepare_node(self) -> None:
-        self.rpc("anvil_setBalance", self.deployer, hex(10**12 * ETHER))
         # Each chain gets its own addresses, so using one on the wrong chain cannot work by luck.
         first_nonce = list(CHAIN_NAMES).index(self.chain_id) * 1_000_000
-        self.rpc("anvil_setNonce", self.deployer, hex(first_nonce))
+        for account, ether in ((self.deployer, 10**12), (self.provider, 10**13)):
+            self.rpc("anvil_setBalance", account, hex(ether * ETHER))
+            self.rpc("anvil_setNonce", account, hex(first_nonce))
         runtime_code = self.rpc("eth_call", {"data": artifact("Multicall3")["bytecode"]}, "latest")
         self.rpc("anvil_setCode", MULTICALL3, runtime_code)
         # Nothing here reads old block hashes, and anvil mines ten times faster without EIP-2935.
@@ -209,6 +216,15 @@ class LocalChain(Node):
         for token in self.usd_prices:
             stock = AGGREGATOR_WHOLE_TOKENS * 10 ** self.call(token, "decimals()")
             self._give(token, at.aggregator, stock)
+
+    def _fill_uniswap(self) -> None:
+        at, add = self.addresses, self.uniswap.add_pool
+        add({at.usdc: 1, at.weth: ETH_USD}, fee=500, usd=30_000_000)
+        add({at.usdc: 1, at.dai: 1}, fee=100, usd=100_000_000)
+        # Polymarket's collateral is this USDC.e.
+        add({at.usdc: 1, at.bridged_usdc: 1}, fee=100, usd=100_000_000)
+        # A reward token's pool is thin, and its way to a dollar has two hops.
+        add({at.reward_token: REWARD_USD, at.weth: ETH_USD}, fee=3_000, usd=1_000_000)
 
     def _dress_pools(self) -> None:
         at = self.addresses

@@ -37,6 +37,11 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
         autopools_registry=at.system_registry,
         autopools_lens=at.lens,
         native_usd_feed=at.price_feed,
+        sequencer_feed=chain.feeds.sequencer,
+        uniswap_router=chain.uniswap.router,
+        uniswap_quoter=chain.uniswap.quoter,
+        uniswap_factory=chain.uniswap.factory,
+        uniswap_multicall=chain.uniswap.multicall,
         cctp_messenger=at.messenger,
         cctp_transmitter=at.transmitter,
         **market_contracts,
@@ -46,15 +51,16 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
         **market_services,
     )
     dollar = f'decimals = {USDC_DECIMALS}, peg = "usd"'
+    usdc_feed, dai_feed = (f'usd_feed = "{chain.feeds.of[it]}"' for it in (at.usdc, at.dai))
     return f"""\
 [chain.{chain.chain_id}]
 name = {_toml_string(chain.name)}
 rpc = [{_toml_string(chain.rpc_url)}]
 stale_seconds = {STALE_SECONDS}
 tokens = [
-    {{symbol = "USDC", address = "{at.usdc}", {dollar}, usdc = "native"}},
+    {{symbol = "USDC", address = "{at.usdc}", {dollar}, usdc = "native", {usdc_feed}}},
     {{symbol = "WETH", address = "{at.weth}", decimals = 18, peg = "native"}},
-    {{symbol = "DAI", address = "{at.dai}", decimals = 18, peg = "usd"}},
+    {{symbol = "DAI", address = "{at.dai}", decimals = 18, peg = "usd", {dai_feed}}},
     {{symbol = "USDC.e", address = "{at.bridged_usdc}", {dollar}, usdc = "bridged"}},
 ]
 vaults = [

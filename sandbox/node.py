@@ -12,6 +12,7 @@ from sandbox.abi import calldata, decode_value, deploy_code
 CHAIN_NAMES = {31337: "Sandbox", 31338: "Sandbox 2"}
 # Positions among anvil's unlocked accounts.
 DEPLOYER_INDEX, OWNER_INDEX, STRANGER_INDEX = range(3)
+PROVIDER_INDEX = 4
 OPERATOR_INDEX, HOUSE_INDEX = range(5, 7)
 ATTESTER_INDEX, FORWARDER_INDEX, FEE_RECIPIENT_INDEX = range(7, 10)
 
@@ -45,6 +46,8 @@ class Node:
         self.deployer = accounts[DEPLOYER_INDEX]
         self.owner = accounts[OWNER_INDEX]
         self.stranger = accounts[STRANGER_INDEX]
+        # It deploys the exchange and its feeds, so that the deployer's addresses do not move.
+        self.provider = accounts[PROVIDER_INDEX]
         self.attester = accounts[ATTESTER_INDEX]
         self.forwarder = accounts[FORWARDER_INDEX]
         self.fee_recipient = accounts[FEE_RECIPIENT_INDEX]
@@ -64,8 +67,10 @@ class Node:
         return str(self._transact(fields, calldata(signature, *args))["transactionHash"])
 
     def deploy(self, contract: str, *constructor_args: Any) -> str:
-        receipt = self._transact({"from": self.deployer}, deploy_code(contract, *constructor_args))
-        return to_checksum_address(receipt["contractAddress"])
+        return self.create(deploy_code(contract, *constructor_args), self.deployer)
+
+    def create(self, code: bytes, sender: str) -> str:
+        return to_checksum_address(self._transact({"from": sender}, code)["contractAddress"])
 
     def balance(self, token: str, holder: str) -> int:
         return int(self.call(token, "balanceOf(address)", holder))

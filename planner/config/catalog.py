@@ -42,6 +42,8 @@ class ListedToken(Frozen):
     approve_zero_first: StrictBool = False
     # What one whole token is worth, for checking swap quotes and valuing positions.
     peg: Literal["usd", "native"] | None = None
+    # Chainlink's feed of its price in dollars. It shows a lost peg, and prices a token with none.
+    usd_feed: Address | None = Field(default=None, exclude_if=lambda feed: feed is None)
     # Only the USDC that its issuer mints on the chain can be bridged.
     usdc: Literal["native", "bridged"] | None = None
 
@@ -95,6 +97,10 @@ class Chain(Frozen):
 def extend(builtin: Chain, change: Chain) -> Chain:
     """The operator's chain over the built-in one: tokens, vaults and contracts add up."""
     tokens = {token.address: token for token in (*builtin.tokens, *change.tokens)}
+    # Listing a token again must not blind Wetink to its peg.
+    for token in builtin.tokens:
+        feed = tokens[token.address].usd_feed or token.usd_feed
+        tokens[token.address] = tokens[token.address].model_copy(update={"usd_feed": feed})
     vaults = {vault.address: vault for vault in (*builtin.vaults, *change.vaults)}
     return change.model_copy(
         update={

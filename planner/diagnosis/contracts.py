@@ -1,4 +1,4 @@
-"""The addresses that belong to no venue: Multicall3, tokens, the price feed and the fee oracle."""
+"""The addresses that belong to no venue: Multicall3, tokens, the price feeds and the fee oracle."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,9 +6,9 @@ from functools import partial
 from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
 from planner.chains.evm.rpc.fees import ENVELOPE_BYTES, L1_FEE_UPPER_BOUND
 from planner.chains.evm.rpc.multicall import BLOCK_TIME, Read, read_all
-from planner.chains.evm.rpc.prices import LATEST_ROUND, STALE_SECONDS
+from planner.chains.evm.rpc.prices import LATEST_ROUND, STALE_SECONDS, sequencer_doubt
 from planner.config.catalog import ListedToken
-from planner.interfaces.probes import Probe, Site
+from planner.interfaces.probes import DoubtError, Probe, Site
 from planner.text import clean, rounded
 
 
@@ -22,7 +22,13 @@ def probes(site: Site) -> Iterator[Probe]:
     for token in site.chain.tokens:
         yield Probe(f"token {token.symbol}", partial(_token, site, token))
     if feed := site.chain.contracts.get("native_usd_feed"):
-        yield Probe("price feed", partial(_feed, site, feed))
+        coin, setting = site.chain.native_symbol, "contracts.native_usd_feed"
+        yield Probe("price feed", partial(_feed, site, feed, coin, setting))
+    for token in site.chain.tokens:
+        if feed := token.usd_feed:
+            yield Probe(f"{token.symbol} feed", partial(_feed, site, feed, token.symbol, "tokens"))
+    if feed := site.chain.contracts.get("sequencer_feed"):
+        yield Probe("sequencer feed", partial(_sequencer, site, feed))
     if oracle := site.chain.contracts.get("l1_fee_oracle"):
         yield Probe("L1 fee oracle", partial(_oracle, site, oracle))
 
@@ -39,15 +45,22 @@ async def _token(site: Site, token: ListedToken) -> str:
     return f"{token.address} is {clean(symbol, 32)}, with {decimals} decimals."
 
 
-async def _feed(site: Site, feed: str) -> str:
-    setting, clock = "contracts.native_usd_feed", Read(site.chain.multicall, BLOCK_TIME)
+async def _feed(site: Site, feed: str, symbol: str, setting: str) -> str:
+    clock = Read(site.chain.multicall, BLOCK_TIME)
     latest, decimals, now = await site.ask(feed, setting, LATEST_ROUND, DECIMALS, clock)
     _, price, _, updated_at, _ = latest
     if price <= 0:
         raise site.wrong(f"{feed} gives no price.", setting)
     if (age := now - updated_at) > STALE_SECONDS:
         raise site.wrong(f"{feed} was last updated {age // 3600} hours ago.", setting)
-    return f"{feed} prices {site.chain.native_symbol} at ${rounded(price, decimals)}."
+    return f"{feed} prices {symbol} at ${rounded(price, decimals)}."
+
+
+async def _sequencer(site: Site, feed: str) -> str:
+    await site.ask(feed, "contracts.sequencer_feed", LATEST_ROUND)
+    if doubt := sequencer_doubt(site.chain, await read_all(site.node, [Read(feed, LATEST_ROUND)])):
+        raise DoubtError(f"No price feed is trusted, since {doubt}.", "Check again in an hour.")
+    return f"{feed} says that the sequencer is up."
 
 
 async def _oracle(site: Site, oracle: str) -> str:

@@ -14,21 +14,19 @@ from planner.chains.evm.abi.codec import to_bytes
 from planner.chains.evm.abi.records import Account, Data, Record
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node
-from planner.chains.evm.rpc.prices import convert, price_reads
+from planner.chains.evm.rpc.prices import price_reads
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
+from planner.products.swaps.fair_price import Exchange, price_warnings
 from planner.products.vaults.intents import VaultIntent
-from planner.text import percent
-from planner.values import BPS, Token
+from planner.values import Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import registry
 
 SYSTEM_NAME = "gen3"
 # A quote with less left than this is too old to judge a price by.
 LEAST_QUOTE_SECONDS = 10
-REVIEW_PRICE_BPS = 100
-HALT_PRICE_BPS = 300
 REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 NO_ROUTE = re.compile(r"\bno (swap|quote|route(?! to host))s?\b", re.IGNORECASE)
 
@@ -55,7 +53,7 @@ class Swap:
     expires_at: int
     # What the chain says of it. None is unknown.
     registered: bool | None = None
-    fair_amount: int | None = None
+    about_price: tuple[PlanWarning, ...] = ()
 
 
 def exit_share(intent: VaultIntent) -> int:
@@ -108,10 +106,11 @@ def checked(look: ReadSet, swap: Swap, readings: Readings) -> Swap:
         message = "The swap service sent a quote that has already run out."
         raise WetinkError("quote_expired", message, "Try again.")
     asked = [read for read in check_reads(look, swap) if read.function is abi.IS_REGISTERED]
+    trade = Exchange(swap.sell, swap.sell_amount, swap.buy, swap.buy_amount)
     return replace(
         swap,
         registered=readings.get(asked[0]) if asked else None,
-        fair_amount=convert(look.chain, readings, swap.sell_amount, swap.sell, swap.buy),
+        about_price=tuple(price_warnings(look.chain, readings, trade)),
     )
 
 
@@ -119,12 +118,4 @@ def swap_warnings(swap: Swap) -> Iterator[PlanWarning]:
     if not swap.registered:
         message = f"The swap would run through {swap.swapper}, which the registry does not approve."
         yield warning("swapper_unregistered", "halt", message)
-    trade = f"{swap.sell.show(swap.sell_amount)} for {swap.buy.show(swap.buy_amount)}"
-    if not swap.fair_amount:
-        message = f"No independent price was at hand to check this swap: {trade}. Is that fair?"
-        yield warning("swap_price_unchecked", "review", message)
-        return
-    loss = (swap.fair_amount - swap.buy_amount) * BPS // swap.fair_amount
-    if loss > REVIEW_PRICE_BPS:
-        message = f"The swap of {trade} is {percent(loss)} worse than an independent price."
-        yield warning("swap_price_poor", "halt" if loss > HALT_PRICE_BPS else "review", message)
+    yield from swap.about_price

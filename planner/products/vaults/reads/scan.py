@@ -28,8 +28,8 @@ from planner.values import ZERO_ADDRESS, Token
 
 CENT = 10_000
 USD_NOTE = (
-    "USD figures assume that each stablecoin holds its peg, and price ETH by Chainlink. "
-    "A token with no peg has no USD figure."
+    "USD figures price ETH by Chainlink, and a stablecoin at $1 unless a feed shows a lost peg. "
+    "A token with no peg or feed has no USD figure."
 )
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from planner.config.catalog import Chain
-from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
 from planner.core.intent import Intent
 from planner.core.plan import Plan
@@ -30,8 +29,6 @@ class Prices:
         for found in self.seen.found:
             if key(found) == (chain.id, token.address):
                 return self.seen.usd(chain, found.state.tokens.asset, found.state.worth(amount))
-        if (listed := chain.token(token.address)) and listed.peg == "usd":
-            return int(amount * 10**USD_DECIMALS // 10**token.decimals)
         return self.seen.usd(chain, token, amount)
 
 

@@ -1,0 +1,1 @@
+"""Swapping one token for another on one chain."""
