@@ -66,7 +66,7 @@ type JournalEntry = { planId: string; attempt: string; secret: string; answer: A
 type Sent = { planId: string; hash: string };
 
 /** A step, or a stage of one, as a line of the list. */
-type Line = Pick<StepView, "title" | "state" | "milestone"> & Partial<Pick<StepView, "url">> & { words: string };
+type Line = Pick<StepView, "title" | "state" | "milestone"> & Partial<Pick<StepView, "url" | "result">> & { words: string };
 
 type StepLine = StepView & Line;
 

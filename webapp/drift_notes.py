@@ -39,8 +39,10 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
             )
         return DriftNote(kind, "Same as in chat", "The amounts are those that were drafted.")
 
-    if (before_trade := plan.baseline.trade) and (now_trade := fresh.draft.trade):
-        return _price_note(before_trade, now_trade, fresh)
+    then, trade = plan.baseline.trade, fresh.draft.trade
+    # In a route, it may be another leg that has moved.
+    if then and trade and (len(plan.intent.legs) == 1 or then.worst_price != trade.worst_price):
+        return _price_note(then, trade, fresh)
 
     was, now = pairs(plan.baseline, fresh.draft)[0]
     token, pays = now.token, now.kind == "spend"
@@ -48,7 +50,11 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
     size = percent(bps) if bps else "Under 0.01%"
     before, after = token.show(was.expected, up=pays), token.show(now.expected, up=pays)
     change = f"The quote was {before} and is now {after}."
-    if now.chain_id and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft)):
+    if (
+        plan.intent.action == "cash_out"
+        and now.chain_id
+        and (old := _charged(plan.baseline)) != (new := _charged(fresh.draft))
+    ):
         fees_moved = f"were {token.show(old)} and are now {token.show(new)}"
         bridge = registry.title(plan.bridge or "")
         change = f"{bridge}'s fees {fees_moved}, which leaves {after}."

@@ -15,6 +15,7 @@ from planner.core.plan import Plan
 from planner.core.progress import moved, outcomes
 from planner.core.settlement import Settlement
 from planner.core.step import Effect, EffectKind, effects_of
+from planner.products.vaults.reads.scan import CENT, to_cent
 from planner.text import decimal, rounded
 from planner.values import Token
 
@@ -40,6 +41,13 @@ class Figure:
     short: bool = False
 
 
+def dollars(usd: int | None) -> str | None:
+    if usd is None:
+        return None
+    cents = to_cent(usd) // CENT
+    return "under $0.01" if usd and not cents else f"about ${cents // 100:,}.{cents % 100:02}"
+
+
 def of_plan(plan: Plan, draft: Draft | None, worth: Worth = unpriced) -> list[Figure]:
     intent, action = plan.intent, plan.intent.action
     done = [seen for s in outcomes(plan) if not s.step.is_approval for seen in s.observations]
@@ -59,7 +67,7 @@ def of_plan(plan: Plan, draft: Draft | None, worth: Worth = unpriced) -> list[Fi
         left = [replace(settled(seen, intent, worth), notes=[]) for seen in sender.observations]
         return [*left, promised(_due(plan, sender), intent, worth)]
 
-    effects, _ = _ahead(plan, draft)
+    effects, _ = ahead_of(plan, draft)
     shown_effects = [e for index, e in enumerate(effects) if e.bounded or index == 0]
     found = [
         _on_the_way(plan, e, promised(e, intent, worth), "pays at least") for e in shown_effects
@@ -79,12 +87,12 @@ def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
     taken = [fee for each in plan.successes for fee in each.fees]
     over = plan.status == "confirmed" or plan.with_venue
     totals: Counter[tuple[str, Token]] = Counter()
-    for fee in taken if over or taken else _ahead(plan, draft)[1]:
+    for fee in taken if over or taken else ahead_of(plan, draft)[1]:
         totals[fee.label, fee.token] += fee.amount
     return [(label, token.show(amount, up=True)) for (label, token), amount in totals.items()]
 
 
-def _ahead(plan: Plan, draft: Draft | None) -> tuple[Sequence[Effect], Sequence[Fee]]:
+def ahead_of(plan: Plan, draft: Draft | None) -> tuple[Sequence[Effect], Sequence[Fee]]:
     """The effects and fees that are left: as rebuilt, as the wallet has them, or as drafted."""
     if draft:
         return effects_of(draft.actions), draft.fees
@@ -112,7 +120,9 @@ def _due(plan: Plan, sender: Settlement) -> Effect:
     """What is on its way: as attested if it is to be signed by hand, else as it was signed."""
     if (stuck := plan.by_hand) and stuck.by_hand:
         return stuck.by_hand.effects[-1]
-    return (plan.attempt(sender.attempt_id) or plan.baseline).payments[-1]
+    key = next(step for step in plan.baseline.steps if step.relayed).effects[0].key
+    signed = (plan.attempt(sender.attempt_id) or plan.baseline).payments
+    return next(each for each in signed if each.key == key)
 
 
 def _in_brief(plan: Plan, figures: list[Figure], debit: Effect | None = None) -> list[Figure]:
@@ -163,7 +173,7 @@ def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figur
     notes = [f"promised {bound} {effect.token.show(effect.limit, up=pays)}"]
     if not effect.bounded:
         notes = [effect.note or ""]
-    elif effect.chain_id and effect.note:
+    elif effect.chain_id and effect.note and not intent.legs[1:]:
         notes.insert(0, effect.note)
     if seen.balance_before is not None and seen.balance_after is not None:
         before = rounded(seen.balance_before, effect.token.decimals)

@@ -22,10 +22,9 @@ from planner.lifecycle.follow import Followed
 from planner.lifecycle.rebuild import Rebuild
 from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from planner.policy.receivers import SavedReceiver
-from planner.products.vaults.reads.scan import CENT, to_cent
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import timestamp
-from webapp import figures
+from webapp import figures, route_view
 from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
 from webapp.view_models import (
@@ -66,8 +65,15 @@ def plan_view(
 
     def worth(effect: Effect, amount: int) -> str | None:
         usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
-        return _dollars(usd)
+        return figures.dollars(usd)
 
+    is_route = route_view.is_route(plan)
+    if is_route and plan.baseline.steps:
+        shown = route_view.ends(plan, draft, worth)
+        facts = [*route_view.facts(plan, draft, chain_of, prices), *_checked(plan, draft)]
+    else:
+        shown = figures.of_plan(plan, draft, worth)
+        facts = [*_network_fee(plan, draft, chain, prices), *_checked(plan, draft)]
     return PlanView(
         plan_id=plan.id,
         status=plan.status,
@@ -91,14 +97,15 @@ def plan_view(
         chain=_chain(chain),
         owner=intent.owner,
         receiver=intent.receiver,
-        wallet=intent.venue_wallet,
+        wallet=intent.legs[-1].venue_wallet,
         receiver_name=_receiver_name(intent, saved),
         expires_at=timestamp(plan.expires_at),
-        figures=figures.of_plan(plan, draft, worth),
+        is_route=is_route,
+        figures=shown,
         drift=drift_note(plan, fresh) if fresh and not plan.awaited else None,
         fees=figures.fees(plan, draft),
         warnings=_warnings(plan, fresh),
-        facts=[*_terms(plan, draft), *_facts(plan, draft, chain, prices)],
+        facts=[*_terms(plan, draft), *facts],
         steps=[_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
         attempts=[
             _attempt(plan, each, chain) for each in (plan.undecided if signable else plan.waiting)
@@ -114,6 +121,8 @@ def plan_view(
 
 
 def _verb(plan: Plan) -> str:
+    if plan.status == "partial" and route_view.is_route(plan):
+        return "continue"
     return "finish" if plan.status == "partial" else plan.intent.verb
 
 
@@ -133,13 +142,6 @@ def _receiver_name(intent: Intent, saved: Sequence[SavedReceiver]) -> str | None
     name = intent.receiver_name or ""
     stands = any(each.is_called(name) and each.address == intent.receiver for each in saved)
     return name if stands or is_ens_name(name) else None
-
-
-def _dollars(usd: int | None) -> str | None:
-    if usd is None:
-        return None
-    cents = to_cent(usd) // CENT
-    return "under $0.01" if usd and not cents else f"about ${cents // 100:,}.{cents % 100:02}"
 
 
 def _doubt(plan: Plan) -> str | None:
@@ -222,28 +224,32 @@ def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
     return list(dict.fromkeys([*fresh.draft.warnings, *notes, *known]))
 
 
-def _facts(plan: Plan, draft: Draft | None, chain: Chain, prices: Prices) -> list[tuple[str, str]]:
+def _network_fee(
+    plan: Plan, draft: Draft | None, chain: Chain, prices: Prices
+) -> list[tuple[str, str]]:
     def gas(amount: int) -> str:
         coin = chain.native.show(amount, up=True)
-        usd = _dollars(prices.usd(chain, chain.native, amount))
+        usd = figures.dollars(prices.usd(chain, chain.native, amount))
         return f"{usd.capitalize()} ({coin})" if usd else f"About {coin}"
 
     if draft is not None:
-        fee, simulation = draft.network_fee, draft.simulation
-        passed = "Moves only what is shown" if simulation.effects_checked else "Did not fail"
-        words = {"passed": passed, "reverted": "Fails", "skipped": "Not simulated"}
-        about = "Unknown" if fee is None else gas(fee)
-        return [
-            ("Network fee", "None" if all(step.message for step in draft.steps) else about),
-            ("Simulation", words[simulation.status]),
-        ]
+        about = "Unknown" if draft.network_fee is None else gas(draft.network_fee)
+        return [("Network fee", "None" if all(step.message for step in draft.steps) else about)]
     if plan.status in UNFINISHED or not plan.settlements:
         return []
     paid = progress.gas_paid(plan)
-    return [
-        ("Network fee", "Unknown" if paid is None else gas(paid) if paid else "None"),
-        ("Finality", "In a block, not yet final" if plan.not_final else "Final"),
-    ]
+    return [("Network fee", "Unknown" if paid is None else gas(paid) if paid else "None")]
+
+
+def _checked(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
+    if draft is not None:
+        simulation = draft.simulation
+        passed = "Moves only what is shown" if simulation.effects_checked else "Did not fail"
+        words = {"passed": passed, "reverted": "Fails", "skipped": "Not simulated"}
+        return [("Simulation", words[simulation.status])]
+    if plan.status in UNFINISHED or not plan.settlements:
+        return []
+    return [("Finality", "In a block, not yet final" if plan.not_final else "Final")]
 
 
 def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> StepView:
@@ -269,6 +275,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
             )
             for at, (title, word) in enumerate(step.stages)
         ],
+        result=route_view.step_result(plan, row, chain_of) if route_view.is_route(plan) else None,
         hash=row.hash,
         url=chain.tx_url(row.hash) if row.hash else None,
         decoded=step.decoded,

@@ -44,6 +44,8 @@ class StepView(Frozen):
     by_service: bool
     milestone: str | None
     stages: list[StageView]
+    # In a route: what it pays, and on which chain.
+    result: str | None
     hash: str | None
     url: str | None
     decoded: tuple[str, ...]
@@ -85,6 +87,7 @@ class PlanView(Frozen):
     final: bool
     title: str
     action: str
+    is_route: bool
     verb: str
     quote_seconds: int | None
     message: str

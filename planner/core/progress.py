@@ -101,8 +101,9 @@ def moved(plan: Plan) -> list[Observation]:
     return [seen for each in outcomes(plan) for seen in each.observations]
 
 
-def gas_paid(plan: Plan) -> int | None:
-    """On the plan's own chain."""
-    own = [each for each in plan.settlements if not each.step.relayed]
+def gas_paid(plan: Plan, chain_id: int | None = None) -> int | None:
+    """On the plan's own chain, unless another is named."""
+    here = (it for it in plan.settlements if it.step.chain_id == (chain_id or plan.intent.chain_id))
+    own = [each for each in here if not each.step.relayed]
     fees = [each.gas_paid for each in own if each.result != "replaced"]
     return None if None in fees or not fees else sum(fee or 0 for fee in fees)

@@ -104,9 +104,22 @@ def whereabouts(plan: Plan) -> str | None:
     """Where the money of a plan that is half done is now."""
     if not plan.moved_money or plan.status in ("confirmed", "settling", "cancelled"):
         return None
+    if len(plan.intent.legs) > 1:
+        held, place = _held(plan)
+        if is_in_wallet(plan):
+            return f"Part of the way: {held} is now in {place}."
+        return f"Part of the way: {held} went into {place}, and may have left it since."
     if is_in_wallet(plan):
         return f"Half done: {_amounts(plan)}, now in the wallet."
     return f"Half done: {_amounts(plan)}. That went into the wallet, and may have left it since."
+
+
+def _held(plan: Plan) -> tuple[str, str]:
+    """What the last leg that is done paid, and where that is."""
+    moves = (seen for each in outcomes(plan) for seen in each.observations)
+    *_, seen = (it for it in moves if it.effect.kind == "receive" and it.effect.bounded)
+    amount = seen.effect.limit if seen.amount is None else seen.amount
+    return seen.effect.token.show(amount), plan.intent.place_of(seen.effect)
 
 
 def is_in_wallet(plan: Plan) -> bool:
@@ -132,7 +145,7 @@ def standing(plan: Plan) -> str:
             return note
         case "settling" | "sent" if note:
             return f"{note} So far on the chain: {_amounts(plan)}." if plan.moved_money else note
-        case "failed" | "cancelled" if turned_down := plan.turned_down:
+        case "failed" | "cancelled" if not plan.moved_money and (turned_down := plan.turned_down):
             return turned_down.note
         case "confirmed":
             return f"Confirmed on the chain: {_amounts(plan)}."
@@ -143,10 +156,14 @@ def standing(plan: Plan) -> str:
         case "partial":
             failed = plan.failure
             why = f"{failed.step.title} failed: {failed.reason}. " if failed else ""
+            if last and last.standing.outcome in ("refused", "cancelled"):
+                why = f"{note} "
             unsure = f" {CANNOT_TELL} the rest was sent." if plan.doubt else ""
             return f"{why}This plan's link finishes it, and does not expire.{unsure}"
         case "cancelled" if plan.moved_money and plan.may_have_moved:
             return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
+        case "cancelled" if plan.moved_money and len(plan.intent.legs) > 1:
+            return "Stopped part of the way: {} stays in {}.".format(*_held(plan))
         case "cancelled" if plan.moved_money:
             return f"Stopped half-way: {_amounts(plan)}, which stays in the wallet."
         case "failed" | "cancelled" if failure := plan.failure:
@@ -237,7 +254,7 @@ def _amounts(plan: Plan) -> str:
     """Leg by leg, so that money which only passed through does not read as paid twice."""
     legs: dict[int, list[str]] = {}
     for each in (each for each in outcomes(plan) if not each.step.is_approval):
-        said = (_moved(plan, seen) for seen in each.observations)
+        said = (_moved(plan, seen, relayed=each.step.relayed) for seen in each.observations)
         legs.setdefault(each.step.leg, []).extend(filter(None, said))
     return ", then ".join(
         " and ".join(words) if len(words) < 3 else ", ".join(words)
@@ -245,7 +262,7 @@ def _amounts(plan: Plan) -> str:
     )
 
 
-def _moved(plan: Plan, seen: Observation) -> str | None:
+def _moved(plan: Plan, seen: Observation, *, relayed: bool) -> str | None:
     effect, token = seen.effect, seen.effect.token
     if effect.kind == "allowance":
         return f"revoked the {token.symbol} allowance of {effect.party}"
@@ -256,7 +273,7 @@ def _moved(plan: Plan, seen: Observation) -> str | None:
     if not (seen.amount or effect.bounded):
         return None
     who = "" if plan.intent.is_own(effect.party) else f"{effect.party} "
-    where = f" {effect.note}" if effect.chain_id else ""
+    where = f" {effect.note}" if relayed else ""
     return f"{who}received {token.show(seen.amount)}{where}"
 
 

@@ -64,7 +64,10 @@ class Follower:
         return (await self._refresh(plan_id, max_age))[0]
 
     async def report(self, plan_id: str, hashes: Sequence[str]) -> Followed:
-        plan, _ = await check_finality(self._context, await self._context.plans.get(plan_id))
+        stored = await self._context.plans.get(plan_id)
+        plan, _, failed = await check_finality(self._context, stored)
+        for error in failed.values():
+            raise error
         unverified = {}
         for tx_hash in hashes:
             examined = await examine(self._context, plan, tx_hash, None)
@@ -218,20 +221,13 @@ class Follower:
         left = plan.expires_at - self._context.plans.now()
         return min(pause, max(left, UNASKED_SECONDS)) if left > -SLOWEST_SECONDS else pause
 
-    async def _check_finality(self, plan: Plan) -> tuple[Plan, bool]:
-        try:
-            return await check_finality(self._context, plan)
-        except WetinkError as error:
-            await self._search.note_failure(plan.id, error.message)
-            raise
-
     async def _look(self, plan: Plan) -> tuple[str | None, int]:
         """What could not be found out, and the head that the signing chain was searched to."""
         searched = 0
         try:
             # First, since a reorg opens attempts again.
-            plan, knows_finality = await self._check_finality(plan)
-            plan, searched = await self._search.advance(plan)
+            plan, knows_finality, failed = await check_finality(self._context, plan)
+            plan, searched = await self._search.advance(plan, failed)
             problem = None if knows_finality or plan.status in UNFINISHED else NO_FINALITY
             if plan.doubt and plan.doubt.kind == "behind":
                 problem = plan.doubt.message

@@ -102,7 +102,7 @@ async function refresh() {
   }
 
   state.outage = !view;
-  if (view && !state.view && ["deposit", "move"].includes(view.action)) askEarnings();
+  if (view && !state.view && ["deposit", "move", "route"].includes(view.action)) askEarnings();
   if (view) adopt(view);
   draw();
   for (const wake of waiters.splice(0)) wake();

@@ -15,14 +15,15 @@ const STATES = {
 const APPROVAL_STATES = { asked: "approve in your wallet", sent: "approval being mined", failed: "approval failed", confirmed: "approved" };
 
 /** @param {PlanView} view */
-export const isJourney = (view) => view.steps.some((step) => step.stages.length);
+export const isJourney = (view) => view.is_route || view.steps.some((step) => step.stages.length);
 
 /** @param {PlanView} view */
 export function drawSteps(view) {
   const attempt = view.attempts.at(-1);
   const steps = view.steps.map((step) => ({ ...step, words: standing(step, attempt) }));
-  byId("steps").classList.toggle("journey", isJourney(view));
-  fill(byId("steps"), ...(isJourney(view) ? journey(steps) : steps).map(item));
+  byId("steps").classList.toggle("journey", isJourney(view) && !view.is_route);
+  byId("steps").classList.toggle("route", view.is_route);
+  fill(byId("steps"), ...(view.is_route ? route(steps) : isJourney(view) ? journey(steps) : steps).map(item));
 }
 
 /** @param {StepView} step @param {AttemptView} attempt */
@@ -31,6 +32,9 @@ function standing({ state }, attempt) {
   if (state === "sent" && attempt?.missing) return "not seen any more";
   return STATES[state];
 }
+
+/** @param {StepLine[]} steps @returns {Line[]} */
+const route = (steps) => steps.filter((step) => !step.is_approval).map((step) => withApproval(step, steps));
 
 /** @param {StepLine[]} steps */
 function journey(steps) {
@@ -62,7 +66,7 @@ function withStages(last) {
 }
 
 /** @param {Line} line */
-function item({ title, state, words, url }) {
+function item({ title, state, words, url, result }) {
   const status = url ? element("a", { href: url, target: "_blank", rel: "noreferrer" }, words) : words;
-  return element("li", { "data-state": state }, element("span", {}, title, words && element("small", {}, status)));
+  return element("li", { "data-state": state }, element("span", {}, title, words && element("small", {}, status), result && element("span", { class: "result" }, result)));
 }

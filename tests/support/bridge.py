@@ -23,7 +23,7 @@ class TwoChains:
 @pytest.fixture(scope="session")
 def bridge_world(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bridge")
-    with start_sandbox(folder, stage_seconds=0, markets=False) as sandbox:
+    with start_sandbox(folder, stage_seconds=0) as sandbox:
         keep_services_on_loopback(sandbox)
         yield sandbox
 
@@ -34,6 +34,7 @@ def bridge(bridge_world, tmp_path):
     source, destination = bridge_world.chains
     bridge_world.services.reset()
     with restored(source), restored(destination):
+        bridge_world.markets.reset()
         environment = variables_for(bridge_world, tmp_path)
         yield TwoChains(source, destination, bridge_world.services.bridge, environment)
 

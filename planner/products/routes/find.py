@@ -9,6 +9,7 @@ from planner.core.build import Terms
 from planner.core.intent import Asset, Intent
 from planner.core.legs import payout
 from planner.errors import WetinkError
+from planner.inputs.amounts import parse_slippage
 from planner.lifecycle.legs import snapshot_legs
 from planner.lifecycle.simulate_and_check import deadline
 from planner.products.routes.intents import RouteIntent
@@ -25,6 +26,10 @@ class Hop:
     source: Asset
     target: Asset
     slippage_bps: int
+
+
+def slippage_for(context: Context, asked: int | None) -> int:
+    return context.settings.policy.default_slippage_bps if asked is None else parse_slippage(asked)
 
 
 async def legs_between(context: Context, whole: Hop) -> list[Intent]:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, ResizableIntent
+from planner.core.intent import Asset, Direction, LegWords, ResizableIntent
 from planner.core.step import Step
 from planner.values import Token
 
@@ -67,6 +67,21 @@ class SwapIntent(ResizableIntent):
 
     def with_amount(self, amount: int) -> Self:
         return self.model_copy(update={"amount": amount, "receive": None})
+
+    @property
+    def takes(self) -> Token:
+        return self.sell
+
+    @property
+    def pays(self) -> Asset:
+        return Asset(self.chain_id, self.buy)
+
+    def fed(self, amount: int) -> Self:
+        return self.with_amount(amount)
+
+    @property
+    def words(self) -> LegWords:
+        return LegWords("swap", "swapped", self.title)
 
     def arguments(self, replaces: str | None) -> dict[str, object]:
         sell, buy = ("native" if it.is_native else it.address for it in (self.sell, self.buy))

@@ -1,5 +1,7 @@
 """How much: a typed amount, or a part of what the owner holds now."""
 
+from collections.abc import Sequence
+
 from planner.chains.evm.rpc.fees import read_prices
 from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
@@ -22,7 +24,16 @@ async def size_deposit(
     node: Node, owner: str, vault: FoundVault, token: Token, typed: Typed
 ) -> int:
     symbols = [node.chain.native_symbol, *(each.symbol for each in node.chain.tokens)]
-    size = parse_amount(typed, token, symbols if "swap" in vault.venue.abilities else ())
+    return await size_spend(
+        node, owner, token, typed, symbols if "swap" in vault.venue.abilities else ()
+    )
+
+
+async def size_spend(
+    node: Node, owner: str, token: Token, typed: Typed, others: Sequence[str] = ()
+) -> int:
+    """`others` are symbols that the amount might be meant in, and is not."""
+    size = parse_amount(typed, token, others)
     if isinstance(size, int):
         return size
     balance = balance_read(token.address, owner)

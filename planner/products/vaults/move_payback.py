@@ -3,17 +3,18 @@
 import math
 from decimal import Decimal
 
+from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.core.step import Effect, effects_of
 from planner.core.warnings import warning
 from planner.lifecycle.prepare import keep_plan
+from planner.policy.inputs import total
 from planner.products.vaults.insights import YEAR_DAYS, Yield
 from planner.products.vaults.intents import VaultIntent
-from planner.products.vaults.interface import VaultVenue, vault_venue
 from planner.products.vaults.prepare import Request, draft_request
 from planner.products.vaults.reads.listing import key, percentage, read_yields
-from planner.products.vaults.reads.scan import Found, Survey, survey_chain
+from planner.products.vaults.reads.scan import Found, Survey, survey_intent
 from planner.toolkit.common import known_amount
 from planner.toolkit.envelope import Comparison
 from planner.values import Token
@@ -33,34 +34,37 @@ async def prepare_move(context: Context, request: Request) -> tuple[Plan, Compar
 async def _compare(context: Context, plan: Plan) -> Comparison:
     reason: str | None
     intent = plan.intent
-    assert isinstance(intent, VaultIntent)
-    assert intent.target is not None
-    node, asset, into = context.node(intent.chain_id), intent.asset, intent.target.share
-    vaults: dict[VaultVenue, list[str]] = {}
-    for venue, share in ((intent.venue, intent.share), (intent.target.venue, into)):
-        vaults.setdefault(vault_venue(context, venue), []).append(share.address)
-    seen = await survey_chain(node, vaults, intent.owner)
-    found = {each.address: each for each in seen.found}
-    source, target = found.get(intent.vault), found.get(into.address)
+    legs = intent.halves(0) if isinstance(intent, VaultIntent) else intent.legs
+    leave, enter = legs[0], legs[-1]
+    assert isinstance(leave, VaultIntent)
+    assert isinstance(enter, VaultIntent)
+    here, there = (context.node(leg.chain_id).chain for leg in (leave, enter))
+    asset, into = leave.asset, enter.share
+    seen = await survey_intent(context, intent, intent.owner)
+    found = {key(each): each for each in seen.found}
+    source, target = found.get((here.id, leave.vault)), found.get((there.id, enter.vault))
     effects = effects_of(plan.baseline.actions)
     if source is None or target is None or not effects:
         reason = "a vault could not be read" if effects else "the move has no quote"
         return Comparison(reason=reason, summary=f"{UNKNOWN}: {reason}.")
 
     yields, _ = await read_yields(context, [source, target])
-    shares = _expected(effects, "spend", intent.share)
+    shares = _expected(effects, "spend", leave.share)
     assert source.state.holdings is not None
     # An exit takes the wallet's shares first, and those earn no rewards.
     staked = Decimal(max(0, shares - source.state.holdings.wallet_shares)) / max(shares, 1)
     from_apy = _earned(yields.get(key(source)), staked)
-    to_apy = _earned(yields.get(key(target)), Decimal(intent.stake))
-    leaves, arrives = source.state.worth(shares), _arriving(seen, target, effects, asset)
+    to_apy = _earned(yields.get(key(target)), Decimal(enter.stake))
+    leaves, arrives = source.state.worth(shares), _arriving(seen, target, effects, (here, asset))
     cost = None if leaves is None or arrives is None else leaves - arrives
-    gas = seen.convert(node.chain, plan.baseline.network_fee, node.chain.native, asset)
+    fees = [(here, plan.baseline.network_fee)] + [
+        (there, plan.baseline.onward_fee)
+    ] * intent.crosses
+    gas = total([seen.carry(fee, (chain, chain.native), (here, asset)) for chain, fee in fees])
 
     days = None
     if from_apy is None or to_apy is None:
-        reason = f"the APY of {(intent.share if from_apy is None else into).symbol} is not known"
+        reason = f"the APY of {(leave.share if from_apy is None else into).symbol} is not known"
         summary = f"{UNKNOWN}: {reason}."
     elif to_apy <= from_apy:
         reason = "the new vault's APY is no higher"
@@ -109,13 +113,16 @@ def _earned(earns: Yield | None, staked: Decimal) -> Decimal | None:
 
 
 def _expected(effects: list[Effect], kind: str, token: Token) -> int:
-    return sum(each.expected for each in effects if each.key == f"{kind}:{token.address}")
+    return sum(
+        each.expected for each in effects if (each.kind, each.token.key) == (kind, token.key)
+    )
 
 
-def _arriving(seen: Survey, target: Found, effects: list[Effect], asset: Token) -> int | None:
+def _arriving(
+    seen: Survey, target: Found, effects: list[Effect], asset: tuple[Chain, Token]
+) -> int | None:
     """The new shares and any change from a swap, in the asset of the vault that is left."""
     tokens = target.state.tokens
     parts = [(target.state.worth(_expected(effects, "receive", tokens.share)), tokens.asset)]
     parts += [(each.expected, each.token) for each in effects if each.is_change]
-    values = [seen.convert(target.chain, raw, token, asset) for raw, token in parts]
-    return None if None in values else sum(value or 0 for value in values)
+    return total([seen.carry(raw, (target.chain, token), asset) for raw, token in parts])

@@ -4,13 +4,24 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
+from planner.core.intent import Asset, Intent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.inputs.amounts import Typed, parse_slippage
+from planner.inputs.amounts import Typed
 from planner.lifecycle.accounts import find_receiver
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.routes.find import (
+    Hop,
+    connected,
+    from_wallet,
+    legs_between,
+    route_of,
+    slippage_for,
+)
+from planner.products.swaps.interface import swap_venue
 from planner.products.vaults.amounts import size_deposit, size_exit
 from planner.products.vaults.intents import Target, VaultAction, VaultIntent
+from planner.products.vaults.legs import unsized
 from planner.products.vaults.resolve import FoundVault, find_token, find_vault
 from planner.values import Token
 
@@ -27,6 +38,8 @@ class Request:
     token: str | None = None
     receiver: str | None = None
     to_vault: str | None = None
+    # Where a deposit's money is, or where a move's second vault is. Default: `chain`.
+    other_chain: str | int | None = None
     # None stakes where the vault can.
     stake: bool | None = False
     force: bool = False
@@ -50,46 +63,66 @@ async def draft_request(context: Context, request: Request) -> Plan:
     return plan
 
 
-async def _resolve(
-    context: Context, node: Node, vault: FoundVault, request: Request
-) -> VaultIntent:
-    asked = request.slippage_bps
-    usual = context.settings.policy.default_slippage_bps
-    slippage = usual if asked is None else parse_slippage(asked)
+async def _resolve(context: Context, node: Node, vault: FoundVault, request: Request) -> Intent:
+    slippage = slippage_for(context, request.slippage_bps)
     _check_force(context, request)
+    other = node
+    if request.other_chain is not None:
+        other = context.node(context.chain(request.other_chain).id)
     owner, asset = await context.require_owner(), vault.tokens.asset
-    target = await find_vault(context, node, request.to_vault) if request.to_vault else None
-    token = _carried(vault, target) if target else await _token(context, node, vault, request.token)
+    target = await find_vault(context, other, request.to_vault) if request.to_vault else None
     stake = _stake(target or vault, request)
-
-    amount: int | None
+    base = unsized(request.action, node.chain, vault, owner, slippage)
+    base = base.model_copy(update={"stake": stake, "force": request.force})
     if request.action == "deposit":
-        assert request.amount is not None
-        amount, shares = await size_deposit(node, owner, vault, token, request.amount), None
+        return await _deposit(context, other, vault, base, request)
+
+    token = asset if target else await _token(context, node, vault, request.token)
+    if target:
+        paid = _carried(vault, target) if other is node else None
     else:
-        amount, shares = await size_exit(
-            node, owner, vault, request.action, request.amount, request.shares, token
-        )
-    receiver, name = owner, None
+        paid = token if token == asset or "swap" in vault.venue.abilities else None
+    amount, shares = await size_exit(
+        node, owner, vault, request.action, request.amount, request.shares, paid or token
+    )
+    base = base.model_copy(update={"amount": amount, "shares": shares})
+    paid_to = {}
     if request.receiver is not None:
         receiver, name = await find_receiver(context, node.chain, request.receiver)
-    return VaultIntent(
-        action=request.action,
-        venue=vault.venue.name,
-        chain_id=node.chain.id,
-        owner=owner,
-        asset=asset,
-        share=vault.tokens.share,
-        amount=amount,
-        shares=shares,
-        token=None if token.address == asset.address else token,
-        receiver=receiver,
-        receiver_name=name,
-        stake=stake,
-        force=request.force,
-        slippage_bps=slippage,
-        target=_target(target) if target else None,
-    )
+        paid_to = {"receiver": receiver, "receiver_name": name}
+    if paid:
+        alone = {"token": _unless(paid, asset), "target": _target(target) if target else None}
+        return base.model_copy(update=alone | paid_to)
+
+    leave = base.model_copy(update={"action": "withdraw", "stake": False})
+    if target:
+        enter = unsized("deposit", other.chain, target, owner, slippage)
+        return await connected(
+            context, [leave], [enter.model_copy(update={"stake": stake})], slippage
+        )
+    hop = Hop(owner, Asset(node.chain.id, asset), Asset(node.chain.id, token), slippage)
+    *legs, last = [leave, *await legs_between(context, hop)]
+    return route_of(context, [*legs, last.model_copy(update=paid_to)], slippage)
+
+
+async def _deposit(
+    context: Context, source: Node, vault: FoundVault, base: VaultIntent, request: Request
+) -> Intent:
+    assert request.amount is not None
+    here = source.chain.id == base.chain_id
+    if here:
+        token = await _token(context, source, vault, request.token)
+    else:
+        token = await find_token(context, source, request.token or base.asset.symbol)
+    amount = await size_deposit(source, base.owner, vault, token, request.amount)
+    if here and (token == base.asset or "swap" in vault.venue.abilities):
+        return base.model_copy(update={"amount": amount, "token": _unless(token, base.asset)})
+    held = Asset(source.chain.id, token)
+    return await from_wallet(context, held, amount, [base], base.slippage_bps)
+
+
+def _unless(token: Token, asset: Token) -> Token | None:
+    return None if token.address == asset.address else token
 
 
 def _target(vault: FoundVault) -> Target:
@@ -118,7 +151,8 @@ async def _token(context: Context, node: Node, vault: FoundVault, typed: str | N
     token = asset if typed is None else await find_token(context, node, typed, asset)
     if token.address == asset.address:
         return asset
-    if "swap" not in vault.venue.abilities or token.address == share.address:
+    swaps = "swap" in vault.venue.abilities or swap_venue(context, node.chain.id)
+    if not swaps or token.address == share.address:
         raise WetinkError(
             "token_not_supported",
             f"{share.symbol} cannot take or pay {token.symbol}.",
@@ -127,17 +161,11 @@ async def _token(context: Context, node: Node, vault: FoundVault, typed: str | N
     return token
 
 
-def _carried(source: FoundVault, target: FoundVault) -> Token:
-    """The token that a move's exit pays and its deposit takes."""
+def _carried(source: FoundVault, target: FoundVault) -> Token | None:
+    """The token that a move's exit pays and its deposit takes. None if it needs a swap between."""
     leaves, enters = source.tokens.asset, target.tokens.asset
     if source.address == target.address:
         raise WetinkError("invalid_argument", "A move needs two different vaults.", "Name another.")
     if leaves == enters or "swap" in target.venue.abilities:
         return leaves
-    if "swap" in source.venue.abilities:
-        return enters
-    raise WetinkError(
-        "token_not_supported",
-        f"One vault pays {leaves.symbol} and the other takes {enters.symbol}; neither can swap.",
-        "Choose a vault with the same asset.",
-    )
+    return enters if "swap" in source.venue.abilities else None

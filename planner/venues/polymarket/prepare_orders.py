@@ -4,11 +4,13 @@ import asyncio
 from dataclasses import dataclass
 
 from planner.context import Context
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.warnings import warning
 from planner.errors import WetinkError
-from planner.inputs.amounts import Portion, Typed, parse_amount, parse_slippage
+from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.routes.find import slippage_for
 from planner.values import Token
 from planner.venues.polymarket.access import polymarket
 from planner.venues.polymarket.account import read_trading_account
@@ -20,6 +22,7 @@ from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.intents import OrderIntent
 from planner.venues.polymarket.markets import ONE, OrderType, Side
 from planner.venues.polymarket.parse import parse_choice, parse_price
+from planner.venues.polymarket.routes import Place, ramp, route_in, route_out
 from planner.venues.polymarket.wallets import find_wallet
 
 SIDES: dict[str, Side] = {"buy": "buy", "sell": "sell"}
@@ -45,20 +48,49 @@ class OrderRequest:
     slippage_bps: int | None = None
 
 
-async def prepare_order(context: Context, request: OrderRequest) -> Plan:
+async def prepare_order(context: Context, request: OrderRequest, place: Place) -> Plan:
     (submitter, node), owner = polymarket(context), await context.require_owner()
     side = parse_choice("side", request.side, SIDES)
     price = None if request.price is None else parse_price(request.price)
     order_type = _order_type(request, side)
-    rests, asked = order_type in ("GTC", "GTD"), request.slippage_bps
-    usual = context.settings.policy.default_slippage_bps
-    slippage = usual if asked is None else parse_slippage(asked)
+    rests, slippage = order_type in ("GTC", "GTD"), slippage_for(context, request.slippage_bps)
+    if rests and place.is_named:
+        raise WetinkError(
+            "invalid_argument",
+            "A limit order can wait for days, so it cannot be part of a route.",
+            "Move the money with prepare_market_transfer, or leave `price` out.",
+        )
     found, wallet = await asyncio.gather(
         find_market(node, request.market), find_wallet(node, owner)
     )
     market, contracts = found.ref(), Contracts(node.chain)
     outcome = find_outcome(market, request.outcome)
     held = contracts.shares(market, outcome)
+
+    intent = OrderIntent(
+        action=side,
+        venue=submitter.name,
+        chain_id=node.chain.id,
+        owner=owner,
+        receiver=owner,
+        wallet=wallet.address,
+        market=market,
+        outcome=outcome,
+        order_type=order_type,
+        size=0,
+        price=price,
+        post_only=request.post_only,
+        minutes=request.expires_in_minutes,
+        cash=contracts.pusd if place.is_named else None,
+        slippage_bps=0 if price else slippage,
+    )
+    if place.is_named and request.amount is not None:
+        legs: list[Intent] = [ramp(context, intent, "fund"), intent]
+        plan = await draft_plan(
+            context, await route_in(context, place, request.amount, legs, slippage)
+        )
+        _require_price(plan, intent)
+        return await keep_plan(context, plan)
 
     if request.amount is not None:
         size = parse_amount(request.amount, contracts.pusd)
@@ -86,23 +118,11 @@ async def prepare_order(context: Context, request: OrderRequest) -> Plan:
             "get_market_account shows what the trading wallet holds.",
         )
 
-    intent = OrderIntent(
-        action=side,
-        venue=submitter.name,
-        chain_id=node.chain.id,
-        owner=owner,
-        receiver=owner,
-        wallet=wallet.address,
-        market=market,
-        outcome=outcome,
-        order_type=order_type,
-        size=size,
-        price=price,
-        post_only=request.post_only,
-        minutes=request.expires_in_minutes,
-        slippage_bps=0 if price else slippage,
-    )
-    plan = await draft_plan(context, intent)
+    intent = intent.model_copy(update={"size": size})
+    whole: Intent = intent
+    if place.is_named:
+        whole = await route_out(context, place, [intent, ramp(context, intent, "defund")], slippage)
+    plan = await draft_plan(context, whole)
     _require_price(plan, intent)
     if size != exact:
         message = f"Orders go in steps of 0.01, so {price_words(exact)} became {price_words(size)}."

@@ -8,12 +8,14 @@ from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.inputs.hashes import MOST_HASHES, parse_hashes
 from planner.lifecycle.accounts import find_receiver
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.routes.find import slippage_for
 from planner.venues.polymarket.access import polymarket
 from planner.venues.polymarket.account import read_trading_account
 from planner.venues.polymarket.api.clob import Clob, SignedOutError
@@ -24,6 +26,7 @@ from planner.venues.polymarket.build.tally import named
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.intents import CancelIntent, FundingIntent, OutcomeIntent
 from planner.venues.polymarket.parse import parse_choice
+from planner.venues.polymarket.routes import Place, ramp, route_in, route_out
 from planner.venues.polymarket.wallets import find_wallet
 
 DIRECTIONS: dict[str, Literal["fund", "defund"]] = {
@@ -69,7 +72,7 @@ async def prepare_cancel(
 
 
 async def prepare_transfer(
-    context: Context, direction: str, amount: Typed, receiver: str | None
+    context: Context, direction: str, amount: Typed, receiver: str | None, place: Place
 ) -> Plan:
     action = parse_choice("direction", direction, DIRECTIONS)
     if receiver is not None and action == "fund":
@@ -77,6 +80,13 @@ async def prepare_transfer(
         raise WetinkError("invalid_argument", message, "Leave `receiver` out.")
     credential_store, shared = await _start(context)
     node, contracts = credential_store.node, Contracts(credential_store.node.chain)
+    slippage = slippage_for(context, None)
+    if place.is_named and receiver is not None:
+        message = "A cash-out to a vault or another chain pays only the owner."
+        raise WetinkError("invalid_argument", message, "prepare_send can pay someone from there.")
+    leg = ramp(context, FundingIntent(action=action, amount=0, **shared), action)
+    if place.is_named and action == "fund":
+        return await _store(context, await route_in(context, place, amount, [leg], slippage))
     size = parse_amount(amount, contracts.collateral if action == "fund" else contracts.pusd)
     if isinstance(size, Portion) and action == "fund":
         size = size.of(await _balance(node, contracts.collateral.address, credential_store.owner))
@@ -84,6 +94,9 @@ async def prepare_transfer(
         size = size.of(
             (await read_trading_account(credential_store, shared["wallet"])).free(contracts.pusd)
         )
+    if place.is_named:
+        route = await route_out(context, place, [leg.fed(_some(size))], slippage)
+        return await _store(context, route)
     if receiver is not None:
         shared["receiver"], shared["receiver_name"] = await find_receiver(
             context, node.chain, receiver
@@ -134,7 +147,7 @@ async def _start(context: Context) -> tuple[CredentialStore, dict[str, Any]]:
     return submitter.credential_store(node, owner), shared | {"owner": owner, "receiver": owner}
 
 
-async def _store(context: Context, intent: CancelIntent | FundingIntent | OutcomeIntent) -> Plan:
+async def _store(context: Context, intent: Intent) -> Plan:
     return await keep_plan(context, await draft_plan(context, intent))
 
 

@@ -7,4 +7,5 @@ SPEC = VenueSpec(
     title="Uniswap",
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
+    hops=f"{__name__}.hops:hops",
 )

@@ -6,19 +6,23 @@ from planner.chains.evm.verify.settle import unsettle
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement, UnknownWrapper
+from planner.errors import WetinkError
 from planner.store.plans import StoreTransaction
 
 
-async def check_finality(context: Context, plan: Plan) -> tuple[Plan, bool]:
-    """The plan, and whether the node would say which blocks are final."""
+async def check_finality(context: Context, plan: Plan) -> tuple[Plan, bool, dict[int, WetinkError]]:
+    """The plan, whether the nodes would say which blocks are final, and those that failed."""
     by_chain: dict[int, list[Settlement | UnknownWrapper]] = {}
     for each in plan.not_final:
         by_chain.setdefault(plan.chain_of(each), []).append(each)
-    answers = []
+    answers, failures = [], {}
     for chain_id, loose in by_chain.items():
-        plan, answered = await _check_chain(context, plan, context.node(chain_id), loose)
-        answers.append(answered)
-    return plan, all(answers)
+        try:
+            plan, answered = await _check_chain(context, plan, context.node(chain_id), loose)
+            answers.append(answered)
+        except WetinkError as error:
+            plan, failures[chain_id] = await context.plans.get(plan.id), error
+    return plan, all(answers), failures
 
 
 async def _check_chain(

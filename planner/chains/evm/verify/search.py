@@ -1,6 +1,7 @@
 """Looking for every call of a plan that has left Wetink, whatever its record says of it."""
 
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 
 from planner.chains.evm.accounts import entry_point, safe
@@ -21,14 +22,17 @@ class Search:
         # Passes overlap, and a mined transaction need not be looked at twice.
         self._examined: Examined = deque(maxlen=1_000)
 
-    async def advance(self, plan: Plan) -> tuple[Plan, int]:
+    async def advance(self, plan: Plan, failed: Mapping[int, WetinkError]) -> tuple[Plan, int]:
         """The plan, and the head that the chain to be signed on was searched towards.
 
-        A node's failure is noted, and raised once the other chains have been searched.
+        A node's failure is noted, and raised once the other chains have been searched. So is each
+        of `failed`, whose chains cannot be searched since a reorg there would go unnoticed.
         """
-        signing, searched, failure = plan.signing_chain_id, 0, None
+        signing, searched, failure = plan.signing_chain_id, 0, next(iter(failed.values()), None)
         for chain_id in plan.chain_ids:
             try:
+                if chain_id in failed:
+                    raise failed[chain_id]
                 plan, head = await self._advance_on(plan, chain_id)
                 searched = head if chain_id == signing else searched
             except WetinkError as error:

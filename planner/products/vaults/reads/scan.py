@@ -12,6 +12,7 @@ from planner.chains.evm.rpc.prices import convert, price_reads, usd_value
 from planner.config.catalog import Chain
 from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
+from planner.core.intent import Intent
 from planner.errors import WetinkError, or_error
 from planner.products.vaults.interface import (
     Allowance,
@@ -84,6 +85,16 @@ class Survey:
         readings = self.readings.get(chain.id)
         return None if readings is None else convert(chain, readings, amount, sell, buy)
 
+    def carry(
+        self, amount: int | None, sell: tuple[Chain, Token], buy: tuple[Chain, Token]
+    ) -> int | None:
+        """As `convert`, and by way of dollars if the two are on different chains."""
+        if sell[0].id == buy[0].id:
+            return self.convert(sell[0], amount, sell[1], buy[1])
+        unit = 10 ** buy[1].decimals
+        usd, price = self.usd(*sell, amount), self.usd(*buy, unit)
+        return None if usd is None or not price else int(usd * unit // price)
+
     def usd(self, chain: Chain, token: Token, amount: int | None) -> int | None:
         return usd_value(chain, self.readings.get(chain.id), token, amount)
 
@@ -131,7 +142,6 @@ async def survey(context: Context, chains: Sequence[Chain], holder: str | None =
 
 
 async def survey_all(context: Context, chains: Sequence[Chain], holder: str | None) -> Survey:
-    seen = Survey()
     nodes = [context.node(chain.id) for chain in chains]
     wanted = [
         {venue: listed_vaults(node.chain, venue) for venue in venues_on(context, node)}
@@ -141,6 +151,24 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
     for chain, each in zip(chains, past, strict=True):
         await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
     parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), past))
+    return _joined(parts)
+
+
+async def survey_intent(context: Context, intent: Intent, holder: str | None = None) -> Survey:
+    """The vaults that it passes, and the prices on each chain that it uses."""
+    vaults: dict[int, list[tuple[str, str]]] = {}
+    for leg in intent.legs:
+        vaults.setdefault(leg.chain_id, []).extend(leg.vaults_passed)
+    if len(intent.legs) > 1:
+        vaults.setdefault(intent.last_chain_id, [])
+    parts = (
+        survey_chain(context.node(at), by_venue(context, its), holder) for at, its in vaults.items()
+    )
+    return _joined(await asyncio.gather(*parts))
+
+
+def _joined(parts: Iterable[Survey]) -> Survey:
+    seen = Survey()
     for part in parts:
         seen.found += part.found
         seen.missing += part.missing

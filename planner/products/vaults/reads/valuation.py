@@ -10,15 +10,13 @@ from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.reads.listing import key, percentage, read_yields
-from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain
+from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain, survey_intent
 from planner.values import Token
 
 FRESH_SECONDS = 60
 RETRY_SECONDS = 10
 # The page does not wait longer than this for what it can do without.
 PATIENCE_SECONDS = 2
-
-Vaults = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -51,21 +49,20 @@ class Valuer:
         seen = Survey()
         with suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
-                seen = await self._survey(plan.intent.chain_id, plan.intent.vaults_passed)
+                seen = await survey_intent(self._context, plan.intent)
         lasts = FRESH_SECONDS if seen.readings and not seen.missing else RETRY_SECONDS
         self._kept[stage] = now + lasts, Prices(seen)
         return Prices(seen)
 
     async def earnings(self, intent: Intent) -> str | None:
         """What the vault that the money goes into earns. None when there is no such vault."""
+        intent = intent.legs[-1]
         if not isinstance(intent, VaultIntent) or (vault := intent.entered_vault) is None:
             return None
-        seen = await self._survey(intent.chain_id, intent.vaults_passed[-1:])
+        vaults = by_venue(self._context, intent.vaults_passed[-1:])
+        seen = await survey_chain(self._context.node(intent.chain_id), vaults)
         earns = (await read_yields(self._context, seen.found))[0].get((intent.chain_id, vault))
         if earns is None:
             return "Unknown"
         rate = f"About {percentage(earns.total if intent.stake else earns.base)}% a year"
         return f"{rate}, plus any rewards" if intent.stake and earns.rewards is None else rate
-
-    async def _survey(self, chain_id: int, vaults: Vaults) -> Survey:
-        return await survey_chain(self._context.node(chain_id), by_venue(self._context, vaults))

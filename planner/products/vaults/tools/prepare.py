@@ -11,7 +11,7 @@ from planner.products.vaults import claim_and_revoke, move_payback
 from planner.products.vaults.amounts import unit_advice
 from planner.products.vaults.prepare import Request, prepare
 from planner.toolkit.envelope import Envelope, MoveEnvelope, envelope
-from planner.toolkit.tool_context import ChainArg, ToolContext, TypedAmount, stores
+from planner.toolkit.tool_context import ChainArg, ToolContext, TypedAmount, TypedChain, stores
 
 SIZE = 'such as "100.5"; or "max", or "50%"'
 VaultArg = Annotated[str, Field(description="Symbol or address, from list_vaults")]
@@ -56,9 +56,12 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         force: Annotated[
             bool, Field(description="Into a vault that is not open, if the operator allows it")
         ] = False,
+        from_chain: Annotated[
+            TypedChain | None, Field(description="Where `token` is, if on another chain")
+        ] = None,
     ) -> Envelope:
-        """Drafts and simulates a deposit from the linked wallet. An Autopool takes other tokens
-        too, by a swap. Nothing is sent until the user signs: call request_signature next."""
+        """Drafts and simulates a deposit from the linked wallet, with any swap or bridge that it
+        needs. Nothing is sent until the user signs: call request_signature next."""
         request = Request(
             "deposit",
             chain,
@@ -67,6 +70,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             token=token,
             stake=stake,
             force=force,
+            other_chain=from_chain,
             slippage_bps=slippage_bps,
         )
         return shown(await prepare(context, request))
@@ -103,10 +107,12 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         shares: SharesArg = None,
         stake: StakeArg = None,
         slippage_bps: SlippageArg = None,
+        to_chain: Annotated[
+            TypedChain | None, Field(description="Where to_vault is, if on another chain")
+        ] = None,
     ) -> MoveEnvelope:
-        """Drafts a move between two vaults on one chain, as one plan that deposits only what the
-        exit really pays. Read `comparison` to the user: the cost, and the days to earn it back.
-        Across chains: prepare_cash_out, then prepare_deposit."""
+        """Drafts a move between any two vaults as one plan, with any swap or bridge that it needs.
+        Read `comparison` to the user: the cost, and the days to earn it back."""
         request = Request(
             "move",
             chain,
@@ -114,6 +120,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             amount,
             shares,
             to_vault=to_vault,
+            other_chain=to_chain,
             stake=stake,
             slippage_bps=slippage_bps,
         )

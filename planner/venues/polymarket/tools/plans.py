@@ -8,16 +8,23 @@ from pydantic import Field
 from planner.core.plan import Plan
 from planner.products.vaults.tools.prepare import SIZE, SlippageArg
 from planner.toolkit.envelope import Envelope, envelope
-from planner.toolkit.tool_context import ToolContext, TypedAmount, stores
+from planner.toolkit.tool_context import ToolContext, TypedAmount, TypedChain, stores
 from planner.venues.polymarket import prepare_orders, prepare_plans
 from planner.venues.polymarket.access import has_markets
 from planner.venues.polymarket.results.orders import OrderEnvelope, order_terms
+from planner.venues.polymarket.routes import Place
 
 # The operator wants a GTD order to have three minutes or more.
 FEWEST_MINUTES = 3
 YEAR_MINUTES = 366 * 24 * 60
 
 MarketArg = Annotated[str, Field(description="Slug, id or link, from search_markets")]
+PlaceChainArg = Annotated[
+    TypedChain | None, Field(description="The chain of `vault`, or alone: use the USDC there")
+]
+PlaceVaultArg = Annotated[
+    str | None, Field(description="Take `amount` from this vault, or put the proceeds in it")
+]
 
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:
@@ -51,6 +58,8 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         ] = None,
         post_only: Annotated[bool, Field(description="A limit order that must not take")] = False,
         slippage_bps: SlippageArg = None,
+        chain: PlaceChainArg = None,
+        vault: PlaceVaultArg = None,
     ) -> OrderEnvelope:
         """Drafts a Polymarket order from the trading wallet, with its worst price and its fee.
         Once signed it is `settling` until the chain proves its fills: never place it again."""
@@ -66,7 +75,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             post_only,
             slippage_bps,
         )
-        plan = await prepare_orders.prepare_order(context, request)
+        plan = await prepare_orders.prepare_order(context, request, Place(chain, vault))
         return OrderEnvelope(**dict(shown(plan)), order=order_terms(plan))
 
     @tool
@@ -89,10 +98,15 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         receiver: Annotated[
             str | None, Field(description="Of a cash_out: label or address. Default: the owner")
         ] = None,
+        chain: PlaceChainArg = None,
+        vault: PlaceVaultArg = None,
     ) -> Envelope:
-        """Drafts moving USDC.e on Polygon into the Polymarket trading wallet, where it is pUSD, or
-        back out. The first funding also creates that wallet."""
-        return shown(await prepare_plans.prepare_transfer(context, direction, amount, receiver))
+        """Drafts moving money into the Polymarket trading wallet, where it is pUSD, or back out:
+        USDC.e on Polygon, unless `chain` or `vault` is given. The first funding creates it."""
+        place = Place(chain, vault)
+        return shown(
+            await prepare_plans.prepare_transfer(context, direction, amount, receiver, place)
+        )
 
     @tool
     async def prepare_outcome_action(

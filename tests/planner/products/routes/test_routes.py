@@ -1,0 +1,180 @@
+"""Routes between vaults and wallets, across a bridge and through a swap."""
+
+from decimal import Decimal
+
+from tests.planner.products.cash_out.stories import USDC, burns, invest, raw, usdc_of
+from tests.planner.products.routes.stories import ACROSS, eth_shares, moving, sign, wallet
+from tests.support.caller import send
+from tests.support.proxy import Proxy, rpc_error
+from tests.support.stories import codes
+
+
+async def test_each_leg_spends_what_the_last_one_paid(bridge, bridge_agent):
+    plan = await moving(bridge_agent, bridge)
+    before, promise = wallet(bridge), plan["effects"][-1]
+    assert plan["summary"].startswith("Move 958.")
+    assert (
+        "to sbETH on Sandbox 2, by a withdrawal, a bridge, a swap and a deposit" in plan["summary"]
+    )
+    assert codes(plan) == ["limit_not_enforced", "route_minimum", "move_payback"]
+    # The slippage is the whole route's, and not each leg's.
+    assert 10_000 - raw(promise["at_least"]) * 10_000 // raw(promise["expected"]) in (50, 51)
+    assert [each["chain_id"] for each in plan["steps"] if each["data"]] == [31337]
+
+    await sign(bridge_agent, bridge, plan)
+    report = await bridge_agent.status(plan)
+    assert report["status"] == "confirmed"
+    assert [each["stage"] for each in report["journey"] if each["done"]] == (
+        ["withdrawn", "burned", "attested", "minted", "swapped", "deposited"]
+    )
+    assert wallet(bridge) == before
+    assert eth_shares(bridge.destination) == raw(report["moved"][-1]["actual"])
+    assert eth_shares(bridge.destination) >= raw(promise["at_least"])
+
+
+async def test_the_comparison_counts_every_leg_and_both_chains_gas(bridge, bridge_agent):
+    invest(bridge.source, bridge.source.addresses.usd_pool, 1_000 * USDC)
+    ask = ACROSS | {"from_vault": "sbUSD", "amount": "max"}
+    plan = await bridge_agent.call("prepare_move", **ask)
+    cost, gas = (Decimal(plan["comparison"][name]["decimal"]) for name in ("exit_cost", "gas"))
+    burned, minted = (
+        raw(
+            next(it for it in plan["effects"] if it["kind"] == "receive" and it["chain_id"] == at)[
+                "expected"
+            ]
+        )
+        for at in (31337, 31338)
+    )
+    pool_fee = minted * 5 // 10_000
+    assert burned - minted + pool_fee <= cost * USDC < burned - minted + 3 * pool_fee
+    assert gas > Decimal(plan["network_fee"]["decimal"]) * 3_000
+
+
+async def test_it_counts_once_against_the_budget(
+    bridge, bridge_world, start_bridge_agent, tmp_path
+):
+    config = tmp_path / "budget.toml"
+    config.write_text(
+        bridge_world.config.read_text("utf-8") + "\n[policy]\ndaily_budget_usd = 1100\n"
+    )
+    agent = await start_bridge_agent(WETINK_CONFIG=str(config))
+    plan = await moving(agent, bridge)
+    await sign(agent, bridge, plan)
+    assert (await agent.status(plan))["status"] == "confirmed"
+    assert round(Decimal((await agent.call("policy_status"))["budget"]["spent_usd"])) == 1000
+
+
+async def test_no_gas_on_the_far_side_is_known_first(bridge, bridge_agent):
+    bridge.destination.rpc("anvil_setBalance", bridge.destination.owner, "0x0")
+    plan = await moving(bridge_agent, bridge)
+    [said] = [each for each in plan["warnings"] if each["level"] == "review"]
+    assert said["code"] == "low_gas"
+    assert "0 ETH on Sandbox 2" in said["message"]
+
+
+async def test_what_would_stop_the_far_side_halts_it_first(bridge, bridge_agent):
+    there = bridge.destination
+    there.uniswap.drain(there.addresses.usdc, there.addresses.weth)
+    there.uniswap.drain(there.addresses.usdc, there.addresses.dai)
+    plan = await moving(bridge_agent, bridge)
+    assert (plan["status"], plan["url"]) == ("halted", None)
+
+
+async def test_the_far_side_is_simulated_first(bridge, bridge_agent):
+    there = bridge.destination
+    there.send(there.addresses.usdc, "setBlacklisted(address,bool)", there.addresses.vault, True)
+    plan = await moving(bridge_agent, bridge, to_vault="sbVault")
+    assert plan["warnings"][0]["message"].startswith("This would fail on Sandbox 2: the token's")
+
+
+async def test_a_fall_on_the_way_needs_a_new_yes(bridge, bridge_agent):
+    plan, there = await moving(bridge_agent, bridge), bridge.destination
+    before, caller = usdc_of(there), await bridge_agent.caller(plan)
+    old = await caller.consent()
+    await sign(bridge_agent, bridge, plan, until="then2_approve")
+    there.uniswap.move_price(there.addresses.weth, there.addresses.usdc, 80)
+    view = await caller.view()
+    assert (view["drift"]["kind"], view["terms"]) == ("beyond", None)
+    refused = await caller.post("open", **old | {"step": view["next_step"]})
+    assert refused.json()["code"] == "price_moved"
+
+    stopped = await bridge_agent.call("cancel_plan", plan_id=plan["plan_id"])
+    held = (usdc_of(there) - before) / Decimal(USDC)
+    assert stopped["message"] == (
+        f"Stopped part of the way: {held} USDC stays in your wallet on Sandbox 2."
+    )
+
+
+async def test_a_step_sent_unseen_on_the_far_side_is_found(bridge, bridge_agent):
+    plan, there = await moving(bridge_agent, bridge), bridge.destination
+    before = wallet(bridge)
+    caller = await sign(bridge_agent, bridge, plan, until="swap")
+    send(there, (await caller.open())["transaction"])
+    there.rpc("anvil_mine", hex(300))
+    await bridge_agent.status(plan)
+    await sign(bridge_agent, bridge, plan)
+    assert (wallet(bridge), burns(bridge)) == (before, 1)
+
+
+async def test_only_the_signing_chains_node_holds_up_a_prompt(bridge, start_bridge_agent):
+    here, there = Proxy(bridge.source.rpc_url), Proxy(bridge.destination.rpc_url)
+    try:
+        agent = await start_bridge_agent(WETINK_RPC_31337=here.url, WETINK_RPC_31338=there.url)
+        plan = await moving(agent, bridge)
+        caller = await sign(agent, bridge, plan, until="swap")
+        consent, opened = await caller.consent(), await caller.open()
+        await caller.answer(opened, state="rejected")
+        there.overrides["eth_getTransactionCount"] = lambda _: rpc_error(-32005, "busy", 429)
+        assert (await caller.post("open", **consent)).json()["code"] == "search_failed"
+
+        there.overrides.clear()
+        here.overrides["*"] = lambda _: rpc_error(-32005, "busy", 429)
+        assert (await caller.post("open", **consent)).status_code == 200
+    finally:
+        here.close()
+        there.close()
+
+
+async def test_a_reorg_on_the_far_side_takes_back_only_that_step(bridge, bridge_agent):
+    plan, there = await moving(bridge_agent, bridge), bridge.destination
+    before = wallet(bridge)
+    await sign(bridge_agent, bridge, plan, until="swap")
+    fork = there.rpc("evm_snapshot")
+    await sign(bridge_agent, bridge, plan, until="then3_approve")
+    there.rpc("evm_revert", fork)
+    there.rpc("anvil_mine", "0x3")
+    report = await bridge_agent.status(plan)
+    assert [each["stage"] for each in report["journey"] if each["done"]][-1] == "minted"
+    assert wallet(bridge)[4] == before[4]
+
+
+async def test_a_deposit_from_another_chain_or_token(bridge, bridge_agent):
+    here, there = bridge.source, bridge.destination
+    before = usdc_of(here), usdc_of(there)
+    plan = await bridge_agent.deposit("200", chain=31338, vault="sbVault", from_chain="Sandbox")
+    await sign(bridge_agent, bridge, plan)
+    assert (usdc_of(here), usdc_of(there)) == (before[0] - 200 * USDC, before[1])
+    assert there.balance(there.addresses.vault, there.owner) >= raw(plan["effects"][-1]["at_least"])
+
+    plan = await bridge_agent.deposit("0.1", vault="sbVault", token="ETH")
+    await sign(bridge_agent, bridge, plan)
+    assert (await bridge_agent.status(plan))["status"] == "confirmed"
+    plan = await bridge_agent.withdraw(vault="sbVault", amount="max", token="DAI")
+    dai = here.balance(here.addresses.dai, here.owner)
+    await sign(bridge_agent, bridge, plan)
+    assert round((here.balance(here.addresses.dai, here.owner) - dai) / 10**18) in (299, 300)
+    assert usdc_of(here) == before[0] - 200 * USDC
+
+
+async def test_with_no_way_there_it_says_so(bridge, start_bridge_agent):
+    agent = await start_bridge_agent(WETINK_VENUES="autopools,erc4626,cctp")
+    invest(bridge.source, bridge.source.addresses.vault, 10 * USDC)
+    refusal = await agent.refused("prepare_move", **ACROSS, amount="5")
+    assert refusal["code"] == "no_route"
+    assert "turn USDC on Sandbox into WETH on Sandbox 2" in refusal["message"]
+
+
+async def test_a_half_done_route_warns_of_its_last_leg_again(bridge, bridge_agent):
+    plan = await moving(bridge_agent, bridge, to_vault="sbVault")
+    await sign(bridge_agent, bridge, plan, until="then2_approve")
+    assert "similar_plan" in codes(await bridge_agent.deposit("7", chain=31338, vault="sbVault"))
