@@ -1,6 +1,6 @@
 """`DatedVault` as a venue: just enough of one to build deposits and moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from planner.chains.evm.abi.codec import to_hex
@@ -20,6 +20,7 @@ from scripts.stress.simulation.contracts import DEPOSIT, REDEEM
 
 
 class DatedVaults:
+    errors: Mapping[str, str] = {}
     name = "dated"
     abilities = ()
 
