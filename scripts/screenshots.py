@@ -13,7 +13,15 @@ from typing import Any
 from playwright.async_api import async_playwright
 
 from sandbox.world import start_sandbox
-from scripts.scenes import cash_outs, console_figures, first_hour, markets, other_pages, sign_page
+from scripts.scenes import (
+    cash_outs,
+    console_figures,
+    first_hour,
+    markets,
+    other_pages,
+    routes,
+    sign_page,
+)
 from scripts.scenes.studio import Studio, contact_sheets
 from tests.support import chromium
 from tests.support.accounts.odd import OddAccount
@@ -36,6 +44,8 @@ SCENES = (
     sign_page.dead_links,
     cash_outs.cash_out,
     cash_outs.mint_by_hand,
+    routes.route,
+    routes.route_stopped,
     markets.orders,
     markets.console_markets,
     markets.market_surprises,

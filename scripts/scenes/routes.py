@@ -1,0 +1,42 @@
+"""A route from a vault on one chain to a vault on the other: finished, and stopped on the way."""
+
+from typing import Any
+
+from scripts.scenes.studio import Studio
+from tests.browser.pages import look_again
+from tests.planner.products.cash_out.stories import USDC, invest
+from tests.planner.products.routes.stories import ACROSS
+
+
+async def route(studio: Studio) -> None:
+    person, iris, there = await studio.person(), studio.chain.services.bridge, studio.destination
+    iris.hold_attestation = True
+    page = await studio.open(person, await _moving(studio))
+    await studio.shoot(page, "route-ready", "#sign:enabled")
+    await page.click("#sign")
+    await studio.shoot(page, "route-settling", "[data-status=settling]")
+    iris.hold_attestation = False
+    await studio.shoot(page, "route-arrived", "[data-status=partial] #sign:enabled")
+    there.uniswap.move_price(there.addresses.weth, there.addresses.usdc, 80)
+    await look_again(page)
+    await studio.shoot(page, "route-price-fell", "[data-drift=beyond]")
+    await page.click("#accept")
+    await page.click("#sign")
+    await studio.shoot(page, "route-done", "[data-status=confirmed]")
+
+
+async def route_stopped(studio: Studio) -> None:
+    studio.destination.rpc("anvil_setBalance", studio.destination.owner, "0x0")
+    page = await studio.open(await studio.person(), await _moving(studio))
+    await studio.shoot(page, "route-no-gas", "[data-code=low_gas]")
+    await page.check("#warnings input")
+    await page.click("#sign")
+    await page.locator("[data-status=partial] #network", has_text="Sandbox 2").wait_for()
+    await page.click("#decline")
+    await studio.shoot(page, "route-stopped", "[data-status=cancelled]")
+
+
+async def _moving(studio: Studio) -> Any:
+    invest(studio.chain, studio.chain.addresses.usd_pool, 2_000 * USDC)
+    ask = ACROSS | {"from_vault": "sbUSD", "amount": "max"}
+    return await studio.agent.call("prepare_move", **ask)
