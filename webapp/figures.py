@@ -86,8 +86,12 @@ def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
         return [(f"{registry.title(plan.bridge or '')}'s fees", kept)]
     taken = [fee for each in plan.successes for fee in each.fees]
     over = plan.status == "confirmed" or plan.with_venue
+    return fee_rows(taken if over or taken else ahead_of(plan, draft)[1])
+
+
+def fee_rows(fees: Sequence[Fee]) -> list[tuple[str, str]]:
     totals: Counter[tuple[str, Token]] = Counter()
-    for fee in taken if over or taken else ahead_of(plan, draft)[1]:
+    for fee in fees:
         totals[fee.label, fee.token] += fee.amount
     return [(label, token.show(amount, up=True)) for (label, token), amount in totals.items()]
 

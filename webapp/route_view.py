@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planner.config.catalog import Chain
-from planner.core.build import Draft
+from planner.core.build import Draft, Fee
 from planner.core.effects import Observation
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import StepProgress, gas_paid, outcomes
 from planner.core.step import Effect, Step, effects_of
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import duration
-from webapp.figures import Figure, Worth, ahead_of, dollars, promised, settled
+from webapp.figures import Figure, Worth, ahead_of, dollars, fee_rows, promised, settled
 
 ChainOf = Callable[[int], Chain]
 
@@ -30,10 +30,7 @@ def ends(plan: Plan, draft: Draft | None, worth: Worth) -> list[Figure]:
     last = [step for step in plan.baseline.actions if intent.leg_of(step) is intent.legs[-1]]
     keys = {each.key for each in effects_of(last) if each.kind == "receive" and each.bounded}
     done = _done(plan)
-    effects = ahead_of(plan, draft)[0]
-    if plan.awaited:
-        sender = next(iter(plan.awaited.values()))
-        effects = asked.effects if (asked := plan.attempt(sender.attempt_id)) else effects
+    effects = _ahead(plan, draft)[0]
     start = settled(done[0], intent, worth) if done else promised(effects[0], intent, worth)
     arrived = [settled(seen, intent, worth) for seen in done if seen.effect.key in keys]
     keys -= {seen.effect.key for seen in done}
@@ -42,8 +39,18 @@ def ends(plan: Plan, draft: Draft | None, worth: Worth) -> list[Figure]:
         held = settled(
             next(it for it in reversed(done) if it.effect.kind == "receive"), intent, worth
         )
-        return [start, *(arrived or [replace(held, label="It stopped as", notes=[])])]
+        return [
+            replace(start, notes=[]),
+            *(arrived or [replace(held, label="It stopped as", notes=[])]),
+        ]
     return [replace(start, notes=[]) if done else start, *arrived, *to_come]
+
+
+def fees(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
+    """Those that have been taken, and those still to come."""
+    taken = [fee for each in plan.successes for fee in each.fees]
+    ahead = _ahead(plan, draft)[1] if plan.status in UNFINISHED else ()
+    return fee_rows([*taken, *ahead])
 
 
 def step_result(plan: Plan, row: StepProgress, chain_of: ChainOf) -> str | None:
@@ -61,7 +68,8 @@ def facts(
 ) -> list[tuple[str, str]]:
     if draft is None:
         over = plan.status not in UNFINISHED and plan.settlements
-        gas = {at: gas_paid(plan, at) for at in plan.chain_ids if gas_paid(plan, at) != 0}
+        used = {each.step.chain_id for each in plan.settlements if not each.step.relayed}
+        gas = {at: gas_paid(plan, at) for at in used}
         return [("Network fees", _total(_gas(gas, chain_of, prices)))] if over else []
     if plan.awaited:
         return []
@@ -77,6 +85,15 @@ def facts(
         (f"Confirmations{left}", _confirmations(signed, chain_of)),
         (f"Time{left}", duration(waits + SECONDS_TO_CONFIRM * len(signed)).capitalize()),
     ]
+
+
+def _ahead(plan: Plan, draft: Draft | None) -> tuple[Sequence[Effect], Sequence[Fee]]:
+    """While a bridge has the money, the figures are those under which it was sent."""
+    sender = next(iter(plan.awaited.values()), None)
+    if sender is None:
+        return ahead_of(plan, draft)
+    asked = plan.attempt(sender.attempt_id)
+    return (asked.effects, asked.fees) if asked else (plan.baseline.payments, plan.baseline.fees)
 
 
 def _done(plan: Plan) -> list[Observation]:

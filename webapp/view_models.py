@@ -99,6 +99,9 @@ class PlanView(Frozen):
     problem: str | None
     doubt: str | None
     outstanding: str | None
+    moved_money: bool
+    # A bridge has the money, and there is more to sign once it arrives.
+    signs_later: bool
     may_have_moved: bool
     chain: ChainView
     owner: str

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scripts.scenes.studio import Studio
+from scripts.scenes.studio import PATIENCE_MS, Studio
 from tests.browser.pages import look_again
 from tests.planner.products.cash_out.stories import USDC, invest
 from tests.planner.products.routes.stories import ACROSS
@@ -31,7 +31,7 @@ async def route_stopped(studio: Studio) -> None:
     await studio.shoot(page, "route-no-gas", "[data-code=low_gas]")
     await page.check("#warnings input")
     await page.click("#sign")
-    await page.locator("[data-status=partial] #network", has_text="Sandbox 2").wait_for()
+    await page.locator("#network", has_text="Sandbox 2").wait_for(timeout=PATIENCE_MS)
     await page.click("#decline")
     await studio.shoot(page, "route-stopped", "[data-status=cancelled]")
 

@@ -12,15 +12,16 @@ const LEVELS = {
 };
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 const CLOSE = "You can close this tab and go back to your chat.";
+const COME_BACK = "There is more to sign once it arrives. Wait here, or open this link again later.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
 /** @param {PlanView} view */
-const withNextStep = (view) => (view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
+const withNextStep = (view) => (view.may_have_moved || view.moved_money ? view.message : `${view.message} ${NEW_PLAN}`);
 /** @type {Record<string, Ending>} */
 const ENDINGS = {
   short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
-  settling: ["ink", "On its way", (view) => `${view.message} You can close this tab: Wetink follows it.`],
+  settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : "You can close this tab: Wetink follows it."}`],
   unproven: ["warn", "It seems to have gone through", () => "Wetink cannot prove it. Do not sign again: ask your agent for your positions."],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
@@ -42,7 +43,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
-  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !["confirmed", "settling", "unknown"].includes(view.status);
+  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown"].includes(view.status);
   sheet.toggleAttribute("data-void", cameToNothing || Boolean(view.drift?.final));
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);
