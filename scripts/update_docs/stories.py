@@ -77,7 +77,7 @@ async def record(folder: Path) -> Recording:
             for story in (first_deposit, vaults, cash_out, mishaps):
                 await story(narrator, sandbox)
 
-        with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,polymarket"}
+        with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,uniswap,polymarket"}
         async with in_process_agent(variables("markets", **with_markets), {}) as agent:
             recording.tools = (await agent.client.list_tools()).tools
             await markets(Narrator(recording, agent), sandbox)
@@ -85,11 +85,23 @@ async def record(folder: Path) -> Recording:
         async with in_process_agent(reading, {}) as agent:
             recording.in_read_mode = await _tool_names(agent)
 
+        async with in_process_agent(variables("swaps"), {}) as agent:
+            await swaps(Narrator(recording, agent), sandbox)
+
         careful = variables("guardrails", WETINK_PROFILE="conservative")
         await commands(recording, sandbox, careful)
         async with in_process_agent(careful, {}) as agent:
             await guardrails(Narrator(recording, agent), sandbox)
     return recording
+
+
+async def swaps(say: Narrator, sandbox: Sandbox) -> None:
+    chain = sandbox.chains[0]
+    await say.call("prepare_swap", chain=HERE, sell="DAI", buy="ETH", amount="300")
+    await say.call("prepare_swap", "exact_swap", chain=HERE, sell="USDC", buy="DAI", receive="50")
+    chain.feeds.depeg(chain.addresses.dai, -800)
+    await say.call("prepare_swap", "lost_peg", chain=HERE, sell="USDC", buy="DAI", amount="100")
+    chain.feeds.depeg(chain.addresses.dai, 0)
 
 
 async def first_deposit(say: Narrator, sandbox: Sandbox) -> None:

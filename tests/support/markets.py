@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from sandbox.npm import hardhat_artifact
 from sandbox.polymarket.levers import Levers
 from sandbox.world import MARKETS_CHAIN_ID, LocalChain, start_sandbox
 from tests.support.accounts.contracts import Contract, install
-from tests.support.accounts.packages import hardhat_artifact
 from tests.support.accounts.safe import NOBODY, RELEASES
 from tests.support.accounts.sending import send_from, succeed
 from tests.support.agent import in_process_agent, owned_by_task

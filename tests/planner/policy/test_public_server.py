@@ -5,6 +5,7 @@ import pytest
 from planner.config.settings import load_settings
 from planner.core.build import Build
 from planner.policy.public_server import public_server_warnings
+from planner.products.swaps.intents import SwapIntent
 from planner.products.vaults.intents import ClaimIntent, RevokeIntent, Target, VaultIntent
 from planner.values import Grant, Token
 
@@ -42,5 +43,14 @@ def test_nor_does_a_revoke_or_a_claim_call_the_unlisted(token, expected):
         RevokeIntent(grants=grants, **fields),
         ClaimIntent(venue="autopools", vaults=[token.address], **fields),
     ):
+        warnings = public_server_warnings(BASE, intent, Build(summary=""))
+        assert [each.code for each in warnings] == expected
+
+
+@pytest.mark.parametrize(("token", "expected"), [(BASE.native, []), (THIEFS, ["not_listed"])])
+def test_nor_does_a_swap_buy_or_sell_the_unlisted(token, expected):
+    fields = {"chain_id": 8453, "owner": OWNER, "receiver": OWNER, "venue": "uniswap", "amount": 1}
+    for sell, buy in ((BASE.usdc, token), (token, BASE.usdc)):
+        intent = SwapIntent(sell=sell, buy=buy, **fields)
         warnings = public_server_warnings(BASE, intent, Build(summary=""))
         assert [each.code for each in warnings] == expected

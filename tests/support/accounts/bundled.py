@@ -6,8 +6,8 @@ from eth_account import Account
 from eth_account.messages import encode_defunct
 from eth_utils import to_bytes
 
+from sandbox.npm import hardhat_artifact
 from tests.support.accounts.contracts import Contract, install
-from tests.support.accounts.packages import hardhat_artifact
 from tests.support.accounts.sending import BUNDLER, Call, send_from, sign_hash, succeed, unlocked
 
 ENTRY_POINTS = {

@@ -1,12 +1,10 @@
-"""Contracts from their makers' pinned npm packages, fetched once into the user's cache folder."""
+"""MetaMask's contracts from its pinned npm packages, fetched once into the user's cache folder."""
 
 import json
 import re
 from functools import cache
 
-from sandbox.npm import Artifact, hardhat_artifact, packed_file
-
-__all__ = ["Artifact", "hardhat_artifact", "metamask_artifact"]
+from sandbox.npm import Artifact, packed_file
 
 
 @cache

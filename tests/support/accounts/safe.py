@@ -9,8 +9,8 @@ from eth_utils import to_bytes, to_hex
 
 from sandbox.abi import calldata
 from sandbox.chain import MULTICALL3
+from sandbox.npm import hardhat_artifact
 from tests.support.accounts.contracts import Contract, address_for, install
-from tests.support.accounts.packages import hardhat_artifact
 from tests.support.accounts.sending import (
     EXECUTOR,
     MODULE,

@@ -99,6 +99,9 @@ def _peg(chain: Chain, token: Token) -> str | None:
 def _feed(chain: Chain, token: Token) -> str | None:
     if (listed := chain.token(token.address)) and listed.usd_feed:
         return listed.usd_feed
+    # A bridged coin falls with the one behind it. A failure of its bridge stays unseen.
+    if listed and listed.usdc == "bridged" and chain.usdc:
+        return _feed(chain, chain.usdc)
     return chain.contracts.get("native_usd_feed") if _peg(chain, token) == "native" else None
 
 

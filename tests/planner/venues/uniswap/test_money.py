@@ -45,7 +45,10 @@ async def test_a_swap_moves_what_it_quoted(agent, chain, sell, buy, amount, rece
     gas = {"ETH": gas_paid(chain, start)}
     changes = [held(chain, it) - before[it] + gas.get(it, 0) for it in (sell, buy)]
     assert changes == [-raw(spend), raw(receipt)]
-    assert [raw(it, "actual") for it in report["moved"][-2:]] == [raw(spend), raw(receipt)]
+    paid, got = report["moved"][-2:]
+    assert raw(got, "actual") == raw(receipt)
+    # No log shows the coin that a call carries, so an exact payment of it is known by its limit.
+    assert raw(paid, "actual" if paid["actual"] else "at_most") == raw(spend)
     assert in_router(chain) == {}
 
 
