@@ -4,7 +4,8 @@ import math
 from datetime import UTC, datetime
 from typing import Any
 
-from sandbox.chain import ETHER, USD_PRICE_UNIT, LocalChain
+from sandbox.chain import ETHER, LocalChain
+from sandbox.feeds import USD_PRICE_UNIT
 from sandbox.services.pools import Pool, with_yields
 
 DAYS = 90

@@ -22,7 +22,7 @@ class Exchange:
     bought: int
 
     def __str__(self) -> str:
-        return f"{self.sell.show(self.sold)} for {self.buy.show(self.bought)}"
+        return f"{self.sell.show(self.sold, up=True)} for {self.buy.show(self.bought)}"
 
     def loss_bps(self, fair: int) -> int:
         return (fair - self.bought) * BPS // fair if fair else 0
@@ -43,9 +43,9 @@ def price_warnings(
         loss, yardstick = trade.loss_bps(fair), "an independent price"
     else:
         loss, yardstick = impact, "the price of a small swap"
-        cause = f" That is because {doubt}." if doubt else ""
-        message = f"No independent price was at hand to check this swap: {trade}.{cause}"
-        yield warning("swap_price_unchecked", "review", f"{message} Is the price fair?")
+        cause = f", since {doubt}" if doubt else ""
+        message = f"No independent price was at hand to check this swap{cause}. Is {trade} fair?"
+        yield warning("swap_price_unchecked", "review", message)
     if loss <= REVIEW_PRICE_BPS:
         return
     message = f"The swap of {trade} is {percent(loss)} worse than {yardstick}."

@@ -51,10 +51,10 @@ def raw(effect, figure="expected"):
     return int(effect[figure]["raw"])
 
 
-def new_token(chain, contract="Token", symbol="NEW", against=None, usd=100_000):
+def new_token(chain, contract="Token", symbol="NEW", against=None, usd=100_000, fee=3_000):
     """An unlisted token at a dollar, of which the owner holds 1,000, and its pool."""
     token = chain.deploy(contract, "A new token", symbol, 18)
     chain.send(token, "mint(address,uint256)", chain.owner, 1_000 * ETHER)
     if usd:
-        chain.uniswap.add_pool({token: 1, against or chain.addresses.usdc: 1}, 3_000, usd)
+        chain.uniswap.add_pool({token: 1, against or chain.addresses.usdc: 1}, fee, usd)
     return token

@@ -13,6 +13,7 @@ from tests.planner.venues.uniswap.stories import (
     sign,
     swap,
 )
+from tests.support.caller import send
 
 
 @pytest.mark.parametrize("side", ["amount", "receive"])
@@ -62,3 +63,14 @@ async def test_an_exact_output_never_asks_for_more_than_the_wallet_holds(agent, 
     plan = await swap(agent, "USDC", "DAI", receive="9990")
     assert raw(plan["effects"][-2], "at_most") == held(chain, "USDC") == 10_000 * USDC
     assert (await sign(agent, chain, plan))["status"] == "confirmed"
+
+
+@pytest.mark.parametrize("side", ["amount", "receive"])
+@pytest.mark.parametrize(("sell", "buy"), [("ETH", "WETH"), ("ETH", "DAI"), ("DAI", "ETH")])
+async def test_a_swap_is_found_though_its_hash_was_never_reported(agent, chain, sell, buy, side):
+    plan = await swap(agent, sell, buy, **{side: "1"})
+    caller = await agent.caller(plan)
+    if len(plan["steps"]) > 1:
+        await caller.sign_next(chain)
+    send(chain, (await caller.open())["transaction"])
+    assert (await agent.outcome(plan))["status"] == "confirmed"

@@ -51,9 +51,9 @@ async def test_an_autopools_swap_sees_a_lost_peg(agent, chain):
 
 async def test_dollar_figures_follow_a_lost_peg(agent, chain):
     await sign(agent, chain, await agent.deposit("1000"))
-    assert (await agent.call("get_positions"))["total"]["usd"] == "1000"
+    assert (await agent.call("get_positions"))["total"]["positions_usd"] == "1000"
     chain.feeds.depeg(chain.addresses.usdc, -800)
-    assert (await agent.call("get_positions"))["total"]["usd"] == "920"
+    assert (await agent.call("get_positions"))["total"]["positions_usd"] == "920"
 
 
 async def test_a_stale_stablecoin_feed_vouches_for_nothing(agent, chain):

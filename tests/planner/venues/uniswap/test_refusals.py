@@ -72,7 +72,8 @@ async def test_too_much_or_too_little_halts(agent, sell, size, code):
 @pytest.mark.parametrize("side", ["amount", "receive"])
 @pytest.mark.parametrize("leave_bps", [0, 10])
 async def test_a_pool_that_is_dry_or_would_fill_only_a_part_halts(agent, chain, side, leave_bps):
-    token = new_token(chain)
+    # With its few ticks, such a pool runs out before a quote's gas does.
+    token = new_token(chain, fee=10_000)
     chain.uniswap.drain(token, chain.addresses.usdc, leave_bps)
     plan = await swap(agent, token, "USDC", **{side: "500"})
     assert (levels(plan), plan["steps"]) == ({"pool_dry": "halt"}, [])
@@ -143,7 +144,9 @@ async def test_a_second_pool_that_runs_out_leaves_nothing_in_the_router(agent, c
     chain.uniswap.drain(token, usdc)
     chain.uniswap.add_pool({token: Fraction(6, 10), usdc: 1}, 3_000, usd=6)
     before = held(chain, "USDC")
-    assert all(succeeded(chain, it) for it in send_prepared(chain, plan))
+    for step in plan["steps"]:
+        call = {"from": chain.owner, "to": step["to"], "data": step["data"]}
+        assert succeeded(chain, send(chain, call, gas=hex(5_000_000)))
     assert held(chain, "USDC") > before
     assert in_router(chain) == {}
 
