@@ -59,6 +59,7 @@ async def _vaults(agent: Agent, chain: LocalChain) -> None:
     await signed("prepare_deposit", vault="sbUSD", amount="30", token="DAI")
     pass_time(chain, 60)
     await signed("prepare_claim")
+    await signed("prepare_swap", sell="DAI", buy="ETH", amount="30")
     await signed("prepare_unstake", vault="sbUSD", shares="500")
     await signed("prepare_stake", vault="sbUSD", shares="100")
     await signed("prepare_withdraw", vault="sbUSD", amount="10", receiver="Zo\u00eb")

@@ -31,8 +31,9 @@ RELEASES = sorted(
     (file.parent for file in Path(__file__).parent.glob("*/surface.json")),
     key=lambda folder: [int(part) for part in folder.name.split(".")],
 )
-# Empty this when the next release is frozen.
+# Empty these when the next release is frozen.
 UNRELEASED_STATES = {"unknown"}
+UNRELEASED_ACTIONS = {"swap"}
 
 
 def read(release, name):
@@ -88,7 +89,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
 
 def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
     plans = [it for it in read(RELEASES[-1], "contents.json").values() if isinstance(it, dict)]
-    assert {plan["action"] for plan in plans} == set(classes_by_action())
+    assert {plan["action"] for plan in plans} == set(classes_by_action()) - UNRELEASED_ACTIONS
     assert {plan["status"] for plan in plans} == set(get_args(Status)) - UNRELEASED_STATES
 
 

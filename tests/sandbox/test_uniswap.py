@@ -16,7 +16,7 @@ def test_both_chains_have_stocked_pools_and_one_holds_the_markets_collateral(tmp
                 assert pool == pool_of(chain.uniswap.factory, Hop(token, fee, other))
                 assert chain.balance(token, pool) > 0 < chain.balance(other, pool)
         chain = sandbox.markets.chain
-        assert chain.uniswap.pools(chain.addresses.usdc, sandbox.markets.collateral)
+        assert chain.uniswap.pools(chain.addresses.usdc, sandbox.markets.contracts.collateral)
         assert len({each.uniswap.router for each in sandbox.chains}) == 2
 
 

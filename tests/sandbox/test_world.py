@@ -33,6 +33,7 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
 
     at = chain.addresses
     dollar = {"decimals": 6, "peg": "usd"}
+    usdc, dai = ({"address": it, "usd_feed": chain.feeds.of[it]} for it in (at.usdc, at.dai))
     assert tomllib.loads(sandbox.config.read_text("utf-8")) == {
         "mode": "write",
         "state_dir": str(folder / "state"),
@@ -44,9 +45,9 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
                 "rpc": [chain.rpc_url],
                 "stale_seconds": 3600,
                 "tokens": [
-                    {"symbol": "USDC", "address": at.usdc, **dollar, "usdc": "native"},
+                    {"symbol": "USDC", **usdc, **dollar, "usdc": "native"},
                     {"symbol": "WETH", "address": at.weth, "decimals": 18, "peg": "native"},
-                    {"symbol": "DAI", "address": at.dai, "decimals": 18, "peg": "usd"},
+                    {"symbol": "DAI", **dai, "decimals": 18, "peg": "usd"},
                     {"symbol": "USDC.e", "address": at.bridged_usdc, **dollar, "usdc": "bridged"},
                 ],
                 "vaults": [
@@ -59,6 +60,11 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
                     "autopools_registry": at.system_registry,
                     "autopools_lens": at.lens,
                     "native_usd_feed": at.price_feed,
+                    "sequencer_feed": chain.feeds.sequencer,
+                    "uniswap_router": chain.uniswap.router,
+                    "uniswap_quoter": chain.uniswap.quoter,
+                    "uniswap_factory": chain.uniswap.factory,
+                    "uniswap_multicall": chain.uniswap.multicall,
                     "cctp_messenger": at.messenger,
                     "cctp_transmitter": at.transmitter,
                 },

@@ -139,14 +139,15 @@ async def test_the_router_itself_holds_the_limit_and_the_deadline(agent, chain, 
 async def test_a_second_pool_that_runs_out_leaves_nothing_in_the_router(agent, chain):
     token, usdc = new_token(chain, usd=1_000), chain.addresses.usdc
     plan = await swap(agent, "DAI", token, amount="10", slippage_bps=500)
+    caller = await agent.caller(plan)
+    await caller.sign_next(chain)
+    opened = await caller.open()
     # Just enough is left in the pool for the minimum, at a far better price than was quoted.
     chain.uniswap.move_price(token, usdc, -4_000)
     chain.uniswap.drain(token, usdc)
     chain.uniswap.add_pool({token: Fraction(6, 10), usdc: 1}, 3_000, usd=6)
     before = held(chain, "USDC")
-    for step in plan["steps"]:
-        call = {"from": chain.owner, "to": step["to"], "data": step["data"]}
-        assert succeeded(chain, send(chain, call, gas=hex(5_000_000)))
+    assert succeeded(chain, send(chain, opened["transaction"], gas=hex(5_000_000)))
     assert held(chain, "USDC") > before
     assert in_router(chain) == {}
 
