@@ -65,7 +65,8 @@ async def test_a_vault_and_a_token_come_and_go_with_the_file(start_agent, config
     await sign(agent, chain, await agent.deposit("10", vault="two"))
     assert chain.balance(at.usdc, pool) == before + 10 * USDC
 
-    config.write("plan_cap_usd = 100", replace={'peg = "usd", usdc = "native"': 'usdc = "native"'})
+    priced = f'peg = "usd", usdc = "native", usd_feed = "{chain.feeds.of[at.usdc]}"'
+    config.write("plan_cap_usd = 100", replace={priced: 'usdc = "native"'})
     assert "vault_unlisted" in codes(await agent.deposit("1", vault=pool))
     await assert_halted(agent, await agent.deposit("1"), "policy_unpriced")
     await sign(agent, chain, await agent.withdraw(vault=pool, amount="max"))

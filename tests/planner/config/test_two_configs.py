@@ -132,7 +132,7 @@ async def test_a_swap_is_priced_by_the_pegs_of_both(
     start_agent, config, other_config, chain, world
 ):
     dai = next(line for line in world.config.read_text().splitlines() if '"DAI"' in line)
-    config.write(replace={dai: dai.replace(', peg = "usd"', "")})
+    config.write(replace={dai: dai.partition(", peg")[0] + "},"})
     await (await start_agent(**config.variables)).tool_context.page_origin()
     chat = await start_agent(**other_config.variables)
     caller = await chat.caller(await chat.deposit("100", token="DAI"))

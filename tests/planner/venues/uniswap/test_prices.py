@@ -2,6 +2,9 @@
 
 import pytest
 
+from planner.config.catalog import extend
+from planner.config.settings import load_settings
+from tests.planner.config.editing import edited_config
 from tests.planner.venues.uniswap.stories import levels, sign, swap, words
 
 HOUR = 60 * 60
@@ -72,3 +75,21 @@ async def test_no_feed_is_trusted_around_an_outage(agent, chain, up, hours_ago, 
     plan = await swap(agent, "ETH", "USDC", amount="1")
     assert levels(plan) == ({} if trusted else {"swap_price_unchecked": "review"})
     assert ("outage" in words(plan)) != trusted
+
+
+async def test_a_feed_prices_a_token_that_has_no_peg(start_agent, world, tmp_path, chain):
+    feed = chain.deploy("PriceFeed", 50_000_000)
+    token = f'symbol = "sbRWD", address = "{chain.addresses.reward_token}", decimals = 18'
+    listed = {"tokens = [": f'tokens = [{{{token}, usd_feed = "{feed}"}},'}
+    config = edited_config(world, tmp_path, replace=listed, append="[policy]\nplan_cap_usd = 100")
+    agent = await start_agent(WETINK_CONFIG=config)
+    chain.send(chain.addresses.reward_token, "mint(address,uint256)", chain.owner, 10**21)
+    assert levels(await swap(agent, "sbRWD", "USDC", amount="190")) == {}
+    assert levels(await swap(agent, "sbRWD", "USDC", amount="210")) == {"policy_plan_cap": "halt"}
+
+
+def test_a_token_that_is_listed_again_keeps_its_feed():
+    base = load_settings({}).known_chains[8453]
+    usdc = base.token(base.usdc.address)
+    again = base.model_copy(update={"tokens": (usdc.model_copy(update={"usd_feed": None}),)})
+    assert extend(base, again).token(usdc.address).usd_feed == usdc.usd_feed is not None
