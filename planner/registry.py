@@ -17,7 +17,7 @@ BUILT_IN = (
     "cctp",
     "polymarket",
 )
-PRODUCTS = ("vaults", "cash_out")
+PRODUCTS = ("vaults", "cash_out", "send")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 

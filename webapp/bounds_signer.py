@@ -12,7 +12,10 @@ class BoundsSigner:
         self._serializer = URLSafeSerializer(key)
 
     def seal(self, plan: Plan, bounds: Bounds) -> str:
-        return self._serializer.dumps(dict(bounds), salt=f"bounds:{plan.id}")
+        """It holds only what differs from the chat's, so that fifty payments fit a request."""
+        drafted = plan.baseline.bounds
+        changed = {key: limit for key, limit in bounds.items() if drafted.get(key) != limit}
+        return self._serializer.dumps(changed, salt=f"bounds:{plan.id}")
 
     def open(self, plan: Plan, sealed: str) -> Bounds:
         try:
@@ -20,4 +23,4 @@ class BoundsSigner:
         except BadData as error:
             message = "These limits were not offered for this plan."
             raise WetinkError("bad_terms", message, "Reload the page.") from error
-        return bounds
+        return {**plan.baseline.bounds, **bounds}

@@ -131,7 +131,7 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
         skew = context.node(plan.signing_chain_id).skew
-        saved = await context.receivers.all() if plan.intent.receiver_name else []
+        saved = await context.receivers.all() if any(plan.intent.payees.values()) else []
         return plan_view(
             followed,
             fresh,

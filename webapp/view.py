@@ -11,12 +11,10 @@ from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
 from planner.core import progress, status_text
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
-from planner.core.intent import Intent
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import StepProgress
 from planner.core.step import Effect, SignatureRequest
 from planner.core.warnings import PlanWarning
-from planner.inputs.addresses import is_ens_name
 from planner.lifecycle.attempts import is_in_doubt, is_signable
 from planner.lifecycle.follow import Followed
 from planner.lifecycle.rebuild import Rebuild
@@ -25,7 +23,7 @@ from planner.policy.receivers import SavedReceiver
 from planner.products.vaults.reads.scan import CENT, to_cent
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import timestamp
-from webapp import figures
+from webapp import figures, payees
 from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
 from webapp.view_models import (
@@ -92,9 +90,13 @@ def plan_view(
         owner=intent.owner,
         receiver=intent.receiver,
         wallet=intent.venue_wallet,
-        receiver_name=_receiver_name(intent, saved),
+        receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
+        payees=payees.payee_views(plan, saved, chain_of, worth),
+        tally=payees.progress_line(plan),
         expires_at=timestamp(plan.expires_at),
-        figures=figures.of_plan(plan, draft, worth),
+        figures=payees.payment_figures(plan, worth)
+        if payees.only_pays(plan)
+        else figures.of_plan(plan, draft, worth),
         drift=drift_note(plan, fresh) if fresh and not plan.awaited else None,
         fees=figures.fees(plan, draft),
         warnings=_warnings(plan, fresh),
@@ -126,13 +128,6 @@ def _verdict(plan: Plan) -> str | None:
     if any(each.code == "order_filled" for each in status_text.outcome_warnings(plan)):
         return "Not every order was cancelled" if plan.status == "confirmed" else "Not cancelled"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
-
-
-def _receiver_name(intent: Intent, saved: Sequence[SavedReceiver]) -> str | None:
-    """A label that has been removed, or saved again, must not vouch for its old address."""
-    name = intent.receiver_name or ""
-    stands = any(each.is_called(name) and each.address == intent.receiver for each in saved)
-    return name if stands or is_ens_name(name) else None
 
 
 def _dollars(usd: int | None) -> str | None:

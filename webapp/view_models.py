@@ -7,6 +7,7 @@ from planner.core.warnings import PlanWarning
 from planner.values import Frozen
 from webapp.drift_notes import DriftNote
 from webapp.figures import Figure
+from webapp.payees import PayeeView
 
 # An answer that has no model.
 Json = dict[str, object]
@@ -102,6 +103,9 @@ class PlanView(Frozen):
     receiver: str
     wallet: str | None
     receiver_name: str | None
+    payees: list[PayeeView]
+    # How many of them are paid, once any is.
+    tally: str | None
     expires_at: str
     figures: list[Figure]
     drift: DriftNote | None

@@ -82,6 +82,11 @@ class Attempt(BaseModel):
         return all(step.is_approval for step in self.steps)
 
     @property
+    def due(self) -> set[str]:
+        """The ids of the steps that it is for: each payment, or else the last."""
+        return {step.id for step in self.steps if step.payee} or {self.steps[-1].id}
+
+    @property
     def moves_money(self) -> bool:
         """Whether a second one could move money twice, which an approval or a mint cannot."""
         return self.is_transaction and not self.only_approves

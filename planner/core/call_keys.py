@@ -23,7 +23,8 @@ def key_of(step: Step) -> str:
 def keys_of(call: Call) -> set[str]:
     """Those of every step that this call could be: wallets may append bytes."""
     whole_words = range(SELECTOR, len(call.data) + 1, WORD)[-LONGEST_SUFFIX_WORDS:]
-    return {_key(call, length) for length in (*whole_words, SELECTOR + WORD, len(call.data))}
+    lengths = (len("0x"), SELECTOR + WORD, len(call.data))
+    return {_key(call, length) for length in (*whole_words, *lengths)}
 
 
 def would_claim(plan: Plan, attempt: Attempt, step: Step) -> bool:

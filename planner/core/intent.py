@@ -50,6 +50,11 @@ class Intent(Frozen):
     def direction(self, *, begun: bool) -> Direction:
         """Only what adds risk, or pays someone else, draws on the cap and the budget."""
 
+    @property
+    def steps_share_money(self) -> bool:
+        """Whether each later step carries on the money of the first. If not, their sizes add up."""
+        return True
+
     @abstractmethod
     def measured_in(self, actions: Sequence[Step]) -> list[Token]:
         """The tokens in which the policy may measure these steps, the best first."""

@@ -100,8 +100,7 @@ class Plan(BaseModel):
         return [
             each
             for each in self.unresolved
-            if each.filing
-            or (each.steps[-1].id not in done and (each.moves_money or each.state == "open"))
+            if each.filing or (each.due - done and (each.moves_money or each.state == "open"))
         ]
 
     @property
@@ -223,7 +222,7 @@ class Plan(BaseModel):
         if (stuck := self.by_hand) and not self.waiting:
             stalled = not stuck.offered or self._just_stopped
         if self.status == "unknown":
-            stalled = self.doubt is not None and self.doubt.kind == "failed"
+            stalled = self.doubt is not None and self.doubt.kind in ("failed", "blind")
         return self.status in UNFINISHED and not (
             self.unknown_wrapper or stalled or self.is_blocked
         )
@@ -304,7 +303,7 @@ class Plan(BaseModel):
         step = attempt.steps[-1]
         if step.deadline or not attempt.moves_money:
             return attempt.lapses_at
-        if step.id in self.done_steps:
+        if attempt.due <= self.done_steps:
             return self._watch_ends(step) if attempt.state == "mined" else attempt.lapses_at
         # It can be mined for ever, so time alone must not free a link that does not expire.
         lasting = attempt.unresolved and self.moved_money and not self.cancelled

@@ -53,7 +53,9 @@ def step_progress(plan: Plan, ahead: Sequence[Step] | None = None) -> list[StepP
     begun = [index for index, row in enumerate(ordered) if row.state != "waiting"]
     passed = begun[-1] if begun and ahead is None else 0
     return [
-        StepProgress(row.step, "not_needed") if index < passed and row.state == "waiting" else row
+        StepProgress(row.step, "not_needed")
+        if index < passed and row.state == "waiting" and not row.step.payee
+        else row
         for index, row in enumerate(ordered)
     ]
 

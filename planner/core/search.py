@@ -33,6 +33,14 @@ class Exposure:
         return not all(step.is_approval for step in self.steps)
 
 
+class BalanceCursor(Frozen):
+    """Every change in the owner's balance of the chain's coin is explained, up to this block."""
+
+    block: int = 0
+    hash: str | None = None
+    balance: int | None = None
+
+
 class Cursor(Frozen):
     # Every block before this one is searched for good. Its hash shows whether a reorg undid that.
     block: int = 0
@@ -49,12 +57,15 @@ class Cursor(Frozen):
     pending: bool = False
     # It began again after a reorg, which may have undone the nonces that were read before it.
     rewound: bool = False
+    # Only for a plan that pays in the chain's coin.
+    coin: BalanceCursor | None = None
 
 
 class Doubt(Frozen):
     """Why the last search could not say that nothing more was sent."""
 
-    kind: Literal["failed", "behind", "pending"]
+    # "blind" is for a payment that leaves no log, where the node cannot show whether it was made.
+    kind: Literal["failed", "behind", "pending", "blind"]
     message: str
     # None for the plan's own chain.
     chain_id: int | None = None

@@ -52,6 +52,11 @@ class UnknownWrapper(Frozen):
 
     def describe(self) -> str:
         effects = "; ".join(seen.describe() for seen in self.observations)
+        if not effects:
+            return (
+                f"{self.hash} seems to have made a payment of this plan, but neither its logs nor "
+                "the balances prove it. Do not send it again: ask the receiver, or look it up."
+            )
         return (
             f"{self.hash} uses a wrapper that Wetink cannot take apart, so it cannot be proven "
             f"to be this plan's. Its logs show {effects}. Do not send it again: check the "

@@ -5,6 +5,7 @@ from collections import Counter
 from planner.core.attempt import Attempt
 from planner.core.effects import Observation, show
 from planner.core.leftovers import slippage_room, unstaked_left
+from planner.core.payments import has_paid, tally, who_is_paid
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import outcomes
 from planner.core.warnings import PlanWarning, warning
@@ -104,6 +105,8 @@ def whereabouts(plan: Plan) -> str | None:
     """Where the money of a plan that is half done is now."""
     if not plan.moved_money or plan.status in ("confirmed", "settling", "cancelled"):
         return None
+    if has_paid(plan):
+        return f"{tally(plan)} {who_is_paid(plan)}"
     if is_in_wallet(plan):
         return f"Half done: {_amounts(plan)}, now in the wallet."
     return f"Half done: {_amounts(plan)}. That went into the wallet, and may have left it since."
@@ -113,7 +116,7 @@ def is_in_wallet(plan: Plan) -> bool:
     """Whether nothing suggests that what a half-done plan's first leg paid has moved on."""
     sent = any(each.moves_money and (each.hints or each.seen_hash) for each in plan.unresolved)
     spent = plan.obstacle is not None and plan.obstacle.code == "insufficient_balance"
-    return not (sent or spent or plan.doubt or plan.unknown_wrapper)
+    return not (sent or spent or plan.doubt or plan.unknown_wrapper or has_paid(plan))
 
 
 def describe(plan: Plan) -> str:
@@ -134,6 +137,10 @@ def standing(plan: Plan) -> str:
             return f"{note} So far on the chain: {_amounts(plan)}." if plan.moved_money else note
         case "failed" | "cancelled" if turned_down := plan.turned_down:
             return turned_down.note
+        case "confirmed" if has_paid(plan):
+            return f"Confirmed on the chain. {who_is_paid(plan)}"
+        case "cancelled" if has_paid(plan):
+            return f"Stopped half-way. {tally(plan)} {who_is_paid(plan)}"
         case "confirmed":
             return f"Confirmed on the chain: {_amounts(plan)}."
         case "settling":

@@ -74,7 +74,7 @@ class Effect(Frozen):
     worst: int | None = None
     # The part of a payment that is a fee, and that can rise when the price gets better.
     fee: int = 0
-    # The contract that it comes out of, where that tells it from another step's like effect.
+    # What tells it from another step's like effect: the contract that it comes from, or its payee.
     origin: str | None = None
 
     @property
@@ -124,6 +124,8 @@ class Step(Frozen):
     message: SignatureRequest | None = None
     # The owner's wallet at the venue, when it is that wallet's tokens which move.
     actor: str | None = None
+    # Set on a plain transfer that is one of the plan's payments.
+    payee: str | None = None
     title: str
     # One sentence for each inner call, decoded from `call` itself.
     decoded: tuple[str, ...]

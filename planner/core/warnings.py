@@ -24,6 +24,13 @@ class PlanWarning(Frozen):
     advice: str = ""
     # It serves while a plan is prepared, and is neither stored nor shown.
     ceiling: Ceiling | None = Field(default=None, exclude=True)
+    # The payee that it is about, in a plan that has several.
+    about: str | None = Field(default=None, exclude_if=lambda about: about is None)
+
+    @property
+    def tick(self) -> str:
+        """What a person ticks to accept it. A tick for one payee is none for another."""
+        return f"{self.code}:{self.about}" if self.about else self.code
 
 
 def warning(

@@ -17,6 +17,7 @@ from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.attempt import Attempt, AttemptState, digest
 from planner.core.call_keys import key_of
+from planner.core.payments import payment_steps
 from planner.core.plan import SIGNABLE, Plan
 from planner.core.search import Doubt
 from planner.core.status_text import CANNOT_TELL, CONTRACTS_CHANGED
@@ -105,11 +106,13 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
     )
 
     secret = secrets.token_urlsafe(16)
+    # Payments never change, so each prompt need not store all the others again.
+    shown = fresh.draft.model_copy(update={"steps": steps}) if step.payee else fresh.draft
     attempt = Attempt(
         id=secrets.token_hex(8),
         steps=steps,
-        payments=tuple(fresh.draft.payments),
-        effects=tuple(effects_of(fresh.draft.actions)),
+        payments=tuple(shown.payments),
+        effects=tuple(effects_of(shown.actions)),
         fees=fresh.draft.fees,
         facts=fresh.draft.facts,
         opened_at=context.plans.now(),
@@ -130,7 +133,8 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         )
         if moved_on:
             raise WetinkError("plan_moved", "The plan changed just now.", LOOK_AGAIN)
-        _check_no_twin(current, step, store)
+        for each in payment_steps(steps) or [step]:
+            _check_no_twin(current, each, store)
         # Again under the write lock: saving the attempt is what reserves its share of the budget.
         ruling = rule_on(context, store, current.intent, fresh.draft, reading, current)
         if refusal := _policy_refusal(ruling, consent):
@@ -248,7 +252,7 @@ def _check_plan(plan: Plan, consent: Consent, now: int) -> None:
         raise _wallet_was_asked(plan)
     if plan.doubt and is_in_doubt(plan):
         raise _in_doubt(plan.doubt)
-    if len(plan.attempts) >= MOST_ATTEMPTS:
+    if len(plan.attempts) >= MOST_ATTEMPTS + len(payment_steps(plan.baseline.steps)):
         message = f"This plan has been tried {MOST_ATTEMPTS} times."
         raise WetinkError("too_many_attempts", message, NEW_PLAN)
 
@@ -258,7 +262,7 @@ def _policy_refusal(warnings: Sequence[PlanWarning], consent: Consent) -> Wetink
         if each.level == "halt":
             hint = "Nothing was sent. The link works again once the policy allows it."
             return WetinkError("plan_halted", each.message, hint)
-        if each.code not in consent.ticked:
+        if each.tick not in consent.ticked:
             return WetinkError("review_needed", each.message, TICK_IT)
     return None
 
@@ -280,7 +284,7 @@ def _consented_steps(fresh: Rebuild, consent: Consent) -> tuple[Step, ...]:
         raise WetinkError("not_a_safe", "This plan's owner is not a Safe.", LOOK_AGAIN)
     if not fresh.agreed:
         raise WetinkError("price_moved", "The price has moved past the limit shown.", LOOK_AGAIN)
-    if unticked := [each for each in draft.reviews if each.code not in consent.ticked]:
+    if unticked := [each for each in draft.reviews if each.tick not in consent.ticked]:
         raise WetinkError("review_needed", unticked[0].message, TICK_IT)
     if draft.steps[0].id != consent.step_id:
         raise WetinkError("plan_moved", "The next step is no longer the one shown.", LOOK_AGAIN)

@@ -9,9 +9,10 @@ from planner.chains.evm.rpc.multicall import Head, read_all
 from planner.context import Context
 from planner.core.build import Build, Draft, Terms
 from planner.core.drift import Drift, fits, measure, require_within
+from planner.core.payments import has_paid, with_one_spend
 from planner.core.plan import Plan
 from planner.core.progress import moved
-from planner.core.step import Bounds, Step, effects_of
+from planner.core.step import Bounds, Step
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.interfaces.venues import Snapshot
@@ -137,7 +138,8 @@ def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:
     after = {
         seen.effect.token: seen.balance_after
         for seen in moved(plan)
-        if seen.effect.kind == "receive" and seen.balance_after is not None
+        # Once payments have begun, the balance is meant to fall.
+        if seen.effect.kind == "receive" and seen.balance_after is not None and not has_paid(plan)
     }
     return [
         warning(
@@ -147,7 +149,7 @@ def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:
             f"just after the {plan.intent.first_leg}. If that money has been used, this takes "
             "other funds.",
         )
-        for spend in effects_of(build.actions)
+        for spend in with_one_spend(build.actions)
         if spend.available is not None
         and spend.expected <= spend.available < after.get(spend.token, 0)
     ]

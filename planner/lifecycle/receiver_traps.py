@@ -4,20 +4,57 @@ A venue that is switched off is asked too, since its contracts would still keep 
 """
 
 import asyncio
+from weakref import WeakKeyDictionary
 
 from planner import registry
+from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.build import Build
 from planner.core.intent import Intent
 
+# Each payee costs a few requests, and a page rebuilds every ten seconds. So a list of payees is
+# asked about a few at a time, and one of them that is no trap is taken as safe for a while.
+PAYEES_AT_ONCE = 4
+CLEARED_SECONDS = 10 * 60
+
+# When each owner's payee was found to be no trap.
+_cleared: WeakKeyDictionary[Node, dict[tuple[str, str], int]] = WeakKeyDictionary()
+
 
 async def read_traps(context: Context, intent: Intent, build: Build) -> dict[str, str]:
-    """Why the receiver must not be paid, by its address. Paying the owner costs no read."""
-    receiver = intent.receiver
-    paid = [it for it in build.payments if it.kind == "receive" and it.party == receiver]
-    if receiver == intent.owner or not paid or all(step.relayed for step in build.steps):
+    """Why a payee must not be paid, by its address. Paying the owner costs no read."""
+    if all(step.relayed for step in build.steps):
         return {}
-    node = context.node(paid[-1].chain_id or intent.chain_id)
+    payees = set(intent.payees) - {intent.owner}
+    landing = {
+        effect.party: effect.chain_id or step.chain_id
+        for step in build.actions
+        for effect in step.effects
+        if effect.kind == "receive" and effect.bounded and effect.party in payees
+    }
+    ask, turns = _ask if len(payees) == 1 else _ask_seldom, asyncio.Semaphore(PAYEES_AT_ONCE)
+
+    async def reason(payee: str) -> str | None:
+        async with turns:
+            paying = intent.model_copy(update={"receiver": payee})
+            return await ask(context, context.node(landing[payee]), paying)
+
+    reasons = await asyncio.gather(*map(reason, landing))
+    return {payee: why for payee, why in zip(landing, reasons, strict=True) if why}
+
+
+async def _ask(context: Context, node: Node, intent: Intent) -> str | None:
     asked = (trap(context, node, intent) for trap in registry.hooks("trap").values())
-    reason = next(filter(None, await asyncio.gather(*asked)), None)
-    return {receiver: reason} if reason else {}
+    return next(filter(None, await asyncio.gather(*asked)), None)
+
+
+async def _ask_seldom(context: Context, node: Node, intent: Intent) -> str | None:
+    now, key = context.plans.now(), (intent.owner, intent.receiver)
+    cleared = _cleared.setdefault(node, {})
+    for stale in [each for each, at in cleared.items() if abs(now - at) > CLEARED_SECONDS]:
+        del cleared[stale]
+    if key in cleared:
+        return None
+    if (reason := await _ask(context, node, intent)) is None:
+        cleared[key] = now
+    return reason

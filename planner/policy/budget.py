@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
 from planner.core.step import Step
-from planner.policy.inputs import UsdValuation, is_counted, measures, most_moved
+from planner.policy.inputs import UsdValuation, is_counted, measures, most_moved, total
 
 # In place of an attempt's id: the valuation made when the plan was prepared.
 PREPARED = ""
@@ -36,11 +36,14 @@ def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charg
     """The money is charged once however many steps carry it, and again if one is sent again."""
     if not is_counted(plan.intent) or not plan.baseline.actions:
         return []
+    if not plan.intent.steps_share_money:
+        return _each_charged(plan, valuations)
     vault, last = plan.intent.entered_vault, plan.baseline.actions[-1].id
     sent: Counter[str] = Counter()
+    payments = {step.id for step in plan.baseline.actions if step.payee}
     charges = []
     for charge in list(_sendings(plan, valuations)) or _stand_in(plan, valuations):
-        again = sent[charge.step_id] == max(sent.values(), default=0)
+        again = _is_new_money(sent, charge.step_id, is_payment=charge.step_id in payments)
         sent[charge.step_id] += 1
         into = vault if charge.step_id in (last, APPROVAL) else None
         charges.append(replace(charge, counted=again, vault=into))
@@ -53,7 +56,8 @@ def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charg
 def is_paid_for(plan: Plan, step: Step) -> bool:
     """Whether sending this step once more only moves money that is already charged."""
     sent = Counter(charge.step_id for charge in _sendings(plan, {}))
-    return sent[step.id] < max(sent.values(), default=0)
+    new = _is_new_money(sent, step.id, is_payment=step.payee is not None)
+    return plan.intent.steps_share_money and not new
 
 
 def has_begun(plan: Plan) -> bool:
@@ -65,6 +69,27 @@ def has_failed(plan: Plan) -> bool:
     return any(each.result == "reverted" and not each.step.relayed for each in plan.settlements)
 
 
+def _is_new_money(sent: Counter[str], step_id: str, *, is_payment: bool) -> bool:
+    """One payment that is made again does not pay for the repeat of another."""
+    return sent[step_id] == max(sent.values(), default=0) or (is_payment and sent[step_id] > 0)
+
+
+def _each_charged(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charge]:
+    charges = list(_sendings(plan, valuations))
+    charged = {each.step_id for each in charges}
+    if not (left := [step for step in plan.baseline.actions if step.id not in charged]):
+        return charges
+    usd = total([_reserved(step, valuations.get(PREPARED)) for step in left])
+    # Nothing shows which of them an unknown wrapper held, so it is taken to have held them all.
+    if wrapper := plan.unknown_wrapper:
+        return [*charges, Charge(wrapper.hash, left[0].id, usd, wrapper.block_number)]
+    out = {step.id for each in plan.exposures for step in each.steps}
+    if left := [step for step in left if step.id in out]:
+        usd = total([_reserved(step, valuations.get(PREPARED)) for step in left])
+        return [*charges, Charge(OUT, left[-1].id, usd, counted=False)]
+    return charges
+
+
 def _sendings(plan: Plan, valuations: Mapping[str, UsdValuation]) -> Iterator[Charge]:
     for each in plan.successes:
         if _moves_money(each.step):
@@ -73,7 +98,11 @@ def _sendings(plan: Plan, valuations: Mapping[str, UsdValuation]) -> Iterator[Ch
             usd = _settled(each, valuation)
             yield Charge(key, each.step.id, usd, each.block_number, each.block_time)
     for attempt in plan.unresolved:
-        for step in filter(_moves_money, attempt.steps):
+        # A wallet may send a batch one call at a time.
+        paid = {
+            it.step.id for it in plan.successes if it.attempt_id == attempt.id and it.step.payee
+        }
+        for step in (it for it in attempt.steps if _moves_money(it) and it.id not in paid):
             valuation = _valuation(valuations, attempt.id)
             usd = _reserved(step, valuation)
             if usd and step.message:

@@ -10,8 +10,9 @@ from planner.config.catalog import Chain
 from planner.core.build import Build, Simulation
 from planner.core.effects import observe, unnamed
 from planner.core.intent import Intent
+from planner.core.payments import with_one_spend
 from planner.core.plan import Plan
-from planner.core.step import Effect, effects_of
+from planner.core.step import Effect
 from planner.core.warnings import Level, PlanWarning, warning
 from planner.policy.public_server import public_server_warnings
 from planner.policy.receivers import ReceiverRule, SavedReceiver
@@ -51,7 +52,7 @@ class Facts:
 def balance(facts: Facts) -> Iterator[PlanWarning]:
     if any(each.code == "insufficient_balance" for each in facts.build.warnings):
         return
-    for effect in effects_of(facts.build.steps):
+    for effect in with_one_spend(facts.build.steps):
         if effect.available is not None and effect.expected > effect.available:
             message = _shortage(facts.intent, effect, effect.available)
             advice = SIZING if effect.bounded else ""

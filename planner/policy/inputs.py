@@ -96,7 +96,7 @@ class PolicyInput:
 
 
 def is_exit(intent: Intent, *, begun: bool = False) -> bool:
-    return intent.direction(begun=begun) == "exit" and intent.receiver == intent.owner
+    return intent.direction(begun=begun) == "exit" and set(intent.payees) == {intent.owner}
 
 
 def is_counted(intent: Intent) -> bool:
@@ -109,11 +109,10 @@ def entry(chain: Chain, intent: Intent) -> Entry | None:
 
 
 def at_stake(intent: Intent, build: Build) -> tuple[Token, int] | None:
-    """The token that measures a plan, and the most of it that the next action moves."""
+    """The token that measures a plan, and the most of it that the actions still to come move."""
     for token in intent.measured_in(build.actions):
-        for step in build.actions:
-            if units := most_moved(token, step.effects):
-                return token, units
+        if sizes := [size for step in build.actions if (size := most_moved(token, step.effects))]:
+            return token, sizes[0] if intent.steps_share_money else sum(sizes)
     return None
 
 

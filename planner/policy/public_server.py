@@ -17,7 +17,7 @@ OWN_SERVER = "A Wetink on your own computer has no such limit."
 
 def public_server_warnings(chain: Chain, intent: Intent, build: Build) -> Iterator[PlanWarning]:
     paid = {each.party for each in effects_of(build.steps) if each.kind == "receive"}
-    if (paid | {intent.receiver}) != {intent.owner}:
+    if (paid | set(intent.payees)) != {intent.owner}:
         message = f"This public server drafts only plans that pay their owner. {OWN_SERVER}"
         yield warning("receiver_owner_only", "halt", message)
     for address in dict.fromkeys(intent.unlisted(chain)):

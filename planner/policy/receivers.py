@@ -1,11 +1,12 @@
 """Saved receivers, and the one rule for every payment to someone other than the owner."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from planner.config.catalog import Chain
 from planner.core.build import Build
 from planner.core.intent import Intent
+from planner.core.payments import exactly, pays_coin
 from planner.core.step import Effect
 from planner.core.warnings import PlanWarning, warning
 from planner.inputs.addresses import is_ens_name
@@ -38,9 +39,14 @@ class SavedReceiver(Frozen):
         return self.token is None or token is None or self.token.address == token.address
 
 
-def imitated(address: str, owner: str | None, saved: Sequence[SavedReceiver]) -> str | None:
+def imitated(
+    address: str, owner: str | None, saved: Sequence[SavedReceiver], payees: Iterable[str] = ()
+) -> str | None:
     """Which other known address this one matches at both ends, in words."""
-    known = {each.address: f'the saved receiver "{each.label}"' for each in saved}
+    known = dict.fromkeys(payees, "another receiver of this plan")
+    if any(each.address == address for each in saved):
+        known = {}
+    known |= {each.address: f'the saved receiver "{each.label}"' for each in saved}
     if owner:
         known[owner] = "the owner's address"
     for other, name in known.items():
@@ -77,10 +83,13 @@ class ReceiverRule:
         # The money has left, and stopping its last step would only strand it.
         if all(step.relayed for step in self.build.steps):
             return
-        if moved := self._label_moved():
-            yield moved
-            return
         receipts = [effect for effect in self.build.payments if effect.kind == "receive"]
+        payees = self.intent.payees
+        # Of several payees, one who has been paid no longer matters.
+        due = [it.party for it in receipts if it.party in payees] if len(payees) > 1 else payees
+        if moved := list(filter(None, map(self._label_moved, due))):
+            yield from moved
+            return
         for effect in receipts:
             if effect.party in self.traps:
                 found: PlanWarning | None = _unsafe(self.traps[effect.party])
@@ -91,10 +100,13 @@ class ReceiverRule:
                 named = self._named(effect) if effect is receipts[-1] else None
                 found = self._misfit(named, effect) if named else None
             if found:
-                yield found
+                yield found.model_copy(update={"about": effect.party}) if len(payees) > 1 else found
 
-    def _label_moved(self) -> PlanWarning | None:
-        name, address = self.intent.receiver_name or "", self.intent.receiver
+    def _name(self, address: str) -> str:
+        return self.intent.payees.get(address) or ""
+
+    def _label_moved(self, address: str) -> PlanWarning | None:
+        name = self._name(address)
         now = next((each for each in self.saved if each.is_called(name)), None)
         if now is None or now.address == address:
             return None
@@ -104,18 +116,23 @@ class ReceiverRule:
         )
         return warning("receiver_changed", "halt", message)
 
+    def _what(self, effect: Effect) -> str:
+        several = len(self.intent.payees) > 1
+        return exactly(effect.token, effect.expected) if several else f"The {effect.token.symbol}"
+
     def _landing(self, effect: Effect) -> Chain:
         return self.chains[effect.chain_id or self.intent.chain_id]
 
     def _danger(self, effect: Effect) -> PlanWarning | None:
         traps = traps_on(self.chains[self.intent.chain_id]) | traps_on(self._landing(effect))
-        traps |= {step.call.to: "the contract that this plan calls" for step in self.build.actions}
-        for each in self.build.payments:
+        called = (step.call.to for step in self.build.actions if not pays_coin(step))
+        traps |= dict.fromkeys(called, "the contract that this plan calls")
+        for each in (each for each in self.build.payments if not each.token.is_native):
             traps |= dict.fromkeys(each.ledgers, "a contract of this vault")
             traps[each.token.address] = f"the {each.token.symbol} contract"
         if effect.party in traps:
             return _unsafe(lost_at(traps[effect.party]))
-        if original := imitated(effect.party, self.intent.owner, self.saved):
+        if original := imitated(effect.party, self.intent.owner, self.saved, self.intent.payees):
             return warning(
                 "receiver_lookalike",
                 "halt",
@@ -126,7 +143,7 @@ class ReceiverRule:
 
     def _named(self, effect: Effect) -> SavedReceiver | None:
         """The label that was asked for, while it still stands for this address."""
-        name = self.intent.receiver_name or ""
+        name = self._name(effect.party)
         return next(
             (s for s in self.saved if s.address == effect.party and s.is_called(name)), None
         )
@@ -145,7 +162,7 @@ class ReceiverRule:
         return warning(
             "receiver_new",
             "review",
-            f'The {effect.token.symbol} goes to {saved.address}, saved as "{saved.label}" on '
+            f'{self._what(effect)} goes to {saved.address}, saved as "{saved.label}" on '
             f"{timestamp(saved.saved_at)}, less than a day ago. Go on only if you saved it "
             "yourself, and check every character: this cannot be undone.",
         )
@@ -174,7 +191,7 @@ class ReceiverRule:
 
     def _unsaved(self, effect: Effect) -> PlanWarning:
         # A label that has since been removed must not vouch for the address.
-        name = self.intent.receiver_name or ""
+        name = self._name(effect.party)
         who = f"{effect.party} ({name})" if is_ens_name(name) else effect.party
         landing = self._landing(effect)
         if self.saved_only:
@@ -185,7 +202,7 @@ class ReceiverRule:
             return warning(
                 "receiver_not_owner",
                 "review",
-                f"The {effect.token.symbol} goes to {who}, which is not the signing account. "
+                f"{self._what(effect)} goes to {who}, which is not the signing account. "
                 "Check every character: this cannot be undone.",
             )
         message = f"{who} is not a saved receiver, and {cause}. {HOW_TO_SAVE}"

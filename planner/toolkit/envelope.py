@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 
 from planner.config.catalog import Chain
 from planner.core.intent import ResizableIntent
+from planner.core.payments import listed_effects, listed_warnings
 from planner.core.plan import Plan
 from planner.core.status_text import withholding
-from planner.core.step import Effect, Step, effects_of
+from planner.core.step import Effect, Step
 from planner.core.warnings import PlanWarning
 from planner.text import decimal, timestamp
 from planner.toolkit.common import Amount, NextAction, amount, known_amount
@@ -102,7 +103,9 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         chain_id=chain.id,
         owner=plan.intent.owner,
         steps=[_step(step, withheld=withheld) for step in draft.steps],
-        effects=[effect_result(plan, effect) for effect in effects_of(draft.steps)],
+        effects=[
+            effect_result(plan, effect) for effect in listed_effects(draft.steps, plan.intent.owner)
+        ],
         network_fee=known_amount(chain.native, draft.network_fee),
         network_fee_note="Unknown: it takes a full simulation and a gas price."
         if draft.network_fee is None
@@ -119,7 +122,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
 def warning_results(warnings: Iterable[PlanWarning]) -> list[WarningResult]:
     return [
         WarningResult(code=it.code, level=it.level, message=f"{it.message} {it.advice}".strip())
-        for it in warnings
+        for it in listed_warnings(list(warnings))
     ]
 
 
@@ -128,7 +131,7 @@ def effect_result(plan: Plan, effect: Effect) -> EffectResult:
     return EffectResult(
         kind=effect.kind,
         party=effect.party,
-        party_name=plan.intent.receiver_name if effect.party == plan.intent.receiver else None,
+        party_name=plan.intent.payees.get(effect.party),
         chain_id=effect.chain_id or plan.intent.chain_id,
         expected=amount(effect.token, effect.expected),
         at_most=None if receives else limit,

@@ -8,13 +8,14 @@ from pydantic import BaseModel
 from planner.core import progress, status_text
 from planner.core.effects import Observation
 from planner.core.plan import Plan
+from planner.core.step import Effect, effect_key
 from planner.core.warnings import PlanWarning
 from planner.store.plans import Event
 from planner.text import clean, decimal, timestamp
 from planner.toolkit.common import Amount, known_amount
 
 COIN_DECIMALS = 18
-LONGEST_CELL = 2_000
+LONGEST_CELL = 8_000
 # Where a spreadsheet would start a formula. Some split cells at semicolons, whatever the quotes.
 FORMULA = re.compile(r"(^|;)(?=[ \"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 COLUMNS = (
@@ -62,6 +63,8 @@ class PlanRecord(BaseModel):
     owner: str
     receiver: str
     receiver_name: str | None
+    # Every receiver, with the name that was typed. The two fields above are the first one's.
+    payees: dict[str, str | None]
     summary: str
     moved: list[Movement]
     transactions: list[Mined]
@@ -80,6 +83,7 @@ def plan_record(plan: Plan, events: Sequence[Event]) -> PlanRecord:
         owner=intent.owner,
         receiver=intent.receiver,
         receiver_name=intent.receiver_name,
+        payees=intent.payees,
         summary=plan.baseline.summary,
         moved=[
             Movement(
@@ -110,6 +114,9 @@ def spreadsheet_row(plan: Plan) -> dict[str, str]:
     record = plan_record(plan, ())
     payments = [seen for seen in progress.moved(plan) if seen.effect.bounded]
     cells = record.model_dump(include=set(COLUMNS))
+    cells["receiver"] = " ".join(record.payees)
+    if any(record.payees.values()):
+        cells["receiver_name"] = ", ".join(name or "" for name in record.payees.values())
     cells["paid"], cells["paid_symbol"] = _total("spend", payments)
     cells["received"], cells["received_symbol"] = _total("receive", payments[::-1])
     # Another chain's gas is in another coin.
@@ -127,9 +134,16 @@ def _total(kind: str, payments: Sequence[Observation]) -> tuple[str | None, str 
     first = next((seen.effect for seen in payments if seen.effect.kind == kind), None)
     if first is None:
         return None, None
-    amounts = [seen.amount for seen in payments if seen.effect.key == first.key]
+    amounts = [seen.amount for seen in payments if _sum_key(seen.effect) == _sum_key(first)]
     total = decimal(sum(filter(None, amounts)), first.token.decimals)
     return "unknown" if None in amounts else total, first.token.symbol
+
+
+def _sum_key(effect: Effect) -> tuple[str, bool]:
+    """Payments to different payees add up."""
+    if effect.origin == effect.party:
+        return effect_key(effect.kind, effect.token, effect.chain_id), True
+    return effect.key, False
 
 
 def _inert(text: str) -> str:

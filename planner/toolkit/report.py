@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from planner.config.catalog import Chain
 from planner.core import progress, status_text
 from planner.core.effects import Observation
+from planner.core.payments import listed_observations
 from planner.core.plan import LASTING_HALTS, SIGNABLE, UNFINISHED, Plan
 from planner.core.trade import OrderProgress
 from planner.core.warnings import warning
@@ -121,7 +122,7 @@ def report(
         journey=[stage for row in rows for stage in _milestones(plan, row)],
         fees=fee_results(fee for each in plan.successes for fee in each.fees),
         order=handler_of(plan.intent).order_progress(plan),
-        moved=[_moved(plan, seen) for seen in moved],
+        moved=[_moved(plan, seen) for seen in listed_observations(plan, moved)],
         gas_paid=known_amount(chain.native, progress.gas_paid(plan)),
         final=bool(plan.settlements) and not waiting and not plan.watched,
         unverified=[Unverified(hash=h, reason=why) for h, why in followed.unverified.items()],

@@ -5,6 +5,7 @@ from mcp.server.mcpserver import RequestStateSecurity
 from planner import registry
 from planner.config.notices import tools_audience
 from planner.products.cash_out import tools as cash_out
+from planner.products.send import tools as send
 from planner.products.vaults.tools import checkup, prepare, reads
 from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
@@ -30,6 +31,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
         register(server, tool_context)
     if settings.mode == "write":
         prepare.register(server, tool_context)
+        send.register(server, tool_context)
         for register in registry.hooks("write_tools").values():
             register(server, tool_context)
     follow.register(server, tool_context)

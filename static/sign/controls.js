@@ -5,6 +5,7 @@ import { byId, clock, fill, show, showNotice } from "../shared/dom.js";
 import { drawWallets, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
 import { howToChoose } from "../wallets/wallets.js";
 import { drawComparison } from "./compare.js";
+import { onlyPays, tickOf } from "./payees.js";
 import { quoteIsStale } from "./quote.js";
 import { drawCosigning, drawSafeOffer } from "./safe.js";
 import { isJourney } from "./steps.js";
@@ -30,7 +31,7 @@ export const blocking = ({ view, released }) => view.attempts.filter(({ id }) =>
 /** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
 /** @param {State} state */
-const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(w.code));
+const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(tickOf(w)));
 /** @param {PlanView} view @param {Wallets} wallets */
 const wrongAccount = (view, wallets) => wallets.accounts.length > 0 && !wallets.has(view.owner);
 /** @param {PlanView} view @param {Wallets} wallets */
@@ -71,11 +72,12 @@ export function drawControls(state, wallets) {
   fill(byId("sign"), label(state, wallets));
   const progress = isJourney(view) || view.steps.some((step) => step.state !== "waiting");
   show("controls", isJourney(view) || ((view.signable || progress) && !view.unproven));
-  show("steps", open || progress);
+  // The list of payees already says where each payment stands.
+  show("steps", (open || progress) && !onlyPays(view));
   show("expiry", open && !view.whereabouts && view.status !== "settling");
   const canStop = view.whereabouts ? view.status !== "sent" : !waiting.length && !run;
   show("small-print", view.signable && view.status !== "settling" && canStop);
-  fill(byId("decline"), view.whereabouts ? "Stop here, and keep it in my wallet" : "Decline this plan");
+  fill(byId("decline"), view.tally ? "Stop here, and pay nobody else" : view.whereabouts ? "Stop here, and keep it in my wallet" : "Decline this plan");
   fill(byId("expiry"), `Open until ${clock(view.expires_at)}`);
 
   drawStuck(view, outage ? null : waiting.at(-1), open);
@@ -115,7 +117,7 @@ export function drawPasteBack({ view, outage }, sent) {
 function label(state, wallets) {
   const { view, run } = state;
   if (state.outage) return "Waiting for Wetink…";
-  if (run) return PHASES[run.phase];
+  if (run) return run.phase === "checking" && onlyPays(view) ? "Checking once more…" : PHASES[run.phase];
   if (blocking(state).length) return view.status === "sent" ? PHASES.mining : "Waiting for your wallet…";
   if (view.doubt) return "Checking that it was not already sent…";
   if (view.offer) return "Accept the new price first";
@@ -182,7 +184,7 @@ function notice(state, wallets) {
   if (wrongChain(view, wallets) && wallets.has(view.owner)) {
     return { tone: "ink", title: "Your wallet is on another network", text: `It will ask to switch to ${view.chain.name} first.` };
   }
-  if (view.status === "partial") return { tone: "ink", title: "One part is left", text: view.standing };
+  if (view.status === "partial") return { tone: "ink", title: view.tally ? "The rest is still to pay" : "One part is left", text: view.standing };
   if (view.status === "rejected") {
     return { tone: "plain", title: "You rejected it in your wallet", text: "Wetink has seen nothing of it on the network. You can try again." };
   }

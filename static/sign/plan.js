@@ -1,6 +1,7 @@
 // Draws the plan: its figures, drift, warnings, steps and raw calls.
 
 import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "../shared/dom.js";
+import { drawPayees, tickOf } from "./payees.js";
 import { drawSteps } from "./steps.js";
 
 const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
@@ -15,13 +16,13 @@ const CLOSE = "You can close this tab and go back to your chat.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
 /** @param {PlanView} view */
-const withNextStep = (view) => (view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
+const withNextStep = (view) => (view.tally ? `${view.tally} The list below shows who has been paid.` : view.may_have_moved ? view.message : `${view.message} ${NEW_PLAN}`);
 /** @type {Record<string, Ending>} */
 const ENDINGS = {
   short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} You can close this tab: Wetink follows it.`],
-  unproven: ["warn", "It seems to have gone through", () => "Wetink cannot prove it. Do not sign again: ask your agent for your positions."],
+  unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
   expired: ["plain", "This plan has expired", withNextStep],
@@ -42,7 +43,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
-  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !["confirmed", "settling", "unknown"].includes(view.status);
+  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.tally && !["confirmed", "settling", "unknown"].includes(view.status);
   sheet.toggleAttribute("data-void", cameToNothing || Boolean(view.drift?.final));
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);
@@ -55,13 +56,14 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const tone = view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
-  const half = view.whereabouts && [view.broken_promise, view.whereabouts].filter(Boolean).join(" ");
-  const where = view.in_wallet ? "Your money is in your wallet" : "The first part is done";
+  const half = view.whereabouts && [view.broken_promise, view.tally ? "The list below shows who has been paid." : view.whereabouts].filter(Boolean).join(" ");
+  const where = view.tally ?? (view.in_wallet ? "Your money is in your wallet" : "The first part is done");
   showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: where, text: half });
 
   // Between the prompts of one click, the screen keeps the bounds that the click agreed to.
-  const figures = run && view.drift ? run.figures : view.figures;
+  const figures = run && view.drift && !view.tally ? run.figures : view.figures;
   fill(byId("figures"), ...figures.map(figure));
+  drawPayees(view);
   if (!run) fill(byId("fees"), ...view.fees.flatMap(([name, value]) => pair(name, value)));
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
@@ -102,20 +104,21 @@ function drawDrift(drift) {
 }
 
 /** @param {PlanView} view */
-function parties({ action, owner, wallet, receiver, receiver_name: name }) {
+function parties({ action, owner, wallet, receiver, receiver_name: name, payees }) {
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
-  if (action === "revoke" || action === "cancel_orders") return party("Signed by", "You", owner);
+  if (action === "revoke" || action === "cancel_orders" || payees.length) return party("Signed by", "You", owner);
   if (wallet && action !== "defund") return party("Goes to", "Your trading wallet", wallet);
   if (receiver === owner) return party("Goes to", "You, the signing account", owner);
   const other = element("strong", {}, name ? `Another address: ${name}` : "Another address");
   return [...party("Goes to", other, receiver), ...party("Signed by", "You", owner)];
 }
 
-/** @param {PlanWarning} warning */
-function warning({ code, level, message }) {
+/** @param {PlanWarning} found */
+function warning(found) {
+  const { code, level, message } = found;
   const [tone, title] = LEVELS[level];
-  const tick = element("input", { type: "checkbox", value: code });
+  const tick = element("input", { type: "checkbox", value: tickOf(found) });
   return element(
     "div",
     { class: "notice", "data-tone": tone, "data-code": code },
@@ -129,7 +132,7 @@ function warning({ code, level, message }) {
 function call({ title, decoded, to, value, selector, data, hash, message }) {
   const marks = message
     ? [...pair("Domain hash", address(message.domain_hash)), ...pair("Message hash", address(message.message_hash))]
-    : [...pair("Contract", address(to)), ...pair("Value", value), ...pair("Data starts with", address(selector))];
+    : [...pair(selector === "0x" ? "To" : "Contract", address(to)), ...pair("Value", value), ...(selector === "0x" ? pair("Data", "None") : pair("Data starts with", address(selector)))];
   return [
     element("h2", {}, title),
     element("ol", {}, ...decoded.map((sentence) => element("li", {}, inLocalTime(sentence)))),

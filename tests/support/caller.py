@@ -21,6 +21,10 @@ def send_prepared(chain, plan, sender=None):
     ]
 
 
+def tick(warning):
+    return ":".join(filter(None, [warning["code"], warning.get("about")]))
+
+
 class Caller:
     def __init__(self, http, url):
         self.http = http
@@ -47,7 +51,7 @@ class Caller:
         return {
             "step": view["next_step"],
             "terms": view["terms"] or view["offer"],
-            "ticked": [each["code"] for each in view["warnings"]],
+            "ticked": [tick(each) for each in view["warnings"]],
             "released": released,
         } | changes
 

@@ -49,7 +49,7 @@ async def read_prices(node: Node, calls: Sequence[Call]) -> Prices | None:
 
 
 async def gas_limit(node: Node, sender: str, call: Call) -> int | None:
-    plain = to_bytes(call.data)[:4] in (APPROVE.selector, TRANSFER.selector)
+    plain = to_bytes(call.data)[:4] in (b"", APPROVE.selector, TRANSFER.selector)
     estimate, payable = await asyncio.gather(
         _estimate(node, sender, call), _payable_gas(node, sender, call)
     )

@@ -1,7 +1,7 @@
 """One hash, looked up on our own node and held against one plan."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planner.chains.evm.accounts import executions
 from planner.chains.evm.rpc.node import Node
@@ -60,7 +60,8 @@ async def _hold_against(
     for execution in sighting.executions if is_new else ():
         if claim := best_claim(plan, (), sighting, execution, reported=reported):
             words = context.revert_words(plan.intent)
-            details = await read_receipt_details(node, claim, sighting, execution, words)
+            read = await read_receipt_details(node, claim, sighting, execution, words)
+            details = replace(read, balances={**details.balances, **read.balances})
     keys = {key for each in sighting.executions for call in each.calls for key in keys_of(call)}
 
     def record(current: Plan, store: StoreTransaction) -> tuple[str | None, list[Plan]]:

@@ -28,6 +28,6 @@ async def scan(
         if first > last:
             return
         found = await asyncio.gather(*(node.logs(query, first, last) for query in queries))
-        end = min(reached for reached, _ in found)
+        end = min((reached for reached, _ in found), default=last)
         yield end, [log for _, logs in found for log in logs if (log.block_number or 0) <= end]
         first = end + 1

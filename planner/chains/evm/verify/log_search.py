@@ -3,12 +3,15 @@
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
+from planner.chains.evm.abi.erc20 import TRANSFER_TOPIC
 from planner.chains.evm.abi.records import AccountKind, Block, Log
 from planner.chains.evm.accounts import entry_point, safe
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.log_scan import scan
+from planner.core.effects import transfer_from
+from planner.core.payments import pays_coin
 from planner.core.search import Exposure
-from planner.core.step import Step, effects_of
+from planner.core.step import LogFilter, Step, effects_of
 
 SPANS_PER_PASS = 64
 # A backend that is behind may leave out its newest blocks in silence. So those of the last two
@@ -67,7 +70,7 @@ def queries_for(
     steps: Sequence[Step], owner: str, account: AccountKind | None
 ) -> list[dict[str, object]]:
     """A log of each step, and those of the failures of a wrapper that the account can use."""
-    witnesses = (next(effect.witness for effect in s.effects if effect.witness) for s in steps)
+    witnesses = [_witness(step, owner, steps) for step in steps if not pays_coin(step)]
     queries: list[dict[str, object]] = [
         {"address": each.emitter, "topics": each.topics} for each in dict.fromkeys(witnesses)
     ]
@@ -78,7 +81,17 @@ def queries_for(
     return queries
 
 
+def _witness(step: Step, owner: str, steps: Sequence[Step]) -> LogFilter:
+    """One query serves all the payments of a list."""
+    witness = next(effect.witness for effect in step.effects if effect.witness)
+    several = step.payee and any(each.payee not in (None, step.payee) for each in steps)
+    return transfer_from(witness.emitter, owner) if several else witness
+
+
 def _is_noise(log: Log, steps: Sequence[Step]) -> bool:
     """Anyone can make a token log a transfer of nothing from the owner."""
+    witnesses = [e.witness for e in effects_of(steps) if e.witness]
+    if log.topics[:1] == (TRANSFER_TOPIC,) and not any(it.matches(log) for it in witnesses):
+        return True
     spends = [e.witness for e in effects_of(steps) if e.witness and e.kind == "spend"]
     return not log.word(0) and any(witness.matches(log) for witness in spends)

@@ -12,7 +12,8 @@ from planner.chains.evm.rpc.simulate import simulate
 from planner.chains.evm.verify.matching import Claim, Sighting
 from planner.chains.evm.verify.settle import ReceiptDetails
 from planner.core.effects import observe, telling
-from planner.core.step import Effect, Step
+from planner.core.payments import payment_steps
+from planner.core.step import Effect, Step, effects_of
 from planner.errors import WetinkError
 
 # A call keeps back 1/64 of its gas at each depth, so running out does not use all of it.
@@ -27,10 +28,13 @@ async def read_receipt_details(
     block, owner = sighting.receipt.block_number, claim.plan.intent.owner
     step = claim.steps[-1][0]
     seen = telling(observe(step.effects, execution.logs))
+    paying = payment_steps(each for each, _ in claim.steps)
     if not execution.succeeded or (execution.lenient and not all(s.happened for s in seen)):
         return ReceiptDetails(revert_reason=await _revert_reason(node, claim, sighting, errors))
     if step.is_approval:
         return ReceiptDetails()
+    if paying:
+        step = step.model_copy(update={"effects": tuple(effects_of(paying))})
     return ReceiptDetails(balances=await balances_around(node, owner, step, block))
 
 

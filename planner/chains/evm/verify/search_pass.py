@@ -6,16 +6,21 @@ from collections import deque
 from planner.chains.evm.abi.records import Block, FullBlock, Log
 from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.node import NodeError
+from planner.chains.evm.verify.coin_search import CoinSearch, Suspect
 from planner.chains.evm.verify.examine import examine
 from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
 from planner.chains.evm.verify.matching import Sighting
 from planner.chains.evm.verify.nonce_search import NonceSearch
 from planner.chains.evm.verify.settle import displace
+from planner.chains.evm.verify.unclaimed import note_unproven
 from planner.context import Context
 from planner.core.attempt import Attempt
+from planner.core.payments import payment_steps, pays_coin
 from planner.core.plan import LAPSE_MARGIN_SECONDS, Plan
-from planner.core.search import Cursor, Doubt, Exposure
+from planner.core.search import BalanceCursor, Cursor, Doubt, Exposure
 from planner.core.settlement import Settlement
+from planner.core.step import Step
+from planner.errors import WetinkError
 from planner.store.plans import StoreTransaction
 
 # A reorg can put the owner's transaction at a height that the chain had before it was signed.
@@ -26,9 +31,25 @@ PENDING = Doubt(
     message="A transaction from this wallet is waiting to be mined, and it may be this plan's. "
     "Wait for it, or speed it up in the wallet. Only if it is another, ask for a new plan.",
 )
+NO_STATE = Doubt(
+    kind="blind",
+    message="The network will not show the wallet's earlier balances, so Wetink cannot see whether "
+    "a payment was made. Look in your wallet's history. If it is there, give your agent its hash. "
+    "If not, decline this plan and ask for a new one for whoever is still unpaid.",
+)
+UNEXPLAINED = Doubt(
+    kind="blind",
+    message="Money has left the wallet and reached a receiver of this plan, in a way that Wetink "
+    "cannot follow. Look in your wallet's history before you pay them again.",
+)
 
 # The plan, the transaction and its block.
 Examined = deque[tuple[str, str, str | None]]
+
+
+def _behind(blocks: int) -> Doubt:
+    message = f"The search for this plan's transactions has {blocks:,} blocks left to read."
+    return Doubt(kind="behind", message=message)
 
 
 class PlanMovedError(NodeError):
@@ -49,6 +70,8 @@ class SearchPass:
         self._found: set[int] = set()
         # Whether the cursor's `used` is the owner's nonce at this head.
         self._counts = False
+        # Why a payment that leaves no log may have been made, in blocks whose logs are read.
+        self._unseen: Doubt | None = None
 
     @property
     def _exposures(self) -> list[Exposure]:
@@ -86,11 +109,14 @@ class SearchPass:
             self._counts = True
             await self._by_nonces(used)
         doubt = None
+        if not self._all_accounted_for():
+            self._unseen = await self._by_balance()
         if not self._all_accounted_for() and (left := await self._by_logs(start)):
-            message = f"The search for this plan's transactions has {left:,} blocks left to read."
-            doubt = Doubt(kind="behind", message=message)
+            doubt = _behind(left)
         elif has_nonce and isinstance(nonces, NodeError):
             raise nonces
+        elif self._is_blind:
+            doubt = self._unseen
         elif await self._has_unknown_nonce(pending, self._still_to_do()):
             doubt = PENDING
         elif self._cursor.pending and self._cursor.nonce == used:
@@ -163,8 +189,50 @@ class SearchPass:
             return False
         self._update(nonce=cursor.used)
         if cursor.account == "key":
+            self._unseen = None
             self._reach(self._head)
+            if self._coin_steps():
+                self._update(coin=BalanceCursor(block=self._head.number, hash=self._head.hash))
         return cursor.account == "key"
+
+    def _coin_steps(self) -> list[Step]:
+        """The payments in the chain's own coin that are out, and not known to be made."""
+        out = {step.id: step for each in self._exposures for step in each.steps if pays_coin(step)}
+        done = self._plan.done_steps
+        return [step for step in out.values() if step.id not in done]
+
+    @property
+    def _is_blind(self) -> bool:
+        return bool(self._unseen and self._coin_steps() and not self._plan.unknown_wrapper)
+
+    async def _by_balance(self) -> Doubt | None:
+        if not (steps := self._coin_steps()) or self._plan.unknown_wrapper:
+            return None
+        ids, cursor = {step.id for step in steps}, self._cursor.coin or BalanceCursor()
+        origin = min(it.block for it in self._exposures if any(s.id in ids for s in it.steps))
+        search = CoinSearch(self._node, self._owner, cursor, self._examine, self._coin_steps)
+        try:
+            suspect = await search.run(origin, self._head)
+        except WetinkError:
+            # The logs can still find what a Safe or an EntryPoint ran.
+            return NO_STATE
+        finally:
+            self._update(coin=search.cursor)
+        if suspect:
+            return await self._note_suspect(suspect)
+        left = self._head.number - search.cursor.block
+        return _behind(left) if left > 0 else None
+
+    async def _note_suspect(self, suspect: Suspect) -> Doubt | None:
+        if (sighting := suspect.sighting) is None:
+            return UNEXPLAINED
+
+        def record(current: Plan, _store: StoreTransaction) -> None:
+            note_unproven(current, suspect.step, sighting, ())
+
+        self._plan, _ = await self._context.plans.update(self._plan.id, record)
+        self._move(self._cursor)
+        return None
 
     async def _by_logs(self, start: Block | None) -> int:
         """Returns how many blocks are left to read."""
@@ -198,7 +266,8 @@ class SearchPass:
                 start = head if safe_to == head.number else await self._node.block(safe_to)
                 self._reach(start)
                 await self._save(self._doubt)
-            if self._cursor.used is not None and self._cursor.block > self._cursor.used_by:
+            counted = self._cursor.used is not None and not self._is_blind
+            if counted and self._cursor.block > self._cursor.used_by:
                 self._update(nonce=self._cursor.used)
             if self._all_accounted_for() or reached >= head.number:
                 return 0
@@ -228,7 +297,11 @@ class SearchPass:
 
     def _still_to_do(self) -> list[Exposure]:
         done = self._plan.done_steps
-        return [each for each in self._exposures if each.steps[-1].id not in done]
+        return [
+            each
+            for each in self._exposures
+            if any(step.id not in done for step in payment_steps(each.steps) or each.steps[-1:])
+        ]
 
     async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
         """Whether a pending transaction could be one of these calls, and is not a known request."""
@@ -249,6 +322,9 @@ class SearchPass:
 
     def _reach(self, block: Block) -> None:
         time = max(self._cursor.time, block.timestamp - LAPSE_MARGIN_SECONDS)
+        # It is by this time that a request lapses and a plan expires.
+        if self._is_blind:
+            time = self._cursor.time
         self._update(block=block.number, hash=block.hash, time=time)
 
     def _update(self, **fields: object) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from planner.chains.evm.abi.records import Block
 from planner.chains.evm.accounts.executions import Execution
+from planner.chains.evm.verify.coin_proof import as_carried, coin_proof, is_logless
 from planner.chains.evm.verify.matching import Claim, Sighting, own_logs, steps_in
 from planner.chains.evm.verify.receipt_warnings import step_remarks, transaction_remarks
 from planner.chains.evm.verify.unclaimed import (
@@ -17,6 +18,7 @@ from planner.core.effects import Observation, observe, telling
 from planner.core.plan import Plan
 from planner.core.search import Cursor
 from planner.core.settlement import Settlement
+from planner.core.step import Step
 from planner.core.submission import SubmissionStatus
 from planner.values import Call
 
@@ -51,7 +53,10 @@ def settle(
         found = _settlements(claim, sighting, execution, position, details)
         evidence = {each.log_index for each in found}
         holder = next((held for index, held in holders.items() if index in evidence), None)
-        if claim.plan.id == plan.id and _ran_unproven(claim, found, execution, holder):
+        unproven = _coin_unproven(claim, found, execution)
+        if claim.plan.id == plan.id and unproven and not holder:
+            reasons += note_unproven(plan, unproven, sighting, execution.logs)
+        elif claim.plan.id == plan.id and _ran_unproven(claim, found, execution, holder):
             reasons += note_unproven(plan, claim.steps[-1][0], sighting, execution.logs)
         elif holder or claim.plan.id != plan.id:
             reasons.append(f"It belongs to another plan, {holder or claim.plan.id}.")
@@ -60,13 +65,17 @@ def settle(
         elif found[-1].result != "succeeded" and not execution.conclusive:
             reasons.append(_note_setback(claim, found[-1]))
         else:
-            _record(plan, claim.attempt, found)
+            _record(plan, claim.attempt, found, {step.id for step, _ in claim.steps})
             _note_nonce(claim, sighting)
             reasons.append(None)
     if not reasons:
         reasons += note_unknown_wrapper(plan, sighting, taken=bool(holders))
     supersede_approvals(plan, sighting)
     if None in reasons:
+        # The node has now given the balances that it lacked when this was first examined.
+        doubted = plan.unknown_wrapper
+        if doubted and not doubted.observations and set(reasons) == {None}:
+            plan.unknown_wrapper = None if doubted.hash == sighting.tx.hash else doubted
         return None
     return reasons[0] if reasons else _why_not(plan, sighting)
 
@@ -77,7 +86,7 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
     `by` is None when an EIP-7702 authorisation took it.
     """
     ours = by is not None and any(each.hash == by.tx.hash for each in plan.settlements)
-    if ours or attempt.steps[-1].id in plan.done_steps:
+    if ours or attempt.due <= plan.done_steps:
         attempt.state = "superseded"
         plan.record("attempt_superseded", attempt.id)
         return
@@ -96,7 +105,7 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
         nonce=attempt.nonce if by else None,
         gas_paid=by.receipt.fee if by and by.receipt and cancelled else None,
     )
-    _record(plan, attempt, [settlement])
+    _record(plan, attempt, [settlement], attempt.due)
 
 
 def unsettle(plan: Plan, chain_id: int, block_hash: str) -> None:
@@ -118,6 +127,15 @@ def unsettle(plan: Plan, chain_id: int, block_hash: str) -> None:
         taken = any(other.state == "open" for other in plan.attempts)
         attempt.state = "released" if taken else "open"
         attempt.setback = "A reorganisation of the chain removed the block that held it."
+
+
+def _coin_unproven(claim: Claim, found: list[Settlement], execution: Execution) -> Step | None:
+    """A payment that a successful wrapper held, and that nothing shows to be made or not made."""
+    proven = {each.step.id for each in found if each.result == "succeeded"}
+    for step, _ in claim.steps if execution.succeeded else ():
+        if step.id not in proven and is_logless(step, observe(step.effects, execution.logs)):
+            return step
+    return None
 
 
 def _ran_unproven(
@@ -165,10 +183,15 @@ def _note_setback(claim: Claim, failure: Settlement) -> str:
     return words
 
 
-def _record(plan: Plan, attempt: Attempt | None, settlements: list[Settlement]) -> None:
+def _record(
+    plan: Plan, attempt: Attempt | None, settlements: list[Settlement], held: set[str]
+) -> None:
+    """`held` has the ids of the steps whose calls the transaction held."""
     if attempt is not None:
         # Part of a batch, sent alone, leaves the rest of it outstanding.
-        if settlements[-1].step.id == attempt.steps[-1].id or settlements[-1].reason:
+        before = {each.step.id for each in plan.settlements if each.attempt_id == attempt.id}
+        fails_all = settlements[-1].reason and not settlements[-1].step.payee
+        if fails_all or attempt.due <= held | before:
             attempt.state = "mined"
         attempt.setback = None
     for each in settlements:
@@ -194,6 +217,9 @@ def _settlements(
             for each in observe(step.effects, own_logs(step, call, execution))
         ]
         proof = _proof(seen, execution)
+        if is_logless(step, seen):
+            proof = coin_proof(step, seen, execution, position)
+            seen = list(map(as_carried, seen))
         remarks = list(step_remarks(step, call, seen))
         if step is claim.steps[-1][0]:
             remarks += transaction_remarks(claim, sighting, execution)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from planner.chains.evm.abi.records import Log
 from planner.chains.evm.verify.matching import Sighting, came_after
 from planner.core.effects import observe, telling
+from planner.core.payments import pays_coin
 from planner.core.plan import Plan
 from planner.core.settlement import UnknownWrapper
 from planner.core.step import Step
@@ -32,11 +33,12 @@ def note_unknown_wrapper(plan: Plan, sighting: Sighting, *, taken: bool) -> list
     if receipt is None:
         return []
     decoded = {call.to for execution in sighting.executions for call in execution.calls}
-    for attempt in plan.attempts:
-        step = attempt.steps[-1]
+    due = [(it, step) for it in plan.attempts for step in it.steps if step.id in it.due]
+    for attempt, step in due:
         if step.is_approval or step.call.to in decoded or attempt.state == "mined":
             continue
-        if not attempt.is_transaction:
+        # Any transaction would pass for one with no calldata and no log. The balance must tell.
+        if not attempt.is_transaction or pays_coin(step):
             continue
         seen = telling(observe(step.effects, receipt.logs))
         holds_call = step.call.data[2:] in tx.input and not (taken and step.deadline is None)

@@ -1,0 +1,37 @@
+"""Preparing payments."""
+
+from typing import Annotated
+
+from mcp.server.mcpserver import MCPServer
+from pydantic import Field
+
+from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.send.resolve import send_intent, typed_payments
+from planner.toolkit.envelope import Envelope, envelope
+from planner.toolkit.tool_context import ChainArg, ToolContext, TypedAmount, stores
+from planner.values import Frozen
+
+
+class PaymentArg(Frozen):
+    receiver: str
+    amount: TypedAmount
+
+
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
+
+    @server.tool(annotations=stores(idempotent=False, chain=True))
+    async def prepare_send(
+        chain: ChainArg,
+        token: Annotated[str, Field(description='Symbol or address, such as "ETH"')],
+        amount: Annotated[TypedAmount | None, Field(description='Whole tokens, or "max"')] = None,
+        receiver: Annotated[str | None, Field(description="Saved label, address or ENS")] = None,
+        payments: Annotated[
+            list[PaymentArg] | None, Field(description="Up to 50, in place of those two")
+        ] = None,
+    ) -> Envelope:
+        """Drafts paying a token or the chain's coin to one receiver or many."""
+        listed = [(each.receiver, each.amount) for each in payments or ()]
+        typed, home = typed_payments(amount, receiver, listed), context.chain(chain)
+        intent = await send_intent(context, home, await context.require_owner(), token, typed)
+        return envelope(await keep_plan(context, await draft_plan(context, intent)), home)
