@@ -36,7 +36,7 @@ def other_changes(baseline: Build, fresh: Build) -> list[str]:
         found.append("There is a warning below that was not in chat.")
     if fresh.facts != baseline.facts:
         found.append("The details below are no longer those in chat.")
-    return found
+    return list(dict.fromkeys(found))
 
 
 def fits(build: Build, bounds: Bounds) -> bool:

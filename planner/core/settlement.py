@@ -54,7 +54,7 @@ class UnknownWrapper(Frozen):
         effects = "; ".join(seen.describe() for seen in self.observations)
         if not effects:
             return (
-                f"{self.hash} seems to have made a payment of this plan, but neither its logs nor "
+                f"{self.hash} may have made a payment of this plan, but neither its logs nor "
                 "the balances prove it. Do not send it again: ask the receiver, or look it up."
             )
         return (

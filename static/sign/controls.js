@@ -62,6 +62,8 @@ export function drawControls(state, wallets) {
   drawComparison(view, waiting.at(-1));
   showNotice("notice", view.signable || waiting.length || view.status === "settling" ? notice(state, wallets) : null);
   drawSafeOffer(state, open && view.safe && !waiting.length, canExport(state));
+  // A payment has no deadline to set.
+  byId("hours").parentElement.hidden = onlyPays(view);
   drawCosigning(cosigning);
   show("sign", byWallet);
   byId("sign").classList.toggle("primary", !view.safe);

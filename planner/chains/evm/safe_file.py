@@ -8,14 +8,14 @@ from eth_utils.crypto import keccak
 from planner.chains.evm.abi.codec import to_hex
 from planner.config.catalog import Chain
 from planner.core.attempt import Attempt
+from planner.core.payments import with_one_spend
 from planner.core.plan import Plan
-from planner.core.step import effects_of
 from planner.text import moment
 
 
 def cosigner_summary(plan: Plan, attempt: Attempt, chain: Chain) -> str:
     lines = [f"Safe {plan.intent.owner} on {chain.name} (chain {chain.id}), Wetink {plan.id}."]
-    own = [e for e in effects_of(attempt.steps) if e.kind != "allowance" and not e.is_change]
+    own = [e for e in with_one_spend(attempt.steps) if e.kind != "allowance" and not e.is_change]
     if attempt.steps[-1].leg < plan.baseline.own_steps[-1].leg:
         lines.append("This is part 1 of 2. Once it is executed, the same link gives the rest.")
     if attempt.steps[-1].handoff:

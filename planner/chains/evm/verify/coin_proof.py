@@ -43,7 +43,7 @@ def _is_proven(step: Step, seen: Sequence[Observation], execution: Execution) ->
         # The account's own contract has logged its success, which an EIP-7702 account does not.
         return execution.route != "eip7702" and not execution.lenient
     # Other transactions in the block can hide either change.
-    shown = (-left >= step.call.value, arrived >= step.call.value)
+    shown = (-left - (execution.fee or 0) >= step.call.value, arrived >= step.call.value)
     return all(shown) if execution.lenient else any(shown)
 
 

@@ -9,9 +9,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.records import Block, FullBlock, Transaction
+from planner.chains.evm.accounts.executions import Execution
 from planner.chains.evm.rpc.multicall import NATIVE_BALANCE, Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.matching import Sighting
+from planner.core.effects import SYSTEM_ADDRESS, transfer_from
 from planner.core.search import BalanceCursor
 from planner.core.step import Step
 
@@ -92,14 +94,20 @@ class CoinSearch:
     async def _read(self, block: FullBlock, fall: int) -> Suspect | None:
         involved = [tx for tx in block.transactions if self._may_pay(tx, fall)]
         sightings = [await self._examine(tx.hash) for tx in involved]
-        for execution in (each for it in sightings for each in it.executions):
-            if execution.succeeded and not execution.lenient:
-                fall -= sum(call.value for call in execution.calls if call.to != self._owner)
+        fall -= sum(self._explained(each) for it in sightings for each in it.executions)
         for step in (each for each in self._sought() if each.call.value <= fall):
             named = [it for it in sightings if _names(it.tx, step) and _succeeded(it)]
             if named or await self._rise(step.call.to, block.number) >= step.call.value:
                 return Suspect(step, next(iter([*named, *sightings]), None))
         return None
+
+    def _explained(self, execution: Execution) -> int:
+        """How much of the coin is known to have left by calls that we can read."""
+        if execution.lenient:
+            leaving = transfer_from(SYSTEM_ADDRESS, self._owner)
+            return sum(leaving.amount(log) for log in execution.logs if leaving.matches(log))
+        calls = execution.calls if execution.succeeded else ()
+        return sum(call.value for call in calls if call.to != self._owner)
 
     def _may_pay(self, tx: Transaction, fall: int) -> bool:
         """Money that only comes in is passed over, so that nobody can slow the search with it."""

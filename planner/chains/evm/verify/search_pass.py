@@ -10,7 +10,7 @@ from planner.chains.evm.verify.coin_search import CoinSearch, Suspect
 from planner.chains.evm.verify.examine import examine
 from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
 from planner.chains.evm.verify.matching import Sighting
-from planner.chains.evm.verify.nonce_search import NonceSearch
+from planner.chains.evm.verify.nonce_search import RECENT_BLOCKS, NonceSearch
 from planner.chains.evm.verify.settle import displace
 from planner.chains.evm.verify.unclaimed import note_unproven
 from planner.context import Context
@@ -213,9 +213,10 @@ class SearchPass:
         search = CoinSearch(self._node, self._owner, cursor, self._examine, self._coin_steps)
         try:
             suspect = await search.run(origin, self._head)
-        except WetinkError:
+        except WetinkError as error:
             # The logs can still find what a Safe or an EntryPoint ran.
-            return NO_STATE
+            is_old = self._head.number - max(origin, search.cursor.block) > RECENT_BLOCKS
+            return NO_STATE if is_old else Doubt(kind="failed", message=error.message)
         finally:
             self._update(coin=search.cursor)
         if suspect:

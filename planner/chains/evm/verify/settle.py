@@ -167,7 +167,9 @@ def _note_pending(claim: Claim, sighting: Sighting) -> str | None:
 
 def _note_nonce(claim: Claim, sighting: Sighting) -> None:
     attempt, tx = claim.attempt, sighting.tx
-    if attempt and claim.steps[-1][0] is attempt.steps[-1]:
+    held = claim.plan.done_steps | {step.id for step, _ in claim.steps}
+    # The nonce of one payment, sent alone, must not end the request for the others.
+    if attempt and claim.steps[-1][0] is attempt.steps[-1] and attempt.due <= held:
         attempt.seen_hash, attempt.missing = tx.hash, False
         attempt.nonce = sighting.nonce_of(claim.plan.intent.owner)
 
