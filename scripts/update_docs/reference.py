@@ -34,6 +34,7 @@ SECTIONS = {
         "prepare_unstake": DRAFT,
         "prepare_claim": DRAFT,
         "prepare_revoke": DRAFT,
+        "prepare_send": DRAFT,
         "prepare_cash_out": f"{DRAFT} breakdown.debit breakdown.least_received",
     },
     "Signing and following a plan": {

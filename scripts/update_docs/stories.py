@@ -74,7 +74,7 @@ async def record(folder: Path) -> Recording:
         async with in_process_agent(variables("tutorial", WETINK_OWNER=""), {}) as agent:
             recording.by_default = await _tool_names(agent)
             narrator = Narrator(recording, agent)
-            for story in (first_deposit, vaults, cash_out, mishaps):
+            for story in (first_deposit, vaults, cash_out, mishaps, sending):
                 await story(narrator, sandbox)
 
         with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,polymarket"}
@@ -136,6 +136,18 @@ async def cash_out(say: Narrator, sandbox: Sandbox) -> None:
     plan = await say.call("prepare_cash_out", **route)
     await (await say.agent.caller(plan)).sign_all(sandbox.chains[0])
     await say.confirmed(plan, "cashed_out")
+
+
+async def sending(say: Narrator, sandbox: Sandbox) -> None:
+    chain = sandbox.chains[0]
+    friends = chain.rpc("eth_accounts")[-3:]
+    await say.call("prepare_send", chain=HERE, token="ETH", amount="0.1", receiver=friends[0])
+    payments = [{"receiver": to, "amount": str(10 * n)} for n, to in enumerate(friends, 1)]
+    plan = await say.call("prepare_send", "paid_three", chain=HERE, token="USDC", payments=payments)
+    caller = await say.agent.caller(plan)
+    await caller.sign_next(chain)
+    await say.call("plan_status", "half_paid", plan_id=plan["plan_id"])
+    await caller.sign_all(chain)
 
 
 async def mishaps(say: Narrator, sandbox: Sandbox) -> None:
