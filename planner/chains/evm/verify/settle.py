@@ -62,7 +62,7 @@ def settle(
             reasons.append(f"It belongs to another plan, {holder or claim.plan.id}.")
         elif sighting.receipt is None:
             reasons.append(_note_pending(claim, sighting))
-        elif found[-1].result != "succeeded" and not execution.conclusive:
+        elif not execution.conclusive and _came_to_nothing(found):
             reasons.append(_note_setback(claim, found[-1]))
         else:
             _record(plan, claim.attempt, found, {step.id for step, _ in claim.steps})
@@ -127,6 +127,12 @@ def unsettle(plan: Plan, chain_id: int, block_hash: str) -> None:
         taken = any(other.state == "open" for other in plan.attempts)
         attempt.state = "released" if taken else "open"
         attempt.setback = "A reorganisation of the chain removed the block that held it."
+
+
+def _came_to_nothing(found: list[Settlement]) -> bool:
+    """A payment that was made stands, whatever became of the rest of its batch."""
+    paid = any(each.step.payee and each.result == "succeeded" for each in found)
+    return found[-1].result != "succeeded" and not paid
 
 
 def _coin_unproven(claim: Claim, found: list[Settlement], execution: Execution) -> Step | None:

@@ -7,8 +7,10 @@ import pytest
 from planner.config.policy_values import DOLLAR
 from planner.products.saved_receivers import save_receiver
 from planner.toolkit.export import spreadsheet_row
+from sandbox.abi import calldata
 from tests.planner.policy.conftest import policy_file, under
 from tests.planner.products.send.stories import THREE, UNITS, asked, got, held, pay, payees
+from tests.support.accounts.delegated import Delegated
 from tests.support.caller import send, tick
 from tests.support.stories import codes, refusal
 
@@ -196,3 +198,29 @@ async def test_two_lists_cannot_both_have_one_payment_open(agent):
 async def test_the_tool_is_small(agent):
     (tool,) = [it for it in (await agent.client.list_tools()).tools if it.name == "prepare_send"]
     assert len(tool.description + json.dumps(tool.input_schema, separators=(",", ":"))) < 900
+
+
+@TOKENS
+async def test_the_same_payment_again_is_another_plan_s(agent, chain, token):
+    plans = []
+    for _ in range(2):
+        plans.append(await pay(agent, token, [ALICE]))
+        await (await agent.caller(plans[-1])).sign_all(chain)
+    assert "similar_plan" in codes(plans[1])
+    for plan in plans:
+        done = await agent.status(plan)
+        assert (done["status"], len(done["transactions"]), codes(done)) == ("confirmed", 1, [])
+    assert got(chain, token, [ALICE]) == [2]
+
+
+async def test_a_relayed_batch_that_runs_short_keeps_what_it_paid(start_agent, chain):
+    account, usdc = Delegated(chain), chain.addresses.usdc
+    agent = await start_agent(WETINK_OWNER=account.address)
+    plan, _, _, calls = await asked(agent, "USDC")
+    spare = held(chain, "USDC", account.address) - 30_000
+    drain = calldata("transfer(address,uint256)", chain.stranger, spare)
+    account.send_plain({"to": usdc, "data": "0x" + drain.hex()})
+    account.redeem(calls, relayer=chain.stranger, try_mode=True)
+    half = await agent.status(plan)
+    assert (half["status"], got(chain, "USDC")) == ("partial", [1, 2, 0])
+    assert f"Not paid: 0.03 USDC to {CAROL}." in half["message"]
