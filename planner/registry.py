@@ -18,7 +18,7 @@ BUILT_IN = (
     "uniswap",
     "polymarket",
 )
-PRODUCTS = ("vaults", "cash_out", "swaps", "routes")
+PRODUCTS = ("vaults", "cash_out", "send", "swaps", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 

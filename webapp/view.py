@@ -11,12 +11,10 @@ from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
 from planner.core import progress, status_text
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
-from planner.core.intent import Intent
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import StepProgress
 from planner.core.step import Effect, SignatureRequest
 from planner.core.warnings import PlanWarning
-from planner.inputs.addresses import is_ens_name
 from planner.lifecycle.attempts import is_in_doubt, is_signable
 from planner.lifecycle.follow import Followed
 from planner.lifecycle.rebuild import Rebuild
@@ -24,7 +22,7 @@ from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from planner.policy.receivers import SavedReceiver
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import timestamp
-from webapp import figures, route_view
+from webapp import figures, payees, route_view
 from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
 from webapp.view_models import (
@@ -72,7 +70,8 @@ def plan_view(
         shown = route_view.ends(plan, draft, worth)
         facts = [*route_view.facts(plan, draft, chain_of, prices), *_checked(plan, draft)]
     else:
-        shown = figures.of_plan(plan, draft, worth)
+        pays = payees.only_pays(plan)
+        shown = payees.payment_figures(plan, worth) if pays else figures.of_plan(plan, draft, worth)
         facts = [*_network_fee(plan, draft, chain, prices), *_checked(plan, draft)]
     return PlanView(
         plan_id=plan.id,
@@ -100,7 +99,9 @@ def plan_view(
         owner=intent.owner,
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
-        receiver_name=_receiver_name(intent, saved),
+        receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
+        payees=payees.payee_views(plan, saved, chain_of, worth),
+        tally=payees.progress_line(plan),
         expires_at=timestamp(plan.expires_at),
         is_route=is_route,
         figures=shown,
@@ -137,13 +138,6 @@ def _verdict(plan: Plan) -> str | None:
     if any(each.code == "order_filled" for each in status_text.outcome_warnings(plan)):
         return "Not every order was cancelled" if plan.status == "confirmed" else "Not cancelled"
     return "Done" if plan.status == "confirmed" and plan.filed and not plan.moved_money else None
-
-
-def _receiver_name(intent: Intent, saved: Sequence[SavedReceiver]) -> str | None:
-    """A label that has been removed, or saved again, must not vouch for its old address."""
-    name = intent.receiver_name or ""
-    stands = any(each.is_called(name) and each.address == intent.receiver for each in saved)
-    return name if stands or is_ens_name(name) else None
 
 
 def _doubt(plan: Plan) -> str | None:
