@@ -36,8 +36,7 @@ async def deposit(wetink: Client, chain: str, vault: str, amount: str) -> bool:
     if plan["status"] == "halted":
         return False
 
-    link = await call(wetink, "request_signature", plan_id=plan["plan_id"])
-    print("Sign at", link["url"], flush=True)
+    print("Sign at", plan["url"], flush=True)
     report = await call(wetink, "await_signature", plan_id=plan["plan_id"])
     print(report["message"])
     return bool(report["status"] == "confirmed")

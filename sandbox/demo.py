@@ -58,9 +58,8 @@ class Demo:
 
         self.say("\n3. Before you sign, the share price rises by 0.2%", "bold")
         await asyncio.to_thread(chain.move_price, chain.addresses.usd_pool, PRICE_MOVE_BPS)
-        link = await self._call("request_signature", plan_id=plan["plan_id"])
         self.say("   Your USDC now buys fewer shares. The page shows that and keeps your minimum.")
-        self._open(link["url"], "Sign here. The wallet asks twice, to approve and then to deposit:")
+        self._open(plan["url"], "Sign here. The wallet asks twice, to approve and then to deposit:")
         outcome = await self._outcome(plan["plan_id"])
         self.say("\n4. The chain has the last word", "bold")
         return await self._conclude(outcome)
@@ -79,8 +78,7 @@ class Demo:
         ]
         for sign, amount, words in rows:
             self.say(f"   {sign} {Decimal(amount['decimal']):>10.6f} {amount['symbol']}  {words}")
-        link = await self._call("request_signature", plan_id=plan["plan_id"])
-        self._open(link["url"], "Sign here, to withdraw and then to burn, each after an approval:")
+        self._open(plan["url"], "Sign here, to withdraw and then to burn, each after an approval:")
         outcome = await self._outcome(plan["plan_id"])
         self.say(f"\n6. It is done only once {there} shows the mint", "bold")
         if passed := [each["stage"] for each in outcome["journey"] if each["done"]]:

@@ -62,8 +62,9 @@ class Envelope(BaseModel):
     simulation: SimulationResult
     warnings: list[WarningResult]
     expires_at: str
-    # The signing link, from a hosted server.
+    # The server adds these to the envelope of a plan that can be signed.
     url: str | None = None
+    ssh_command: str | None = Field(default=None, exclude_if=lambda command: command is None)
     next_action: NextAction | None
 
 

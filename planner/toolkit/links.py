@@ -10,11 +10,29 @@ from mcp.server.mcpserver import Context as Call
 from mcp.types import ElicitRequest, ElicitRequestURLParams, InputRequiredResult
 
 from planner.core.plan import Plan
+from planner.core.warnings import PlanWarning, warning
+from planner.errors import WetinkError
+from planner.toolkit.common import NextAction
 from planner.toolkit.page_origin import PageOrigin
 
 # From this protocol version on, a tool asks by returning, and is then run again from the top.
 REENTRANT_ERA = "2026-07-28"
 ANSWER_SECONDS = 30
+
+
+def signing_url(plan: Plan, page_origin: PageOrigin) -> str:
+    return f"{page_origin.origin}/sign#{plan.link_token}"
+
+
+def show_and_wait(plan_id: str, page_origin: PageOrigin) -> NextAction:
+    shown = "the ssh_command and the url" if page_origin.ssh_command else "the url"
+    why = f"Read the summary and any warnings to the user, show {shown}, then wait."
+    return NextAction(tool="await_signature", arguments={"plan_id": plan_id}, why=why)
+
+
+def no_link(cause: WetinkError) -> PlanWarning:
+    message = f"It is stored, but has no link yet. {cause.message} {cause.hint}"
+    return warning("link_unavailable", "warn", message, advice="Then call request_signature.")
 
 
 def invitation(plan: Plan, page_origin: PageOrigin) -> str:

@@ -12,12 +12,13 @@ from planner.core.plan import Status
 from planner.errors import WetinkError
 from planner.inputs.hashes import parse_hashes
 from planner.lifecycle import attempts
+from planner.lifecycle.awaiting import expect_signature
 from planner.lifecycle.follow import Followed
 from planner.lifecycle.obstacles import recheck
 from planner.store.paging import Pager
 from planner.text import quoted, timestamp
 from planner.toolkit.common import NextAction
-from planner.toolkit.links import invitation, offer_link
+from planner.toolkit.links import invitation, offer_link, signing_url
 from planner.toolkit.report import PlanReport, PlanSummary, next_action, plan_summary, report
 from planner.toolkit.tool_context import (
     DEFAULT_WAIT,
@@ -59,13 +60,13 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def request_signature(
         plan_id: PlanIdArg, call: Call[None, Any]
     ) -> SigningLink | InputRequiredResult:
-        """The link where the user reviews a plan and signs it. Show them the url in full, then
-        call await_signature."""
+        """The signing link of a plan or group, again. Show the user the url in full, then call
+        await_signature."""
         page_origin = await tool_context.page_origin()
         # Run again after an elicitation, the plan may be signed by now: that is no error.
         again = call.request_state is not None
         plan = await (context.plans.get(plan_id) if again else attempts.offer(context, plan_id))
-        url = f"{page_origin.origin}/sign#{plan.link_token}"
+        url = signing_url(plan, page_origin)
         if asking := await offer_link(call, url, invitation(plan, page_origin), plan.id):
             return asking
         # An older client is asked within this call, and the person may have signed meanwhile.
@@ -86,6 +87,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> PlanReport:
         """Waits for a plan to end, as proven on the chain. Call it again while the outcome is
         pending."""
+        await expect_signature(context, await context.plans.get(plan_id))
         return reported(await follower.wait(plan_id, wait_seconds))
 
     @server.tool(annotations=stores(idempotent=True, chain=True))

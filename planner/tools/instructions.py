@@ -44,13 +44,14 @@ prepare_deposit, prepare_withdraw, prepare_move, prepare_stake, prepare_unstake,
 SIGNING = """\
 1. {prepare}. Read the summary and every warning to the user.
    A halted plan cannot be signed: explain why. Offer its next_action, if any, and no other way.
-2. {link} Do not open or operate the page yourself.
+2. Show the user the `url` that it returned, in full. Do not open or operate the page yourself.
 3. await_signature, again while the outcome is "pending". Never prepare a second plan for a request
    that is still pending: both could be signed. If it is "blocked", the page refuses it: say why.
 4. Say that it is done only when the status is "confirmed", with the amounts in `moved`."""
 
-LOCAL_LINK = "request_signature, and show the user its url in full."
-HOSTED_LINK = "Show the user the `url` that it returned, in full."
+GROUPING = """\
+For several independent plans, prepare each and pass their ids to group_plans. Show only its url,
+and wait on its plan_id."""
 
 SETTLING = """\
 A "settling" plan's money has left and is crossing a bridge: keep waiting; never send it again."""
@@ -106,7 +107,8 @@ class Passages:
         return f"{NO_KEY}\n\n{self._owner()}\n{READING}"
 
     def moving_money(self) -> str:
-        return f"To move money:\n{self._signing(PREPARE_ANY)}\n{SETTLING}\n{PASTED_HASHES}"
+        signing = self._signing(PREPARE_ANY)
+        return f"To move money:\n{signing}\n{GROUPING}\n{SETTLING}\n{PASTED_HASHES}"
 
     def read_mode(self) -> str:
         return f"{READ_ONLY}\n{HOSTED_SWITCH if self.hosted else LOCAL_SWITCH}"
@@ -127,7 +129,7 @@ class Passages:
         return f"{owner}\n{ANONYMOUS}" if self.anonymous else owner
 
     def _signing(self, prepare: str) -> str:
-        return SIGNING.format(prepare=prepare, link=HOSTED_LINK if self.hosted else LOCAL_LINK)
+        return SIGNING.format(prepare=prepare)
 
 
 def instructions(

@@ -11,6 +11,7 @@ from planner.toolkit.tool_context import ToolContext
 from planner.tools import follow, policy, prompts, wallet
 from planner.tools.hosted import HostedServer
 from planner.tools.lazy_server import introduction
+from planner.tools.linking import LinkingServer
 
 
 def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
@@ -19,7 +20,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     options = introduction(settings)
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
-    server = HostedServer(tool_context, **options) if settings.hosted else StrictServer(**options)
+    server = (HostedServer if settings.hosted else LinkingServer)(tool_context, **options)
     server.config, server.audience = tool_context.context.config, tools_audience(settings)
     wallet.register(server, tool_context)
     reads.register(server, tool_context)

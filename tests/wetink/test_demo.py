@@ -29,12 +29,10 @@ async def test_it_shows_drift_outlasts_a_rejection_and_ends_cashed_out(demo, new
         "wallet_await_connection",
         "list_vaults",
         "prepare_deposit",
-        "request_signature",
         "await_signature",
         "await_signature",
         "get_positions",
         "prepare_cash_out",
-        "request_signature",
         "await_signature",
         "get_positions",
     ]

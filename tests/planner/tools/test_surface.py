@@ -20,6 +20,7 @@ STORING = {"wallet_status", "wallet_connect", "request_signature", "await_signat
 STORING |= {"report_hashes", "plan_status", "cancel_plan", "checkup"}
 PREPARING = {"prepare_deposit", "prepare_withdraw", "prepare_move", "prepare_stake"}
 PREPARING |= {"prepare_unstake", "prepare_claim", "prepare_revoke", "prepare_cash_out"}
+PREPARING |= {"group_plans"}
 
 
 async def tools_of(agent):
