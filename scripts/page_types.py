@@ -7,6 +7,7 @@ from unittest.mock import Mock
 
 from fastapi.openapi.utils import get_openapi
 
+from webapp.groups import groups_router
 from webapp.signing import signing_router
 
 Schema = dict[str, Any]
@@ -54,7 +55,8 @@ def typescript(schema: Schema | bool) -> str:
 
 def declarations() -> str:
     # The routes are described and never called, so they need nothing behind them.
-    api = get_openapi(title="", version="0", routes=signing_router(Mock(), Mock(), Mock()).routes)
+    routes = signing_router(Mock(), Mock(), Mock()).routes + groups_router(Mock(), Mock()).routes
+    api = get_openapi(title="", version="0", routes=routes)
     models = api["components"]["schemas"]
     # FastAPI's own refusals, which the app replaces.
     del models["HTTPValidationError"], models["ValidationError"]

@@ -19,7 +19,14 @@ from tests.support.agent import stdio_agent
 
 ROOT = Path(__file__).parent.parent
 SHARED = ["planner/core", "planner/lifecycle", "planner/policy", "planner/store", "webapp"]
-SHARED += ["planner/config", "planner/tools", "static/sign", "static/wallets", "templates"]
+SHARED += [
+    "planner/config",
+    "planner/tools",
+    "static/group",
+    "static/sign",
+    "static/wallets",
+    "templates",
+]
 
 
 def test_shared_code_names_no_venue():

@@ -23,6 +23,7 @@ from webapp.bounds_signer import BoundsSigner
 from webapp.connecting import connecting_router
 from webapp.console import console_router
 from webapp.console_access import Access
+from webapp.groups import groups_router
 from webapp.guard import Guard, refuse
 from webapp.health import health_router
 from webapp.notices import notices_router
@@ -64,6 +65,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     key = await context.seal_key()
     for router in (
         signing_router(context, follower, BoundsSigner(key)),
+        groups_router(context, follower),
         console_router(context, Access(context, key)),
         notices_router(context),
     ):
@@ -83,6 +85,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
 
     add_page("/", "console.html")
     add_page("/sign", "sign.html")
+    add_page("/group", "group.html")
     add_page("/connect", "connect.html")
 
     @app.exception_handler(WetinkError)

@@ -10,7 +10,7 @@ from webapp.view_models import Json
 
 
 class Scanning(Linked):
-    page: Literal["sign", "connect"]
+    page: Literal["sign", "group", "connect"]
 
 
 def qr_router(origin: str) -> APIRouter:

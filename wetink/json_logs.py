@@ -17,7 +17,7 @@ from webapp.guard import HEALTH, MCP
 logger = logging.getLogger("wetink.requests")
 
 # A plan's id is all that a stranger needs. Its first digits are enough to tell plans apart.
-CAPABILITY = r"(?<=plan_[0-9a-f]{4})[0-9a-f]+|(?<=#)[\w-]{16,}"
+CAPABILITY = r"(?:(?<=plan_[0-9a-f]{4})|(?<=group_[0-9a-f]{4}))[0-9a-f]+|(?<=#)[\w-]{16,}"
 
 
 class JsonFormatter(logging.Formatter):

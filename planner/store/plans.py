@@ -38,7 +38,7 @@ class Event:
     detail: str
 
 
-def _plain_id(typed: str) -> str:
+def plain_id(typed: str) -> str:
     return clean(typed, 128).strip("`").lower()
 
 
@@ -61,7 +61,7 @@ class StoreTransaction:
         return [Plan.model_validate_json(document) for document in rows]
 
     def get(self, typed_id: str) -> Plan:
-        if plan := self.find(plans.c.id, _plain_id(typed_id)):
+        if plan := self.find(plans.c.id, plain_id(typed_id)):
             return plan
         hint = "list_plans shows the stored ones."
         if self._database.anonymous:
@@ -184,11 +184,11 @@ class PlanStore:
         return await self._database.write(work, lock)
 
     async def get(self, plan_id: str) -> Plan:
-        return await self._current(await self.look(lambda store: store.get(plan_id)))
+        return await self.current(await self.look(lambda store: store.get(plan_id)))
 
     async def by_link(self, token: str) -> Plan | None:
         found = await self.look(lambda store: store.find(plans.c.link_token, token))
-        return await self._current(found) if found else None
+        return await self.current(found) if found else None
 
     async def newest(
         self, limit: int, statuses: Collection[str] = (), owner: str | None = None
@@ -206,13 +206,13 @@ class PlanStore:
             return plan, store.last_look(plan.id)
 
         plan, last = await self.look(both)
-        return await self._current(plan), last
+        return await self.current(plan), last
 
     async def update(
         self, plan_id: str, change: Callable[[Plan, StoreTransaction], T]
     ) -> tuple[Plan, T]:
         """Runs `change` on the plan as it is now. If it raises, nothing is stored."""
-        plan_id = _plain_id(plan_id)
+        plan_id = plain_id(plan_id)
 
         def work(connection: sa.Connection) -> tuple[Plan, T]:
             store = StoreTransaction(self._database, connection, plan_id)
@@ -236,7 +236,7 @@ class PlanStore:
 
         return await self._database.write(work)
 
-    async def _current(self, plan: Plan) -> Plan:
+    async def current(self, plan: Plan) -> Plan:
         """Time alone expires a plan; the first reader after that records it."""
         if plan.status_at(self.now()) != plan.status:
             plan, _ = await self.update(plan.id, lambda _plan, _store: None)

@@ -6,7 +6,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from planner.store.database import Database
-from planner.store.tables import connections, metadata, plans
+from planner.store.tables import connections, group_members, metadata, plan_groups, plans
 
 # Long enough for a caller to be told that it expired.
 KEPT_SECONDS = 24 * 60 * 60
@@ -28,7 +28,20 @@ async def prune(database: Database) -> int:
             by_scope[scope].append(plan_id)
         for scope, ids in by_scope.items():
             count += await database.write(partial(_delete, stale & plans.c.id.in_(ids)), scope)
+    while await database.write(partial(_delete_empty_groups, database.scope, cutoff)):
+        pass
     return count
+
+
+def _delete_empty_groups(scope: str, cutoff: int, connection: sa.Connection) -> int:
+    has_a_plan = sa.exists().where(
+        group_members.c.group_id == plan_groups.c.id, group_members.c.member_id == plans.c.id
+    )
+    empty = (plan_groups.c.scope == scope) & (plan_groups.c.expires_at < cutoff) & ~has_a_plan
+    ids = list(connection.scalars(sa.select(plan_groups.c.id).where(empty).limit(BATCH_PLANS)))
+    connection.execute(group_members.delete().where(group_members.c.group_id.in_(ids)))
+    connection.execute(plan_groups.delete().where(plan_groups.c.id.in_(ids)))
+    return len(ids)
 
 
 def _delete(which: sa.ColumnElement[bool], connection: sa.Connection) -> int:

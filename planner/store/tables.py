@@ -125,6 +125,26 @@ failures = sa.Table(
     sa.Index("failures_unforgiven", "scope", "forgiven", "at"),
 )
 
+plan_groups = sa.Table(
+    "plan_groups",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False),
+    sa.Column("link_token", sa.Text, nullable=False, unique=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("chain_id", sa.BigInteger, nullable=False),
+    sa.Column("expires_at", sa.BigInteger, nullable=False),
+)
+
+# A row outlives its plan, or pruning what was never signed would leave a group that looks done.
+group_members = sa.Table(
+    "group_members",
+    metadata,
+    sa.Column("group_id", sa.Text, sa.ForeignKey("plan_groups.id"), primary_key=True),
+    sa.Column("place", sa.Integer, primary_key=True),
+    sa.Column("member_id", sa.Text, nullable=False),
+)
+
 connections = sa.Table(
     "connections",
     metadata,

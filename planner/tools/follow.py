@@ -14,12 +14,21 @@ from planner.inputs.hashes import parse_hashes
 from planner.lifecycle import attempts
 from planner.lifecycle.awaiting import expect_signature
 from planner.lifecycle.follow import Followed
+from planner.lifecycle.follow_group import GroupFollower
 from planner.lifecycle.obstacles import recheck
+from planner.store.groups import is_group_id
 from planner.store.paging import Pager
 from planner.text import quoted, timestamp
 from planner.toolkit.common import NextAction
-from planner.toolkit.links import invitation, offer_link, signing_url
-from planner.toolkit.report import PlanReport, PlanSummary, next_action, plan_summary, report
+from planner.toolkit.group_report import (
+    Report,
+    group_next_action,
+    group_report,
+    group_summary,
+    group_url,
+)
+from planner.toolkit.links import invitation, offer_link, signing_url, tunnel_words
+from planner.toolkit.report import PlanSummary, next_action, plan_summary, report
 from planner.toolkit.tool_context import (
     DEFAULT_WAIT,
     READS_STORE,
@@ -47,13 +56,34 @@ class Plans(BaseModel):
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     context, follower = tool_context.context, tool_context.follower
+    groups = GroupFollower(context, follower)
 
-    def reported(followed: Followed, *, all_unverified: bool = False) -> PlanReport:
-        return report(
+    def reported(followed: Followed, *, all_unverified: bool = False) -> Report:
+        alone = report(
             followed,
             lambda at: context.node(at).chain,
             all_unverified=all_unverified,
             clock_problem=context.node(followed.plan.intent.chain_id).clock_problem,
+        )
+        return Report(**dict(alone))
+
+    async def group_link(group_id: str, call: Call[None, Any]) -> SigningLink | InputRequiredResult:
+        page_origin, group = await tool_context.page_origin(), await groups.store.get(group_id)
+        if call.request_state is None:
+            await groups.offer(group)
+        url, summary = group_url(group, page_origin), group_summary(group)
+        words = f"Review and sign {summary}{tunnel_words(page_origin.ssh_command)}"
+        if asking := await offer_link(call, url, words, group.id):
+            return asking
+        group = await groups.store.get(group.id)
+        return SigningLink(
+            plan_id=group.id,
+            status=group.status,
+            url=url,
+            ssh_command=page_origin.ssh_command,
+            summary=summary,
+            expires_at=timestamp(group.expires_at),
+            next_action=group_next_action(group),
         )
 
     @server.tool(annotations=stores(idempotent=True, chain=False))
@@ -62,6 +92,8 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> SigningLink | InputRequiredResult:
         """The signing link of a plan or group, again. Show the user the url in full, then call
         await_signature."""
+        if is_group_id(plan_id):
+            return await group_link(plan_id, call)
         page_origin = await tool_context.page_origin()
         # Run again after an elicitation, the plan may be signed by now: that is no error.
         again = call.request_state is not None
@@ -82,11 +114,11 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         )
 
     @server.tool(annotations=stores(idempotent=True, chain=True))
-    async def await_signature(
-        plan_id: PlanIdArg, wait_seconds: WaitArg = DEFAULT_WAIT
-    ) -> PlanReport:
+    async def await_signature(plan_id: PlanIdArg, wait_seconds: WaitArg = DEFAULT_WAIT) -> Report:
         """Waits for a plan to end, as proven on the chain. Call it again while the outcome is
         pending."""
+        if is_group_id(plan_id):
+            return group_report(await groups.wait(await groups.store.get(plan_id), wait_seconds))
         await expect_signature(context, await context.plans.get(plan_id))
         return reported(await follower.wait(plan_id, wait_seconds))
 
@@ -94,17 +126,22 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def report_hashes(
         plan_id: PlanIdArg,
         hashes: Annotated[list[str] | str, Field(description="A list, or the text as pasted")],
-    ) -> PlanReport:
+    ) -> Report:
         """Checks transaction hashes that the user pasted against a plan, on the chain. A hash that
         is not the plan's own is unverified and changes nothing."""
         distinct = parse_hashes(hashes)
+        if is_group_id(plan_id):
+            found = await groups.report(await groups.store.get(plan_id), distinct)
+            return group_report(found, all_unverified=len(found.unverified) == len(distinct))
         followed = await follower.report(plan_id, distinct)
         return reported(followed, all_unverified=len(followed.unverified) == len(distinct))
 
     @server.tool(annotations=stores(idempotent=True, chain=True))
-    async def plan_status(plan_id: PlanIdArg) -> PlanReport:
+    async def plan_status(plan_id: PlanIdArg) -> Report:
         """Where a plan stands, checked against the chain now. Once confirmed: what really moved,
         beside what was promised."""
+        if is_group_id(plan_id):
+            return group_report(await groups.status(await groups.store.get(plan_id)))
         await recheck(context, await context.plans.get(plan_id))
         return reported(await follower.refresh(plan_id))
 
@@ -126,8 +163,10 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         server.tool(annotations=READS_STORE)(list_plans)
 
     @server.tool(annotations=stores(idempotent=True, chain=True, destructive=True))
-    async def cancel_plan(plan_id: PlanIdArg) -> PlanReport:
+    async def cancel_plan(plan_id: PlanIdArg) -> Report:
         """Cancels a plan, so that its link signs nothing. Refused while a wallet request is open:
         only the user can stop that, in the wallet."""
+        if is_group_id(plan_id):
+            return group_report(await groups.cancel(await groups.store.get(plan_id)))
         followed = await follower.refresh(plan_id)
         return reported(replace(followed, plan=await attempts.cancel(context, plan_id)))

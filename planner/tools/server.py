@@ -8,7 +8,7 @@ from planner.products.cash_out import tools as cash_out
 from planner.products.vaults.tools import checkup, prepare, reads
 from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
-from planner.tools import follow, policy, prompts, wallet
+from planner.tools import follow, groups, policy, prompts, wallet
 from planner.tools.hosted import HostedServer
 from planner.tools.lazy_server import introduction
 from planner.tools.linking import LinkingServer
@@ -31,6 +31,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
         register(server, tool_context)
     if settings.mode == "write":
         prepare.register(server, tool_context)
+        groups.register(server, tool_context)
         for register in registry.hooks("write_tools").values():
             register(server, tool_context)
     follow.register(server, tool_context)

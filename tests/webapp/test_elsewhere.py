@@ -48,7 +48,7 @@ async def test_serve_offers_one_person_s_tools_and_open_finds_it(environment, ch
         origin = (await serving.until(r"http://\S+/mcp")).removesuffix("/mcp")
         async with owned_by_task(remote_agent(origin)) as agent:
             plan = await agent.deposit()
-            assert (plan["owner"], plan["url"]) == (owner, None)
+            assert (plan["owner"], plan["url"]) == (owner, await agent.link(plan))
             await (await agent.caller(plan)).sign_all(chain)
             assert (await agent.status(plan))["status"] == "confirmed"
             console = (await agent.call("wallet_status"))["console_url"]

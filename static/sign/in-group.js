@@ -1,0 +1,4 @@
+// A plan that was reached through a group has the group's token after its own.
+
+const group = /^#[\w-]+\.([\w-]{16,128})/.exec(location.hash)?.[1];
+if (group) (await import("../group/trail.js")).followGroup(group);
