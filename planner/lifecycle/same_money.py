@@ -1,4 +1,4 @@
-"""Whether several plans, each of which passes alone, would between them spend more than there is."""
+"""Whether plans that each pass alone would between them spend more than there is."""
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence

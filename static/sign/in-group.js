@@ -1,4 +1,6 @@
 // A plan that was reached through a group has the group's token after its own.
 
 const group = /^#[\w-]+\.([\w-]{16,128})/.exec(location.hash)?.[1];
-if (group) (await import("../group/trail.js")).followGroup(group);
+if (group) import("../group/trail.js").then(({ followGroup }) => followGroup(group));
+
+export {};
