@@ -13,7 +13,15 @@ from typing import Any
 from playwright.async_api import async_playwright
 
 from sandbox.world import start_sandbox
-from scripts.scenes import cash_outs, console_figures, first_hour, markets, other_pages, sign_page
+from scripts.scenes import (
+    cash_outs,
+    console_figures,
+    first_hour,
+    groups,
+    markets,
+    other_pages,
+    sign_page,
+)
 from scripts.scenes.studio import Studio, contact_sheets
 from tests.support import chromium
 from tests.support.accounts.odd import OddAccount
@@ -39,6 +47,8 @@ SCENES = (
     markets.orders,
     markets.console_markets,
     markets.market_surprises,
+    groups.group,
+    groups.group_of_orders,
     first_hour.connecting,
     first_hour.setting_up,
     first_hour.extensions,

@@ -21,7 +21,7 @@ LOOKS: dict[str, tuple[int, Any]] = {
 IN_DARK = {"drift-within", "drift-beyond", "review", "confirmed", "callback-down", "connect"}
 IN_DARK |= {"safe-offer", "safe-cosigning", "console-empty", "console-full"}
 IN_DARK |= {"cash-out-ready", "cash-out-settling", "cash-out-by-hand", "cash-out-done"}
-IN_DARK |= {"console-markets", "market-buy-beyond", "market-resting"}
+IN_DARK |= {"console-markets", "market-buy-beyond", "market-resting", "group-mixed"}
 # An ISO time, an RPC method or a tool's name.
 JARGON = re.compile(r"\d\dT\d\d:|\b(eth|prepare|get|list|await|report)_\w+|\bplan_status")
 WIDE = 1180
@@ -55,7 +55,8 @@ class Studio:
         is the desktop's width for a page that is wider than the usual one."""
         await page.locator(once).first.wait_for(timeout=PATIENCE_MS)
         await page.mouse.move(0, 0)
-        if "/sign#" in page.url and (jargon := JARGON.search(await page.inner_text("main"))):
+        signing = "/sign#" in page.url or "/group#" in page.url
+        if signing and (jargon := JARGON.search(await page.inner_text("main"))):
             raise SystemExit(f"{name} shows {jargon[0]}")
         for look, (usual, scheme) in LOOKS.items():
             width = desk if desk and look != "phone" else usual

@@ -18,9 +18,10 @@ PASSAGE = re.compile(
 # What differs from one run to the next.
 CHANGING = re.compile(
     r"""
-      plan_[0-9a-f]{20}
+      (plan|group)_[0-9a-f]{20}
     | \b(0x)?([0-9a-f]{32}){1,2}\b                         # nonces, hashes and order ids
     | (?<=/sign\#)[\w-]+
+    | (?<=/group\#)[\w-]+
     | (?<=127\.0\.0\.1:)\d+
     | \d{4}-\d\d-\d\d(T[\d:]+Z)?
     | \d\d?\ [A-Z][a-z]{2}\ \d{4},\ \d\d:\d\d

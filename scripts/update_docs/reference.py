@@ -37,6 +37,7 @@ SECTIONS = {
         "prepare_cash_out": f"{DRAFT} breakdown.debit breakdown.least_received",
     },
     "Signing and following a plan": {
+        "group_plans": "",
         "request_signature": "",
         "await_signature": f"{REPORT} steps.description steps.state final",
         "plan_status": REPORT,

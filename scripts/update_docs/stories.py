@@ -10,6 +10,7 @@ from mcp.types import Tool
 from sandbox.world import Sandbox, start_sandbox
 from tests.planner.venues.polymarket.stories import sign as sign_with_messages
 from tests.support.agent import Agent, in_process_agent
+from tests.support.groups import ids_of, page_of
 from tests.support.stories import pass_time
 from tests.support.worlds import keep_services_on_loopback, variables_for
 from tests.wetink.command import run
@@ -74,7 +75,7 @@ async def record(folder: Path) -> Recording:
         async with in_process_agent(variables("tutorial", WETINK_OWNER=""), {}) as agent:
             recording.by_default = await _tool_names(agent)
             narrator = Narrator(recording, agent)
-            for story in (first_deposit, vaults, cash_out, mishaps):
+            for story in (first_deposit, vaults, cash_out, mishaps, group):
                 await story(narrator, sandbox)
 
         with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,polymarket"}
@@ -151,6 +152,20 @@ async def mishaps(say: Narrator, sandbox: Sandbox) -> None:
     await say.call("cancel_plan", plan_id=plan["plan_id"])
     await say.call("checkup")
     await say.call("prepare_revoke", chain=HERE)
+
+
+async def group(say: Narrator, sandbox: Sandbox) -> None:
+    agent = say.agent
+    plans = [
+        await agent.call("prepare_deposit", chain=name, vault="sbVault", amount=amount)
+        for name, amount in ((HERE, "300"), (THERE, "200"))
+    ]
+    everything = await agent.call("prepare_deposit", **POOL, amount="max")
+    await say.refused("group_plans", "same_money", plan_ids=ids_of([plans[0], everything]))
+    made = await say.call("group_plans", plan_ids=ids_of(plans))
+    for plan, chain in zip(plans, sandbox.chains, strict=True):
+        await page_of(agent, plan).sign_all(chain)
+    await say.confirmed(made, "group_done")
 
 
 async def markets(say: Narrator, sandbox: Sandbox) -> None:
