@@ -5,7 +5,7 @@ from scripts.scenes.studio import Studio
 from tests.planner.venues.polymarket.stories import order, sign
 from tests.support.caller import send
 from tests.support.groups import grouped, page_of
-from tests.support.stories import wait
+from tests.support.stories import pass_time, wait
 
 
 async def group(studio: Studio) -> None:
@@ -52,6 +52,7 @@ async def group(studio: Studio) -> None:
     await half.answer(opened, hash=send(chain, opened["transaction"], gas=hex(60_000)))
     await half.ok("cancel")
     wait(agent, chain, 3 * 3600)
+    pass_time(studio.destination, 3 * 3600)
     await studio.shoot(page, "group-over", "#outcome")
     await studio.shoot(await person.open(url[:-2]), "group-broken", "#outcome")
 

@@ -1,4 +1,4 @@
-"""The docs' pictures: the tutorial's steps with the demo wallet, a price move and a cash-out."""
+"""The docs' pictures: the tutorial's steps with the demo wallet, a price move, a cash-out, a group."""
 
 import shutil
 import subprocess
@@ -10,6 +10,7 @@ from sandbox.world import start_sandbox
 from scripts.update_docs.stories import FIRST_DEPOSIT, HERE, THERE
 from tests.support import chromium
 from tests.support.agent import in_process_agent
+from tests.support.groups import grouped
 from tests.support.person import Person
 from tests.support.worlds import keep_services_on_loopback, variables_for
 
@@ -54,6 +55,12 @@ async def photograph(folder: Path, scratch: Path) -> None:
 
             plan = await agent.call("prepare_cash_out", chain=HERE, to_chain=THERE, amount="500")
             await shoot(await person.open(await agent.link(plan)), "cash-out", "#sign:enabled")
+
+            plans = [
+                await agent.deposit("300"),
+                await agent.deposit("200", chain=THERE, vault="sbVault"),
+            ]
+            await shoot(await person.open((await grouped(agent, *plans))["url"]), "group", "#next")
 
             link = await agent.link(await agent.deposit("1000"))
             for name, drift, bps in [("sign", "within", 20), ("price-moved", "beyond", 100)]:
