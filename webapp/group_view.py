@@ -122,6 +122,12 @@ def _state(plan: Plan) -> tuple[Tone, str]:
 
 def _notes(plan: Plan) -> list[str]:
     notes = [it.message for it in status_text.outcome_warnings(plan) if it.level != "info"]
+    intent = plan.intent
+    if stage_of(plan) != "ended" and not intent.is_own(intent.receiver):
+        name = f"{intent.receiver_name}, " if intent.receiver_name else ""
+        notes.append(f"The money goes to another address: {name}{intent.receiver}.")
+    if plan.obstacle and plan.is_blocked and not plan.moved_money:
+        return [plan.obstacle.message, *notes]
     if stage_of(plan) != "to_sign" or plan.moved_money or plan.doubt or plan.successes:
         told = status_text.describe(plan)
         return [told, *(each for each in notes if each not in told)]

@@ -80,6 +80,8 @@ def group_next_action(group: Group) -> NextAction | None:
         return NextAction(tool=tool, arguments={"plan_id": group.id}, why=why)
 
     stages = group.stages
+    if group.is_pending and all(plan.with_venue for plan in group.plans if plan.is_pending):
+        return call("await_signature", "The rest is signed. An order that rests may take days.")
     if group.is_pending:
         return call("await_signature", "Wait for the rest. Do not prepare any of them again.")
     if stages["to_sign"]:

@@ -127,6 +127,23 @@ async def test_a_plan_that_halts_leads_on_to_the_next(agent, person, chain):
     await expect(page.locator("#next")).to_have_text("Go on with plan 2 of 2")
 
 
+@pytest.mark.timeout(240)
+async def test_a_cash_out_and_a_deposit(bridge, bridge_agent, bridge_person):
+    agent, there = bridge_agent, bridge.destination
+    spent, arrived = spending(bridge.source), spending(there)
+    route = {"chain": 31337, "to_chain": there.chain_id, "amount": "100"}
+    plans = [await agent.call("prepare_cash_out", **route), await agent.deposit("50")]
+    group = await grouped(agent, *plans)
+    page = await bridge_person.open(group["url"])
+    await page.click("#next")
+    for number in (1, 2):
+        await sign_here(page, f"Plan {number} of 2")
+        await page.click("#onward")
+    await expect(page.locator("#outcome")).to_contain_text("All done")
+    assert ((await until_over(agent, group))["status"], spent()) == ("confirmed", 150 * USD)
+    assert -arrived() >= int(plans[0]["breakdown"]["least_received"]["raw"])
+
+
 async def test_a_damaged_link_says_so(agent, person):
     page = await person.open((await grouped(agent, await agent.deposit()))["url"][:-2])
     await expect(page.locator("#title")).to_have_text("This link does not work")

@@ -12,6 +12,7 @@ from tests.planner.config.editing import edited_config, eventually
 from tests.planner.venues.polymarket.stories import funded, order, rest
 from tests.support.caller import send_prepared
 from tests.support.groups import grouped, ids_of, not_grouped, overview, page_of, statuses
+from tests.support.proxy import Raw
 from tests.support.stories import approve_ahead, codes, pay_stranger, spending, wait
 
 USD = 10**6
@@ -196,6 +197,27 @@ async def test_a_member_that_stops_does_not_stop_the_rest(agent, chain):
     report = await agent.outcome(group)
     assert statuses(report) == ["confirmed", "cancelled", "confirmed", "expired"]
     assert (report["outcome"], report["next_action"], spent()) == ("partial", None, 40 * USD)
+
+
+async def test_the_overview_names_a_stranger_who_is_paid(agent, chain):
+    await deposited(agent, chain, "100")
+    gift = await agent.withdraw(amount="40", receiver=chain.stranger)
+    plans = [gift, await agent.deposit("5")]
+    shown = await overview(agent, await grouped(agent, *plans))
+    assert [chain.stranger in "".join(it["notes"]) for it in shown["members"]] == [True, False]
+    assert shown["totals"] == [["Left to sign", "about $45.00"]]
+
+
+async def test_a_member_whose_node_is_down_is_never_passed_unchecked(start_agent, new_proxy):
+    node = new_proxy()
+    agent = await start_agent(WETINK_RPC_31337=node.url)
+    plans = await deposits(agent, 10, 20)
+    group = await grouped(agent, *plans)
+    node.overrides["*"] = lambda _params: Raw(b"", 503)
+    assert "could not be checked" in (await not_grouped(agent, *plans))["message"]
+    assert "chain_unreachable" in codes(await agent.status(group))
+    shown = await overview(agent, group)
+    assert (bool(shown["problem"]), shown["outcome"]) == (True, None)
 
 
 async def test_cancelling_spares_what_a_wallet_holds_and_says_so(agent, chain):
