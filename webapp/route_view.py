@@ -7,6 +7,7 @@ from dataclasses import replace
 from planner.config.catalog import Chain
 from planner.core.build import Draft, Fee
 from planner.core.effects import Observation
+from planner.core.payments import has_paid
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import StepProgress, gas_paid, outcomes
 from planner.core.step import Effect, Step, effects_of
@@ -30,12 +31,15 @@ def ends(plan: Plan, draft: Draft | None, worth: Worth) -> list[Figure]:
     last = [step for step in plan.baseline.actions if intent.leg_of(step) is intent.legs[-1]]
     keys = {each.key for each in effects_of(last) if each.kind == "receive" and each.bounded}
     done = _done(plan)
+    if len(keys) > 1:
+        # The list of payees says who gets what, and who has been paid.
+        keys = set()
     effects = _ahead(plan, draft)[0]
     start = settled(done[0], intent, worth) if done else promised(effects[0], intent, worth)
     arrived = [settled(seen, intent, worth) for seen in done if seen.effect.key in keys]
     keys -= {seen.effect.key for seen in done}
     to_come = [promised(each, intent, worth) for each in effects if each.key in keys]
-    if plan.status == "cancelled" and done:
+    if plan.status == "cancelled" and done and not has_paid(plan):
         held = settled(
             next(it for it in reversed(done) if it.effect.kind == "receive"), intent, worth
         )

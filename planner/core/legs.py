@@ -9,6 +9,8 @@ from planner.core.intent import Asset, Intent
 from planner.core.step import Effect, Step, effects_of
 from planner.core.warnings import PlanWarning, warning
 
+# One part in so many is not worth a sentence.
+DUST = 10_000
 PREFIX = re.compile(r"then(\d*)_")
 
 
@@ -126,8 +128,14 @@ def _short(legs: Sequence[Intent], leg: QuotedLeg, built: Build) -> list[PlanWar
     token = leg.intent.takes
     spends = [each for each in effects_of(built.actions) if each.kind == "spend"]
     needed = sum(each.limit for each in spends)
-    if token is None or leg.carried is None or needed <= leg.carried:
+    if token is None or leg.carried is None or not spends:
         return []
+    if needed <= leg.carried:
+        spare = leg.carried - needed
+        if leg.intent.takes_all or spare <= needed // DUST:
+            return []
+        message = f"About {token.show(spare)} is room for slippage. What is left of it stays in your wallet."
+        return [warning("route_surplus", "info", message)]
     before, needs = legs[leg.index - 1].words.noun, token.show(needed, up=True)
     message = f"This needs {needs}, and the {before} pays only {token.show(leg.carried)}."
     return [warning("route_short", "halt", message)]

@@ -30,6 +30,8 @@ class Charge:
     vault: str | None = None
     # False for a later step, which moves money that an earlier one was charged for.
     counted: bool = True
+    # The attempt of a signed order, whose several fills are one sending.
+    order: str | None = None
 
 
 def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charge]:
@@ -41,8 +43,11 @@ def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charg
     vault, last = plan.intent.entered_vault, plan.baseline.actions[-1].id
     sent: Counter[str] = Counter()
     payments = {step.id for step in plan.baseline.actions if step.payee}
-    charges = []
+    charges: list[Charge] = []
     for charge in list(_sendings(plan, valuations)) or _stand_in(plan, valuations):
+        if earlier := next((it for it in charges if it.order and it.order == charge.order), None):
+            charges.append(replace(charge, counted=earlier.counted))
+            continue
         again = _is_new_money(sent, charge.step_id, is_payment=charge.step_id in payments)
         sent[charge.step_id] += 1
         into = vault if charge.step_id in (last, APPROVAL) else None
@@ -96,7 +101,8 @@ def _sendings(plan: Plan, valuations: Mapping[str, UsdValuation]) -> Iterator[Ch
             valuation = _valuation(valuations, each.attempt_id)
             key = f"{each.step.id}:{each.hash}:{each.log_index}"
             usd = _settled(each, valuation)
-            yield Charge(key, each.step.id, usd, each.block_number, each.block_time)
+            order = each.attempt_id if each.step.message else None
+            yield Charge(key, each.step.id, usd, each.block_number, each.block_time, order=order)
     for attempt in plan.unresolved:
         # A wallet may send a batch one call at a time.
         paid = {
@@ -109,7 +115,8 @@ def _sendings(plan: Plan, valuations: Mapping[str, UsdValuation]) -> Iterator[Ch
                 # An order that rests holds only what has not filled.
                 fills = [each for each in plan.successes if each.attempt_id == attempt.id]
                 usd = max(0, usd - sum(_settled(each, valuation) or 0 for each in fills))
-            yield Charge(f"{step.id}:{attempt.id}", step.id, usd)
+            order = attempt.id if step.message else None
+            yield Charge(f"{step.id}:{attempt.id}", step.id, usd, order=order)
 
 
 def _stand_in(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charge]:

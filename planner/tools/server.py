@@ -10,9 +10,10 @@ from planner.products.swaps import tools as swaps
 from planner.products.vaults.tools import checkup, prepare, reads
 from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
-from planner.tools import follow, policy, prompts, wallet
+from planner.tools import follow, groups, policy, prompts, wallet
 from planner.tools.hosted import HostedServer
 from planner.tools.lazy_server import introduction
+from planner.tools.linking import LinkingServer
 
 
 def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
@@ -21,7 +22,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     options = introduction(settings)
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
-    server = HostedServer(tool_context, **options) if settings.hosted else StrictServer(**options)
+    server = (HostedServer if settings.hosted else LinkingServer)(tool_context, **options)
     server.config, server.audience = tool_context.context.config, tools_audience(settings)
     wallet.register(server, tool_context)
     reads.register(server, tool_context)
@@ -34,6 +35,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
         prepare.register(server, tool_context)
         send.register(server, tool_context)
         swaps.register(server, tool_context)
+        groups.register(server, tool_context)
         for register in registry.hooks("write_tools").values():
             register(server, tool_context)
     follow.register(server, tool_context)

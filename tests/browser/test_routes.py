@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from tests.browser.pages import expect_confirmed, expect_drift, look_again, open_plan
 from tests.planner.products.cash_out.stories import USDC, burns, invest, raw, usdc_of
 from tests.planner.products.routes.stories import WITH_MARKETS, eth_shares, moving, sign, wallet
+from tests.planner.products.routes.test_payments import PAYMENTS, THREE, sending
 from tests.planner.venues.polymarket.stories import order
 from tests.support.agent import stdio_agent
 from tests.support.axe import violations
@@ -55,7 +56,7 @@ async def test_one_link_finishes_it_though_wetink_is_killed_after_each_leg(
         async with stdio_agent(bridge.environment, command) as agent:
             if plan is None:
                 plan = await moving(agent, bridge)
-                before, url = wallet(bridge), await agent.link(plan)
+                before, url = wallet(bridge), plan["url"]
             await agent.call("wallet_status")
             page = await person.open(url)
             await click_when_ready(page)
@@ -130,3 +131,18 @@ async def test_from_a_vault_to_a_position_and_everything_back(
     assert await through(back, "Sandbox") == here.balance(here.addresses.vault, here.owner) - held
     assert (levers.cash(trading), wallet(bridge)) == (0, before)
     assert levers.shares(trading, "rain") < USDC // 100
+
+
+async def test_three_people_are_paid_from_a_vault(bridge, bridge_agent, bridge_person):
+    here = bridge.source
+    invest(here, here.addresses.vault, 100 * USDC)
+    before = wallet(bridge)
+    plan = await sending(bridge_agent, payments=PAYMENTS, from_vault="sbVault")
+    page = await bridge_person.open(plan["url"])
+    await click_when_ready(page)
+    await expect(page.locator("main")).to_have_attribute(
+        "data-status", "confirmed", timeout=CLICK_MS
+    )
+    assert {who: usdc_of(here, who) / USDC for who in THREE} == THREE
+    assert wallet(bridge) == before
+    assert round(here.call(here.addresses.vault, "maxWithdraw(address)", here.owner) / USDC) == 40

@@ -1,8 +1,10 @@
 """Choosing the legs between two assets from what the venues offer, and sizing the whole."""
 
+import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from planner.context import Context
 from planner.core.build import Terms
@@ -15,7 +17,9 @@ from planner.lifecycle.simulate_and_check import deadline
 from planner.products.routes.intents import RouteIntent
 
 # Fees and prices are all but linear, so each try leaves a small part of the last one's gap.
-MOST_TRIES = 6
+MOST_TRIES = 8
+# One part in so many may be left over.
+CLOSE_ENOUGH = 100_000
 
 
 @dataclass(frozen=True)
@@ -95,23 +99,32 @@ async def connected(
 
 
 async def sized_to_deliver(
-    context: Context, legs_for: Callable[[int], Sequence[Intent]], needed: int, guess: int
-) -> int:
-    """A size for which the last of these legs pays at least so much, even at its minimum."""
-    size = guess
+    context: Context, first: Intent, later: Sequence[Intent], needed: int, guess: int
+) -> Intent:
+    """`first`, as small as lets the last of these legs pay so much even at its minimum."""
+    size, before = guess, (0, 0)
+    enough: list[int] = []
     for _ in range(MOST_TRIES):
-        legs = legs_for(size)
+        legs = [first.fed(size), *later]
         snapshot = await snapshot_legs(context, legs, ())
         built = snapshot.build(Terms(deadline(snapshot.head)))
         paid = payout(legs[-1], built.payments[::-1])
         if paid is None or not paid.limit:
-            # The plan's own draft says why.
+            # Fixed fees can take all of a small guess. Any other halt is the plan's own to tell.
+            if enough or not any(each.code == "amount_too_small" for each in built.warnings):
+                break
+            size *= 10
+            continue
+        if paid.limit >= needed:
+            enough.append(size)
+        if needed <= paid.limit <= needed + needed // CLOSE_ENOUGH + 1 or paid.limit == before[1]:
             break
-        # A guess in another token can be far too high as well.
-        if needed <= paid.limit <= needed + needed // 1000 + 1:
-            break
-        size = -(-size * (needed + 1) // paid.limit)
-    return size
+        step = Fraction(size - before[0], paid.limit - before[1])
+        before, size = (
+            (size, paid.limit),
+            max(1, size + math.ceil((needed + 1 - paid.limit) * step)),
+        )
+    return first.fed(min(enough, default=size))
 
 
 async def _reaching(

@@ -1,11 +1,11 @@
-"""Payments from the wallet, on one chain."""
+"""Payments on one chain, from the wallet or as the last leg of a route."""
 
 import hashlib
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent
+from planner.core.intent import Direction, Intent, LegWords
 from planner.core.step import Step
 from planner.values import Frozen, Token
 
@@ -24,6 +24,8 @@ class SendIntent(Intent):
     action: Literal["send"] = "send"
     token: Token
     payments: tuple[Payment, ...]
+    # Its one payee gets whatever the leg before it paid.
+    sends_all: bool = False
 
     @property
     def payees(self) -> dict[str, str | None]:
@@ -61,6 +63,26 @@ class SendIntent(Intent):
     @property
     def venue_names(self) -> tuple[str, ...]:
         return ()
+
+    @property
+    def takes(self) -> Token:
+        return self.token
+
+    def fed(self, amount: int) -> Self:
+        whole = self.payments[0].model_copy(update={"amount": amount})
+        return self.model_copy(update={"payments": (whole,)}) if self.sends_all else self
+
+    @property
+    def is_one_for_one(self) -> bool:
+        return True
+
+    @property
+    def words(self) -> LegWords:
+        count, name = len(self.payments), self.receiver_name
+        if count > 1:
+            return LegWords("transfer to each", "paid", destination=f"{count} receivers")
+        whom = f"{self.receiver} ({name})" if name else self.receiver
+        return LegWords("transfer", "paid", destination=whom)
 
     @property
     def leg_keys(self) -> set[tuple[str, object]]:

@@ -93,7 +93,8 @@ async def _resolve(
 def _check_payee(address: str, owner: str, earlier: Sequence[str]) -> None:
     if address == owner:
         message = f"{address} is the wallet that would pay, so that payment would move nothing."
-        raise WetinkError("receiver_is_owner", message, "Ask the user who is to be paid.")
+        hint = "Ask who is to be paid. prepare_withdraw and prepare_cash_out pay the owner."
+        raise WetinkError("receiver_is_owner", message, hint)
     if address in earlier:
         raise WetinkError(
             "receiver_repeated",

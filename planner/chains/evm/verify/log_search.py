@@ -3,6 +3,7 @@
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
+from planner.chains.evm.abi.codec import address_topic
 from planner.chains.evm.abi.erc20 import TRANSFER_TOPIC
 from planner.chains.evm.abi.records import AccountKind, Block, Log
 from planner.chains.evm.accounts import entry_point, safe
@@ -82,8 +83,9 @@ def queries_for(
 
 
 def _witness(step: Step, owner: str, steps: Sequence[Step]) -> LogFilter:
-    """One query serves all the payments of a list."""
-    witness = next(effect.witness for effect in step.effects if effect.witness)
+    """One that names the owner matches the fewest logs. One query serves a list of payments."""
+    found = [effect.witness for effect in step.effects if effect.witness]
+    witness = next((it for it in found if address_topic(owner) in it.topics), found[0])
     several = step.payee and any(each.payee not in (None, step.payee) for each in steps)
     return transfer_from(witness.emitter, owner) if several else witness
 
