@@ -134,8 +134,10 @@ def _short(legs: Sequence[Intent], leg: QuotedLeg, built: Build) -> list[PlanWar
         spare = leg.carried - needed
         if leg.intent.takes_all or spare <= needed // DUST:
             return []
-        message = f"About {token.show(spare)} is room for slippage. What is left of it stays in your wallet."
-        return [warning("route_surplus", "info", message)]
+        room = f"About {token.show(spare)} is room for slippage."
+        return [
+            warning("route_surplus", "info", f"{room} What is left of it stays in your wallet.")
+        ]
     before, needs = legs[leg.index - 1].words.noun, token.show(needed, up=True)
     message = f"This needs {needs}, and the {before} pays only {token.show(leg.carried)}."
     return [warning("route_short", "halt", message)]

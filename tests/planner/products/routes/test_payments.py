@@ -59,7 +59,7 @@ async def test_an_exchange_on_another_chain_gets_a_plain_transfer(bridge, bridge
     assert "receiver_not_saved" in codes(await sending(bridge_agent, **ask))
 
     await bridge_agent.tool_context.context.receivers.save(
-        SavedReceiver(label="Exchange", address=ANN, chain_id=31338, saved_at=0)
+        SavedReceiver(label="Exchange", address=ANN, chain_id=31338, saved_at=0), None
     )
     before, plan = usdc_of(there), await sending(bridge_agent, **ask | {"receiver": "Exchange"})
     assert "mint_not_credited" not in codes(plan)
