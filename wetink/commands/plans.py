@@ -124,7 +124,7 @@ def _start_csv() -> "csv.DictWriter[str]":
 
 
 def _describe(record: "PlanRecord") -> None:
-    name = f" ({record.receiver_name})" if record.receiver_name else ""
+    payees = [f"{at} ({name})" if name else at for at, name in record.payees.items()]
     print_columns(
         [
             ("Plan", record.plan_id),
@@ -132,7 +132,7 @@ def _describe(record: "PlanRecord") -> None:
             ("Summary", record.summary),
             ("Chain", record.chain_id),
             ("Owner", record.owner),
-            ("Receiver", record.receiver + name),
+            *(("Receiver", each) for each in payees),
         ]
     )
     sections: dict[str, list[tuple[str, ...]]] = {
