@@ -71,7 +71,7 @@ class HostedServer(LinkingServer):
     async def run_unlinked(
         self, name: str, arguments: dict[str, Any], call: Call[None, Any] | None
     ) -> CallToolResult | InputRequiredResult:
-        builds = name in self._drafting or name == "group_plans"
+        builds = name.startswith("prepare_") or name == "group_plans"
         context, typed = self._tool_context.context, arguments.pop("owner", None)
         owner = None
         if typed is not None:

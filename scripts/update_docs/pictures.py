@@ -1,4 +1,4 @@
-"""The docs' pictures: the tutorial's steps with the demo wallet, a price move, a cash-out, a group."""
+"""The docs' pictures: the tutorial's steps, a price move, a cash-out and a group."""
 
 import shutil
 import subprocess
