@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, get_args, get_type_hints
 
 from mcp.server.mcpserver import Context as Call
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
+from mcp.types import CallToolResult, InputRequiredResult, TextContent
 
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
@@ -34,10 +34,6 @@ class LinkingServer(StrictServer):
         returned = get_type_hints(fn).get("return")
         if any(_is_envelope(each) for each in (returned, *get_args(returned))):
             self._drafting.add(name or fn.__name__)
-
-    def offered(self, tool: Tool) -> Tool:
-        words = (tool.description or "").replace(": call request_signature next", " at `url`")
-        return super().offered(tool.model_copy(update={"description": words}))
 
     async def run_tool(
         self, name: str, arguments: dict[str, Any], call: Call[None, Any] | None

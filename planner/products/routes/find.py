@@ -111,9 +111,9 @@ async def sized_to_deliver(
         paid = payout(legs[-1], built.payments[::-1])
         if paid is None or not paid.limit:
             # Fixed fees can take all of a small guess. Any other halt is the plan's own to tell.
-            if enough or not any(each.code == "amount_too_small" for each in built.warnings):
+            if not any(each.code == "amount_too_small" for each in built.warnings):
                 break
-            size *= 10
+            size = (size + min(enough)) // 2 if enough else size * 10
             continue
         if paid.limit >= needed:
             enough.append(size)

@@ -61,7 +61,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         ] = None,
     ) -> Envelope:
         """Drafts and simulates a deposit from the linked wallet, with any swap or bridge that it
-        needs. Nothing is sent until the user signs: call request_signature next."""
+        needs. Nothing is sent until the user signs at `url`."""
         request = Request(
             "deposit",
             chain,
@@ -88,7 +88,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         slippage_bps: SlippageArg = None,
     ) -> Envelope:
         """Drafts and simulates a withdrawal, unstaking as needed. Give amount or shares; amount
-        never counts `token`. Nothing is sent until the user signs: call request_signature next."""
+        never counts `token`. Nothing is sent until the user signs at `url`."""
         request = Request(
             "withdraw", chain, vault, amount, shares, token, receiver, slippage_bps=slippage_bps
         )
