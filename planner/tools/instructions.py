@@ -50,6 +50,7 @@ SIGNING = """\
 4. Say that it is done only when the status is "confirmed", with the amounts in `moved`."""
 
 GROUPING = """\
+One plan includes any withdrawal, swap or bridge that a request needs: never chain several for it.
 For several independent plans, prepare each and pass their ids to group_plans. Show only its url,
 and wait on its plan_id."""
 

@@ -56,6 +56,10 @@ async def photograph(folder: Path, scratch: Path) -> None:
             plan = await agent.call("prepare_cash_out", chain=HERE, to_chain=THERE, amount="500")
             await shoot(await person.open(await agent.link(plan)), "cash-out", "#sign:enabled")
 
+            across = {"from_vault": "sbUSD", "to_chain": THERE, "to_vault": "sbETH"}
+            plan = await agent.call("prepare_move", chain=HERE, **across, amount="max")
+            await shoot(await person.open(plan["url"]), "route", "#sign:enabled")
+
             plans = [
                 await agent.deposit("300"),
                 await agent.deposit("200", chain=THERE, vault="sbVault"),

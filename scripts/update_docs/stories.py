@@ -75,7 +75,7 @@ async def record(folder: Path) -> Recording:
         async with in_process_agent(variables("tutorial", WETINK_OWNER=""), {}) as agent:
             recording.by_default = await _tool_names(agent)
             narrator = Narrator(recording, agent)
-            for story in (first_deposit, vaults, cash_out, mishaps, sending, group):
+            for story in (first_deposit, vaults, cash_out, mishaps, sending, group, route):
                 await story(narrator, sandbox)
 
         with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,uniswap,polymarket"}
@@ -190,6 +190,26 @@ async def group(say: Narrator, sandbox: Sandbox) -> None:
     for plan, chain in zip(plans, sandbox.chains, strict=True):
         await page_of(agent, plan).sign_all(chain)
     await say.confirmed(made, "group_done")
+
+
+async def route(say: Narrator, sandbox: Sandbox) -> None:
+    agent, (here, there) = say.agent, sandbox.chains
+    await page_of(agent, await agent.call("prepare_deposit", **POOL, amount="1000")).sign_all(here)
+    ask = {"chain": HERE, "from_vault": "sbUSD", "to_chain": THERE, "to_vault": "sbETH"}
+
+    async def across_the_bridge(plan: dict[str, Any]) -> None:
+        caller = page_of(agent, plan)
+        while (view := await caller.view())["chain"]["id"] == here.chain_id:
+            await (caller.sign_next(here) if view["signable"] else agent.status(plan))
+
+    plan = await say.call("prepare_move", "route", **ask, amount="300")
+    await across_the_bridge(plan)
+    await page_of(agent, plan).sign_all(there)
+    await say.confirmed(plan, "route_done")
+
+    plan = await agent.call("prepare_move", **ask, amount="200")
+    await across_the_bridge(plan)
+    await say.call("cancel_plan", "route_stopped", plan_id=plan["plan_id"])
 
 
 async def markets(say: Narrator, sandbox: Sandbox) -> None:

@@ -1,6 +1,4 @@
 // A plan that was reached through a group has the group's token after its own.
 
-const group = /^#[\w-]+\.([\w-]{16,128})/.exec(location.hash)?.[1];
+export const group = /^#[\w-]+\.([\w-]{16,128})/.exec(location.hash)?.[1];
 if (group) import("../group/trail.js").then(({ followGroup }) => followGroup(group));
-
-export {};

@@ -2,6 +2,7 @@
 
 import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "../shared/dom.js";
 import { drawPayees, tickOf } from "./payees.js";
+import { group } from "./in-group.js";
 import { drawSteps } from "./steps.js";
 
 const DRIFT_TONES = { none: "plain", better: "good", within: "ink", beyond: "warn", changed: "bad" };
@@ -12,7 +13,9 @@ const LEVELS = {
   halt: ["bad", "What stops it"],
 };
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
-const CLOSE = "You can close this tab and go back to your chat.";
+// In a group there may be more to sign, and the button below leads on.
+const CLOSE = group ? "" : "You can close this tab and go back to your chat.";
+const FOLLOWED = group ? "Wetink follows it." : "You can close this tab: Wetink follows it.";
 const COME_BACK = "There is more to sign once it arrives. Wait here, or open this link again later.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
@@ -22,7 +25,7 @@ const withNextStep = (view) => (view.tally ? `${view.tally} The list below shows
 const ENDINGS = {
   short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
-  settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : "You can close this tab: Wetink follows it."}`],
+  settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
   unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],

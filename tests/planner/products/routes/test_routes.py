@@ -178,3 +178,26 @@ async def test_a_half_done_route_warns_of_its_last_leg_again(bridge, bridge_agen
     plan = await moving(bridge_agent, bridge, to_vault="sbVault")
     await sign(bridge_agent, bridge, plan, until="then2_approve")
     assert "similar_plan" in codes(await bridge_agent.deposit("7", chain=31338, vault="sbVault"))
+
+
+async def test_two_routes_share_a_link_unless_they_share_money(bridge, bridge_agent):
+    here, there = bridge.source, bridge.destination
+    invest(here, here.addresses.usd_pool, 500 * USDC)
+    first, before = await moving(bridge_agent, bridge), wallet(bridge)
+    second = await bridge_agent.call(
+        "prepare_move", **ACROSS | {"from_vault": "sbUSD"}, amount="max"
+    )
+    rival = await bridge_agent.withdraw(vault="sbVault", amount="600")
+    refusal = await bridge_agent.refused(
+        "group_plans", plan_ids=[first["plan_id"], rival["plan_id"]]
+    )
+    assert refusal["code"] == "same_money"
+
+    group = await bridge_agent.call("group_plans", plan_ids=[first["plan_id"], second["plan_id"]])
+    for plan in (first, second):
+        await sign(bridge_agent, bridge, plan, until="then2_approve")
+    for plan in (second, first):
+        await sign(bridge_agent, bridge, plan)
+    assert (await bridge_agent.status(group))["status"] == "confirmed"
+    assert wallet(bridge) == before
+    assert eth_shares(there) >= sum(raw(it["effects"][-1]["at_least"]) for it in (first, second))
