@@ -1,6 +1,7 @@
 """What a route says of itself: its summary, its steps' titles, and what nothing enforces."""
 
 from planner.core.build import Build
+from planner.core.legs import payout
 from planner.core.step import Effect, Step
 from planner.core.warnings import warning
 from planner.products.routes.intents import RouteIntent
@@ -50,7 +51,12 @@ def _summary(route: RouteIntent, built: Build) -> str:
     whole = ends[0].model_copy(
         update={name: sum(getattr(it, name) for it in ends) for name in ("limit", "expected")}
     )
-    return f"Move {_figure(spend)} {way}, for {_figure(whole)}."
+    taken = payout(first, built.payments)
+    if taken is None or spend.expected == spend.limit:
+        return f"Move {_figure(spend)} {way}, for {_figure(whole)}."
+    # An exit by amount was asked for in what it pays.
+    size = taken.token.show(taken.expected)
+    return f"Move {size} {way}, for {_figure(whole)}. That takes {_figure(spend)}."
 
 
 def _figure(effect: Effect) -> str:
