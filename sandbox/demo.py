@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from rich.console import Console
 
 from planner.errors import WetinkError
+from sandbox.node import CHAIN_NAMES
 from sandbox.world import Sandbox
 
 PRICE_MOVE_BPS = 20
@@ -21,7 +22,7 @@ LINGER_SECONDS = 3
 # Outcomes that leave the page open for the person, and what they are told.
 PAUSES = {
     "rejected": "You rejected it in the wallet. Sign on the same page, or decline there.",
-    "partial": "The withdrawal is in your wallet. Finish on the same page, or stop there.",
+    "partial": "The money is in your wallet. Finish on the same page, or stop there.",
     "settling": "Circle has not sent the mint. Sign it on the same page.",
 }
 
@@ -64,23 +65,21 @@ class Demo:
         self.say("\n4. The chain has the last word", "bold")
         return await self._conclude(outcome)
 
-    async def cash_out(self) -> bool:
+    async def move(self) -> bool:
         here, there = self._chain.name, self._destination.name
-        self.say(f'\n5. You ask: "Take 500 out of my vault and get it to me on {there}."', "bold")
+        self.say(f'\n5. You ask: "Move 500 of it to the ETH vault on {there}."', "bold")
         plan = await self._call(
-            "prepare_cash_out", chain=here, to_chain=there, amount="500", from_vault="sbUSD"
+            "prepare_move",
+            chain=here,
+            from_vault="sbUSD",
+            to_chain=there,
+            to_vault="sbETH",
+            amount="500",
         )
-        sums = plan["breakdown"]
-        rows = [
-            (" ", sums["debit"], "leaves the vault"),
-            *(("-", fee["amount"], fee["name"].replace("_", " ")) for fee in sums["fees"]),
-            ("=", sums["least_received"], f"arrives on {there}"),
-        ]
-        for sign, amount, words in rows:
-            self.say(f"   {sign} {Decimal(amount['decimal']):>10.6f} {amount['symbol']}  {words}")
-        self._open(plan["url"], "Sign here, to withdraw and then to burn, each after an approval:")
+        self.say(f"   {plan['summary']}\n   {plan['comparison']['summary']}")
+        self._open(plan["url"], f"One link does it all. Sign on {here}, and then on {there}:")
         outcome = await self._outcome(plan["plan_id"])
-        self.say(f"\n6. It is done only once {there} shows the mint", "bold")
+        self.say(f"\n6. It is done only once {there} shows the deposit", "bold")
         if passed := [each["stage"] for each in outcome["journey"] if each["done"]]:
             self.say(f"   {' > '.join(passed)}")
         return await self._conclude(outcome)
@@ -101,9 +100,9 @@ class Demo:
         for step in outcome["steps"]:
             if step["transaction"]:
                 self.say(f"   {step['description']}: {step['transaction']['hash']}", "dim")
-        for held in (await self._call("get_positions", chain=self._chain.name))["positions"]:
-            worth = held["value"]
-            self.say(f"   Your {held['symbol']} is worth {worth['decimal']} {worth['symbol']}.")
+        for held in (await self._call("get_positions"))["positions"]:
+            where = CHAIN_NAMES[held["chain_id"]]
+            self.say(f"   Your {held['symbol']} on {where} is worth ${Decimal(held['usd']):,.2f}.")
         return confirmed
 
     async def _call(self, tool: str, **arguments: object) -> Any:
@@ -146,7 +145,7 @@ async def run_demo(
         demo.say("A script plays the agent, on local chains with play money. Ctrl-C stops it.")
         try:
             await demo.connect()
-            confirmed = await demo.deposit() and await demo.cash_out()
+            confirmed = await demo.deposit() and await demo.move()
         except WetinkError as error:
             demo.say(f"   {error.message} {error.hint}", "red")
             return False

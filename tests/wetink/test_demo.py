@@ -16,7 +16,7 @@ async def demo(scratch):
 
 
 @pytest.mark.timeout(300)
-async def test_it_shows_drift_outlasts_a_rejection_and_ends_cashed_out(demo, newcomer, scratch):
+async def test_it_shows_drift_outlasts_a_rejection_and_ends_with_a_route(demo, newcomer, scratch):
     page = await share_address(demo, newcomer)
     children = demo.children()
     await page.click("#sign")
@@ -32,13 +32,17 @@ async def test_it_shows_drift_outlasts_a_rejection_and_ends_cashed_out(demo, new
         "await_signature",
         "await_signature",
         "get_positions",
-        "prepare_cash_out",
+        "prepare_move",
         "await_signature",
         "get_positions",
     ]
-    assert re.search(r"Your sbUSD is worth (999\.99|1,?000)", demo.stdout)
-    assert "= 499.719448 USDC  arrives on Sandbox 2" in demo.stdout
-    assert re.search(r"Your sbUSD is worth (499\.99|500)", demo.stdout)
+    assert "by a withdrawal, a bridge, a swap and a deposit" in demo.stdout
+    # The bridge's fees and the pool's take 53 cents of the 500.
+    assert re.findall(r"Your (.+) is worth (\S+)\.", demo.stdout) == [
+        ("sbUSD on Sandbox", "$1,000.00"),
+        ("sbUSD on Sandbox", "$500.00"),
+        ("sbETH on Sandbox 2", "$499.47"),
+    ]
     assert "wetink sandbox" in demo.stdout
     assert children
     assert children.isdisjoint(processes())
