@@ -41,6 +41,25 @@ def payout(leg: Intent, effects: Sequence[Effect]) -> Effect | None:
     return next((it for it in paid if leg.pays and it.token.key == leg.pays.key), None)
 
 
+def end_keys(intent: Intent, steps: Sequence[Step]) -> set[str] | None:
+    """Of what went into these steps and what came out of the last leg. None if it is no route."""
+    if len(intent.legs) == 1:
+        return None
+    actions = [step for step in steps if not step.is_approval]
+    paying = (it.leg for it in actions if any(each.kind == "receive" for each in it.effects))
+    last = max(paying, default=None)
+    return {
+        effect.key
+        for step in actions
+        for effect in step.effects
+        if effect.bounded and (effect.kind == "spend" or step.leg == last)
+    }
+
+
+def is_end(effect: Effect, keys: set[str] | None) -> bool:
+    return keys is None or (effect.bounded and effect.key in keys)
+
+
 def join(legs: Sequence[Intent], quoted: Sequence[QuotedLeg], terms: Terms) -> Build:
     """The legs that are left. It has no summary, and no steps if one of them has no quote."""
     builds: list[Build] = []

@@ -7,7 +7,7 @@ from planner.core.effects import Observation, show
 from planner.core.leftovers import slippage_room, unstaked_left
 from planner.core.payments import has_paid, tally, who_is_paid
 from planner.core.plan import UNFINISHED, Plan
-from planner.core.progress import outcomes
+from planner.core.progress import moved, outcomes
 from planner.core.warnings import PlanWarning, warning
 from planner.text import timestamp
 from planner.values import Grant, Token
@@ -119,8 +119,7 @@ def whereabouts(plan: Plan) -> str | None:
 
 def _held(plan: Plan) -> tuple[str, str]:
     """What the last leg that is done paid, and where that is."""
-    moves = (seen for each in outcomes(plan) for seen in each.observations)
-    *_, seen = (it for it in moves if it.effect.kind == "receive" and it.effect.bounded)
+    *_, seen = (it for it in moved(plan) if it.effect.kind == "receive" and it.effect.bounded)
     amount = seen.effect.limit if seen.amount is None else seen.amount
     return seen.effect.token.show(amount), plan.intent.place_of(seen.effect)
 
@@ -154,6 +153,10 @@ def standing(plan: Plan) -> str:
             return f"Confirmed on the chain. {who_is_paid(plan)}"
         case "cancelled" if has_paid(plan):
             return f"Stopped half-way. {tally(plan)} {who_is_paid(plan)}"
+        case "confirmed" if len(plan.intent.legs) > 1:
+            paid = next(seen for seen in moved(plan) if seen.effect.kind == "spend")
+            start = _moved(plan, paid, relayed=False)
+            return "Confirmed on the chain: {}, and {} is now in {}.".format(start, *_held(plan))
         case "confirmed":
             return f"Confirmed on the chain: {_amounts(plan)}."
         case "settling":

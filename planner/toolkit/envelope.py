@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from planner.config.catalog import Chain
 from planner.core.intent import ResizableIntent
+from planner.core.legs import end_keys, is_end
 from planner.core.payments import listed_effects, listed_warnings
 from planner.core.plan import Plan
 from planner.core.status_text import withholding
@@ -97,6 +98,10 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         why="Read the summary and any warnings to the user, then get the signing link.",
     )
     instead = _smaller_request(draft.instead, plan.replaces) if draft.instead else None
+    effects, ends = (
+        listed_effects(draft.steps, plan.intent.owner),
+        end_keys(plan.intent, draft.steps),
+    )
     return Envelope(
         plan_id=plan.id,
         status=plan.status,
@@ -104,9 +109,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
         chain_id=chain.id,
         owner=plan.intent.owner,
         steps=[_step(step, withheld=withheld) for step in draft.steps],
-        effects=[
-            effect_result(plan, effect) for effect in listed_effects(draft.steps, plan.intent.owner)
-        ],
+        effects=[effect_result(plan, each) for each in effects if is_end(each, ends)],
         network_fee=known_amount(chain.native, draft.network_fee),
         network_fee_note="Unknown: it takes a full simulation and a gas price."
         if draft.network_fee is None

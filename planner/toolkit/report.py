@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from planner.config.catalog import Chain
 from planner.core import progress, status_text
 from planner.core.effects import Observation
+from planner.core.legs import end_keys, is_end
 from planner.core.payments import listed_observations
 from planner.core.plan import LASTING_HALTS, SIGNABLE, UNFINISHED, Plan
 from planner.core.trade import OrderProgress
@@ -94,7 +95,8 @@ def report(
         warnings.insert(0, warning("chain_unreachable", "warn", message))
     if clock_problem:
         warnings.append(warning("clock_wrong", "warn", clock_problem))
-    moved = progress.moved(plan)
+    ends = end_keys(plan.intent, [each.step for each in plan.successes])
+    moved = [seen for seen in progress.moved(plan) if is_end(seen.effect, ends)]
     if any(seen.effect.ledgers and seen.balance_before is None for seen in moved):
         message = "The node would not give the balances around this transaction."
         warnings.append(warning("balances_unknown", "info", message))

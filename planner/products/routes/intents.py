@@ -97,7 +97,8 @@ class RouteIntent(Intent):
     def place_of(self, receipt: Effect) -> str:
         if receipt.party == self.venue_wallet:
             return "your trading wallet"
-        return f"your wallet on {self.chain_names[receipt.chain_id or self.chain_id]}"
+        wallet = "your wallet" if receipt.party == self.owner else receipt.party
+        return f"{wallet} on {self.chain_names[receipt.chain_id or self.chain_id]}"
 
 
 INTENTS = (RouteIntent,)

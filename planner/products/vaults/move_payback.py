@@ -83,6 +83,12 @@ async def _compare(context: Context, plan: Plan) -> Comparison:
             f"Moving costs about {outlay} with gas. At {_rates(from_apy, to_apy)}, that is "
             f"{repaid}, if both rates hold."
         )
+    pegs = [
+        (it.peg if (it := c.token(leg.asset.address)) else None)
+        for c, leg in ((here, leave), (there, enter))
+    ]
+    if pegs[0] != pegs[1]:
+        summary += f" Your money would be in {enter.asset.symbol}, and rise or fall with its price."
     return Comparison(
         exit_cost=known_amount(asset, cost),
         gas=known_amount(asset, gas),

@@ -23,7 +23,8 @@ async def test_each_leg_spends_what_the_last_one_paid(bridge, bridge_agent):
 
     await sign(bridge_agent, bridge, plan)
     report = await bridge_agent.status(plan)
-    assert report["status"] == "confirmed"
+    assert report["message"].endswith("sbETH is now in your wallet on Sandbox 2.")
+    assert [it["expected"]["symbol"] for it in report["moved"]] == ["sbVault", "sbETH"]
     assert [each["stage"] for each in report["journey"] if each["done"]] == (
         ["withdrawn", "burned", "attested", "minted", "swapped", "deposited"]
     )
@@ -37,16 +38,10 @@ async def test_the_comparison_counts_every_leg_and_both_chains_gas(bridge, bridg
     ask = ACROSS | {"from_vault": "sbUSD", "amount": "max"}
     plan = await bridge_agent.call("prepare_move", **ask)
     cost, gas = (Decimal(plan["comparison"][name]["decimal"]) for name in ("exit_cost", "gas"))
-    burned, minted = (
-        raw(
-            next(it for it in plan["effects"] if it["kind"] == "receive" and it["chain_id"] == at)[
-                "expected"
-            ]
-        )
-        for at in (31337, 31338)
-    )
-    pool_fee = minted * 5 // 10_000
-    assert burned - minted + pool_fee <= cost * USDC < burned - minted + 3 * pool_fee
+    bridged = await bridge_agent.call("quote_cash_out", chain=31337, to_chain=31338, amount="1000")
+    fees, pool_fee = sum(raw(it["amount"]) for it in bridged["breakdown"]["fees"]), USDC // 2
+    assert fees + pool_fee - 1_000 <= cost * USDC < fees + 3 * pool_fee
+    assert plan["comparison"]["summary"].endswith("in WETH, and rise or fall with its price.")
     assert gas > Decimal(plan["network_fee"]["decimal"]) * 3_000
 
 
