@@ -135,6 +135,8 @@ def _costs(
         each[0].token for each, value in zip(legs.values(), values, strict=True) if not value
     }
     more = [fee.token.show(fee.amount, up=True) for fee in draft.fees if fee.token in unpriced]
+    if lost is None and more:
+        return " and ".join([*more, *([f"{_total(gas).lower()} in network fees"] * (gas != [0]))])
     whole = " and ".join([_total([lost, *gas]), *more])
     return f"{whole}, of which network fees are {_total(gas).lower()}"
 

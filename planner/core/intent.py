@@ -195,6 +195,12 @@ class Intent(Frozen):
         return False
 
     @property
+    def paid_to(self) -> str:
+        if self.receiver == self.owner:
+            return "your wallet"
+        return f"{self.receiver} ({self.receiver_name})" if self.receiver_name else self.receiver
+
+    @property
     def words(self) -> LegWords:
         return LegWords(self.verb, "done")
 

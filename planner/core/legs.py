@@ -159,7 +159,7 @@ def _short(legs: Sequence[Intent], leg: QuotedLeg, built: Build) -> list[PlanWar
         ]
     before, needs = legs[leg.index - 1].words.noun, token.show(needed, up=True)
     message = f"This needs {needs}, and the {before} pays only {token.show(leg.carried)}."
-    return [warning("route_short", "halt", message)]
+    return [warning("route_short", "halt", f"{message} Wait for the price to come back, or stop.")]
 
 
 def _signed_in_once(steps: Sequence[Step]) -> tuple[Step, ...]:

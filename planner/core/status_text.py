@@ -117,6 +117,10 @@ def whereabouts(plan: Plan) -> str | None:
     return f"Half done: {_amounts(plan)}. That went into the wallet, and may have left it since."
 
 
+def _ends_part_filled(plan: Plan) -> bool:
+    return partial_fill(plan) is not None and plan.baseline.actions[-1].message is not None
+
+
 def _held(plan: Plan) -> tuple[str, str]:
     """What the last leg that is done paid, and where that is."""
     *_, seen = (it for it in moved(plan) if it.effect.kind == "receive" and it.effect.bounded)
@@ -127,7 +131,7 @@ def _held(plan: Plan) -> tuple[str, str]:
 def is_in_wallet(plan: Plan) -> bool:
     """Whether nothing suggests that what a half-done plan's first leg paid has moved on."""
     sent = any(each.moves_money and (each.hints or each.seen_hash) for each in plan.unresolved)
-    spent = plan.obstacle is not None and plan.obstacle.code == "insufficient_balance"
+    spent = plan.obstacle and plan.obstacle.code in ("insufficient_balance", "funds_moved")
     return not (sent or spent or plan.doubt or plan.unknown_wrapper or has_paid(plan))
 
 
@@ -152,11 +156,14 @@ def standing(plan: Plan) -> str:
         case "confirmed" if has_paid(plan):
             return f"Confirmed on the chain. {who_is_paid(plan)}"
         case "cancelled" if has_paid(plan):
-            return f"Stopped half-way. {tally(plan)} {who_is_paid(plan)}"
+            rest = " The rest stays in the wallet." * (len(plan.intent.legs) > 1)
+            return f"Stopped half-way. {tally(plan)} {who_is_paid(plan)}{rest}"
         case "confirmed" if len(plan.intent.legs) > 1:
             paid = next(seen for seen in moved(plan) if seen.effect.kind == "spend")
             start = _moved(plan, paid, relayed=False)
-            return "Confirmed on the chain: {}, and {} is now in {}.".format(start, *_held(plan))
+            held, place = _held(plan)
+            unspent = f" What the order left unused stays in {place}." * _ends_part_filled(plan)
+            return f"Confirmed on the chain: {start}, and {held} is now in {place}.{unspent}"
         case "confirmed":
             return f"Confirmed on the chain: {_amounts(plan)}."
         case "settling":
@@ -173,7 +180,8 @@ def standing(plan: Plan) -> str:
         case "cancelled" if plan.moved_money and plan.may_have_moved:
             return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
         case "cancelled" if plan.moved_money and len(plan.intent.legs) > 1:
-            return "Stopped part of the way: {} stays in {}.".format(*_held(plan))
+            is_there = "stays in {}" if is_in_wallet(plan) else "went into {}, and may have left it"
+            return f"Stopped part of the way: {{}} {is_there}.".format(*_held(plan))
         case "cancelled" if plan.moved_money:
             return f"Stopped half-way: {_amounts(plan)}, which stays in the wallet."
         case "failed" | "cancelled" if failure := plan.failure:

@@ -33,6 +33,8 @@ async def snapshot_legs(
             quoted, heads, carried = [], [], paid
             continue
         sized = leg if carried is None else leg.fed(carried)
+        if carried and not leg.takes_all:
+            carried -= sum(it.step.effects[0].limit for it in own if not it.step.is_approval)
         snapshot = await take_snapshot(context, sized, own)
         quoted.append(QuotedLeg(index, sized, snapshot.build, carried))
         heads.append(snapshot.head)

@@ -56,5 +56,7 @@ def obstacle_in(fresh: Rebuild | WetinkError) -> PlanWarning | None:
         return warning("quote_unavailable", "warn", message)
     if fresh.draft.halted:
         return fresh.draft.warnings[0]
-    changed = fresh.drift == "changed"
-    return warning("plan_changed", "halt", CONTRACTS_CHANGED) if changed else None
+    if fresh.drift == "changed":
+        return warning("plan_changed", "halt", CONTRACTS_CHANGED)
+    # It only needs a tick, but nobody may go on saying that the money is in the wallet.
+    return next((each for each in fresh.draft.warnings if each.code == "funds_moved"), None)

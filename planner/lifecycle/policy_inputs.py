@@ -82,7 +82,8 @@ def rule_on(
         return []
 
     def under(policy: Policy, chain: Chain, seen: Reading) -> list[PlanWarning]:
-        return judge(policy, _policy_input(store, intent, build, plan, policy, chain, seen))
+        chains = (context.node(intent.chain_id).chain if intent.crosses else chain, chain)
+        return judge(policy, _policy_input(store, intent, build, plan, policy, chains, seen))
 
     found = under(context.settings.policy, context.node(intent.last_chain_id).chain, reading)
     more = []
@@ -135,9 +136,11 @@ def _policy_input(
     build: Build,
     plan: Plan | None,
     policy: Policy,
-    chain: Chain,
+    chains: tuple[Chain, Chain],
     reading: Reading,
 ) -> PolicyInput:
+    """`chains` are where the money starts, and where it ends."""
+    source, chain = chains
     spending, held = store.spending, reading.holdings
     asking, begun = (plan.id, has_begun(plan)) if plan else (None, False)
     usage, enters = spending.today(asking), entry(chain, intent)
@@ -154,7 +157,7 @@ def _policy_input(
         begun=begun,
         slippage_bps=intent.slippage_bps,
         enters=enters,
-        adds_to_total=begun or not (intent.moved_from and chain.vault(intent.moved_from)),
+        adds_to_total=begun or not (intent.moved_from and source.vault(intent.moved_from)),
         used_today=total([usage.spent, usage.reserved]),
         in_vault=total([v for at, v in stakes if at == place]) if place in held.usd else None,
         in_all_vaults=total([v for _, v in stakes]) if held.complete else None,

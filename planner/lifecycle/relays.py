@@ -65,7 +65,7 @@ async def _explained(context: Context, plan: Plan, arrival: Settlement) -> Settl
     if tx and tx.sender == owner and (receipt := await node.receipt(arrival.hash)):
         gas = node.chain.native.show(receipt.fee, up=True)
         message = (
-            f"The wallet sent this last step itself, and paid {gas} for it on {node.chain.name}."
+            f"The wallet sent the delivery itself, and paid {gas} for it on {node.chain.name}."
         )
         remarks.append(warning("finished_by_hand", "info", message))
     seen = tuple(with_balances(each, around) for each in arrival.observations)

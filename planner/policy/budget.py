@@ -11,7 +11,7 @@ from planner.policy.inputs import UsdValuation, is_counted, measures, most_moved
 
 # In place of an attempt's id: the valuation made when the plan was prepared.
 PREPARED = ""
-# In place of a step's id: a reservation held while a wallet is asked only for an approval.
+# In place of a step's id: a reservation that holds other plans back, and not its own.
 APPROVAL = ""
 # The key of what calldata that is out could move, though nothing is reserved for it.
 OUT = "out"
@@ -52,6 +52,10 @@ def charges_of(plan: Plan, valuations: Mapping[str, UsdValuation]) -> list[Charg
         sent[charge.step_id] += 1
         into = vault if charge.step_id in (last, APPROVAL) else None
         charges.append(replace(charge, counted=again, vault=into))
+    on_its_way = plan.moved_money and not plan.cancelled and not any(it.vault for it in charges)
+    if vault and charges and on_its_way:
+        # So that no other plan takes its room in the vault, and leaves this money stranded.
+        charges.append(Charge("on_its_way", APPROVAL, charges[0].usd, vault=vault, counted=False))
     if not charges and plan.exposed:
         valuation = valuations.get(PREPARED)
         return [Charge(OUT, last, valuation.usd if valuation else None, counted=False)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.build import Build, Terms
+from planner.core.intent import Asset, Intent
 from planner.core.legs import own_id
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
@@ -35,9 +36,8 @@ class RouteHandler(IntentHandler[RouteIntent]):
     async def in_dollars(
         self, context: Context, intent: RouteIntent, token: Token, units: int
     ) -> int | None:
-        """By the first leg that is measured in it, which is on that token's chain."""
-        legs = (it for it in intent.parts if token in (it.takes, *it.measured_in(())))
-        leg = next(legs, intent.parts[-1])
+        """By the first leg that handles it, which is on that token's chain."""
+        leg = next((each for each in intent.parts if _handles(each, token)), intent.parts[0])
         return await handler_of(leg).in_dollars(context, leg, token, units)
 
     async def holdings(self, context: Context, intent: RouteIntent) -> Holdings:
@@ -64,3 +64,8 @@ class RouteHandler(IntentHandler[RouteIntent]):
     def order_progress(self, plan: Plan) -> OrderProgress | None:
         seen = (plan.as_leg(leg) for leg in plan.intent.legs)
         return next(filter(None, (handler_of(it.intent).order_progress(it) for it in seen)), None)
+
+
+def _handles(leg: Intent, token: Token) -> bool:
+    known = [*leg.measured_in(()), *filter(None, [leg.takes])]
+    return token.key in [each.key for each in known] or leg.pays == Asset(leg.chain_id, token)

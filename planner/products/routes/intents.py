@@ -53,8 +53,9 @@ class RouteIntent(Intent):
             return []
         leg = self.leg_of(actions[0])
         own = [step for step in actions if self.leg_of(step) is leg]
-        paid = [it.token for step in own for it in step.effects if it.kind == "spend"]
-        return leg.measured_in(own) or [token for token in paid if token == leg.takes]
+        # Outcome shares have no price of their own, so a sale is measured by what it pays.
+        priced = [token for token in leg.measured_in(own) if token.id is None]
+        return priced or [token for token in (leg.takes, leg.pays and leg.pays.token) if token]
 
     def unlisted(self, chain: Chain) -> list[str]:
         return [it for leg in self.parts if leg.chain_id == chain.id for it in leg.unlisted(chain)]

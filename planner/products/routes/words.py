@@ -8,7 +8,7 @@ from planner.products.routes.intents import RouteIntent
 
 ACROSS_STEPS = (
     "Each step has a minimum of its own, but no contract can hold the last one across them. If "
-    "prices move past it on the way, you are asked before going on, and can stop there."
+    "prices move past it on the way, nothing goes on without you, and you can stop there."
 )
 
 
@@ -34,12 +34,13 @@ def _summary(route: RouteIntent, built: Build) -> str:
     there = f" on {route.chain_names[route.last_chain_id]}" * route.crosses
     first, last = route.parts[0], route.parts[-1]
     nouns = [leg.words.noun for leg in route.parts]
+    source = f"from {first.words.source}"
     way = (
-        f"from {first.words.source} on {here} to {last.words.destination}{there}, by "
+        f"on {here} to {last.words.destination}{there}, by "
         f"a {', a '.join(nouns[:-1])} and a {nouns[-1]}"
     )
     if not built.steps or built.actions[0].leg:
-        return f"Move money {way}."
+        return f"Move money {source} {way}."
     spend = next(each for each in built.payments if each.kind == "spend")
     ends = [
         effect
@@ -52,11 +53,13 @@ def _summary(route: RouteIntent, built: Build) -> str:
         update={name: sum(getattr(it, name) for it in ends) for name in ("limit", "expected")}
     )
     taken = payout(first, built.payments)
-    if taken is None or spend.expected == spend.limit:
+    if taken and spend.expected != spend.limit:
+        # An exit by amount was asked for in what it pays.
+        size = taken.token.show(taken.expected)
+        return f"Move {size} {source} {way}, for {_figure(whole)}. That takes {_figure(spend)}."
+    if spend.token.symbol == first.words.source:
         return f"Move {_figure(spend)} {way}, for {_figure(whole)}."
-    # An exit by amount was asked for in what it pays.
-    size = taken.token.show(taken.expected)
-    return f"Move {size} {way}, for {_figure(whole)}. That takes {_figure(spend)}."
+    return f"Move {_figure(spend)} {source} {way}, for {_figure(whole)}."
 
 
 def _figure(effect: Effect) -> str:

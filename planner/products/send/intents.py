@@ -78,11 +78,9 @@ class SendIntent(Intent):
 
     @property
     def words(self) -> LegWords:
-        count, name = len(self.payments), self.receiver_name
-        if count > 1:
+        if (count := len(self.payments)) > 1:
             return LegWords("transfer to each", "paid", destination=f"{count} receivers")
-        whom = f"{self.receiver} ({name})" if name else self.receiver
-        return LegWords("transfer", "paid", destination=whom)
+        return LegWords("transfer", "paid", destination=self.paid_to)
 
     @property
     def leg_keys(self) -> set[tuple[str, object]]:

@@ -92,7 +92,7 @@ async def _resolve(
 
 def _check_payee(address: str, owner: str, earlier: Sequence[str]) -> None:
     if address == owner:
-        message = f"{address} is the wallet that would pay, so that payment would move nothing."
+        message = f"{address} is the wallet that would pay, and a payment goes to someone else."
         hint = "Ask who is to be paid. prepare_withdraw and prepare_cash_out pay the owner."
         raise WetinkError("receiver_is_owner", message, hint)
     if address in earlier:

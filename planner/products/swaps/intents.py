@@ -81,7 +81,7 @@ class SwapIntent(ResizableIntent):
 
     @property
     def words(self) -> LegWords:
-        return LegWords("swap", "swapped", self.title)
+        return LegWords("swap", "swapped", self.title, destination=self.paid_to)
 
     def arguments(self, replaces: str | None) -> dict[str, object]:
         sell, buy = ("native" if it.is_native else it.address for it in (self.sell, self.buy))

@@ -136,8 +136,8 @@ def _amount_warnings(route: Route, bridge_fees: BridgeFees, amount: int) -> Iter
         yield warning("over_mint_limit", "halt", message, ceiling)
     if fee >= amount:
         least = usdc.show(bridge_fees.debit_for(1), up=True)
-        message = f"The fees would take all of it. The smallest cash-out now is {least}."
+        message = f"The fees would take all of it. The smallest transfer now is {least}."
         yield warning("amount_too_small", "halt", message)
     elif (bps := fee * BPS // amount) > WARN_COST_BPS:
-        message = f"The fees of {usdc.show(fee, up=True)} take {percent(bps)} of this cash-out."
+        message = f"The fees of {usdc.show(fee, up=True)} take {percent(bps)} of this transfer."
         yield warning("high_fee", "review" if bps > REVIEW_COST_BPS else "warn", message)

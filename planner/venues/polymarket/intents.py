@@ -95,7 +95,9 @@ class OrderIntent(MarketIntent):
         name = self.market.outcomes[self.outcome].name
         position = f"{name} in {quoted(self.market.question, 200)}"
         if self.action == "sell":
-            return LegWords("sale", "sold", f"Sell {name}", source=position)
+            return LegWords(
+                "sale", "sold", f"Sell {name}", source=quoted(self.market.question, 200)
+            )
         return LegWords("purchase", "bought", f"Buy {name}", destination=position)
 
 

@@ -12,9 +12,9 @@ VAULT = {"chain": 31337, "vault": "sbVault"}
 
 
 @pytest.fixture
-async def agent(start_bridge_agent, bridge):
+async def agent(with_policy, bridge):
     invest(bridge.source, bridge.source.addresses.vault, 1_000 * USDC)
-    return await start_bridge_agent(**WITH_MARKETS)
+    return await with_policy("daily_budget_usd = 5000", **WITH_MARKETS)
 
 
 async def test_from_a_vault_to_a_position_and_back(bridge, bridge_world, agent):

@@ -23,6 +23,8 @@ async def test_three_people_are_paid_from_a_vault(bridge, bridge_agent, vault):
     invest(here, at.vault if vault == "sbVault" else at.usd_pool, 100 * USDC)
     before = usdc_of(here)
     plan = await sending(bridge_agent, payments=PAYMENTS, from_vault=vault)
+    caller = await sign(bridge_agent, bridge, plan, until="pay_3")
+    assert "About 30" not in str((await caller.view())["warnings"])
     await sign(bridge_agent, bridge, plan)
     assert (await bridge_agent.status(plan))["status"] == "confirmed"
     assert {who: usdc_of(here, who) / USDC for who in THREE} == THREE

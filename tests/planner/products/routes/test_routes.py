@@ -39,20 +39,14 @@ async def test_the_comparison_counts_every_leg_and_both_chains_gas(bridge, bridg
     plan = await bridge_agent.call("prepare_move", **ask)
     cost, gas = (Decimal(plan["comparison"][name]["decimal"]) for name in ("exit_cost", "gas"))
     bridged = await bridge_agent.call("quote_cash_out", chain=31337, to_chain=31338, amount="1000")
-    fees, pool_fee = sum(raw(it["amount"]) for it in bridged["breakdown"]["fees"]), USDC // 2
+    fees, pool_fee = sum(raw(it["amount"]) for it in bridged["fees"]), USDC // 2
     assert fees + pool_fee - 1_000 <= cost * USDC < fees + 3 * pool_fee
     assert plan["comparison"]["summary"].endswith("in WETH, and rise or fall with its price.")
     assert gas > Decimal(plan["network_fee"]["decimal"]) * 3_000
 
 
-async def test_it_counts_once_against_the_budget(
-    bridge, bridge_world, start_bridge_agent, tmp_path
-):
-    config = tmp_path / "budget.toml"
-    config.write_text(
-        bridge_world.config.read_text("utf-8") + "\n[policy]\ndaily_budget_usd = 1100\n"
-    )
-    agent = await start_bridge_agent(WETINK_CONFIG=str(config))
+async def test_it_counts_once_against_the_budget(bridge, with_policy):
+    agent = await with_policy("daily_budget_usd = 1100\ntotal_exposure_usd = 1500")
     plan = await moving(agent, bridge)
     await sign(agent, bridge, plan)
     assert (await agent.status(plan))["status"] == "confirmed"
@@ -196,3 +190,35 @@ async def test_two_routes_share_a_link_unless_they_share_money(bridge, bridge_ag
     assert (await bridge_agent.status(group))["status"] == "confirmed"
     assert wallet(bridge) == before
     assert eth_shares(there) >= sum(raw(it["effects"][-1]["at_least"]) for it in (first, second))
+
+
+async def test_a_route_under_way_keeps_its_room_in_the_vault(bridge, with_policy):
+    agent, ask = (
+        await with_policy("vault_exposure_usd = 1500"),
+        {"chain": 31338, "from_chain": 31337},
+    )
+    first = await agent.deposit("1000", vault="sbVault", **ask)
+    await sign(agent, bridge, first, until="then_approve")
+    assert "policy_vault_exposure" in codes(await agent.deposit("900", vault="sbVault", **ask))
+    await sign(agent, bridge, first)
+    assert (await agent.status(first))["status"] == "confirmed"
+
+
+async def test_money_that_has_gone_is_not_said_to_be_there(bridge, bridge_agent):
+    plan, there = await moving(bridge_agent, bridge), bridge.destination
+    caller = await sign(bridge_agent, bridge, plan, until="then2_approve")
+    there.send(
+        there.addresses.usdc, "transfer(address,uint256)", there.stranger, USDC, sender=there.owner
+    )
+    await caller.view()
+    report = await bridge_agent.status(plan)
+    assert ("may have left it" in report["message"], codes(report)) == (True, ["funds_moved"])
+    stopped = await bridge_agent.call("cancel_plan", plan_id=plan["plan_id"])
+    assert stopped["message"].endswith("and may have left it.")
+
+
+async def test_another_receiver_is_named(bridge, bridge_agent):
+    here = bridge.source
+    invest(here, here.addresses.vault, 10 * USDC)
+    ask = {"vault": "sbVault", "amount": "max", "token": "DAI", "receiver": here.stranger}
+    assert f"to {here.stranger}, by" in (await bridge_agent.withdraw(**ask))["summary"]
