@@ -161,7 +161,7 @@ def next_action(plan: Plan) -> NextAction | None:
         why = "Money has moved and a step is left. Offer the link to finish it; never start again."
         return NextAction(tool="request_signature", arguments=arguments, why=why)
     if plan.status == "settling" and not plan.is_pending:
-        why = "The bridge's delivery must be signed by hand. Offer the link. Never send the money again."
+        why = "The delivery must be signed by hand. Offer the link. Never send the money again."
         return NextAction(tool="request_signature", arguments=arguments, why=why)
     if plan.doubt and (plan.status == "prepared" or not plan.is_pending) and not plan.moved_money:
         why = "It may have been sent. Ask again later, and do not prepare the same plan meanwhile."
