@@ -1,1 +1,1 @@
-"""Seeded histories of plans, wallets and bad nodes, on a virtual clock and an in-memory chain."""
+"""Seeded histories of plans, wallets and bad nodes, on a virtual clock and in-memory chains."""

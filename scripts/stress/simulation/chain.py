@@ -10,7 +10,7 @@ from planner.chains.evm.abi.codec import checksum, to_bytes, to_hex
 from planner.chains.evm.rpc.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME, NATIVE_BALANCE
 from scripts.stress.simulation.contracts import Contracts, Logs, State
 
-CHAIN_ID = 31337
+CHAIN_ID, FAR_CHAIN_ID = 31337, 31338
 FINAL_DEPTH = 64
 AMPLE_GAS = 1_000_000
 # Enough to be mined, and too little for any call of a contract.
@@ -45,6 +45,7 @@ class MemoryChain:
     began: int
     genesis: State
     block_seconds: int
+    id: int = CHAIN_ID
     head: int = field(init=False)
     pool: list[Tx] = field(default_factory=list)
     mined: list[Tx] = field(default_factory=list)
@@ -74,7 +75,7 @@ class MemoryChain:
         self._sent += 1
         nonce = self.pending_nonce(sender) if nonce is None else nonce
         self.pool = [each for each in self.pool if (each.sender, each.nonce) != (sender, nonce)]
-        self.pool.append(Tx(_hash("tx", self._sent), sender, nonce, to, data, gas))
+        self.pool.append(Tx(_hash("tx", self.id, self._sent), sender, nonce, to, data, gas))
         return self.pool[-1]
 
     def reorg(self, depth: int) -> list[Tx]:
@@ -101,7 +102,7 @@ class MemoryChain:
         """As a backend whose newest block is `head`. Like some, it cuts logs short in silence."""
         match method:
             case "eth_chainId":
-                return hex(CHAIN_ID)
+                return hex(self.id)
             case "eth_gasPrice" | "eth_estimateGas":
                 return hex(100_000)
             case "eth_getBlockByNumber":
@@ -177,7 +178,8 @@ class MemoryChain:
         return to_hex(b"".join(word.to_bytes(32) for word in words))
 
     def _block_hash(self, number: int) -> str:
-        return _hash("block", number, [at for at, fork in enumerate(self._forks) if fork <= number])
+        forks = [at for at, fork in enumerate(self._forks) if fork <= number]
+        return _hash("block", self.id, number, forks)
 
     def _block(self, number: int, *, full: bool) -> Json:
         held = [_transaction(tx) if full else tx.hash for tx in self.mined if tx.block == number]

@@ -4,21 +4,25 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
+from itertools import count
 from random import Random
 from typing import TypeVar
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.accounts.safe import EXEC
+from planner.core.attempt import Attempt
+from planner.core.intent import Intent
 from planner.core.plan import Plan
+from planner.core.step import Step
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
 from planner.lifecycle.prepare import draft_plan, keep_plan
 from planner.products.vaults.intents import Target, VaultIntent
 from planner.toolkit.envelope import envelope
 from planner.values import ZERO_ADDRESS
-from scripts.stress.simulation.chain import AMPLE_GAS, CHAIN_ID, STARVED_GAS, Tx
+from scripts.stress.simulation.chain import AMPLE_GAS, CHAIN_ID, STARVED_GAS, MemoryChain, Tx
 from scripts.stress.simulation.oracle import BrokenPromiseError, Oracle, Request
-from scripts.stress.simulation.world import ASSET, BUDGET, EXECUTOR, KEY, SHARES, World
+from scripts.stress.simulation.world import ASSET, BUDGET, EPOCH, EXECUTOR, KEY, SAFE, SHARES, World
 
 T = TypeVar("T")
 
@@ -46,52 +50,41 @@ SETTLING_ROUNDS = 40
 
 
 class History:
+    weights = WEIGHTS
+
     def __init__(self, world: World, seed: int) -> None:
         self._world, self._random = world, Random(seed)  # noqa: S311
-        self._context, self._providers = world.context, world.providers
-        self._chain = world.begin(self._random)
-        self._owner = self._random.choice([KEY, KEY, self._chain.contracts.safe])
-        self._oracle = Oracle(self._chain)
+        self._context = world.context
+        self._oracle = self._begin()
+        self._chains = self._oracle.chains
+        self._owner = self._random.choice([KEY, KEY, SAFE])
         self._plans: list[str] = []
         self.log: list[str] = []
         self.tally: Counter[str] = Counter()
         self.ends: Counter[str] = Counter()
 
     async def run(self) -> None:
-        await self.prepare()
+        await self._open()
         if self._random.random() < 0.4:
             await self.upset_nodes()
         for _ in range(ACTIONS):
-            action = self._pick(WEIGHTS)
-            self.log.append(f"{self._chain.head - self._chain.first}: {action}")
+            action = self._pick(self.weights)
+            self.log.append(f"{self._world.clock() - EPOCH:.0f} s: {action}")
             try:
                 await getattr(self, action)()
             except WetinkError as error:
                 self.log.append(f"  refused: {error.code}")
-            await self._pass(self._random.choice([0, 1, self._chain.block_seconds]))
+            await self._pass(self._random.choice([0, 1, self._any_chain().block_seconds]))
         await self._end()
 
     async def prepare(self) -> None:
         if len(self._plans) == MOST_PLANS:
             return
-        first, second = self._random.sample(SHARES, 2)
-        moves = self._random.random() < 0.3
-        intent = VaultIntent(
-            action="move" if moves else "deposit",
-            venue="dated",
-            chain_id=CHAIN_ID,
-            owner=self._owner,
-            receiver=self._owner,
-            asset=ASSET,
-            share=first,
-            # An amount of its own, so that each transaction is one plan's beyond doubt.
-            amount=100 * 10**ASSET.decimals + len(self._plans),
-            target=Target(venue="dated", asset=ASSET, share=second) if moves else None,
-        )
+        intent = self._intent()
         plan = await keep_plan(self._context, await draft_plan(self._context, intent))
         self._plans.append(plan.id)
         self.log.append(f"  {intent.title}, for {self._owner}")
-        shown = envelope(plan, self._context.node(CHAIN_ID).chain).steps
+        shown = envelope(plan, self._context.node(intent.chain_id).chain).steps
         for step in (step for step, it in zip(plan.baseline.steps, shown, strict=True) if it.data):
             until = step.deadline or plan.expires_at - 300
             self._oracle.requests.append(Request(plan.id, step, until=until))
@@ -104,31 +97,8 @@ class History:
         if not on_offer:
             await self.prepare()
             return
-        plan = self._random.choice(sorted(on_offer, key=lambda each: each.intent.amount))
-        old = plan.undecided if self._random.random() < 0.5 else []
-        action = next(it for it in plan.baseline.actions if it.id not in plan.done_steps)
-        allowed = self._chain.state_at(self._chain.head)[ASSET.address, self._owner, action.call.to]
-        approves = action.id.endswith("deposit") and allowed < action.effects[0].limit
-        consent = attempts.Consent(
-            action.id.replace("deposit", "approve") if approves else action.id,
-            plan.baseline.bounds,
-            ["similar_plan", "funds_moved", "approval_too_low"],
-            [each.release_key for each in old],
-        )
-        seen_by_all = self._providers.lowest_head(self._context.node(CHAIN_ID).chain.stale_seconds)
-        followed = await self._world.follower.refresh(plan.id)
-        opened = await attempts.open_attempt(self._context, followed.plan, consent)
-        (step,) = opened.attempt.steps
-        self.tally["prompts"] += 1
-        self.tally["releases"] += bool(old)
-        self._oracle.check_prompt(plan, step, {each.id for each in old}, seen_by_all)
-        # Now and then a wallet sends a call after its deadline, which can only revert.
-        until = step.deadline + 600 if step.deadline else opened.attempt.lapses_at - 300
-        request = Request(plan.id, step, opened.attempt.id, opened.secret, until)
-        self._oracle.requests.append(request)
-        await self._answer(request, "send" if step.is_approval and not old else self._pick(ANSWERS))
-        if step.is_approval and request.sent and not self._chain.congested:
-            await self._pass(self._chain.block_seconds)
+        plan = self._random.choice(sorted(on_offer, key=lambda each: self._plans.index(each.id)))
+        await self._sign(plan, plan.undecided if self._random.random() < 0.5 else [])
 
     async def answer_late(self) -> None:
         if held := [it for it in self._unsent() if it.attempt and not it.rejected]:
@@ -144,37 +114,40 @@ class History:
     async def touch_pending(self) -> None:
         """The wallet speeds up or cancels its newest pending transaction, or the pool drops it."""
         waiting = [
-            it for it in self._oracle.requests if it.sent and it.sent[-1] in self._chain.pool
+            it
+            for it in self._oracle.requests
+            if it.sent and it.sent[-1] in self._chains[it.step.chain_id].pool
         ]
         if not waiting:
             return
         request, how = waiting[-1], self._random.choice(["speed up", "cancel", "drop"])
-        tx = request.sent[-1]
+        tx, chain = request.sent[-1], self._chains[request.step.chain_id]
         self.log.append(f"  {how}")
         if how == "speed up":
             self._send(request, nonce=tx.nonce)
         elif how == "cancel" and tx.sender == self._owner:
-            request.cancellation = self._chain.send(tx.sender, tx.sender, "0x", nonce=tx.nonce)
+            request.cancellation = chain.send(tx.sender, tx.sender, "0x", nonce=tx.nonce)
         else:
-            self._chain.pool.remove(tx)
+            chain.pool.remove(tx)
 
     async def pay_stranger(self) -> None:
-        self._chain.send(KEY, EXECUTOR, "0x")
+        self._any_chain().send(KEY, EXECUTOR, "0x")
 
     async def ask_status(self) -> None:
-        await self._world.follower.refresh(self._random.choice(self._plans))
+        await self._refresh(self._random.choice(self._plans))
 
     async def background(self) -> None:
         await self._world.follower.follow_due()
 
     async def cancel(self) -> None:
-        plan = (await self._world.follower.refresh(self._random.choice(self._plans))).plan
+        plan = await self._refresh(self._random.choice(self._plans))
         released = [each.release_key for each in plan.unresolved]
         await attempts.cancel(self._context, plan.id, released)
 
     async def upset_nodes(self) -> None:
-        self._providers.upset()
-        self.log.append(f"  {self._providers.by_host}")
+        providers = self._world.providers[self._any_chain().id]
+        providers.upset()
+        self.log.append(f"  {providers.chain.id}: {providers.by_host}")
 
     async def sleep(self) -> None:
         """Nothing runs. The wallet may be answered half-way, and Wetink then wakes to no report."""
@@ -195,15 +168,83 @@ class History:
         self.tally["restarts"] += 1
 
     async def reorg(self) -> None:
-        worked = [it for it in self._oracle.requests if it.is_spent]
-        lost = self._chain.reorg(self._random.randint(1, 3))
-        self._oracle.undone |= {it for it in worked if not it.is_spent}
+        chain = self._any_chain()
+        lost = self._oracle.reorg(chain, self._random.randint(1, 3))
+        self.log.append(f"  {chain.id} loses {len(lost)}")
         self.tally["reorged transactions"] += len(lost)
         if self._random.random() < 0.7:
-            self._chain.pool[:0] = lost
+            chain.pool[:0] = lost
 
     async def congest(self) -> None:
-        self._chain.congested = not self._chain.congested
+        chain = self._any_chain()
+        chain.congested = not chain.congested
+
+    def _begin(self) -> Oracle:
+        return Oracle(self._world.begin(self._random))
+
+    async def _open(self) -> None:
+        await self.prepare()
+
+    def _intent(self) -> Intent:
+        first, second = self._random.sample(SHARES, 2)
+        moves = self._random.random() < 0.3
+        return VaultIntent(
+            action="move" if moves else "deposit",
+            venue="dated",
+            chain_id=CHAIN_ID,
+            owner=self._owner,
+            receiver=self._owner,
+            asset=ASSET,
+            share=first,
+            # An amount of its own, so that each transaction is one plan's beyond doubt.
+            amount=100 * 10**ASSET.decimals + len(self._plans),
+            target=Target(venue="dated", asset=ASSET, share=second) if moves else None,
+        )
+
+    def _next_step_id(self, plan: Plan) -> str:
+        action = next(it for it in plan.baseline.actions if it.id not in plan.done_steps)
+        approves = action.id.endswith("deposit") and self._allowed(action) < action.effects[0].limit
+        return action.id.replace("deposit", "approve") if approves else action.id
+
+    def _allowed(self, step: Step) -> int:
+        chain = self._chains[step.chain_id]
+        return chain.state_at(chain.head)[ASSET.address, self._owner, step.call.to]
+
+    def _any_chain(self) -> MemoryChain:
+        return self._chains[CHAIN_ID]
+
+    def _seen_by_all(self) -> dict[int, int]:
+        return {
+            at: self._world.providers[at].lowest_head(self._context.node(at).chain.stale_seconds)
+            for at in self._chains
+        }
+
+    async def _refresh(self, plan_id: str) -> Plan:
+        return (await self._world.follower.refresh(plan_id)).plan
+
+    async def _sign(self, plan: Plan, old: list[Attempt], how: str | None = None) -> None:
+        consent = attempts.Consent(
+            self._next_step_id(plan),
+            plan.baseline.bounds,
+            ["similar_plan", "funds_moved", "approval_too_low"],
+            [each.release_key for each in old],
+        )
+        seen_by_all = self._seen_by_all()
+        followed = await self._refresh(plan.id)
+        opened = await attempts.open_attempt(self._context, followed, consent)
+        (step,) = opened.attempt.steps
+        self.tally["prompts"] += 1
+        self.tally["releases"] += bool(old)
+        self._oracle.check_prompt(plan, step, {each.id for each in old}, seen_by_all[step.chain_id])
+        # Now and then a wallet sends a call after its deadline, which can only revert.
+        until = step.deadline + 600 if step.deadline else opened.attempt.lapses_at - 300
+        request = Request(plan.id, step, opened.attempt.id, opened.secret, until)
+        self._oracle.requests.append(request)
+        how = how or ("send" if step.is_approval and not old else self._pick(ANSWERS))
+        await self._answer(request, how)
+        chain = self._chains[step.chain_id]
+        if step.is_approval and request.sent and not chain.congested:
+            await self._pass(chain.block_seconds)
 
     async def _answer(self, request: Request, how: str) -> None:
         self.log.append(f"  {request.step.id}: {how}")
@@ -218,7 +259,14 @@ class History:
             await attempts.close_unsent(*own, "rejected")
 
     def _send(self, request: Request, gas: int = AMPLE_GAS, nonce: int | None = None) -> Tx:
-        sender, to, data = KEY, request.step.call.to, request.step.call.data
+        step = request.step
+        request.sent.append(self._send_on(self._chains[step.chain_id], step, gas, nonce))
+        return request.sent[-1]
+
+    def _send_on(
+        self, chain: MemoryChain, step: Step, gas: int = AMPLE_GAS, nonce: int | None = None
+    ) -> Tx:
+        sender, to, data = KEY, step.call.to, step.call.data
         if self._owner != KEY:
             # With gas of its own for the call, a Safe logs a failure instead of reverting.
             rest = (0, 200_000, 0, 0, ZERO_ADDRESS, ZERO_ADDRESS, b"")
@@ -228,8 +276,7 @@ class History:
                 to_hex(EXEC.encode(to, 0, to_bytes(data), *rest)),
             )
             gas = AMPLE_GAS
-        request.sent.append(self._chain.send(sender, to, data, gas, nonce))
-        return request.sent[-1]
+        return chain.send(sender, to, data, gas, nonce)
 
     def _unsent(self) -> list[Request]:
         now = self._world.clock()
@@ -248,30 +295,42 @@ class History:
 
     async def _pass(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
-        self._chain.advance(self._world.clock())
+        self._advance()
         for plan in await self._stored():
             self._oracle.check_story(plan)
+
+    def _advance(self) -> None:
+        for chain in self._chains.values():
+            chain.advance(self._world.clock())
 
     async def _stored(self) -> list[Plan]:
         return await self._context.plans.newest(MOST_PLANS)
 
     async def _killed(self, work: Awaitable[T], after: int) -> None:
-        task, last = asyncio.ensure_future(work), self._providers.requests + after
-        self._providers.on_request = lambda: self._providers.requests == last and task.cancel()
+        task, requests = asyncio.ensure_future(work), count(1)
+        for each in self._world.providers.values():
+            each.on_request = lambda: next(requests) == after and task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-        self._providers.on_request = lambda: None
+        for each in self._world.providers.values():
+            each.on_request = lambda: None
+
+    async def _drain(self) -> None:
+        """Mines all that ever will be."""
+        self._advance()
+        await asyncio.sleep(max(chain.block_seconds for chain in self._chains.values()))
+        self._advance()
+        # What a gap in the nonces still holds up was never going to be mined.
+        for chain in self._chains.values():
+            chain.pool.clear()
 
     async def _end(self) -> None:
         """The nodes are well again, and nobody asks: the background alone must find the truth."""
         self.log.append("the end")
-        self._providers.heal()
-        self._chain.congested = False
-        self._chain.advance(self._world.clock())
-        await asyncio.sleep(self._chain.block_seconds)
-        self._chain.advance(self._world.clock())
-        # What a gap in the nonces still holds up was never going to be mined.
-        self._chain.pool.clear()
+        for chain in self._chains.values():
+            self._world.providers[chain.id].heal()
+            chain.congested = False
+        await self._drain()
         await asyncio.sleep(self._random.choice([1_900, 8_000]))
         for _ in range(SETTLING_ROUNDS):
             await self._stored()
@@ -297,7 +356,7 @@ class History:
             for each in self._oracle.payments(plan.id)
             if (tx := each.success) and tx.hash not in known and not each.step.deadline
             if self._owner != KEY and not each.attempt
-            if self._chain.time_of(tx.block) > plan.expires_at
+            if self._oracle.mined_at(each) > plan.expires_at
         ]
         self.tally["late Safe calls"] += len(late)
         return (await self._world.follower.report(plan.id, late)).plan if late else plan

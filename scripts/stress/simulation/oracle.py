@@ -1,5 +1,6 @@
 """What really happened, by the chain and the wallet alone, held against what Wetink says."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -41,27 +42,45 @@ class Request:
         return any(tx and tx.block for tx in (*self.sent, self.cancellation))
 
 
+def is_payment(step: Step) -> bool:
+    """Whether it could move money twice, which an approval or a mint cannot."""
+    return not (step.is_approval or step.relayed)
+
+
 class Oracle:
-    def __init__(self, chain: MemoryChain) -> None:
-        self.chain = chain
+    def __init__(self, chains: dict[int, MemoryChain]) -> None:
+        self.chains = chains
         self.requests: list[Request] = []
         # What a reorg took back: it was true when Wetink saw it.
         self.undone: set[Request] = set()
         self._said_unmoved: set[str] = set()
 
     def payments(self, plan_id: str) -> list[Request]:
-        return [it for it in self.requests if it.plan_id == plan_id and not it.step.is_approval]
+        own = (it for it in self.requests if it.plan_id == plan_id)
+        return [it for it in own if is_payment(it.step)]
+
+    def mined_at(self, request: Request) -> float:
+        tx = request.success
+        return self.chains[request.step.chain_id].time_of(tx.block) if tx else math.inf
+
+    def reorg(self, chain: MemoryChain, depth: int) -> list[Tx]:
+        """Makes it happen, and remembers what had been true."""
+        worked = [it for it in self.requests if it.is_spent]
+        lost = chain.reorg(depth)
+        self.undone |= {it for it in worked if not it.is_spent}
+        return lost
 
     def check_prompt(self, plan: Plan, step: Step, released: set[str], seen_by_all: int) -> None:
         """`seen_by_all` is the newest block that every fresh node had when the person clicked."""
+        chain = self.chains[step.chain_id]
         for earlier in (it for it in self.payments(plan.id) if it.step.id == step.id):
             if earlier.success and earlier.success.block <= seen_by_all:
                 raise BrokenPromiseError("A prompt was given for a step that is mined.")
             if earlier.attempt in released or earlier in self.undone:
                 continue
-            live = self.chain.time_of(self.chain.head) <= (earlier.step.deadline or float("inf"))
-            counted = self.chain.pending_nonce(plan.intent.owner)
-            if live and any(tx in self.chain.pool and tx.nonce < counted for tx in earlier.sent):
+            live = chain.time_of(chain.head) <= (earlier.step.deadline or float("inf"))
+            counted = chain.pending_nonce(plan.intent.owner)
+            if live and any(tx in chain.pool and tx.nonce < counted for tx in earlier.sent):
                 raise BrokenPromiseError("A prompt was given for a step that is pending.")
             unanswered = earlier.attempt and not earlier.rejected
             if unanswered and (earlier.success or (live and not earlier.is_spent)):
@@ -76,10 +95,10 @@ class Oracle:
         if mined and plan.id in self._said_unmoved:
             raise BrokenPromiseError('"No money moved" was false.')
         in_time = plan.expires_at - 2 * LAPSE_MARGIN_SECONDS
-        if plan.status == "expired" and any(self.chain.time_of(tx.block) < in_time for tx in mined):
+        if plan.status == "expired" and any(self.mined_at(it) < in_time for it in payments):
             raise BrokenPromiseError("A plan that was sent expired.")
         worked = {it.step.id for it in payments if it.success or it in self.undone}
-        if plan.status == "confirmed" and worked != {step.id for step in plan.baseline.actions}:
+        if plan.status == "confirmed" and worked != _to_pay(plan):
             raise BrokenPromiseError("A plan was confirmed falsely.")
 
     def check_end(self, plan: Plan) -> None:
@@ -87,21 +106,25 @@ class Oracle:
         self.check_story(plan)
         payments = self.payments(plan.id)
         truth = Counter((it.step.id, it.success.hash) for it in payments if it.success)
-        known = Counter((s.step.id, s.hash) for s in plan.successes if not s.step.is_approval)
+        known = Counter((s.step.id, s.hash) for s in plan.successes if is_payment(s.step))
         if known != truth:
             raise BrokenPromiseError(f"Wetink knows of {len(known)} payments of {len(truth)}.")
         if plan.doubt or plan.status == "unknown":
             raise BrokenPromiseError("A plan is still in doubt.")
         done = {step_id for step_id, _ in truth}
-        if (plan.status == "confirmed") != (len(done) == len(plan.baseline.actions)):
+        if (plan.status == "confirmed") != (done == _to_pay(plan)):
             raise BrokenPromiseError(f"A plan is {plan.status} with {len(done)} steps done.")
         last = next((it for it in reversed(self.requests) if it.plan_id == plan.id), None)
         decided = (
             last
             and last.attempt
-            and not last.step.is_approval
+            and is_payment(last.step)
             and last.attempt in (each.attempt_id for each in plan.settlements)
         )
         # After a first leg, a failed second one leaves its older request to be released again.
         if decided and (last.success or not done) and plan.status in WAITING:
             raise BrokenPromiseError("An older request hides what was mined.")
+
+
+def _to_pay(plan: Plan) -> set[str]:
+    return {step.id for step in plan.baseline.steps if is_payment(step)}

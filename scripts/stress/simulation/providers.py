@@ -1,4 +1,4 @@
-"""The RPC URLs in front of the in-memory chain, each with limits and faults of its own."""
+"""The RPC URLs in front of one in-memory chain, each with limits and faults of its own."""
 
 import asyncio
 import json
@@ -45,7 +45,6 @@ class Providers(httpx.AsyncBaseTransport):
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self.faults: Counter[str] = Counter()
-        self.requests = 0
         # Called before each request, so that a process can be killed in the middle of its work.
         self.on_request: Callable[[], None] = lambda: None
 
@@ -74,7 +73,6 @@ class Providers(httpx.AsyncBaseTransport):
         return min(heads)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        self.requests += 1
         self.on_request()
         provider, asked = self.by_host[request.url.host], json.loads(request.content)
         if provider.refuses == "*":

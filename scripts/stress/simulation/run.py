@@ -11,10 +11,13 @@ from pathlib import Path
 from scripts.stress.simulation.clock import VirtualLoop
 from scripts.stress.simulation.history import History
 from scripts.stress.simulation.oracle import BrokenPromiseError
+from scripts.stress.simulation.route_history import RouteHistory
 from scripts.stress.simulation.world import World
 
 # Where there is one, a folder in memory spares the store its waits for the disk.
 IN_MEMORY = Path("/dev/shm")  # noqa: S108
+# One seed in so many is a history of routes, which costs more than another.
+ROUTE_EVERY = 5
 
 
 @dataclass
@@ -38,7 +41,7 @@ async def _simulate(seeds: Iterable[int], folder: Path) -> Outcome:
     world, outcome = World(folder), Outcome()
     async with aclosing(world.context):
         for seed in seeds:
-            history = History(world, seed)
+            history = (History if seed % ROUTE_EVERY else RouteHistory)(world, seed)
             try:
                 await history.run()
             except BrokenPromiseError as error:
@@ -46,5 +49,5 @@ async def _simulate(seeds: Iterable[int], folder: Path) -> Outcome:
             outcome.tally += history.tally
             outcome.ends += history.ends
             await world.clear()
-    outcome.faults = world.providers.faults
+    outcome.faults = sum((each.faults for each in world.providers.values()), Counter())
     return outcome

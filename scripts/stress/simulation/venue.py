@@ -15,7 +15,7 @@ from planner.interfaces.venues import Snapshot
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import VaultState, VaultTokens
 from planner.products.vaults.rules import allowance_read, balance_read
-from planner.values import Call, Token
+from planner.values import BPS, Call, Token
 from scripts.stress.simulation.contracts import DEPOSIT, REDEEM
 
 
@@ -51,6 +51,7 @@ class DatedVaults:
         deadline = None if intent.vault == self._undated else terms.deadline
         data = (DEPOSIT if enters else REDEEM).encode(amount, deadline or 0)
         spend = spending(paid, intent.owner, intent.vault, amount, available=held)
+        least = amount if enters else amount - amount * intent.slippage_bps // BPS
         step = Step(
             id=intent.action,
             chain_id=chain.id,
@@ -58,7 +59,7 @@ class DatedVaults:
             title=intent.title,
             decoded=(intent.title,),
             deadline=deadline,
-            effects=(spend, receiving(got, intent.owner, amount, amount)),
+            effects=(spend, receiving(got, intent.owner, amount, least)),
         )
         approvals = approval_steps(chain, intent.owner, spend, allowed) if enters else []
         return Build(summary=intent.title, steps=(*approvals, step))
