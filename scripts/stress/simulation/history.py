@@ -168,12 +168,7 @@ class History:
         self.tally["restarts"] += 1
 
     async def reorg(self) -> None:
-        chain = self._any_chain()
-        lost = self._oracle.reorg(chain, self._random.randint(1, 3))
-        self.log.append(f"  {chain.id} loses {len(lost)}")
-        self.tally["reorged transactions"] += len(lost)
-        if self._random.random() < 0.7:
-            chain.pool[:0] = lost
+        self._reorg(self._any_chain(), mined_again=0.7)
 
     async def congest(self) -> None:
         chain = self._any_chain()
@@ -205,6 +200,13 @@ class History:
         action = next(it for it in plan.baseline.actions if it.id not in plan.done_steps)
         approves = action.id.endswith("deposit") and self._allowed(action) < action.effects[0].limit
         return action.id.replace("deposit", "approve") if approves else action.id
+
+    def _reorg(self, chain: MemoryChain, mined_again: float) -> None:
+        lost = self._oracle.reorg(chain, self._random.randint(1, 3))
+        self.log.append(f"  {chain.id} loses {len(lost)}")
+        self.tally["reorged transactions"] += len(lost)
+        if self._random.random() < mined_again:
+            chain.pool[:0] = lost
 
     def _allowed(self, step: Step) -> int:
         chain = self._chains[step.chain_id]

@@ -63,6 +63,9 @@ class Providers(httpx.AsyncBaseTransport):
         )
         self.by_host = dict(zip(HOSTS, (first, second), strict=True))
 
+    def black_out(self) -> None:
+        self.by_host = {host: Provider(busy=1) for host in HOSTS}
+
     def lowest_head(self, stale_seconds: int) -> int:
         """No answer that Wetink may take for fresh lacks this block."""
         chain, heads = self.chain, []

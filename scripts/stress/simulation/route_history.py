@@ -20,8 +20,7 @@ SLIPPAGE_BPS = 10
 
 
 class RouteHistory(History):
-    # Each fault falls on one chain, so there are more of them.
-    weights = WEIGHTS | {"upset_nodes": 5, "reorg": 4, "ask_status": 4, "wrong_network": 2}
+    weights = WEIGHTS | {"upset_nodes": 5, "wrong_network": 2, "take_back": 4, "black_out": 3}
     _oracle: RouteOracle
 
     async def wrong_network(self) -> None:
@@ -34,6 +33,36 @@ class RouteHistory(History):
         self.tally["calls on the wrong chain"] += 1
         await self._pass(chain.block_seconds)
         await self._world.follower.report(request.plan_id, [tx.hash])
+
+    async def take_back(self) -> None:
+        """A reorg takes what Wetink has just seen mined, which chance alone would seldom do."""
+        if not any(it.pool for it in self._chains.values()):
+            await self.click()
+        if not (waiting := [it for it in self._chains.values() if it.pool]):
+            return
+        chain = self._random.choice(waiting)
+        await self._pass(chain.block_seconds)
+        await self._refresh(self._latest_plan())
+        self._reorg(chain, mined_again=0.4)
+
+    async def black_out(self) -> None:
+        """Each chain in turn cannot be seen at all, while the other can."""
+        plan_id = self._latest_plan()
+        for chain_id in self._random.sample(list(self._chains), 2):
+            providers = self._world.providers[chain_id]
+            before = providers.by_host
+            providers.black_out()
+            try:
+                self.log.append(f"  {chain_id}")
+                self._oracle.check_blind(
+                    await self._refresh(plan_id), chain_id, self._world.clock()
+                )
+            finally:
+                providers.by_host = before
+
+    def _latest_plan(self) -> str:
+        requests = self._oracle.requests
+        return requests[-1].plan_id if requests else self._plans[-1]
 
     def _begin(self) -> RouteOracle:
         return RouteOracle(self._world.begin_bridged(self._random), self._world.relayer)
@@ -103,7 +132,9 @@ class RouteHistory(History):
         return step.id.replace(own_id(step), "approve")
 
     def _any_chain(self) -> MemoryChain:
-        return self._random.choice(list(self._chains.values()))
+        """More often the one that was last signed on, where a fault has something to spoil."""
+        last = [self._chains[it.step.chain_id] for it in self._oracle.requests[-1:]]
+        return self._random.choice([*self._chains.values(), *last])
 
     def _advance(self) -> None:
         super()._advance()

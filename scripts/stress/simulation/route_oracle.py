@@ -63,6 +63,16 @@ class RouteOracle(Oracle):
             if spends_it and each.success and each.success.block <= seen_by_all[chain_id]:
                 raise BrokenPromiseError("The money is said to be in a wallet that it has left.")
 
+    def check_blind(self, plan: Plan, chain_id: int, now: float) -> None:
+        """Just after a search in which no node of this chain answered."""
+        out = (it for it in self.payments(plan.id) if it.step.chain_id == chain_id)
+        if not any(now < (it.step.deadline or it.until) and not it.is_spent for it in out):
+            return
+        if plan.doubt is None:
+            raise BrokenPromiseError("A chain could not be seen, and the plan is in no doubt.")
+        if chain_id == plan.signing_chain_id != plan.chain_of(plan.doubt):
+            raise BrokenPromiseError("A plan is in doubt about the wrong chain.")
+
     def check_end(self, plan: Plan) -> None:
         super().check_end(plan)
         if len(plan.intent.legs) == 1:
