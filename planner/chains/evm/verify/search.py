@@ -29,7 +29,8 @@ class Search:
         of `failed`, whose chains cannot be searched since a reorg there would go unnoticed.
         """
         signing, searched, failure = plan.signing_chain_id, 0, next(iter(failed.values()), None)
-        for chain_id in plan.chain_ids:
+        # A plan holds one doubt, and the signing chain's leads. Cleared first, it makes room.
+        for chain_id in sorted(plan.chain_ids, key=lambda at: at != signing):
             try:
                 if chain_id in failed:
                     raise failed[chain_id]
