@@ -12,7 +12,7 @@ from planner.core.plan import Plan
 from sandbox.chain import MULTICALL3
 from scripts.stress.simulation.chain import AMPLE_GAS, STARVED_GAS, MemoryChain
 from scripts.stress.simulation.contracts import DEPOSIT, REDEEM, Contracts
-from scripts.stress.simulation.run import simulate
+from scripts.stress.simulation.run import ROUTE_EVERY, simulate
 from tests.support.accounts.safe import Safe
 from tests.support.public_node import height
 from tests.support.worlds import block_time
@@ -28,16 +28,48 @@ def test_no_history_breaks_a_promise(first):
     assert {"confirmed", "partial", "failed", "cancelled", "expired"} <= set(outcome.ends)
     assert {"releases", "envelope calls", "restarts", "reorged transactions"} <= set(outcome.tally)
     assert {"stuck", "lagging", "range too wide", "missing trie node"} <= set(+outcome.faults)
+    assert {"routes finished", "calls on the wrong chain"} <= set(outcome.tally)
 
 
 def test_histories_that_once_broke_a_promise():
-    assert simulate([799, 838, 2164, 2206, 2952, 9333]).broken == {}
+    assert simulate([110, 535, 799, 838, 2164, 2206, 2952, 9333]).broken == {}
 
 
 def test_the_simulation_finds_a_wetink_that_does_not_look(monkeypatch):
     monkeypatch.setattr(Plan, "exposures", [])
     broken = {lines[0] for lines in simulate(range(30)).broken.values()}
     assert '"No money moved" was false.' in broken
+
+
+def _as_quoted(_leg, settled):
+    receipts = (it for each in settled for it in each.step.effects if it.kind == "receive")
+    return next((it.expected for it in receipts), None)
+
+
+@pytest.mark.parametrize(
+    ("target", "stand_in", "promise"),
+    [
+        (
+            "planner.lifecycle.legs._paid",
+            _as_quoted,
+            "A leg spends more than the one before it paid.",
+        ),
+        (
+            "planner.policy.budget._is_new_money",
+            lambda *_, **__: True,
+            "The budget is not charged what was spent.",
+        ),
+        (
+            "planner.products.routes.intents.RouteIntent.place_of",
+            lambda *_: "your wallet on Memory",
+            "The money is said to be where it never was.",
+        ),
+    ],
+)
+def test_the_simulation_finds_a_broken_route(monkeypatch, target, stand_in, promise):
+    monkeypatch.setattr(target, stand_in)
+    outcome = simulate(range(0, 4 * ROUTE_EVERY, ROUTE_EVERY))
+    assert promise in {lines[0] for lines in outcome.broken.values()}
 
 
 class Twins:

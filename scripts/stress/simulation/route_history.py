@@ -5,13 +5,14 @@ import asyncio
 from planner.core.intent import Intent
 from planner.core.legs import own_id
 from planner.core.plan import Plan
+from planner.errors import WetinkError
 from planner.products.cash_out.intents import CashOutIntent
 from planner.products.routes.find import route_of
 from planner.products.vaults.intents import VaultIntent
 from scripts.stress.simulation.bridge import FEES, MemoryBridge
 from scripts.stress.simulation.chain import CHAIN_ID, FAR_CHAIN_ID, MemoryChain
 from scripts.stress.simulation.history import WEIGHTS, History
-from scripts.stress.simulation.oracle import is_payment
+from scripts.stress.simulation.oracle import BrokenPromiseError, is_payment
 from scripts.stress.simulation.relayer import CONFIRMATIONS
 from scripts.stress.simulation.route_oracle import SHRINKAGE, RouteOracle
 from scripts.stress.simulation.world import ASSET, NAMES, SHARES
@@ -74,7 +75,11 @@ class RouteHistory(History):
         payments = [step for step in plan.baseline.steps if is_payment(step)]
         for step in payments[: self._random.choice([0, 1, len(payments) - 1, len(payments) - 1])]:
             for _ in range(1 + (self._next_step_id(plan) != step.id)):
-                await self._sign(plan, [], "send")
+                try:
+                    await self._sign(plan, [], "send")
+                except WetinkError as error:
+                    self.log.append(f"  {error.message}")
+                    raise BrokenPromiseError("A leg was refused while all was well.") from error
             blocks = 1 + CONFIRMATIONS * bool(step.handoff)
             await self._pass(blocks * self._chains[CHAIN_ID].block_seconds)
             if step.handoff:
