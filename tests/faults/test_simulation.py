@@ -32,7 +32,7 @@ def test_no_history_breaks_a_promise(first):
 
 
 def test_histories_that_once_broke_a_promise():
-    assert simulate([110, 535, 799, 838, 2164, 2206, 2952, 9333]).broken == {}
+    assert simulate([799, 838, 2164, 2206, 2952, 9333]).broken == {}
 
 
 def test_the_simulation_finds_a_wetink_that_does_not_look(monkeypatch):

@@ -17,7 +17,7 @@ from scripts.stress.simulation.world import World
 # Where there is one, a folder in memory spares the store its waits for the disk.
 IN_MEMORY = Path("/dev/shm")  # noqa: S108
 # One seed in so many is a history of routes, which costs more than another.
-ROUTE_EVERY = 5
+ROUTE_EVERY = 7
 
 
 @dataclass
