@@ -28,7 +28,7 @@ def test_no_history_breaks_a_promise(first):
     assert {"confirmed", "partial", "failed", "cancelled", "expired"} <= set(outcome.ends)
     assert {"releases", "envelope calls", "restarts", "reorged transactions"} <= set(outcome.tally)
     assert {"stuck", "lagging", "range too wide", "missing trie node"} <= set(+outcome.faults)
-    assert {"routes finished", "calls on the wrong chain"} <= set(outcome.tally)
+    assert {"prompts past a bridge", "calls on the wrong chain"} <= set(outcome.tally)
 
 
 def test_histories_that_once_broke_a_promise():
