@@ -68,6 +68,7 @@ async def rebuild(
     more = (
         *(each for each in drafters if (each.code, each.level) not in said),
         *_original_sent(plan, original),
+        *_step_undone(plan),
         *_approval_lost(plan, build),
         *_funds_moved(plan, build),
         *_short_quote(build, due, call_seconds),
@@ -132,6 +133,22 @@ def _original_sent(plan: Plan, original: Plan | None) -> list[PlanWarning]:
     if original.may_have_moved or original.waiting:
         return [warning("original_in_doubt", "halt", said.format("may have been sent"))]
     return []
+
+
+def _step_undone(plan: Plan) -> list[PlanWarning]:
+    """A reorg took a step away while the next one was already in the wallet."""
+    reached = max((it.step.leg for it in plan.successes if not it.step.is_approval), default=0)
+    return [
+        warning(
+            "step_undone",
+            "halt",
+            f'A reorganisation of the chain undid the step "{step.title}" after a later one was '
+            "sent, which therefore used money that was in your wallet. Wait in case it is mined "
+            "again, or stop here.",
+        )
+        for step in plan.baseline.actions
+        if step.leg < reached and step.id not in plan.done_steps
+    ][:1]
 
 
 def _funds_moved(plan: Plan, build: Build) -> list[PlanWarning]:

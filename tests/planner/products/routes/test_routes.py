@@ -222,3 +222,19 @@ async def test_another_receiver_is_named(bridge, bridge_agent):
     invest(here, here.addresses.vault, 10 * USDC)
     ask = {"vault": "sbVault", "amount": "max", "token": "DAI", "receiver": here.stranger}
     assert f"to {here.stranger}, by" in (await bridge_agent.withdraw(**ask))["summary"]
+
+
+async def test_a_leg_that_a_reorg_undid_under_a_later_one_is_named(bridge, bridge_agent):
+    plan, here = await moving(bridge_agent, bridge), bridge.source
+    at, fork = here.addresses, here.rpc("evm_snapshot")
+    caller = await sign(bridge_agent, bridge, plan, until="burn")
+    opened = await caller.open()
+    here.rpc("evm_revert", fork)
+    here.rpc("anvil_mine", "0x4")
+    here.send(at.usdc, "approve(address,uint256)", at.messenger, 10**12, sender=here.owner)
+    here.send(at.usdc, "approve(address,uint256)", here.stranger, 0, sender=here.owner)
+    await caller.answer(opened, hash=send(here, opened["transaction"]))
+    while (await bridge_agent.status(plan))["status"] == "settling":
+        pass
+    released = [each["release_key"] for each in (await caller.view())["attempts"]]
+    assert codes(await caller.view(released=released))[0] == "step_undone"
