@@ -65,6 +65,7 @@ def plan_view(
         usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
         return figures.dollars(usd)
 
+    rows = progress.step_progress(plan, ahead)
     is_route = route_view.is_route(plan)
     if is_route and plan.baseline.steps:
         shown = route_view.ends(plan, draft, worth)
@@ -93,7 +94,7 @@ def plan_view(
         doubt=_doubt(plan),
         outstanding=status_text.outstanding_request(plan),
         moved_money=plan.moved_money,
-        signs_later=bool(plan.awaited) and len(plan.chain_ids) > 1,
+        signs_later=is_route and plan.status == "settling" and rows[-1].state == "waiting",
         may_have_moved=plan.may_have_moved,
         chain=_chain(chain),
         owner=intent.owner,
@@ -109,7 +110,7 @@ def plan_view(
         fees=(route_view if is_route else figures).fees(plan, draft),
         warnings=_warnings(plan, fresh),
         facts=[*_terms(plan, draft), *facts],
-        steps=[_step(plan, row, chain_of) for row in progress.step_progress(plan, ahead)],
+        steps=[_step(plan, row, chain_of) for row in rows],
         attempts=[
             _attempt(plan, each, chain) for each in (plan.undecided if signable else plan.waiting)
         ],

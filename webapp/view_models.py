@@ -101,7 +101,7 @@ class PlanView(Frozen):
     doubt: str | None
     outstanding: str | None
     moved_money: bool
-    # A bridge has the money, and there is more to sign once it arrives.
+    # A bridge or a venue is at work, and there is more to sign after that.
     signs_later: bool
     may_have_moved: bool
     chain: ChainView

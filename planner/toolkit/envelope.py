@@ -17,6 +17,8 @@ from planner.text import decimal, timestamp
 from planner.toolkit.common import Amount, NextAction, amount, known_amount
 from planner.values import ZERO_ADDRESS
 
+GET_THE_LINK = "Read the summary and any warnings to the user, then get the signing link."
+
 
 class StepResult(BaseModel):
     kind: str
@@ -95,7 +97,7 @@ def envelope(plan: Plan, chain: Chain) -> Envelope:
     request = NextAction(
         tool="request_signature",
         arguments={"plan_id": plan.id},
-        why="Read the summary and any warnings to the user, then get the signing link.",
+        why=GET_THE_LINK,
     )
     instead = _smaller_request(draft.instead, plan.replaces) if draft.instead else None
     effects, ends = (

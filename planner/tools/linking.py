@@ -9,7 +9,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent
 
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
-from planner.toolkit.envelope import Envelope, warning_results
+from planner.toolkit.envelope import GET_THE_LINK, Envelope, warning_results
 from planner.toolkit.links import invitation, no_link, offer_link, show_and_wait, signing_url
 from planner.toolkit.report import next_action
 from planner.toolkit.strict_server import StrictServer
@@ -74,6 +74,9 @@ class LinkingServer(StrictServer):
             return ask
         unsigned = plan.status in ("prepared", "awaiting_signature")
         after = show_and_wait(plan.id, page_origin) if unsigned else next_action(plan)
+        if after and unsigned:
+            # A tool may have put advice of its own before the usual words.
+            after.why = envelope["next_action"]["why"].replace(GET_THE_LINK, after.why)
         linked = envelope | {
             "status": plan.status,
             "url": url,

@@ -16,7 +16,7 @@ const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 // In a group there may be more to sign, and the button below leads on.
 const CLOSE = group ? "" : "You can close this tab and go back to your chat.";
 const FOLLOWED = group ? "Wetink follows it." : "You can close this tab: Wetink follows it.";
-const COME_BACK = "There is more to sign once it arrives. Wait here, or open this link again later.";
+const COME_BACK = "There is more to sign after this. Wait here, or open this link again later.";
 const NOT_FINAL = "Its block is not final yet. Wetink keeps checking, in case the chain takes it back.";
 const STILL_ASKING = "Your wallet has not answered this page. If it still shows a request for this plan, reject it, or the money may move again.";
 /** @param {PlanView} view */

@@ -240,8 +240,8 @@ async function ask(run, step, terms) {
   refresh();
   do {
     await nextView();
-    // An order may rest for days, and the click is over once it is posted.
-  } while (state.run === run && isOpen(run.attempt) && !state.view.verdict);
+    // An order may rest for days, so the click is over once it is posted, unless more is to follow.
+  } while (state.run === run && isOpen(run.attempt) && (!state.view.verdict || state.view.signs_later));
 }
 
 /** @param {Wallet} wallet @param {Opened} opened */

@@ -28,8 +28,12 @@ async def click_when_ready(page):
     await page.click("#sign", timeout=CLICK_MS)
 
 
-async def to_the_end(page, second_chain):
+async def to_the_end(page, second_chain, levers):
+    is_held = levers.next_batch == "held"
     await click_when_ready(page)
+    if is_held:
+        await expect(page.locator("#outcome")).to_contain_text("more to sign", timeout=CLICK_MS)
+        levers.release()
     await expect(page.locator("#network")).to_have_text(
         f"{second_chain} · play money", timeout=CLICK_MS
     )
@@ -112,7 +116,7 @@ async def test_from_a_vault_to_a_position_and_everything_back(
     async def through(plan, second_chain=None):
         page = await bridge_person.open(await agent.link(plan))
         if second_chain:
-            await to_the_end(page, second_chain)
+            await to_the_end(page, second_chain, levers)
         else:
             await click_when_ready(page)
         report = await agent.outcome(plan, 40)
@@ -127,6 +131,8 @@ async def test_from_a_vault_to_a_position_and_everything_back(
 
     held = here.balance(here.addresses.vault, here.owner)
     await through(await agent.call("prepare_order", **order(side="sell", shares="max")))
+    # One click goes on to the bridge, however long the relayer takes over the first leg.
+    levers.next_batch = "held"
     back = await agent.call("prepare_market_transfer", direction="cash_out", amount="max", **vault)
     assert await through(back, "Sandbox") == here.balance(here.addresses.vault, here.owner) - held
     assert (levers.cash(trading), wallet(bridge)) == (0, before)

@@ -33,8 +33,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         from_vault: Annotated[str | None, Field(description="Default: from the wallet")] = None,
         to_chain: Annotated[TypedChain | None, Field(description="Where they are paid")] = None,
     ) -> Envelope:
-        """Drafts paying a token or the chain's coin to one receiver or many. Each gets the
-        amount given, and costs come on top."""
+        """Drafts paying a token or the chain's coin to one receiver or many. Costs come on top."""
         listed = [(each.receiver, each.amount) for each in payments or ()]
         typed, home = typed_payments(amount, receiver, listed), context.chain(chain)
         there = home if to_chain is None else context.chain(to_chain)

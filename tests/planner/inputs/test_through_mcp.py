@@ -34,7 +34,7 @@ async def test_ordinary_spellings_give_the_clean_plan(agent, chain):
     assert raw(await agent.deposit("1.000000000000000001", vault="sbETH"), "spend") == 10**18 + 1
 
 
-async def test_refusals_are_coded_name_their_cause_and_store_nothing(agent):
+async def test_refusals_are_coded_name_their_cause_and_store_nothing(agent, chain):
     for changes, code, cause in (
         ({"amount": True}, "invalid_argument", "amount"),
         ({"amount": None}, "invalid_argument", "amount"),
@@ -51,7 +51,7 @@ async def test_refusals_are_coded_name_their_cause_and_store_nothing(agent):
         ({"vault": "sbUDS"}, "unknown_vault", "sbUDS"),
         ({"amount": "$100"}, "invalid_amount", "currency sign"),
         ({"amount": "100 €"}, "invalid_amount", "currency sign"),
-        ({"vault": "sbVault", "token": "ETH"}, "token_not_supported", "cannot take or pay ETH"),
+        ({"token": chain.addresses.usd_pool}, "token_not_supported", "cannot take or pay sbUSD"),
         ({"vault": "sbVault", "stake": True}, "staking_unavailable", "cannot be staked"),
         ({"slippage_bps": True}, "invalid_argument", "slippage_bps"),
         ({"slippage_bps": 0.5}, "invalid_slippage", "50 is 0.5%"),

@@ -75,4 +75,4 @@ async def test_ethereums_gas_cap_never_cuts_below_a_rollups_estimate(
     proxy = new_proxy()
     proxy.overrides["eth_estimateGas"] = lambda _: hex(estimate)
     node = (await start_agent(WETINK_RPC_31337=proxy.url)).tool_context.context.node(31337)
-    assert await gas_limit(node, MULTICALL3, Call(to=MULTICALL3, data="0x")) == limit
+    assert await gas_limit(node, MULTICALL3, Call(to=MULTICALL3, data="0x00")) == limit
