@@ -9,6 +9,7 @@ from planner.context import Context
 from planner.core import progress, status_text
 from planner.core.coin_amounts import amount_by_balance, exact_amount
 from planner.core.effects import Observation
+from planner.core.legs import end_keys, is_end
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
 from planner.errors import WetinkError
@@ -112,13 +113,12 @@ def _heading(context: Context, plan: Plan, owner: str | None) -> Json:
 
 
 def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None) -> Json:
-    chain = context.settings.known_chains.get(plan.intent.chain_id)
     receipts = [
         (each.step, each.hash, each.result, each.block_number, each.final)
         for each in plan.settlements
     ]
     pending = [(each.steps[-1], each.seen_hash) for each in plan.unresolved if each.seen_hash]
-    paid = progress.gas_paid(plan)
+    ends = end_keys(plan.intent, [each.step for each in plan.successes])
     notes = [each.message for each in status_text.outcome_warnings(plan) if each.level != "info"]
     if problem:
         notes.insert(0, f"This may be behind the chain. {problem}")
@@ -131,7 +131,7 @@ def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None)
             for each in progress.outcomes(plan)
             if not each.step.is_approval
             for seen in each.observations
-            if seen.effect.bounded or seen.amount
+            if (seen.effect.bounded or seen.amount) and is_end(seen.effect, ends)
         ],
         "receipts": [
             {
@@ -147,9 +147,22 @@ def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None)
                 *((step, tx_hash, "pending", None, False) for step, tx_hash in pending),
             ]
         ],
-        "fee": chain.native.show(paid, up=True) if chain and paid is not None else None,
+        "fee": _fee(context, plan),
         "notes": notes,
     }
+
+
+def _fee(context: Context, plan: Plan) -> str | None:
+    """In the coin of each chain that the owner has signed on."""
+    parts = []
+    for chain_id in dict.fromkeys(
+        it.step.chain_id for it in plan.settlements if not it.step.relayed
+    ):
+        chain, paid = context.settings.known_chains.get(chain_id), progress.gas_paid(plan, chain_id)
+        if chain is None or paid is None:
+            return None
+        parts.append(chain.native.show(paid, up=True))
+    return " and ".join(parts) or None
 
 
 def _tx_url(context: Context, chain_id: int, tx_hash: str | None) -> str | None:
@@ -176,7 +189,7 @@ def _moved(plan: Plan, mined: Settlement, seen: Observation) -> Json:
     elif effect.enforced:
         actual, promised = limit, None
     return {
-        "label": f"{label} {effect.note}" if effect.chain_id and effect.note else label,
+        "label": f"{label} {effect.note}" if mined.step.relayed and effect.note else label,
         "actual": actual,
         "promised": promised,
         "broken": effect.bounded and seen.breaks_limit,

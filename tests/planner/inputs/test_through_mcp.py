@@ -72,7 +72,7 @@ async def test_refusals_are_coded_name_their_cause_and_store_nothing(agent, chai
     for tool in ("prepare_deposit", "prepare_withdraw"):
         refusal = await agent.refused(tool, chain=31337, vault="sbETH", amount="1 ETH")
         assert 'token: "ETH"' in refusal["hint"]
-    assert (await agent.refused("prepare_swap"))["code"] == "unknown_tool"
+    assert (await agent.refused("prepare_loan"))["code"] == "unknown_tool"
     assert (await agent.call("list_plans"))["plans"] == []
 
 

@@ -7,6 +7,7 @@ from tests.planner.products.routes.stories import ACROSS, eth_shares, moving, si
 from tests.support.caller import send
 from tests.support.proxy import Proxy, rpc_error
 from tests.support.stories import codes
+from webapp import console_plans
 
 
 async def test_each_leg_spends_what_the_last_one_paid(bridge, bridge_agent):
@@ -238,3 +239,21 @@ async def test_a_leg_that_a_reorg_undid_under_a_later_one_is_named(bridge, bridg
         pass
     released = [each["release_key"] for each in (await caller.view())["attempts"]]
     assert codes(await caller.view(released=released))[0] == "step_undone"
+
+
+async def test_the_console_lists_a_route_at_each_stage(bridge, bridge_agent):
+    plan, context = await moving(bridge_agent, bridge), bridge_agent.tool_context.context
+    await sign(bridge_agent, bridge, plan, until="swap")
+    [row] = (await console_plans.waiting(context))["plans"]
+    assert "is now in your wallet on Sandbox 2" in str(row)
+    await sign(bridge_agent, bridge, plan)
+    [row] = (await console_plans.signed(context))["plans"]
+    moved = [(each["label"], each["actual"].split()[1]) for each in row["moved"]]
+    assert (moved, row["fee"].count("ETH")) == ([("Paid", "sbVault"), ("Received", "sbETH")], 2)
+
+
+async def test_a_public_server_checks_the_far_sides_vault_too(bridge, bridge_agent, monkeypatch):
+    there, context = bridge.destination, bridge_agent.tool_context.context
+    unlisted = there.add_vault("PlainVault", there.addresses.usdc, "mine")
+    monkeypatch.setattr(type(context.settings), "anonymous", True)
+    assert "not_listed" in codes(await moving(bridge_agent, bridge, to_vault=unlisted))
