@@ -47,6 +47,7 @@ SCENES = (
     cash_outs.mint_by_hand,
     routes.route,
     routes.route_stopped,
+    routes.route_payments,
     markets.orders,
     markets.console_markets,
     markets.market_surprises,

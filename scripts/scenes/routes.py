@@ -6,6 +6,7 @@ from scripts.scenes.studio import PATIENCE_MS, Studio
 from tests.browser.pages import look_again
 from tests.planner.products.cash_out.stories import USDC, invest
 from tests.planner.products.routes.stories import ACROSS
+from tests.planner.products.routes.test_payments import PAYMENTS, sending
 
 
 async def route(studio: Studio) -> None:
@@ -34,6 +35,17 @@ async def route_stopped(studio: Studio) -> None:
     await page.locator("#network", has_text="Sandbox 2").wait_for(timeout=PATIENCE_MS)
     await page.click("#decline")
     await studio.shoot(page, "route-stopped", "[data-status=cancelled]")
+
+
+async def route_payments(studio: Studio) -> None:
+    invest(studio.chain, studio.chain.addresses.usd_pool, 100 * USDC)
+    plan = await sending(studio.agent, payments=PAYMENTS, from_vault="sbUSD")
+    page = await studio.open(await studio.person(), plan)
+    await studio.shoot(page, "route-payments-ready", "#warnings input")
+    for box in await page.locator("#warnings input").all():
+        await box.check()
+    await page.click("#sign")
+    await studio.shoot(page, "route-payments-done", "[data-status=confirmed]")
 
 
 async def _moving(studio: Studio) -> Any:

@@ -28,10 +28,7 @@ async def sign_to_the_end(demo, page):
     assert (await demo.finish(), demo.stderr) == (0, "")
     assert re.search(r"paid 1,?000 USDC and received 956\.\d+ sbUSD", demo.stdout), demo.stdout
     assert "withdrawn > burned > attested > minted > swapped > deposited" in demo.stdout
-    assert re.search(r"0\.159\d+ sbETH is now in your wallet on Sandbox 2", demo.stdout), (
-        demo.stdout
-    )
-    assert re.search(r"received 0\.1595\d* sbETH", demo.stdout), demo.stdout
+    assert re.search(r"0\.1595\d* sbETH is now in your wallet on Sandbox 2", demo.stdout)
 
 
 async def _sign(page, *prompts):
