@@ -123,7 +123,9 @@ def _state(plan: Plan) -> tuple[Tone, str]:
 def _notes(plan: Plan) -> list[str]:
     notes = [it.message for it in status_text.outcome_warnings(plan) if it.level != "info"]
     intent = plan.intent
-    if stage_of(plan) != "ended" and not intent.is_own(intent.receiver):
+    if stage_of(plan) != "ended" and len(intent.payees) > 1:
+        notes.append(f"The money goes to {len(intent.payees)} other addresses.")
+    elif stage_of(plan) != "ended" and not intent.is_own(intent.receiver):
         name = f"{intent.receiver_name}, " if intent.receiver_name else ""
         notes.append(f"The money goes to another address: {name}{intent.receiver}.")
     if plan.obstacle and plan.is_blocked and not plan.moved_money:

@@ -63,6 +63,8 @@ class Group:
             return "unknown" if "unknown" in statuses else "unverified"
         if any(plan.moved_money or plan.status == "confirmed" for plan in self.plans):
             return "partial"
+        if self.stages["uncertain"]:
+            return "unknown"
         return next((each for each in ONCE_STOPPED if each in statuses), "expired")
 
     @property

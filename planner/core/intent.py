@@ -80,6 +80,11 @@ class Intent(Frozen):
         """Only what adds risk, or pays someone else, draws on the cap and the budget."""
 
     @property
+    def payment_keys(self) -> set[tuple[int, str, str, int]]:
+        """The chain, token, payee and amount of each payment that is fixed in advance."""
+        return set()
+
+    @property
     def steps_share_money(self) -> bool:
         """Whether each later step carries on the money of the first. If not, their sizes add up."""
         return True

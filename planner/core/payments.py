@@ -101,6 +101,17 @@ def payment_states(plan: Plan) -> list[tuple[Step, PaymentState]]:
     ]
 
 
+def paid_already(plan: Plan, keys: set[tuple[int, str, str, int]], since: int = 0) -> list[str]:
+    """The payees to whom this plan has made one of those very payments."""
+    return [
+        step.payee
+        for each in plan.successes
+        if (step := each.step).payee and (each.block_time or since) >= since
+        if (step.chain_id, step.effects[-1].token.address, step.payee, step.effects[-1].expected)
+        in keys
+    ]
+
+
 def has_paid(plan: Plan) -> bool:
     return any(each.step.payee for each in plan.successes)
 

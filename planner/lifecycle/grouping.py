@@ -66,11 +66,13 @@ def _refuse_other_owners(plans: Sequence[Plan]) -> None:
 def _refuse_twins(plans: Sequence[Plan]) -> None:
     seen: dict[object, str] = {}
     for plan in (each for each in plans if each.intent.dedupe_key):
-        request = (plan.intent.dedupe_key, plan.intent.receiver, plan.intent.entered_vault)
-        if (first := seen.setdefault(request, plan.id)) != plan.id:
+        intent = plan.intent
+        request = (intent.dedupe_key, frozenset(intent.payees), intent.entered_vault)
+        holders = {seen.setdefault(key, plan.id) for key in (request, *intent.payment_keys)}
+        for first in holders - {plan.id}:
             raise WetinkError(
                 "same_request",
-                f"{first} and {plan.id} are the same request, so signing both would do it twice.",
+                f"{first} and {plan.id} hold the same request, so signing both would do it twice.",
                 "No group was made. Leave one out, or prepare one plan for the whole amount.",
             )
 

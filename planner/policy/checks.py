@@ -10,7 +10,7 @@ from planner.config.catalog import Chain
 from planner.core.build import Build, Simulation
 from planner.core.effects import observe, unnamed
 from planner.core.intent import Intent
-from planner.core.payments import with_one_spend
+from planner.core.payments import paid_already, with_one_spend
 from planner.core.plan import Plan
 from planner.core.step import Effect, Step
 from planner.core.warnings import Level, PlanWarning, warning
@@ -141,6 +141,13 @@ def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
             )
         if other.awaited:
             message = f"{other.id} has left, and is on its way. Signing this one sends more."
+        paid = paid_already(other, facts.intent.payment_keys)
+        whole = other.status == "confirmed" and other.intent.dedupe_key == facts.intent.dedupe_key
+        if paid and other.status in ("confirmed", "cancelled") and not whole:
+            message = (
+                f"{other.id} has already paid the same amount to {', '.join(paid)}. Signing this "
+                "one pays again."
+            )
         yield warning("similar_plan", "review", message)
 
 

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from planner.core.attempt import Attempt
 from planner.core.call_keys import ANY_CALL, built_calls
 from planner.core.intent import Intent
+from planner.core.payments import paid_already
 from planner.core.plan import PLAN_SECONDS, Plan, Status
 from planner.errors import WetinkError
 from planner.policy.budget import PREPARED
@@ -25,6 +26,8 @@ from planner.text import clean, quoted
 
 T = TypeVar("T")
 
+# How many of the owner's newest plans are searched for a repeated payment.
+RECENT_PAYERS = 20
 JUST_CONFIRMED_SECONDS = 30 * 60
 EXPIRIES_AT_ONCE = 100
 # PostgreSQL would refuse some other characters, even in a question.
@@ -109,9 +112,18 @@ class StoreTransaction:
             for plan in self._fetch(queries.BEGUN, **mine)
             if plan.moved_money and plan.intent.overlaps(intent)
         ]
-        return half_done + [
-            plan for plan in found if plan.may_have_moved or plan.status_at(self.now) != "expired"
-        ]
+        alive = [it for it in found if it.may_have_moved or it.status_at(self.now) != "expired"]
+        return [*half_done, *alive, *self._paid_alike(intent, other_than, since)]
+
+    def _paid_alike(self, intent: Intent, asking: str | None, since: int) -> list[Plan]:
+        """Plans that made one of its payments lately, or at any time since it was drafted."""
+        if not (keys := intent.payment_keys):
+            return []
+        if asking and (own := self.find(plans.c.id, asking)):
+            since, paid = min(since, own.created_at), paid_already(own, keys)
+            keys = {key for key in keys if key[2] not in paid}
+        recent = self.signed(intent.owner, RECENT_PAYERS)
+        return [plan for plan in recent if plan.id != asking and paid_already(plan, keys, since)]
 
     def twin_sent(self, plan: Plan, attempt: Attempt) -> str | None:
         """A plan for the same request whose money moved after this attempt was opened."""

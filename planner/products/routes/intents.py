@@ -43,6 +43,10 @@ class RouteIntent(Intent):
     def payees(self) -> dict[str, str | None]:
         return self.parts[-1].payees
 
+    @property
+    def payment_keys(self) -> set[tuple[int, str, str, int]]:
+        return self.parts[-1].payment_keys
+
     def direction(self, *, begun: bool) -> Direction:
         adds = any(leg.direction(begun=False) == "adds_risk" for leg in self.parts)
         return "adds_risk" if adds else "exit"

@@ -32,6 +32,10 @@ class SendIntent(Intent):
         return {each.receiver: each.receiver_name for each in self.payments}
 
     @property
+    def payment_keys(self) -> set[tuple[int, str, str, int]]:
+        return {(self.chain_id, self.token.address, it.receiver, it.amount) for it in self.payments}
+
+    @property
     def total(self) -> int:
         return sum(each.amount for each in self.payments)
 

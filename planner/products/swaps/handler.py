@@ -21,7 +21,7 @@ class SwapHandler(IntentHandler[SwapIntent]):
         venue: SwapVenue = context.venue(intent.venue)
         quoted = await venue.swap_snapshot(node, intent)
         saved_only = context.settings.policy.saved_receivers_only
-        listing = tuple(_unlisted_purchase(node.chain, intent, saved_only=saved_only))
+        listing = tuple(_unlisted_tokens(node.chain, intent, saved_only=saved_only))
 
         def build(terms: Terms) -> Build:
             built = quoted.build(terms)
@@ -30,10 +30,18 @@ class SwapHandler(IntentHandler[SwapIntent]):
         return Snapshot(quoted.head, build)
 
 
-def _unlisted_purchase(
+def _unlisted_tokens(
     chain: Chain, intent: SwapIntent, *, saved_only: bool
 ) -> Iterator[PlanWarning]:
     """Anyone can make a token and its only pool, so buying one is a way to pay a stranger."""
+    if saved_only and intent.sell.address in intent.unlisted(chain):
+        message = (
+            f"The token that you would sell, {intent.sell.address}, is not on Wetink's list, so a "
+            "stranger's pool could take it for almost nothing. The policy allows saved receivers "
+            "only."
+        )
+        advice = "Vault shares leave by prepare_withdraw. Only the user can list a token."
+        yield warning("token_unlisted", "halt", message, advice=advice)
     if intent.buy.address not in intent.unlisted(chain):
         return
     fact = (

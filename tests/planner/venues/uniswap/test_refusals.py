@@ -111,6 +111,7 @@ async def test_saved_receivers_only_halts_buying_one(start_agent, world, tmp_pat
     config = edited_config(world, tmp_path, append="[policy]\nsaved_receivers_only = true")
     agent, token = await start_agent(WETINK_CONFIG=config), new_token(chain)
     assert levels(await swap(agent, "USDC", token, amount="1"))["token_unlisted"] == "halt"
+    assert levels(await swap(agent, token, "USDC", amount="1"))["token_unlisted"] == "halt"
     assert levels(await swap(agent, "USDC", "DAI", amount="1")) == {}
 
 
