@@ -41,7 +41,7 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
 
     then, trade = plan.baseline.trade, fresh.draft.trade
     # In a route, it may be another leg that has moved.
-    if then and trade and (len(plan.intent.legs) == 1 or then.worst_price != trade.worst_price):
+    if then and trade and (not plan.intent.is_route or then.worst_price != trade.worst_price):
         return _price_note(then, trade, fresh)
 
     was, now = pairs(plan.baseline, fresh.draft)[0]

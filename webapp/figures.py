@@ -177,7 +177,7 @@ def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figur
     notes = [f"promised {bound} {effect.token.show(effect.limit, up=pays)}"]
     if not effect.bounded:
         notes = [effect.note or ""]
-    elif effect.chain_id and effect.note and not intent.legs[1:]:
+    elif effect.chain_id and effect.note and not intent.is_route:
         notes.insert(0, effect.note)
     if seen.balance_before is not None and seen.balance_after is not None:
         before = rounded(seen.balance_before, effect.token.decimals)

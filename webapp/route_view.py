@@ -21,10 +21,6 @@ ChainOf = Callable[[int], Chain]
 SECONDS_TO_CONFIRM = 20
 
 
-def is_route(plan: Plan) -> bool:
-    return len(plan.intent.legs) > 1
-
-
 def ends(plan: Plan, draft: Draft | None, worth: Worth) -> list[Figure]:
     """What goes in, and what comes out at the far end. The steps show all that lies between."""
     intent = plan.intent

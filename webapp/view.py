@@ -66,7 +66,7 @@ def plan_view(
         return figures.dollars(usd)
 
     rows = progress.step_progress(plan, ahead)
-    is_route = route_view.is_route(plan)
+    is_route = plan.intent.is_route
     if is_route and plan.baseline.steps:
         shown = route_view.ends(plan, draft, worth)
         facts = [*route_view.facts(plan, draft, chain_of, prices), *_checked(plan, draft)]
@@ -125,7 +125,7 @@ def plan_view(
 
 
 def _verb(plan: Plan) -> str:
-    if plan.status == "partial" and route_view.is_route(plan):
+    if plan.status == "partial" and plan.intent.is_route:
         return "continue"
     return "finish" if plan.status == "partial" else plan.intent.verb
 
@@ -272,7 +272,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
             )
             for at, (title, word) in enumerate(step.stages)
         ],
-        result=route_view.step_result(plan, row, chain_of) if route_view.is_route(plan) else None,
+        result=route_view.step_result(plan, row, chain_of) if plan.intent.is_route else None,
         hash=row.hash,
         url=chain.tx_url(row.hash) if row.hash else None,
         decoded=step.decoded,

@@ -54,6 +54,16 @@ def show(token: Token, amount: int) -> str:
     return f"unlimited {token.symbol}" if is_unlimited(amount) else token.show(amount)
 
 
+def in_words(effect: Effect, *, exact: bool = True) -> str:
+    """Its quote and its limit. Where the two are equal, `exact` leaves out "at least"."""
+    pays = effect.kind == "spend"
+    expected, limit = (effect.token.show(raw, up=pays) for raw in (effect.expected, effect.limit))
+    bound = "at most" if pays else "at least"
+    if effect.expected != effect.limit:
+        return f"about {expected} ({bound} {limit})"
+    return limit if exact else f"{bound} {limit}"
+
+
 def transfer_from(token: str, sender: str) -> LogFilter:
     return LogFilter(emitter=token, topics=(TRANSFER_TOPIC, address_topic(sender), None))
 

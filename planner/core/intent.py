@@ -159,6 +159,10 @@ class Intent(Frozen):
     def legs(self) -> tuple["Intent", ...]:
         return (self,)
 
+    @property
+    def is_route(self) -> bool:
+        return len(self.legs) > 1
+
     def leg_of(self, step: Step) -> "Intent":
         return self
 

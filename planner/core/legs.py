@@ -43,7 +43,7 @@ def payout(leg: Intent, effects: Sequence[Effect]) -> Effect | None:
 
 def end_keys(intent: Intent, steps: Sequence[Step]) -> set[str] | None:
     """Of what went into these steps and what came out of the last leg. None if it is no route."""
-    if len(intent.legs) == 1:
+    if not intent.is_route:
         return None
     actions = [step for step in steps if not step.is_approval]
     paying = (it.leg for it in actions if any(each.kind == "receive" for each in it.effects))

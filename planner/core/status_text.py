@@ -107,7 +107,7 @@ def whereabouts(plan: Plan) -> str | None:
         return None
     if has_paid(plan):
         return f"{tally(plan)} {who_is_paid(plan)}"
-    if len(plan.intent.legs) > 1:
+    if plan.intent.is_route:
         held, place = _held(plan)
         if is_in_wallet(plan):
             return f"Part of the way: {held} is now in {place}."
@@ -156,9 +156,9 @@ def standing(plan: Plan) -> str:
         case "confirmed" if has_paid(plan):
             return f"Confirmed on the chain. {who_is_paid(plan)}"
         case "cancelled" if has_paid(plan):
-            rest = " The rest stays in the wallet." * (len(plan.intent.legs) > 1)
+            rest = " The rest stays in the wallet." * plan.intent.is_route
             return f"Stopped half-way. {tally(plan)} {who_is_paid(plan)}{rest}"
-        case "confirmed" if len(plan.intent.legs) > 1:
+        case "confirmed" if plan.intent.is_route:
             paid = next(seen for seen in moved(plan) if seen.effect.kind == "spend")
             start = _moved(plan, paid, relayed=False)
             held, place = _held(plan)
@@ -179,9 +179,11 @@ def standing(plan: Plan) -> str:
             return f"{why}This plan's link finishes it, and does not expire.{unsure}"
         case "cancelled" if plan.moved_money and plan.may_have_moved:
             return f"Stopped half-way: {_amounts(plan)}. {CANNOT_TELL} the rest will be sent."
-        case "cancelled" if plan.moved_money and len(plan.intent.legs) > 1:
-            is_there = "stays in {}" if is_in_wallet(plan) else "went into {}, and may have left it"
-            return f"Stopped part of the way: {{}} {is_there}.".format(*_held(plan))
+        case "cancelled" if plan.moved_money and plan.intent.is_route:
+            held, place = _held(plan)
+            if is_in_wallet(plan):
+                return f"Stopped part of the way: {held} stays in {place}."
+            return f"Stopped part of the way: {held} went into {place}, and may have left it."
         case "cancelled" if plan.moved_money:
             return f"Stopped half-way: {_amounts(plan)}, which stays in the wallet."
         case "failed" | "cancelled" if failure := plan.failure:

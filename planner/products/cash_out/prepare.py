@@ -20,6 +20,7 @@ from planner.products.cash_out.intents import CashOutIntent, Speed
 from planner.products.cash_out.quote import read_balances, read_bridge_route, require_speed
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import vault_venue
+from planner.products.vaults.legs import unsized
 from planner.products.vaults.resolve import find_vault
 from planner.text import quoted
 from planner.values import BPS, Token, less
@@ -210,16 +211,7 @@ async def _exit(context: Context, chain: Chain, owner: str, typed: str) -> Vault
             f"{share.symbol} pays {asset.symbol}, and a cash-out is in USDC.",
             'Withdraw it first with prepare_withdraw; an Autopool can pay token "USDC".',
         )
-    return VaultIntent(
-        action="withdraw",
-        venue=vault.venue.name,
-        chain_id=chain.id,
-        owner=owner,
-        receiver=owner,
-        asset=asset,
-        share=share,
-        slippage_bps=context.settings.policy.default_slippage_bps,
-    )
+    return unsized("withdraw", chain, vault, owner, context.settings.policy.default_slippage_bps)
 
 
 def _parse_speed(typed: str | None) -> Speed:

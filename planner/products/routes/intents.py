@@ -90,7 +90,7 @@ class RouteIntent(Intent):
         return tuple(each for leg in self.parts for each in leg.vaults_passed)
 
     def overlaps(self, other: Intent) -> bool:
-        return any(mine.overlaps(theirs) for mine in self.parts for theirs in other.legs)
+        return any(leg.overlaps(other) for leg in self.parts)
 
     @property
     def first_leg(self) -> str:

@@ -1,8 +1,9 @@
 """What a route says of itself: its summary, its steps' titles, and what nothing enforces."""
 
 from planner.core.build import Build
+from planner.core.effects import in_words
 from planner.core.legs import payout
-from planner.core.step import Effect, Step
+from planner.core.step import Step
 from planner.core.warnings import warning
 from planner.products.routes.intents import RouteIntent
 
@@ -56,15 +57,7 @@ def _summary(route: RouteIntent, built: Build) -> str:
     if taken and spend.expected != spend.limit:
         # An exit by amount was asked for in what it pays.
         size = taken.token.show(taken.expected)
-        return f"Move {size} {source} {way}, for {_figure(whole)}. That takes {_figure(spend)}."
+        return f"Move {size} {source} {way}, for {in_words(whole)}. That takes {in_words(spend)}."
     if spend.token.symbol == first.words.source:
-        return f"Move {_figure(spend)} {way}, for {_figure(whole)}."
-    return f"Move {_figure(spend)} {source} {way}, for {_figure(whole)}."
-
-
-def _figure(effect: Effect) -> str:
-    pays = effect.kind == "spend"
-    expected, limit = (effect.token.show(raw, up=pays) for raw in (effect.expected, effect.limit))
-    if effect.expected == effect.limit:
-        return limit
-    return f"about {expected} ({'at most' if pays else 'at least'} {limit})"
+        return f"Move {in_words(spend)} {way}, for {in_words(whole)}."
+    return f"Move {in_words(spend)} {source} {way}, for {in_words(whole)}."

@@ -10,8 +10,9 @@ from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError
-from planner.inputs.amounts import Portion, Typed, parse_amount, parse_slippage
+from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.products.routes.find import slippage_for
 from planner.products.swaps.intents import SwapIntent
 from planner.products.swaps.interface import swap_venue
 from planner.products.vaults.resolve import find_token
@@ -45,8 +46,7 @@ async def _resolve(context: Context, request: SwapRequest) -> SwapIntent:
             f"No venue that is switched on swaps tokens on {node.chain.name}.",
             "The operator's `venues` setting and the chain's `contracts` decide that.",
         )
-    asked, usual = request.slippage_bps, context.settings.policy.default_slippage_bps
-    slippage = usual if asked is None else parse_slippage(asked)
+    slippage = slippage_for(context, request.slippage_bps)
     owner = await context.require_owner()
     sell, buy = await asyncio.gather(
         find_token(context, node, request.sell), find_token(context, node, request.buy)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from planner.config.catalog import Chain
+from planner.core.effects import in_words
 from planner.core.step import Effect
 from planner.products.vaults.intents import VaultIntent
 
@@ -18,9 +19,9 @@ def summarise(chain: Chain, intent: VaultIntent, effects: Sequence[Effect] = ())
     # An exit by amount is asked for in the asset, so the shares are what it costs.
     by_amount = intent.action != "deposit" and intent.shares is None
     if by_amount:
-        prices.append(_figure(spend))
+        prices.append(in_words(spend, exact=False))
     if not by_amount or receive.token != intent.asset or receive.limit != intent.amount:
-        prices.append(_figure(receive, exact=by_amount and not swaps_out(chain, intent)))
+        prices.append(in_words(receive, exact=by_amount and not swaps_out(chain, intent)))
     parts = [f"{ask} for {', to get '.join(prices)}", receive.note]
     parts += [
         f"plus about {each.token.show(each.expected)} {each.note}"
@@ -43,15 +44,6 @@ def swaps_out(chain: Chain, intent: VaultIntent) -> bool:
     listed = chain.token(intent.asset.address)
     unwraps = intent.paid_in.is_native and listed is not None and listed.peg == "native"
     return intent.action == "withdraw" and intent.token is not None and not unwraps
-
-
-def _figure(effect: Effect, *, exact: bool = False) -> str:
-    pays = effect.kind == "spend"
-    expected, limit = (effect.token.show(raw, up=pays) for raw in (effect.expected, effect.limit))
-    bound = "at most" if pays else "at least"
-    if effect.expected != effect.limit:
-        return f"about {expected} ({bound} {limit})"
-    return limit if exact else f"{bound} {limit}"
 
 
 def _ask(intent: VaultIntent) -> str:

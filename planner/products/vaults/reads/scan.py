@@ -159,7 +159,7 @@ async def survey_intent(context: Context, intent: Intent, holder: str | None = N
     vaults: dict[int, list[tuple[str, str]]] = {}
     for leg in intent.legs:
         vaults.setdefault(leg.chain_id, []).extend(leg.vaults_passed)
-    if len(intent.legs) > 1:
+    if intent.is_route:
         vaults.setdefault(intent.last_chain_id, [])
     parts = (
         survey_chain(context.node(at), by_venue(context, its), holder) for at, its in vaults.items()
