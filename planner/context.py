@@ -26,6 +26,7 @@ from planner.store.plans import PlanStore
 from planner.store.poll_leases import PollLeases
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
+from planner.store.wallets import MAIN, LinkedWallet, Wallets
 
 # Hosted, the owner comes with each call and lasts as long as it.
 _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
@@ -43,7 +44,8 @@ class Context:
         self.key_values = KeyValueStore(self.database)
         self.rewarders = Rewarders(self.database)
         self.receivers = Receivers(self.database)
-        self.connections = Connections(self.database, None if settings.hosted else self.key_values)
+        self.wallets = Wallets(self.database)
+        self.connections = Connections(self.database, None if settings.hosted else self.wallets)
         # Switched on or not: a transfer or an order that is under way must be followed either way.
         self.specs = registry.specs(settings.venues)
         self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
@@ -94,7 +96,14 @@ class Context:
     async def owner(self) -> str | None:
         if self.settings.hosted:
             return _CALLS_OWNER.get() or self.settings.owner
-        return self.settings.owner or await self.key_values.get("owner")
+        return self.settings.owner or await self.key_values.get("owner") or None
+
+    async def linked_wallets(self) -> list[LinkedWallet]:
+        """The default comes first. Hosted, or with the `owner` setting, there is only the owner."""
+        if not (self.settings.hosted or self.settings.owner):
+            return await self.wallets.all()
+        owner = await self.owner()
+        return [LinkedWallet(MAIN, owner, default=True)] if owner else []
 
     @contextmanager
     def acting_for(self, owner: str | None) -> Iterator[None]:

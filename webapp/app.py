@@ -29,6 +29,7 @@ from webapp.health import health_router
 from webapp.notices import notices_router
 from webapp.page_facts import page_facts
 from webapp.qr import qr_router
+from webapp.receivers import receivers_router
 from webapp.signing import signing_router
 
 STATUS_OF = {
@@ -63,10 +64,12 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
         app.mount(f"/static/venues/{spec.name}", GZipMiddleware(own))
     app.mount("/static", GZipMiddleware(StaticFiles(directory=_folder("static"))))
     key = await context.seal_key()
+    access = Access(context, key)
     for router in (
         signing_router(context, follower, BoundsSigner(key)),
         groups_router(context, follower),
-        console_router(context, Access(context, key)),
+        console_router(context, access),
+        receivers_router(context, access),
         notices_router(context),
     ):
         app.include_router(router, dependencies=[Depends(context.config.refresh)])

@@ -48,7 +48,7 @@ def about(
 @app.command()
 def connect(address: Annotated[str, typer.Argument(help="The wallet's 0x address.")]) -> None:
     """Link a wallet's address by hand, when the connect page cannot share it."""
-    from planner.lifecycle.accounts import link_owner
+    from planner.lifecycle.linking import link_owner
 
     typer.echo(f"Linked {with_context(lambda context: link_owner(context, address))}")
 

@@ -1,4 +1,4 @@
-"""The labels of saved receivers. None can pass for an address or an ENS name."""
+"""Labels of saved receivers and names of wallets. None can pass for an address or an ENS name."""
 
 import re
 import unicodedata
@@ -20,13 +20,13 @@ def is_label(typed: str) -> bool:
     return _fault(_tidy(typed)) is None
 
 
-def parse_label(typed: str) -> str:
+def parse_label(typed: str, noun: str = "label", example: str = "Kraken USDC") -> str:
     label = _tidy(typed)
     if fault := _fault(label):
         raise WetinkError(
             "invalid_label",
-            f"The label {quoted(typed)} is refused: {fault}.",
-            'Use letters, digits, spaces, hyphens and apostrophes, as in "Kraken USDC".',
+            f"The {noun} {quoted(typed)} is refused: {fault}.",
+            f'Use letters, digits, spaces, hyphens and apostrophes, as in "{example}".',
         )
     return label
 
@@ -38,7 +38,7 @@ def _tidy(typed: str) -> str:
 
 def _fault(label: str) -> str | None:
     if not 0 < len(label) <= LONGEST_LABEL:
-        return f"a label has 1 to {LONGEST_LABEL} characters"
+        return f"it needs 1 to {LONGEST_LABEL} characters"
     if "." in label or PART_OF_AN_ADDRESS.search(label.casefold()):
         return "it could pass for an address or an ENS name"
     if not label[0].isalnum():

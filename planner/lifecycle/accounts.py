@@ -38,10 +38,3 @@ async def find_owner(context: Context, typed: str, chain: str | int | None = Non
         message = "The zero address is no one's wallet."
         raise WetinkError("invalid_address", message, "Use the wallet's own address.")
     return address
-
-
-async def link_owner(context: Context, typed: str) -> str:
-    context.require_linkable()
-    address = await find_owner(context, typed)
-    await context.connections.link(address)
-    return address

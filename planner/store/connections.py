@@ -1,7 +1,8 @@
 """Requests to link a wallet: a nonce that lasts ten minutes, and whose first claim wins.
 
-One person's Wetink has one linked wallet, so linking it answers every request that is open, and
-an answered request tells of the wallet that is linked now. Hosted, each request stands alone.
+In one person's Wetink, linking a wallet answers every open request for that name, and an answered
+request tells of the wallet that has the name now. A request with no name is for the default wallet.
+Hosted, each request stands alone.
 """
 
 import secrets
@@ -12,9 +13,10 @@ from typing import Literal
 import sqlalchemy as sa
 
 from planner.errors import WetinkError
+from planner.inputs.labels import label_key
 from planner.store.database import Database
-from planner.store.key_values import KeyValueStore
 from planner.store.tables import connections
+from planner.store.wallets import MAIN, LinkedWallet, Wallets
 from planner.text import clean
 from planner.values import ZERO_ADDRESS
 
@@ -30,28 +32,33 @@ class ConnectRequest:
     expires_at: int
     outcome: Literal["pending", "connected", "expired"] = "pending"
     address: str | None = None
+    name: str | None = None
+    # While it is pending, the wallet that would be forgotten. Afterwards, the one that was linked.
+    wallet: LinkedWallet | None = None
 
 
 class Connections:
-    def __init__(self, database: Database, memory: KeyValueStore | None) -> None:
-        """Without a memory an address is only handed over by its nonce, and not linked."""
+    def __init__(self, database: Database, wallets: Wallets | None) -> None:
+        """Without `wallets` an address is only handed over by its nonce, and not linked."""
         self._database = database
-        self._memory = memory
+        self._wallets = wallets
 
-    async def open(self) -> ConnectRequest:
-        return await self._database.write(self._insert)
+    async def open(self, name: str | None = None) -> ConnectRequest:
+        return await self._database.write(lambda connection: self._insert(connection, name))
 
     async def open_or_reuse(self) -> ConnectRequest:
         """For a caller that asks again and again, and should go on showing one link."""
 
         def work(connection: sa.Connection) -> ConnectRequest:
             query = sa.select(connections.c.nonce, connections.c.expires_at).where(
-                connections.c.scope == self._database.scope, self._open(REUSE_SECONDS)
+                connections.c.scope == self._database.scope,
+                connections.c.name.is_(None),
+                self._open(REUSE_SECONDS),
             )
             row = connection.execute(query.order_by(connections.c.expires_at).limit(1)).first()
             return ConnectRequest(row.nonce, row.expires_at) if row else self._insert(connection)
 
-        return await self._database.write(work if self._memory else self._insert)
+        return await self._database.write(work if self._wallets else self._insert)
 
     async def get(self, nonce: str) -> ConnectRequest:
         return await self._database.read(lambda connection: self._get(connection, nonce))
@@ -71,40 +78,48 @@ class Connections:
             if request.outcome == "expired":
                 raise WetinkError("link_expired", "This link is over ten minutes old.", NEW_LINK)
             if request.address is None:
-                which = self._open() if self._memory else connections.c.nonce == request.nonce
-                self._link(connection, address, which)
+                self._link(connection, address, request.name, request.nonce)
             elif request.address != address:
                 message = f"This link has been used: Wetink has the address {request.address}."
                 raise WetinkError("link_used", message, NEW_LINK)
 
         await self._database.write(work)
 
-    async def link(self, address: str) -> None:
+    async def link(self, address: str, name: str | None = None) -> None:
         """Links an address by hand, which also answers every agent that is waiting for one."""
-        await self._database.write(lambda connection: self._link(connection, address, self._open()))
+        await self._database.write(lambda connection: self._link(connection, address, name))
 
-    def _insert(self, connection: sa.Connection) -> ConnectRequest:
-        request = ConnectRequest(secrets.token_hex(16), self._database.now() + NONCE_SECONDS)
-        row = connections.insert().values(
-            nonce=request.nonce, scope=self._database.scope, expires_at=request.expires_at
-        )
-        connection.execute(row)
-        return request
+    def _insert(self, connection: sa.Connection, name: str | None = None) -> ConnectRequest:
+        nonce, expires_at = secrets.token_hex(16), self._database.now() + NONCE_SECONDS
+        row = {"nonce": nonce, "scope": self._database.scope, "expires_at": expires_at}
+        connection.execute(connections.insert().values(**row, name=name))
+        return ConnectRequest(nonce, expires_at, name=name)
 
     def _open(self, for_seconds: int = 0) -> sa.ColumnElement[bool]:
         until = self._database.now() + for_seconds
         return connections.c.address.is_(None) & (connections.c.expires_at > until)
 
-    def _link(self, connection: sa.Connection, address: str, which: sa.ColumnElement[bool]) -> None:
+    def _link(
+        self, connection: sa.Connection, address: str, name: str | None, nonce: str | None = None
+    ) -> None:
         if address == ZERO_ADDRESS:
             message = "The zero address is no one's wallet."
             raise WetinkError("invalid_address", message, "Use the wallet's own address.")
-        in_scope = connections.c.scope == self._database.scope
-        answer = connections.update().where(in_scope, which).values(address=address)
-        for nonce in connection.scalars(answer.returning(connections.c.nonce)).all():
-            self._database.announce(connection, nonce)
-        if self._memory:
-            self._memory.set_in(connection, "owner", address)
+        answered = [nonce]
+        if self._wallets:
+            first = not self._wallets.all_in(connection)
+            self._wallets.link_in(connection, address, name)
+            # A first wallet is the default, whatever it is called.
+            wanted = {label_key(name or ""), *([""] if first else [])}
+            query = sa.select(connections.c.nonce, connections.c.name).where(
+                connections.c.scope == self._database.scope, self._open()
+            )
+            rows = connection.execute(query)
+            answered = [row.nonce for row in rows if label_key(row.name or "") in wanted]
+        answer = connections.update().where(connections.c.nonce.in_(answered))
+        connection.execute(answer.values(address=address))
+        for each in filter(None, answered):
+            self._database.announce(connection, each)
 
     def _get(self, connection: sa.Connection, nonce: str) -> ConnectRequest:
         query = sa.select(connections).where(
@@ -115,11 +130,15 @@ class Connections:
         if row is None:
             message = "This connect link is damaged, or another Wetink made it."
             raise WetinkError("unknown_link", message, NEW_LINK)
+        wallets = self._wallets.all_in(connection) if self._wallets else []
+        named = next((each for each in wallets if each.is_called(row.name or MAIN)), None)
         if row.address:
-            linked = self._memory.get_in(connection, "owner") if self._memory else None
-            return ConnectRequest(row.nonce, row.expires_at, "connected", linked or row.address)
+            linked = named if row.name else next(iter(wallets), None)
+            address = linked.address if linked else row.address
+            return ConnectRequest(row.nonce, row.expires_at, "connected", address, row.name, linked)
         expired = row.expires_at <= self._database.now()
-        return ConnectRequest(row.nonce, row.expires_at, "expired" if expired else "pending")
+        outcome: Literal["expired", "pending"] = "expired" if expired else "pending"
+        return ConnectRequest(row.nonce, row.expires_at, outcome, None, row.name, named)
 
 
 def _plain(typed: str) -> str:

@@ -1,4 +1,4 @@
-"""Single values that a state folder keeps: the linked owner, the port, the sealing key, the
+"""Single values that a state folder keeps: the linked wallets, the port, the sealing key, the
 saved receivers, the keyring, the rewarders seen, what each owner's last checkup saw, each config
 file's last good guardrails, and what running processes have to report."""
 
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from planner.store.database import Database
 from planner.store.tables import memory
 
-Name = Literal["owner", "port", "seal_key", "receivers", "rewarders"]
+Name = Literal["owner", "wallets", "port", "seal_key", "receivers", "rewarders"]
 # Not the database's own scope: `wetink check` must also see a server that serves strangers.
 CONFIG_SCOPE = "config"
 

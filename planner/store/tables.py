@@ -152,9 +152,10 @@ connections = sa.Table(
     sa.Column("scope", sa.Text, nullable=False),
     sa.Column("expires_at", sa.BigInteger, nullable=False, index=True),
     sa.Column("address", sa.Text),
+    sa.Column("name", sa.Text),
 )
 
-# The linked owner, the pages' port and the key that seals what browsers hold.
+# The linked wallets, the pages' port and the key that seals what browsers hold.
 memory = sa.Table(
     "memory",
     metadata,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from planner.core.plan import PLAN_SECONDS
-from planner.lifecycle.accounts import link_owner
+from planner.lifecycle.linking import link_owner
 from planner.products.saved_receivers import save_receiver
 from sandbox.world import LocalChain, Sandbox
 from tests.planner.venues.polymarket.stories import done, order

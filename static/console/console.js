@@ -6,6 +6,7 @@ import { ask, enter, hasKey } from "./access.js";
 import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.js";
 import { gap, Pager } from "./parts.js";
 import { drawSigned, drawWaiting } from "./plans.js";
+import { startReceivers } from "./receivers.js";
 
 const PLANS_MS = 2000;
 const CHAIN_MS = 60_000;
@@ -200,6 +201,7 @@ if (hasKey()) {
   byId("revoke-access")?.addEventListener("click", revokeAccess);
   document.addEventListener("visibilitychange", () => document.hidden || loadAll());
   loadAll();
+  startReceivers();
 } else {
   lock();
 }

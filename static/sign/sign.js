@@ -10,6 +10,7 @@ import { blocking, canExport, canSign, drawControls, drawPasteBack, stepsAhead }
 import * as journal from "./journal.js";
 import { drawBrokenLink, drawPlan } from "./plan.js";
 import { followQuote } from "./quote.js";
+import { drawReceiverOffer } from "./receivers.js";
 import { download } from "./safe.js";
 
 const WAITING_MS = 700;
@@ -62,6 +63,7 @@ function draw() {
     drawPlan(state);
   }
   drawControls(state, wallets);
+  drawReceiverOffer(state, wallets, refresh);
   drawPasteBack(state, journal.sent());
 }
 

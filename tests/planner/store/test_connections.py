@@ -9,6 +9,7 @@ from planner.errors import WetinkError
 from planner.store.connections import Connections
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
+from planner.store.wallets import Wallets
 from planner.values import ZERO_ADDRESS
 
 ADDRESSES = [f"0x{number:040d}" for number in range(1, 9)]
@@ -27,7 +28,7 @@ def memory(database):
 
 @pytest.fixture
 def connections(database, memory):
-    return Connections(database, memory)
+    return Connections(database, Wallets(database))
 
 
 async def test_the_first_of_many_claims_wins_and_may_be_repeated(connections, memory):
