@@ -28,7 +28,7 @@ from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
 from planner.store.wallets import MAIN, LinkedWallet, Wallets
 
-# Hosted, the owner comes with each call and lasts as long as it.
+# The owner that a call has named, for as long as the call lasts.
 _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 
 
@@ -94,9 +94,10 @@ class Context:
         return f"{key}:strangers" if self.settings.anonymous else key
 
     async def owner(self) -> str | None:
-        if self.settings.hosted:
-            return _CALLS_OWNER.get() or self.settings.owner
-        return self.settings.owner or await self.key_values.get("owner") or None
+        named = _CALLS_OWNER.get() or self.settings.owner
+        if named or self.settings.hosted:
+            return named
+        return await self.key_values.get("owner") or None
 
     async def linked_wallets(self) -> list[LinkedWallet]:
         """The default comes first. Hosted, or with the `owner` setting, there is only the owner."""
@@ -104,6 +105,12 @@ class Context:
             return await self.wallets.all()
         owner = await self.owner()
         return [LinkedWallet(MAIN, owner, default=True)] if owner else []
+
+    async def wallets_in_view(self) -> list[LinkedWallet]:
+        """For a read that can cover several: the wallet that the call names, or else them all."""
+        named = _CALLS_OWNER.get()
+        wallets = [it for it in await self.linked_wallets() if named in (None, it.address)]
+        return wallets or [LinkedWallet(MAIN, await self.require_owner(), default=True)]
 
     @contextmanager
     def acting_for(self, owner: str | None) -> Iterator[None]:

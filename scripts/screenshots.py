@@ -58,9 +58,11 @@ SCENES = (
     first_hour.extensions,
     first_hour.comparing,
     other_pages.console,
+    other_pages.several_wallets,
     console_figures.console_figures,
 )
 ACCOUNTS: dict[object, Any] = {sign_page.safe: Safe, sign_page.unknown_wrapper: OddAccount}
+UNLINKED = (first_hour.connecting, other_pages.several_wallets)
 
 
 async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
@@ -75,7 +77,7 @@ async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
                     account = ACCOUNTS[scene](chain) if scene in ACCOUNTS else None
                     owner = account.address if account else chain.owner
                     environment = variables_for(sandbox, scratch / scene.__name__)
-                    environment["WETINK_OWNER"] = "" if scene is first_hour.connecting else owner
+                    environment["WETINK_OWNER"] = "" if scene in UNLINKED else owner
                     async with in_process_agent(environment, {}) as agent:
                         studio = Studio(folder, browser, chain, destination, agent, account)
                         async with studio.people:

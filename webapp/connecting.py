@@ -23,7 +23,13 @@ def connecting_router(context: Context) -> APIRouter:
     @router.post("/view")
     async def view(body: Asking) -> Json:
         request = await context.connections.get(body.nonce)
-        return {"outcome": request.outcome, "address": request.address}
+        replaced = request.wallet if request.outcome == "pending" else None
+        return {
+            "outcome": request.outcome,
+            "address": request.address,
+            "name": request.name,
+            "replaces": replaced and {"name": replaced.name, "address": replaced.address},
+        }
 
     @router.post("/share")
     async def share(body: Sharing) -> Json:

@@ -1,6 +1,7 @@
 """The console's callback. Each section has its own route, so a slow source holds up only that."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pkgutil import resolve_name
 
 from fastapi import APIRouter, Request, Response
@@ -8,8 +9,9 @@ from pydantic import StrictInt
 
 from planner import registry
 from planner.context import Context
+from planner.store.wallets import find_wallet
 from planner.values import Frozen
-from webapp import console_holdings, console_plans
+from webapp import console_holdings, console_plans, console_wallets
 from webapp.console_access import API, Access
 from webapp.signing import Linked, Word
 from webapp.view_models import Json
@@ -19,11 +21,20 @@ class Keyed(Frozen):
     key: Word
 
 
-class Paging(Keyed):
+class Viewing(Keyed):
+    # A linked wallet, if not the default.
+    wallet: Word | None = None
+
+
+class Naming(Viewing):
+    name: Word | None = None
+
+
+class Paging(Viewing):
     before: Word | None = None
 
 
-class Charting(Keyed):
+class Charting(Viewing):
     chain_id: StrictInt
     vault: Word
 
@@ -32,10 +43,18 @@ def console_router(context: Context, access: Access) -> APIRouter:
     router = APIRouter(prefix=API)
     sections = {}
 
+    @asynccontextmanager
+    async def viewing(body: Viewing, request: Request) -> AsyncIterator[None]:
+        with context.acting_for(owner := await access.admit(request, body.key)):
+            if body.wallet:
+                owner = find_wallet(await context.linked_wallets(), body.wallet).address
+        with context.acting_for(owner):
+            yield
+
     def add_venue_route(path: str, answer: Callable[[Context], Awaitable[Json]]) -> None:
         @router.post(f"/{path}")
-        async def route(body: Keyed, request: Request) -> Json:
-            with context.acting_for(await access.admit(request, body.key)):
+        async def route(body: Viewing, request: Request) -> Json:
+            async with viewing(body, request):
                 return await answer(context)
 
     for spec in registry.built_in():
@@ -62,8 +81,8 @@ def console_router(context: Context, access: Access) -> APIRouter:
             return await console_plans.signed(context, body.before)
 
     @router.post("/positions")
-    async def positions(body: Keyed, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+    async def positions(body: Viewing, request: Request) -> Json:
+        async with viewing(body, request):
             return await console_holdings.holdings(context)
 
     @router.post("/vault")
@@ -72,20 +91,31 @@ def console_router(context: Context, access: Access) -> APIRouter:
             return await console_holdings.vault_charts(context, body.chain_id, body.vault)
 
     @router.post("/history")
-    async def history(body: Keyed, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+    async def history(body: Viewing, request: Request) -> Json:
+        async with viewing(body, request):
             return await console_holdings.past(context)
 
     @router.post("/connect")
-    async def connect(body: Keyed, request: Request) -> Json:
-        """Only for a first wallet: a link to look at the console must not replace its owner."""
+    async def connect(body: Naming, request: Request) -> Json:
         with context.acting_for(await access.admit(request, body.key)):
-            if owner := await context.owner():
-                return {"nonce": None, "owner": owner}
-            return {"nonce": (await context.connections.open_or_reuse()).nonce, "owner": None}
+            return await console_wallets.connect_link(context, body.name)
+
+    @router.post("/default-wallet")
+    async def default_wallet(body: Viewing, request: Request) -> Json:
+        await access.admit(request, body.key)
+        console_wallets.require_changeable(context)
+        await context.wallets.make_default(body.wallet or "")
+        return {}
+
+    @router.post("/remove-wallet")
+    async def remove_wallet(body: Viewing, request: Request) -> Json:
+        await access.admit(request, body.key)
+        console_wallets.require_changeable(context)
+        await context.wallets.remove(body.wallet or "")
+        return {}
 
     @router.post("/revoke-access")
-    async def revoke_access(body: Keyed, request: Request) -> Json:
+    async def revoke_access(body: Viewing, request: Request) -> Json:
         await access.revoke(await access.admit(request, body.key))
         return {}
 

@@ -7,12 +7,17 @@ from planner.context import Context
 from planner.products.vaults.reads.detail import read_vault
 from planner.products.vaults.reads.history import read_history
 from planner.products.vaults.reads.listing import NO_REWARDS_FIGURE
-from planner.products.vaults.reads.positions import held_vaults, is_slippage_room, positions_in
-from planner.products.vaults.reads.scan import survey
+from planner.products.vaults.reads.positions import (
+    held_vaults,
+    is_slippage_room,
+    positions_in,
+)
+from planner.products.vaults.reads.scan import survey_each
 from planner.products.vaults.results.positions import Balance, Position, Positions
 from planner.products.vaults.results.vaults import Allocation, VaultDetail
 from planner.text import percent
 from planner.toolkit.console_words import amount_words, chain_name, dollars, gap_words, short
+from webapp import console_wallets
 from webapp.view_models import Json
 
 MOST_SLICES = 6
@@ -31,7 +36,9 @@ async def holdings(context: Context) -> Json:
     if owner is None:
         return {"linked": False, "positions": []}
     chains = context.settings.enabled_chains
-    seen = await survey(context, chains, owner)
+    others = [it.address for it in await context.linked_wallets() if it.address != owner]
+    seen, *rest = await survey_each(context, chains, [owner, *others])
+    beside = [positions_in(it, chains, at) for it, at in zip(rest, others, strict=True)]
     found = positions_in(seen, chains, owner)
     room = [each for each in found.allowances if is_slippage_room(seen, each)]
     # A vault's shares can be a listed token too, and are shown once, as a position.
@@ -42,6 +49,7 @@ async def holdings(context: Context) -> Json:
     ]
     return {
         "linked": True,
+        "wallets": console_wallets.worth([found, *beside]),
         "total": _total(found),
         "positions": [
             _position(context, each) | {"staked": _staked(held.staked_part)}

@@ -4,6 +4,7 @@ Both come from the store alone, so that no node can hold them up.
 """
 
 from contextlib import suppress
+from dataclasses import asdict
 
 from planner.context import Context
 from planner.core import progress, status_text
@@ -15,6 +16,7 @@ from planner.core.settlement import Settlement
 from planner.errors import WetinkError
 from planner.lifecycle.follow import BACKGROUND_SECONDS
 from planner.store.paging import Page, Pager
+from planner.store.wallets import LinkedWallet
 from planner.text import timestamp
 from planner.toolkit.console_words import chain_name, words
 from webapp.view_models import Json
@@ -37,10 +39,11 @@ async def waiting(context: Context, before: str | None = None) -> Json:
         page = await pager.in_status(NOT_BEGUN, WAITING_PAGE, before)
         if page.before is None:
             begun = await pager.in_status(("partial", "settling"), None, keep=_has_step_to_sign)
+    wallets = await context.linked_wallets()
     # A plan can move from one group to the other between the two reads.
     plans = {plan.id: plan for plan in (*begun.plans, *page.plans)}
     rows = [
-        _heading(context, plan, owner)
+        _heading(context, plan, wallets)
         | {
             "chain": chain_name(context, plan.signing_chain_id),
             "summary": plan.baseline.summary,
@@ -53,14 +56,15 @@ async def waiting(context: Context, before: str | None = None) -> Json:
         }
         for plan in plans.values()
     ]
-    return {"owner": owner} | _listed(context, page, rows)
+    linkable = not (context.settings.hosted or context.settings.owner)
+    whose = {"owner": owner, "wallets": [asdict(it) for it in wallets], "linkable": linkable}
+    return whose | _listed(context, page, rows)
 
 
 async def signed(context: Context, before: str | None = None) -> Json:
-    owner = await context.owner()
-    pager = _pager(context, owner)
+    pager, wallets = _pager(context, await context.owner()), await context.linked_wallets()
     page = await pager.signed(SIGNED_PAGE, before) if pager else NO_PLANS
-    rows = [_entry(context, plan, await _keep_fresh(context, plan), owner) for plan in page.plans]
+    rows = [_entry(context, plan, await _keep_fresh(context, plan), wallets) for plan in page.plans]
     return _listed(context, page, rows)
 
 
@@ -100,19 +104,21 @@ async def _keep_fresh(context: Context, plan: Plan) -> str | None:
     return last.problem
 
 
-def _heading(context: Context, plan: Plan, owner: str | None) -> Json:
+def _heading(context: Context, plan: Plan, wallets: list[LinkedWallet]) -> Json:
+    name = next((it.name for it in wallets if it.address == plan.intent.owner), None)
     return {
         "id": plan.id,
         "title": plan.intent.title,
         "status": plan.status,
         "chain": chain_name(context, plan.intent.chain_id),
-        "other_owner": None if plan.intent.owner == owner else plan.intent.owner,
+        "wallet": name if len(wallets) > 1 else None,
+        "other_owner": None if name else plan.intent.owner,
         "created_at": timestamp(plan.created_at),
         "url": f"/sign#{plan.link_token}",
     }
 
 
-def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None) -> Json:
+def _entry(context: Context, plan: Plan, problem: str | None, wallets: list[LinkedWallet]) -> Json:
     receipts = [
         (each.step, each.hash, each.result, each.block_number, each.final)
         for each in plan.settlements
@@ -122,7 +128,7 @@ def _entry(context: Context, plan: Plan, problem: str | None, owner: str | None)
     notes = [each.message for each in status_text.outcome_warnings(plan) if each.level != "info"]
     if problem:
         notes.insert(0, f"This may be behind the chain. {problem}")
-    return _heading(context, plan, owner) | {
+    return _heading(context, plan, wallets) | {
         "message": None
         if plan.status in SAID_ELSEWHERE and plan.settlements
         else status_text.describe(plan),

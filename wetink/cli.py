@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner.config.invocation import SERVER_COMMAND, invocation
-from wetink.commands import check, init, install, plans, policy, receivers, serve
-from wetink.commands.terminal import with_context
+from wetink.commands import check, init, install, plans, policy, receivers, serve, wallets
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command()(check.check)
+app.command()(wallets.connect)
 app.command()(init.init)
 app.command()(install.install)
 app.command()(serve.serve)
@@ -30,6 +30,7 @@ app.command("open")(serve.open_console)
 app.add_typer(plans.app, name="plans")
 app.add_typer(policy.app, name="policy")
 app.add_typer(receivers.app, name="receivers")
+app.add_typer(wallets.app, name="wallets")
 
 
 @app.callback(invoke_without_command=True)
@@ -43,14 +44,6 @@ def about(
     if version:
         typer.echo(installed_version("wetink"))
         raise typer.Exit
-
-
-@app.command()
-def connect(address: Annotated[str, typer.Argument(help="The wallet's 0x address.")]) -> None:
-    """Link a wallet's address by hand, when the connect page cannot share it."""
-    from planner.lifecycle.linking import link_owner
-
-    typer.echo(f"Linked {with_context(lambda context: link_owner(context, address))}")
 
 
 @app.command()

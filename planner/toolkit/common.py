@@ -1,13 +1,17 @@
 """The shapes that results share."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from planner.config.catalog import Chain
 from planner.core.build import Fee
 from planner.text import decimal
 from planner.values import Token
+
+# The name of a linked wallet. A hosted server keeps no names, and leaves it out.
+WalletName = Annotated[str | None, Field(exclude_if=lambda name: name is None)]
 
 
 class Amount(BaseModel):

@@ -14,7 +14,7 @@ from planner.core.status_text import withholding
 from planner.core.step import Effect, Step
 from planner.core.warnings import PlanWarning
 from planner.text import decimal, timestamp
-from planner.toolkit.common import Amount, NextAction, amount, known_amount
+from planner.toolkit.common import Amount, NextAction, WalletName, amount, known_amount
 from planner.values import ZERO_ADDRESS
 
 GET_THE_LINK = "Read the summary and any warnings to the user, then get the signing link."
@@ -59,6 +59,7 @@ class Envelope(BaseModel):
     summary: str
     chain_id: int
     owner: str
+    wallet: WalletName = None
     steps: list[StepResult]
     effects: list[EffectResult]
     network_fee: Amount | None

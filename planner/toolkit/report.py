@@ -15,7 +15,16 @@ from planner.core.warnings import warning
 from planner.lifecycle.follow import Followed
 from planner.lifecycle.handlers import handler_of
 from planner.text import timestamp
-from planner.toolkit.common import Amount, FeeResult, NextAction, Tx, fee_results, known_amount, tx
+from planner.toolkit.common import (
+    Amount,
+    FeeResult,
+    NextAction,
+    Tx,
+    WalletName,
+    fee_results,
+    known_amount,
+    tx,
+)
 from planner.toolkit.envelope import EffectResult, WarningResult, effect_result, warning_results
 
 
@@ -50,6 +59,7 @@ class PlanReport(BaseModel):
     summary: str
     chain_id: int
     owner: str
+    wallet: WalletName = None
     steps: list[StepStatus]
     transactions: list[Tx]
     # A cash-out's stages, and what its bridge really took.
@@ -70,6 +80,8 @@ class PlanSummary(BaseModel):
     status: str
     summary: str
     chain_id: int
+    owner: str
+    wallet: WalletName = None
     created_at: str
     next_action: NextAction | None
 
@@ -140,6 +152,7 @@ def plan_summary(plan: Plan) -> PlanSummary:
         status=plan.status,
         summary=plan.baseline.summary,
         chain_id=plan.intent.chain_id,
+        owner=plan.intent.owner,
         created_at=timestamp(plan.created_at),
         next_action=next_action(plan),
     )

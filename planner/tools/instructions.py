@@ -21,7 +21,9 @@ seed phrase."""
 
 LOCAL_OWNER = """\
 Start with wallet_status. With no wallet linked, show its link, then call wallet_await_connection.
-If a link comes with `ssh_command`, show that too: the user runs it on their own computer first."""
+If a link comes with `ssh_command`, show that too: the user runs it on their own computer first.
+Tools act for the default wallet unless `wallet` names another. To add one, give wallet_connect a
+name."""
 
 HOSTED_OWNER = """\
 Nothing is remembered between calls, so pass the user's address to each tool that takes `owner`.

@@ -47,7 +47,7 @@ class LinkingServer(StrictServer):
             return result
         envelope = result.structured_content
         if envelope["status"] == "halted":
-            return _result(envelope)
+            return json_result(envelope)
         if self.requests_at_once:
             await attempts.offer(self._tool_context.context, envelope["plan_id"])
         return await self._with_link(envelope, call)
@@ -66,7 +66,7 @@ class LinkingServer(StrictServer):
         except WetinkError as error:
             # The plan is stored, so an error here would only make the agent prepare it twice.
             envelope["warnings"] += [it.model_dump() for it in warning_results([no_link(error)])]
-            return _result(envelope)
+            return json_result(envelope)
         url, asks = signing_url(plan, page_origin), call if self.requests_at_once else None
         if asks and (
             ask := await offer_link(asks, url, invitation(plan, page_origin), _json(envelope))
@@ -84,16 +84,16 @@ class LinkingServer(StrictServer):
         }
         if page_origin.ssh_command:
             linked["ssh_command"] = page_origin.ssh_command
-        return _result(linked)
+        return json_result(linked)
 
 
 def _is_envelope(annotation: object) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, Envelope)
 
 
-def _result(envelope: dict[str, Any]) -> CallToolResult:
-    text = TextContent(type="text", text=_json(envelope))
-    return CallToolResult(content=[text], structured_content=envelope)
+def json_result(content: dict[str, Any]) -> CallToolResult:
+    text = TextContent(type="text", text=_json(content))
+    return CallToolResult(content=[text], structured_content=content)
 
 
 def _json(envelope: dict[str, Any]) -> str:

@@ -11,9 +11,9 @@ from planner.products.vaults.tools import checkup, prepare, reads
 from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
 from planner.tools import follow, groups, policy, prompts, wallet
+from planner.tools.acting import ActingServer
 from planner.tools.hosted import HostedServer
 from planner.tools.lazy_server import introduction
-from planner.tools.linking import LinkingServer
 
 
 def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
@@ -22,7 +22,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     options = introduction(settings)
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
-    server = (HostedServer if settings.hosted else LinkingServer)(tool_context, **options)
+    server = (HostedServer if settings.hosted else ActingServer)(tool_context, **options)
     server.config, server.audience = tool_context.context.config, tools_audience(settings)
     wallet.register(server, tool_context)
     reads.register(server, tool_context)

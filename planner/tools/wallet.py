@@ -1,5 +1,6 @@
 """Tools that link a wallet's address, and the place where an agent starts."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context as Call
@@ -11,10 +12,11 @@ from planner.config.notices import Notice, tools_audience
 from planner.core.plan import UNFINISHED
 from planner.errors import WetinkError
 from planner.lifecycle.follow import LONGEST_WAIT_SECONDS
+from planner.lifecycle.linking import wallet_name
 from planner.store.connections import ConnectRequest
 from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
-from planner.toolkit.common import NextAction
+from planner.toolkit.common import NextAction, WalletName
 from planner.toolkit.links import offer_link, tunnel_words
 from planner.toolkit.page_origin import PageOrigin
 from planner.toolkit.report import PlanSummary, plan_summary
@@ -31,8 +33,16 @@ class ChainInfo(BaseModel):
     rpc_hosts: list[str]
 
 
+class WalletInfo(BaseModel):
+    name: str
+    address: str
+    default: bool
+
+
 class WalletStatus(BaseModel):
+    # The default wallet's address.
     owner: str | None
+    wallets: list[WalletInfo]
     url: str | None
     nonce: str | None
     mode: str
@@ -58,6 +68,7 @@ class ConnectLink(BaseModel):
 class Connection(BaseModel):
     outcome: str
     owner: str | None
+    wallet: WalletName = None
     next_action: NextAction | None
 
 
@@ -90,7 +101,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
 
     @server.tool(annotations=stores(idempotent=False, chain=False))
     async def wallet_status() -> WalletStatus:
-        """Start here: the linked wallet (or a link to connect one), the mode, the chains, any
+        """Start here: the linked wallets (or a link to connect one), the mode, the chains, any
         unfinished plans, and a link to the console, where the user sees positions and plans."""
         settings, owner, page_origin = (
             context.settings,
@@ -98,9 +109,11 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             await origin_if_serving(),
         )
         connect = None if owner else await link(await context.connections.open_or_reuse())
+        wallets = [] if settings.hosted else await context.linked_wallets()
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(
             owner=owner,
+            wallets=[WalletInfo(**asdict(it)) for it in wallets],
             url=connect.url if connect else None,
             nonce=connect.nonce if connect else None,
             mode=settings.mode,
@@ -122,13 +135,18 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         )
 
     @server.tool(annotations=stores(idempotent=False, chain=False))
-    async def wallet_connect(call: Call[None, Any]) -> ConnectLink | InputRequiredResult:
+    async def wallet_connect(
+        call: Call[None, Any],
+        name: Annotated[str | None, Field(description="To link it beside the others")] = None,
+    ) -> ConnectLink | InputRequiredResult:
         """A link, good for 10 minutes, where the user shares their wallet's address. It signs
-        nothing. Locally it replaces the linked one; hosted, pass the address on as `owner`."""
+        nothing. With no name it replaces the default; hosted, pass the address on as `owner`."""
         context.require_linkable()
         resumed = call.request_state
-        connections = context.connections
-        result = await link(await (connections.get(resumed) if resumed else connections.open()))
+        connections, called = context.connections, wallet_name(context, name)
+        result = await link(
+            await (connections.get(resumed) if resumed else connections.open(called))
+        )
         message = "Share your wallet's address with Wetink. Nothing is signed."
         message += tunnel_words(result.ssh_command)
         return await offer_link(call, result.url, message, result.nonce) or result
@@ -140,12 +158,16 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> Connection:
         """Waits for the user to share an address. The outcome is connected, pending or expired."""
         request = await context.connections.wait(nonce, min(wait_seconds, LONGEST_WAIT_SECONDS))
+        again = {"name": request.name} if request.name else {}
         after = {
             "pending": _await(request.nonce),
-            "expired": NextAction(tool="wallet_connect", arguments={}, why="Get a new link."),
+            "expired": NextAction(tool="wallet_connect", arguments=again, why="Get a new link."),
         }
         return Connection(
-            outcome=request.outcome, owner=request.address, next_action=after.get(request.outcome)
+            outcome=request.outcome,
+            owner=request.address,
+            wallet=request.wallet.name if request.wallet and request.address else None,
+            next_action=after.get(request.outcome),
         )
 
 

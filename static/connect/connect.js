@@ -2,7 +2,7 @@
 
 import { ask, hasKey } from "../console/access.js";
 import { linkSecret, Outage, post, Refusal } from "../shared/callback.js";
-import { byId, copyOnClick, fill, show, showNotice, withCommands } from "../shared/dom.js";
+import { byId, copyOnClick, element, fill, show, showNotice, withCommands } from "../shared/dom.js";
 import { explain } from "../wallets/errors.js";
 import { drawWallets, listenForPicks, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
 import { NotReady, Wallets } from "../wallets/wallets.js";
@@ -12,12 +12,12 @@ const FOLLOW_MS = 3000;
 const LOCAL = Boolean(document.querySelector("meta[name=wetink-command]"));
 const NEW_LINK = `Ask your agent for a new link${LOCAL ? ", or run `wetink open` in a terminal and start from there" : ""}.`;
 const TO_CHANGE =
-  "Wetink has the address below. To use another, ask your agent for a new link" +
+  "Wetink has the address below. To link another, ask your agent for a new link" +
   `${LOCAL ? ", or run `wetink connect` in a terminal with the new address after it" : ""}.`;
 
 const wallets = new Wallets(draw);
 // `offered` is the address that this tab last posted, and `unshared` one that Wetink did not hear.
-const state = { ending: null, notice: null, offered: null, unshared: null };
+const state = { ending: null, notice: null, offered: null, unshared: null, name: null, replaces: null };
 let nonce = linkSecret;
 let typingOffered = false;
 
@@ -29,7 +29,9 @@ function draw() {
   show("controls", !ending);
   show("to-console", ending && hasKey());
   show("by-hand", !ending && unshared);
-  byId("command").textContent = `${byId("command").dataset.before} ${unshared}`;
+  // A name has no character that a shell reads inside double quotes.
+  byId("command").textContent = `${byId("command").dataset.before} ${unshared}${state.name ? ` --name "${state.name}"` : ""}`;
+  drawNaming(address);
   drawWallets(wallets, true);
   offerOtherHost(wallets, true);
   showNotice("notice", notice ?? (wallets.missing ? NO_WALLET_NOTICE : null));
@@ -39,6 +41,17 @@ function draw() {
   fill(byId("hint"), wallets.locked && WAITING_HINT);
   // Once, so that it stays shut if the person shuts it.
   if (!typingOffered && (wallets.missing || wallets.locked)) typingOffered = byId("typing").open = true;
+}
+
+function drawNaming(offered) {
+  const { ending, name, replaces } = state;
+  const forgets = !ending && replaces && replaces.address.toLowerCase() !== offered?.toLowerCase();
+  show("naming", (name && (!ending || ending.address)) || forgets);
+  fill(
+    byId("naming"),
+    name && (ending ? `It is linked as “${name}”. ` : `It will be linked as “${name}”. `),
+    ...(forgets ? [`A new address takes the place of the wallet now called “${replaces.name}”: `, element("span", { class: "address" }, replaces.address)] : []),
+  );
 }
 
 function end(title, text, address) {
@@ -52,13 +65,16 @@ function end(title, text, address) {
 }
 
 // The address is the one that Wetink has now, which need not have come from this tab.
-function settle({ outcome, address }) {
+function settle({ outcome, address, name, replaces }) {
+  Object.assign(state, { name, replaces });
   if (outcome === "expired") {
     end("This link has expired", `A connect link lasts ten minutes. ${NEW_LINK}`);
   } else if (outcome === "connected" && address.toLowerCase() === state.offered?.toLowerCase()) {
     end("Wetink has your address", "You can close this tab and go back to where you were.", address);
   } else if (outcome === "connected") {
     end("This link has been used", TO_CHANGE, address);
+  } else {
+    drawNaming(wallets.accounts[0]);
   }
 }
 

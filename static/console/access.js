@@ -11,4 +11,8 @@ export async function enter(token) {
 
 export const hasKey = () => recall(KEY).length > 0;
 
-export const ask = (section, body = {}) => post(`/api/console/${section}`, { key: recall(KEY)[0] ?? "", ...body });
+// The address of the wallet that the console shows, if not the default.
+export const viewed = { wallet: null };
+
+export const ask = (section, body = {}) =>
+  post(`/api/console/${section}`, { key: recall(KEY)[0] ?? "", ...(viewed.wallet && viewed), ...body });

@@ -7,6 +7,7 @@ import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.j
 import { gap, Pager } from "./parts.js";
 import { drawSigned, drawWaiting } from "./plans.js";
 import { startReceivers } from "./receivers.js";
+import { adoptWallets, adoptWorth, startWallets } from "./wallets.js";
 
 const PLANS_MS = 2000;
 const CHAIN_MS = 60_000;
@@ -97,13 +98,17 @@ const noteOwner = whenChanged(() => {
   for (const venue of venues.values()) venue.adopt(null);
   readChainAgain();
 });
+const noteLinked = whenChanged(() => positions.load());
 const noteMined = whenChanged(readChainAgain);
 
 const waiting = new Feed("waiting", ["waiting"], PLANS_MS, (answer) => {
-  fill(byId("owner"), answer.owner ?? "No wallet is linked yet");
+  const [shown, several] = [adoptWallets(answer), answer.wallets.length > 1];
+  fill(byId("owner"), !several && (answer.owner ?? "No wallet is linked yet"));
+  for (const each of document.querySelectorAll(".whose")) fill(each, several && `of “${shown.name}”`);
   show("start", !answer.owner);
   draw("waiting", answer, (page) => drawWaiting(page, waiting.pager));
-  noteOwner(answer.owner);
+  noteOwner(shown?.address ?? null);
+  noteLinked(answer.wallets.map(({ address }) => address).sort().join());
   for (const template of document.querySelectorAll("template[data-section]")) {
     if (answer[template.dataset.section]) addVenueSection(template);
   }
@@ -114,6 +119,7 @@ const signed = new Feed("signed", ["signed"], PLANS_MS, (answer) => {
 });
 const positions = new Feed("positions", ["positions", "wallet"], CHAIN_MS, (answer) => {
   holdings = answer;
+  adoptWorth(answer.wallets);
   drawHoldings();
   draw("wallet", answer, drawWallet);
   answer.positions.forEach(loadCharts);
@@ -201,6 +207,7 @@ if (hasKey()) {
   byId("revoke-access")?.addEventListener("click", revokeAccess);
   document.addEventListener("visibilitychange", () => document.hidden || loadAll());
   loadAll();
+  startWallets(() => waiting.load());
   startReceivers();
 } else {
   lock();

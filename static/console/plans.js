@@ -17,7 +17,9 @@ const STATUSES = {
 const ACTIONS = { partial: "Finish", settling: "Deliver it" };
 const RESULTS = { succeeded: "", reverted: "Reverted", cancelled: "Cancelled", replaced: "Replaced" };
 
-const otherOwner = ({ other_owner: owner }) => owner && soft("For another wallet: ", element("span", { class: "address" }, owner));
+const whose = ({ wallet }) => wallet && `Wallet “${wallet}”`;
+
+const otherOwner = ({ other_owner: owner }) => owner && soft("For a wallet that is not linked: ", element("span", { class: "address" }, owner));
 
 function paged(page, pager, drawPlan, nothing) {
   const list = rows(page.plans.map(drawPlan)) || (page.before ? soft("There are no older ones.") : nothing);
@@ -42,7 +44,7 @@ function waitingPlan(plan) {
       element("p", {}, plan.summary),
       plan.message && element("p", { class: "standing" }, plan.message),
       otherOwner(plan),
-      soft(joined(plan.chain, !plan.asked && expiry)),
+      soft(joined(whose(plan), plan.chain, !plan.asked && expiry)),
     ),
     element("a", { class: "button", href: plan.url, "aria-label": `${action}: ${plan.title}` }, action),
   );
@@ -58,7 +60,7 @@ function signedPlan(plan) {
     "li",
     { "data-plan": plan.id },
     spread(element("h3", {}, element("a", { href: plan.url }, plan.title)), badge(...(STATUSES[plan.status] ?? ["ink", "Unfinished"]))),
-    soft(joined(plan.chain, `drafted ${moment(plan.created_at)}`)),
+    soft(joined(whose(plan), plan.chain, `drafted ${moment(plan.created_at)}`)),
     otherOwner(plan),
     plan.message && element("p", {}, plan.message),
     plan.moved.length && element("dl", { class: "moved" }, ...plan.moved.map(moved)),

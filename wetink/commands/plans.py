@@ -58,7 +58,7 @@ def show(
         plan = await context.plans.get(plan_id)
         record = plan_record(plan, await context.plans.look(lambda it: it.events(plan.id)))
         if form == Format.TEXT:
-            _describe(record)
+            _describe(record, {it.address: it.name for it in await context.linked_wallets()})
         elif form == Format.JSON:
             typer.echo(json.dumps(record.model_dump(), indent=2))
         else:
@@ -123,7 +123,7 @@ def _start_csv() -> "csv.DictWriter[str]":
     return writer
 
 
-def _describe(record: "PlanRecord") -> None:
+def _describe(record: "PlanRecord", names: dict[str, str]) -> None:
     payees = [f"{at} ({name})" if name else at for at, name in record.payees.items()]
     print_columns(
         [
@@ -132,6 +132,7 @@ def _describe(record: "PlanRecord") -> None:
             ("Summary", record.summary),
             ("Chain", record.chain_id),
             ("Owner", record.owner),
+            ("Wallet", names.get(record.owner, "not linked")),
             *(("Receiver", each) for each in payees),
         ]
     )

@@ -1,6 +1,7 @@
 """Does anything need the owner? What changed since the last time, and what stands open."""
 
 import asyncio
+from collections.abc import Sequence
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,10 +11,15 @@ from planner.products.vaults.checkup import open_items
 from planner.products.vaults.checkup.changes import Mark, compare
 from planner.products.vaults.insights import Yield
 from planner.products.vaults.reads.listing import key, read_yields
-from planner.products.vaults.reads.positions import held_vaults
-from planner.products.vaults.reads.scan import Survey, survey_all
-from planner.products.vaults.results.checkup import Checkup, Earning, Item
+from planner.products.vaults.reads.positions import held_vaults, positions_in
+from planner.products.vaults.reads.scan import Survey, distinct, survey_all
+from planner.products.vaults.reads.wallets import total_of
+from planner.products.vaults.results.checkup import Checkup, Earning, Item, WalletCheckup
+from planner.products.vaults.results.positions import Positions
+from planner.store.wallets import LinkedWallet
 from planner.text import timestamp
+from planner.toolkit.common import Gap
+from planner.toolkit.owner_tools import acts_for_owner
 
 MOST_PLANS = 200
 
@@ -24,8 +30,42 @@ class Baseline(BaseModel):
     marks: dict[str, Mark] = {}
 
 
-async def check_up(context: Context, owner: str) -> Checkup:
-    seen = await survey_all(context, context.settings.enabled_chains, owner)
+async def check_up(context: Context, wallets: Sequence[LinkedWallet]) -> Checkup:
+    chains = context.settings.enabled_chains
+    # All are read before any baseline moves, or an error would use up another wallet's news.
+    surveys = await asyncio.gather(*(survey_all(context, chains, it.address) for it in wallets))
+    pairs = list(zip(wallets, surveys, strict=True))
+    checkups = await asyncio.gather(*(_check(context, it.address, seen) for it, seen in pairs))
+    if len(wallets) == 1:
+        return checkups[0]
+    held = [positions_in(seen, chains, it.address) for it, seen in pairs]
+    return _joined(wallets, checkups, held)
+
+
+def _joined(
+    wallets: Sequence[LinkedWallet], checkups: Sequence[Checkup], held: Sequence[Positions]
+) -> Checkup:
+    rows = []
+    for wallet, checkup, positions in zip(wallets, checkups, held, strict=True):
+        for earning in checkup.earnings:
+            earning.wallet = wallet.name
+        for item in checkup.items:
+            item.wallet = wallet.name
+            if acts_for_owner(item.next_action.tool):
+                item.next_action.arguments["wallet"] = wallet.name
+        own = checkup.model_dump(include={"address", "needs_attention", "last_checked_at"})
+        rows.append(WalletCheckup(wallet=wallet.name, usd=positions.total.usd, **own))
+    return _checkup(
+        checkups[0].address,
+        checkups[0].last_checked_at,
+        [item for each in checkups for item in each.items],
+        [earning for each in checkups for earning in each.earnings],
+        distinct(gap for each in checkups for gap in each.gaps),
+        first=all(each.last_checked_at is None for each in checkups),
+    ).model_copy(update={"wallets": rows, "all_wallets": total_of(held)})
+
+
+async def _check(context: Context, owner: str, seen: Survey) -> Checkup:
     held = held_vaults(seen)
     (yields, no_yield), rewards, plans = await asyncio.gather(
         read_yields(context, held),
@@ -47,15 +87,27 @@ async def check_up(context: Context, owner: str) -> Checkup:
         *open_items.locked_rewards(held),
         *open_items.allowances(context, seen, plans),
     ]
+    last_at = None if last is None else timestamp(last)
+    first = last is None and not context.settings.anonymous
+    return _checkup(owner, last_at, items, earnings, seen.gaps + no_yield, first=first)
+
+
+def _checkup(
+    owner: str,
+    last_at: str | None,
+    items: list[Item],
+    earnings: list[Earning],
+    gaps: list[Gap],
+    *,
+    first: bool,
+) -> Checkup:
     items.sort(key=lambda item: (item.code != "plan_partial", item.level != "attention"))
-    urgent, gaps = sum(item.level == "attention" for item in items), seen.gaps + no_yield
+    urgent = sum(item.level == "attention" for item in items)
     return Checkup(
         address=owner,
-        summary=_summary(
-            urgent, whole=not gaps, first=last is None and not context.settings.anonymous
-        ),
+        summary=_summary(urgent, whole=not gaps, first=first),
         needs_attention=True if urgent else None if gaps else False,
-        last_checked_at=None if last is None else timestamp(last),
+        last_checked_at=last_at,
         items=items,
         earnings=earnings,
         gaps=gaps,

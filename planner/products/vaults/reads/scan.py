@@ -134,11 +134,17 @@ def by_venue(context: Context, vaults: Iterable[tuple[str, str]]) -> dict[VaultV
 
 
 async def survey(context: Context, chains: Sequence[Chain], holder: str | None = None) -> Survey:
-    """Raises when no chain at all could be read."""
-    seen = await survey_all(context, chains, holder)
-    if seen.missing and not seen.found and not seen.readings:
-        raise seen.missing[0].error
-    return seen
+    return (await survey_each(context, chains, [holder]))[0]
+
+
+async def survey_each(
+    context: Context, chains: Sequence[Chain], holders: Sequence[str | None]
+) -> list[Survey]:
+    """Raises when no chain at all could be read, for any of them."""
+    surveys = await asyncio.gather(*(survey_all(context, chains, each) for each in holders))
+    if all(seen.missing and not seen.found and not seen.readings for seen in surveys):
+        raise surveys[0].missing[0].error
+    return surveys
 
 
 async def survey_all(context: Context, chains: Sequence[Chain], holder: str | None) -> Survey:

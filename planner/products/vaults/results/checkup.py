@@ -2,14 +2,16 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from planner.toolkit.common import Amount, Gap, NextAction
+from planner.products.vaults.results.positions import Total
+from planner.toolkit.common import Amount, Gap, NextAction, WalletName
 
 
 class Item(BaseModel):
     code: str
     level: Literal["attention", "info"]
+    wallet: WalletName = None
     chain_id: int
     vault: str | None = None
     message: str
@@ -19,6 +21,7 @@ class Item(BaseModel):
 class Earning(BaseModel):
     """The change in share price, on the shares held at both checkups. A loss is negative."""
 
+    wallet: WalletName = None
     chain_id: int
     vault: str
     symbol: str
@@ -26,7 +29,18 @@ class Earning(BaseModel):
     earned: Amount
 
 
+class WalletCheckup(BaseModel):
+    wallet: str
+    address: str
+    needs_attention: bool | None
+    last_checked_at: str | None
+    # Positions and balances. None unless all of it was read and priced.
+    usd: str | None
+
+
 class Checkup(BaseModel):
+    """With several wallets linked, `address` and `last_checked_at` are the default's."""
+
     address: str
     summary: str
     # None when nothing was found but something could not be read.
@@ -36,3 +50,5 @@ class Checkup(BaseModel):
     items: list[Item]
     earnings: list[Earning]
     gaps: list[Gap]
+    wallets: list[WalletCheckup] | None = Field(default=None, exclude_if=lambda it: it is None)
+    all_wallets: Total | None = Field(default=None, exclude_if=lambda it: it is None)

@@ -1,8 +1,8 @@
 """What an account holds. A `usd` figure is a decimal string, or None without a price."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from planner.toolkit.common import Amount, Gap
+from planner.toolkit.common import Amount, Gap, WalletName
 
 
 class Claimable(Amount):
@@ -53,9 +53,18 @@ class Total(BaseModel):
 
 class Positions(BaseModel):
     address: str
+    # The ENS name that was asked for.
     name: str | None
+    wallet: WalletName = None
     positions: list[Position]
     balances: list[Balance]
     allowances: list[LeftoverAllowance]
     total: Total
     gaps: list[Gap]
+
+
+class WalletsPositions(Positions):
+    """With several wallets linked, the fields above are the default's."""
+
+    other_wallets: list[Positions] | None = Field(default=None, exclude_if=lambda it: it is None)
+    all_wallets: Total | None = Field(default=None, exclude_if=lambda it: it is None)

@@ -14,4 +14,4 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         a closed vault, rewards, leftover allowances and unfinished plans, each with a next_action.
         A change is reported once, so pass it on. Read `items` even if none is urgent, and
         ask the user before acting on any."""
-        return await check_up(tool_context.context, await tool_context.context.require_owner())
+        return await check_up(tool_context.context, await tool_context.context.wallets_in_view())

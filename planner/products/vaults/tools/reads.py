@@ -16,17 +16,16 @@ from planner.lifecycle.accounts import find_account
 from planner.products.vaults.reads import history, listing
 from planner.products.vaults.reads.detail import MOST_DAYS, read_vault
 from planner.products.vaults.reads.positions import read_positions
+from planner.products.vaults.reads.wallets import read_wallets
 from planner.products.vaults.results.history import History
-from planner.products.vaults.results.positions import Positions
+from planner.products.vaults.results.positions import WalletsPositions
 from planner.products.vaults.results.vaults import VaultDetail, Vaults
 from planner.toolkit.common import Amount, Tx, amount, tx
 from planner.toolkit.tool_context import READS_CHAIN, AnyChainArg, ChainArg, ToolContext, TypedChain
 
 # Enough to show a trend, in few tokens.
 MOST_POINTS = 14
-AccountArg = Annotated[
-    str | None, Field(description="Address or ENS name. Default: the linked wallet")
-]
+AccountArg = Annotated[str | None, Field(description="Any other address or ENS name")]
 LimitArg = Annotated[int, Field(ge=1, le=500)]
 
 
@@ -81,10 +80,16 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         return await read_vault(context, context.chain(chain), vault, days, MOST_POINTS)
 
     @server.tool(annotations=READS_CHAIN)
-    async def get_positions(chain: AnyChainArg = None, address: AccountArg = None) -> Positions:
+    async def get_positions(
+        chain: AnyChainArg = None, address: AccountArg = None
+    ) -> WalletsPositions:
         """Vault shares (in the wallet and staked) with their value, claimable rewards, spendable
-        balances, leftover allowances and a USD total. `gaps` names what could not be read."""
-        return await read_positions(context, *await account(chain, address))
+        balances, leftover allowances and a USD total, for every linked wallet. `gaps` names what
+        could not be read."""
+        if address is None:
+            return await read_wallets(context, chains(chain), await context.wallets_in_view())
+        found = await read_positions(context, *await account(chain, address))
+        return WalletsPositions(**dict(found))
 
     @server.tool(annotations=READS_CHAIN)
     async def get_history(

@@ -1,0 +1,68 @@
+"""The argument that says whose wallet a tool acts for, and the wallet's name in each result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mcp.server.mcpserver import Context as Call
+from mcp.types import CallToolResult, InputRequiredResult, Tool
+
+from planner.errors import WetinkError
+from planner.store.wallets import find_wallet
+from planner.toolkit.owner_tools import acts_for_owner
+from planner.tools.linking import LinkingServer, json_result
+
+
+class ActingServer(LinkingServer):
+    """One person's server, where `wallet` chooses among the linked wallets."""
+
+    argument = "wallet"
+    description = "Name, if not the default"
+
+    def acts(self, tool: str) -> bool:
+        return acts_for_owner(tool)
+
+    def offered(self, tool: Tool) -> Tool:
+        if self.acts(tool.name):
+            own = {self.argument: {"type": "string", "description": self.description}}
+            properties = tool.input_schema.get("properties", {}) | own
+            schema = tool.input_schema | {"properties": properties}
+            tool = tool.model_copy(update={"input_schema": schema})
+        return super().offered(tool)
+
+    async def choose(self, typed: str, arguments: dict[str, Any]) -> tuple[str, str]:
+        """The address, and how a later call should spell it."""
+        if "address" in arguments:
+            message = "wallet and address each say whose it is."
+            raise WetinkError("invalid_argument", message, "Give one of them.")
+        wallet = find_wallet(await self._tool_context.context.linked_wallets(), typed)
+        return wallet.address, wallet.name
+
+    async def run_unlinked(
+        self, name: str, arguments: dict[str, Any], call: Call[None, Any] | None
+    ) -> CallToolResult | InputRequiredResult:
+        context, typed = self._tool_context.context, arguments.pop(self.argument, None)
+        owner, spelt = (None, None) if typed is None else await self.choose(str(typed), arguments)
+        with context.acting_for(owner):
+            result = await super().run_unlinked(name, arguments, call)
+        if not isinstance(result, CallToolResult) or result.is_error:
+            return result
+        parts = list(_objects(result.structured_content))
+        # Advice that left the wallet out would spend from the default one.
+        advice = [it for it in parts if spelt and "why" in it and self.acts(it.get("tool", ""))]
+        for each in advice:
+            each["arguments"][self.argument] = spelt
+        plans = [it for it in parts if "plan_id" in it and "owner" in it]
+        if plans and not context.settings.hosted:
+            names = {each.address: each.name for each in await context.linked_wallets()}
+            for each in plans:
+                each["wallet"] = names.get(each["owner"])
+        return json_result(result.structured_content) if advice or plans else result
+
+
+def _objects(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for each in value:
+            yield from _objects(each)
