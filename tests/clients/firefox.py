@@ -66,8 +66,6 @@ async def test_link_deposit_and_see_it_in_the_console(start_agent, firefox, exte
     before = chain.balance(chain.addresses.usdc, chain.owner)
     plan = await agent.deposit("250")
     await firefox.open(plan["url"])
-    await firefox.find("#sign")
-    await firefox.screenshot(Path("/tmp/s/ff1.png"))
     await firefox.click("#sign")
     assert (await agent.outcome(plan))["status"] == "confirmed"
     await firefox.find("#outcome", "The chain confirms it")
@@ -77,4 +75,3 @@ async def test_link_deposit_and_see_it_in_the_console(start_agent, firefox, exte
     await firefox.open(await console_url(agent))
     await firefox.find("#total", "$250.00")
     await firefox.find("#signed .moved", "250 USDC")
-    await firefox.screenshot(Path("/tmp/s/ff2.png"))

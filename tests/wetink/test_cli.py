@@ -49,7 +49,8 @@ async def test_connect_takes_ordinary_spellings_and_wakes_a_waiting_agent(
 
     linked = await run("connect", f" {chain.owner.lower()} ", environment=environment)
     assert linked == (0, f"Linked {chain.owner}\n", "")
-    assert await waiting == {"outcome": "connected", "owner": chain.owner, "next_action": None}
+    answer = {"outcome": "connected", "owner": chain.owner, "wallet": "main", "next_action": None}
+    assert await waiting == answer
 
     linked = await run("connect", chain.stranger.upper(), environment=environment)
     assert linked == (0, f"Linked {chain.stranger}\n", "")

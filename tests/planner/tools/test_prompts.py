@@ -43,9 +43,9 @@ async def test_read_mode_offers_no_prompt_that_prepares(start_agent):
 
 def test_a_hosted_server_teaches_its_own_way():
     local, hosted = instructions("write"), instructions("write", hosted=True)
-    for words in ("ssh_command", "wallet_status"):
+    for words in ("ssh_command", "wallet_status", "`wallet`"):
         assert (words in local, words in hosted) == (True, False)
-    for words in ("`owner`", "wallet_connect", "Nothing is remembered"):
+    for words in ("`owner`", "Nothing is remembered"):
         assert (words in local, words in hosted) == (False, True)
     for taught in (local, hosted):
         assert "`url` that it returned" in taught
