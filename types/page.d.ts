@@ -71,3 +71,14 @@ type Line = Pick<StepView, "title" | "state" | "milestone"> & Partial<Pick<StepV
 type StepLine = StepView & Line;
 
 type Ending = [tone: string, title: string, text: (view: PlanView) => string];
+
+/** What a page gives the code that has a wallet sign a change to its receivers. */
+type ReceiverPage = {
+  wallets: Wallets;
+  status: Element;
+  handIn(ticket: string, signature: string): Promise<ReceiverOutcome>;
+  /** With the request if it was carried out, and with null if the list may have changed anyway. */
+  changed(request: ReceiverRequest | null): void;
+};
+
+type PendingChange = { request: ReceiverRequest; signature: string };

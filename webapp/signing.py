@@ -17,9 +17,23 @@ from planner.lifecycle.follow import POLL_SECONDS, Follower
 from planner.lifecycle.obstacles import obstacle_in, try_rebuild
 from planner.lifecycle.rebuild import Rebuild
 from planner.lifecycle.submit import submit
+from planner.policy.receivers import SavedReceiver
+from planner.products.saved_receivers import parse_receiver
+from planner.products.signed_receivers import ask_to_save
+from planner.products.trial_payments import draft_trial
 from planner.products.vaults.reads.valuation import Prices, Valuer
 from planner.values import Frozen
 from webapp.bounds_signer import BoundsSigner
+from webapp.receiver_offers import save_offers
+from webapp.receiver_requests import (
+    ReceiverOutcome,
+    ReceiverRequest,
+    Signature,
+    Ticket,
+    Typed,
+    hand_in_signature,
+    request_view,
+)
 from webapp.view import plan_view
 from webapp.view_models import Json, PlanView
 from webapp.wallet_request import Handover, handover
@@ -69,6 +83,23 @@ class Closing(Answering):
     state: Literal["rejected", "withdrawn"]
 
 
+class AboutPayee(Linked):
+    address: Word
+
+
+class Labelling(AboutPayee):
+    label: Typed
+
+
+class ReceiverSigned(Linked):
+    ticket: Ticket
+    signature: Signature
+
+
+class TrialLink(Frozen):
+    token: str
+
+
 class Earnings(Frozen):
     earnings: str | None
 
@@ -110,6 +141,12 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         accepted = [bounds_signer.open(plan, body.accepted)] if body.accepted else []
         return await try_rebuild(context, plan, accepted, body.signing_hours)
 
+    async def saved_for(plan: Plan) -> tuple[SavedReceiver, ...]:
+        intent = plan.intent
+        if intent.payees == {intent.owner: None}:
+            return ()
+        return await context.receivers.for_wallet(intent.owner, intent.chain_id)
+
     @router.post("/view")
     async def view(body: Looking) -> PlanView:
         stored = await linked(body)
@@ -131,7 +168,6 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
         skew = context.node(plan.signing_chain_id).skew
-        saved = await context.receivers.all() if any(plan.intent.payees.values()) else []
         return plan_view(
             followed,
             fresh,
@@ -140,7 +176,8 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
             now,
             skew,
             prices,
-            saved,
+            await saved_for(plan),
+            context.settings,
         )
 
     @router.post("/earnings")
@@ -188,5 +225,29 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         followed = await follower.refresh((await linked(body)).id)
         await attempts.cancel(context, followed.plan.id, body.released)
         return Noted()
+
+    @router.post("/ask-to-save")
+    async def to_save(body: Labelling) -> ReceiverRequest:
+        """Only a payee that the page offers, and only for the wallet that pays it."""
+        plan = await linked(body)
+        fresh = await rebuilt(plan, Looking(token=body.token))
+        draft = fresh.draft if isinstance(fresh, Rebuild) else None
+        offers = save_offers(plan, draft, (), context.settings)
+        if (offer := next((it for it in offers if it.address == body.address), None)) is None:
+            message = "This page does not offer to save that address."
+            raise WetinkError("unknown_receiver", message, "The console can save any other.")
+        new = await parse_receiver(context, body.label, offer.address, offer.chain_id)
+        on = context.node(plan.intent.chain_id).chain
+        return request_view(context, await ask_to_save(context, plan.intent.owner, new, on))
+
+    @router.post("/receiver-signed")
+    async def receiver_signed(body: ReceiverSigned) -> ReceiverOutcome:
+        owner = (await linked(body)).intent.owner
+        return await hand_in_signature(context, [owner], body.ticket, body.signature)
+
+    @router.post("/test-payment")
+    async def trial_payment(body: AboutPayee) -> TrialLink:
+        trial = await draft_trial(context, await linked(body), body.address)
+        return TrialLink(token=trial.link_token)
 
     return router

@@ -8,6 +8,7 @@ from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.safe_file import cosigner_summary, safe_file
 from planner.config.builtin import builtin_chains
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
+from planner.config.settings import Settings
 from planner.core import progress, status_text
 from planner.core.attempt import Attempt
 from planner.core.build import Draft
@@ -22,7 +23,7 @@ from planner.lifecycle.simulate_and_check import CALL_SECONDS
 from planner.policy.receivers import SavedReceiver
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import timestamp
-from webapp import figures, payees, route_view
+from webapp import figures, payees, receiver_offers, route_view
 from webapp.bounds_signer import BoundsSigner
 from webapp.drift_notes import drift_note
 from webapp.view_models import (
@@ -50,6 +51,7 @@ def plan_view(
     skew: int,
     prices: Prices,
     saved: Sequence[SavedReceiver],
+    settings: Settings,
 ) -> PlanView:
     """`skew` is how far `now` is ahead of the chain."""
     plan, intent = followed.plan, followed.plan.intent
@@ -96,13 +98,15 @@ def plan_view(
         moved_money=plan.moved_money,
         signs_later=is_route and plan.status == "settling" and rows[-1].state == "waiting",
         may_have_moved=plan.may_have_moved,
-        chain=_chain(chain),
+        chain=chain_view(chain),
         owner=intent.owner,
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
         receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
         payees=payees.payee_views(plan, saved, chain_of, worth),
         tally=payees.progress_line(plan),
+        save_offers=receiver_offers.save_offers(plan, draft, saved, settings),
+        trial_offers=receiver_offers.trial_offers(plan, draft),
         expires_at=timestamp(plan.expires_at),
         is_route=is_route,
         figures=shown,
@@ -218,7 +222,9 @@ def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
     if fresh is None:
         return known
     notes = [w for w in plan.baseline.warnings if w.level == "info" and not plan.moved_money]
-    return list(dict.fromkeys([*fresh.draft.warnings, *notes, *known]))
+    found = dict.fromkeys([*fresh.draft.warnings, *notes, *known])
+    # The page has its own words for that note, beside a button.
+    return [each for each in found if each.code != "first_payment"]
 
 
 def _network_fee(
@@ -295,7 +301,7 @@ def _message(message: SignatureRequest, *, shown: bool) -> MessageView:
     )
 
 
-def _chain(chain: Chain) -> ChainView:
+def chain_view(chain: Chain) -> ChainView:
     sandbox = chain.id in SANDBOX_CHAIN_IDS
     # For a wallet that lacks the chain. The operator's own URLs may hold keys, and stay here.
     urls = builtin_chains().get(str(chain.id), {}).get("rpc", [])[::-1]

@@ -8,6 +8,7 @@ from planner.values import Frozen
 from webapp.drift_notes import DriftNote
 from webapp.figures import Figure
 from webapp.payees import PayeeView
+from webapp.receiver_offers import SaveOffer, TrialOffer
 
 # An answer that has no model.
 Json = dict[str, object]
@@ -112,6 +113,8 @@ class PlanView(Frozen):
     payees: list[PayeeView]
     # How many of them are paid, once any is.
     tally: str | None
+    save_offers: list[SaveOffer]
+    trial_offers: list[TrialOffer]
     expires_at: str
     figures: list[Figure]
     drift: DriftNote | None

@@ -1,4 +1,4 @@
-"""Owners and receivers as they were typed: an address, an ENS name or a saved label."""
+"""Owners and receivers as they were typed: an address, an ENS name, a label or a wallet's name."""
 
 from planner.chains.evm.rpc.ens import resolve_name
 from planner.config.catalog import Chain
@@ -7,6 +7,7 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.inputs.addresses import is_ens_name
 from planner.inputs.labels import is_label
+from planner.store.receivers import unknown_receiver
 from planner.values import ZERO_ADDRESS
 
 ETHEREUM = 1
@@ -20,15 +21,28 @@ async def find_account(context: Context, chain: Chain, typed: str) -> tuple[str,
     return address, name
 
 
-async def find_receiver(context: Context, chain: Chain, typed: str) -> tuple[str, str | None]:
-    """The address, and the label or ENS name that it came from. The money lands on `chain`.
+async def find_receiver(
+    context: Context, chain: Chain, typed: str, source: Chain | None = None
+) -> tuple[str, str | None]:
+    """The address, and the label or ENS name that it came from. The money lands on `chain`, and
+    starts there too unless `source` says otherwise.
 
     A label saved for another chain resolves too: the receiver rule halts it, with the reason.
+    A linked wallet's name is not passed on, since beside an address it would read as a label.
     """
     if not is_label(typed):
         return await find_account(context, chain, typed)
-    saved = await context.receivers.get(typed)
-    return saved.address, saved.label
+    saved = await context.receivers.for_wallet(await context.owner(), (source or chain).id)
+    if found := next((each for each in saved if each.is_called(typed)), None):
+        return found.address, found.label
+    wallets = await context.linked_wallets()
+    if wallet := next((each for each in wallets if each.is_called(typed)), None):
+        return wallet.address, None
+    raise unknown_receiver(typed, [*(it.label for it in saved), *(it.name for it in wallets)])
+
+
+async def linked_names(context: Context) -> dict[str, str]:
+    return {each.address: each.name for each in await context.linked_wallets()}
 
 
 async def find_owner(context: Context, typed: str, chain: str | int | None = None) -> str:

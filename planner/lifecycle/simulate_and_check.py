@@ -12,12 +12,15 @@ from planner.context import Context
 from planner.core.build import Build, Draft, Simulation, Terms, simulated
 from planner.core.intent import Intent
 from planner.core.warnings import PlanWarning
+from planner.lifecycle.accounts import linked_names
 from planner.lifecycle.handlers import take_snapshot
 from planner.lifecycle.onward import try_onward
 from planner.lifecycle.policy_inputs import read_for_policy, rule_on, saved_receivers_only
 from planner.lifecycle.receiver_traps import read_traps
 from planner.policy.checks import Facts, logs_by_step, run_checks
 from planner.policy.inputs import JudgedDraft, Reading
+from planner.policy.receivers import SavedReceiver
+from planner.policy.trial_payments import Trial, large_payments
 from planner.store.plans import StoreTransaction
 from planner.values import Call
 
@@ -44,12 +47,19 @@ async def draft(
     runs = [run for step in tried for run in step.runs(intent.owner)]
     calls = [step.call for step in steps if not step.message]
     # The store is read while the node simulates.
-    (run, onward), prices, (reading, ruling), similar, receivers, traps = await asyncio.gather(
+    (
+        (run, onward),
+        prices,
+        (reading, ruling),
+        similar,
+        (saved, linked),
+        traps,
+    ) = await asyncio.gather(
         asyncio.gather(_dry_run(node, runs, head), try_onward(context, intent, build)),
         _prices(node, calls),
         _ruling(context, intent, build, plan_id),
         context.plans.look(lambda store: store.similar(intent, plan_id)),
-        context.receivers.all(),
+        _known_addresses(context, intent),
         read_traps(context, intent, build),
     )
     warnings = (*build.warnings, *ruling)
@@ -72,7 +82,7 @@ async def draft(
         fee,
         head.native_balance,
         similar,
-        receivers=receivers,
+        receivers=saved,
         saved_only=saved_receivers_only(context, reading),
         now=context.plans.now(),
         chains=context.settings.known_chains,
@@ -80,21 +90,46 @@ async def draft(
         clock_problem=node.clock_problem,
         traps=traps,
         onward=onward,
+        linked=linked,
+        hosted=context.settings.hosted,
     )
+    found = run_checks(facts)
+    halted = any(each.level == "halt" for each in found)
+    trials = () if halted else await _trials(context, intent, build, reading, saved)
     return JudgedDraft(
         summary=build.summary,
         steps=build.steps,
         fees=build.fees,
         facts=build.facts,
         trade=build.trade,
-        warnings=run_checks(facts),
+        warnings=(*found, *(each.note(intent) for each in trials)),
         block=head.number,
         simulation=simulation,
         network_fee=fee,
         onward_fee=onward.network_fee if onward else None,
         config=context.config.file.ref,
         reading=reading,
+        trials=trials,
     )
+
+
+async def _known_addresses(
+    context: Context, intent: Intent
+) -> tuple[Sequence[SavedReceiver], dict[str, str]]:
+    """The receivers that hold for this plan, and the linked wallets if it pays someone else."""
+    saved = await context.receivers.for_wallet(intent.owner, intent.chain_id)
+    return saved, {} if all(map(intent.is_own, intent.payees)) else await linked_names(context)
+
+
+async def _trials(
+    context: Context, intent: Intent, build: Build, reading: Reading, saved: Sequence[SavedReceiver]
+) -> tuple[Trial, ...]:
+    usd = reading.valuation.usd if reading.valuation else None
+    if not (large := large_payments(intent, build, usd, saved)):
+        return ()
+    payees = [each.payee for each in large]
+    paid = await context.plans.look(lambda store: store.paid_before(intent.owner, payees))
+    return tuple(each for each in large if (each.payee, each.chain_id) not in paid)
 
 
 async def _ruling(

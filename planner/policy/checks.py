@@ -59,6 +59,9 @@ class Facts:
     # Addresses that the venues say must not be paid, each with the reason.
     traps: Mapping[str, str] = field(default_factory=dict)
     onward: Onward | None = None
+    # The linked wallets' names, by address.
+    linked: Mapping[str, str] = field(default_factory=dict)
+    hosted: bool = False
 
 
 def logs_by_step(
@@ -101,7 +104,15 @@ def receiver(facts: Facts) -> Iterator[PlanWarning]:
         return public_server_warnings(facts.chain, facts.intent, facts.build)
     chains = {**facts.chains, facts.chain.id: facts.chain}
     return ReceiverRule(
-        facts.intent, facts.build, chains, facts.receivers, facts.saved_only, facts.now, facts.traps
+        facts.intent,
+        facts.build,
+        chains,
+        facts.receivers,
+        facts.saved_only,
+        facts.now,
+        facts.traps,
+        facts.linked,
+        terminal_only=facts.hosted and facts.saved_only,
     ).warnings()
 
 

@@ -11,6 +11,7 @@ from planner.core.build import Build, Draft
 from planner.core.intent import Intent
 from planner.core.step import Effect
 from planner.core.warnings import PlanWarning
+from planner.policy.trial_payments import Trial
 from planner.values import Frozen, Token
 
 # What a venue's own keys of the policy say of one request.
@@ -55,9 +56,15 @@ class Drafter(Frozen):
 
 
 class JudgedDraft(Draft):
-    """A draft with the reading that it was judged by, which is not part of the stored plan."""
+    """A draft with the reading that it was judged by, and the test payments that its notes offer.
+    Neither is part of the stored plan."""
 
     reading: Reading = Field(exclude=True)
+    trials: tuple[Trial, ...] = Field(default=(), exclude=True)
+
+
+def trials_of(draft: Draft) -> tuple[Trial, ...]:
+    return draft.trials if isinstance(draft, JudgedDraft) else ()
 
 
 def reading_of(draft: Draft) -> Reading:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pydantic import Field
+
 from planner.config.catalog import Chain
 from planner.core.build import Build
 from planner.core.intent import Intent
@@ -17,7 +19,13 @@ from planner.values import ZERO_ADDRESS, Frozen, Token
 NEW_SECONDS = 24 * 60 * 60
 # Wallets show four or five digits at each end. Three match by chance once in 16 million.
 END_DIGITS = 3
-HOW_TO_SAVE = "Only the user can save one, with `wetink receivers add`."
+HOW_TO_SAVE = "Saving one takes a signature from the wallet that pays, or `wetink receivers add`."
+WHERE_TO_SAVE = (
+    "Only the user can save one, under Receivers in the console (console_url in wallet_status). "
+    "If this plan's status is halted, prepare it again afterwards."
+)
+OPERATOR_SAVES = "This server counts only those that its operator saved in a terminal."
+PLANTED = "Thieves plant these in a wallet's history"
 
 
 class SavedReceiver(Frozen):
@@ -28,6 +36,11 @@ class SavedReceiver(Frozen):
     token: Token | None = None
     least: int | None = None
     saved_at: int
+    # The wallet that signed for it, and alone trusts it. None for one saved in the terminal.
+    wallet: str | None = Field(default=None, exclude_if=lambda wallet: wallet is None)
+    # Where that wallet is a contract. At the same address on another chain it may be someone
+    # else's, so its word counts only for plans that start on this one.
+    signed_on: int | None = Field(default=None, exclude_if=lambda chain_id: chain_id is None)
 
     def is_called(self, typed: str) -> bool:
         return label_key(self.label) == label_key(typed)
@@ -37,6 +50,40 @@ class SavedReceiver(Frozen):
 
     def takes(self, token: Token | None) -> bool:
         return self.token is None or token is None or self.token.address == token.address
+
+    def is_at(self, address: str, chain_id: int) -> bool:
+        return (self.address, self.chain_id) == (address, chain_id)
+
+    @property
+    def terms(self) -> str:
+        if self.token is None:
+            return "any token"
+        least = f"at least {decimal(self.least, self.token.decimals)} " if self.least else ""
+        return least + self.token.symbol
+
+
+def overriding(entry: SavedReceiver, saved: Iterable[SavedReceiver]) -> SavedReceiver | None:
+    """The terminal's entry that a wallet's would hide, loosen or imitate, and so gives way to."""
+    for other in saved if entry.wallet else ():
+        same = other.is_called(entry.label) or other.is_at(entry.address, entry.chain_id)
+        if other.wallet is None and (same or resembles(entry.address, other.address)):
+            return other
+    return None
+
+
+def resembles(address: str, other: str) -> bool:
+    return other != address and _ends(other) == _ends(address)
+
+
+def linked_lookalike(address: str, linked: Mapping[str, str]) -> str | None:
+    """In words. The agent can link any address, so either of the two may be the false one."""
+    for other, name in linked.items():
+        if resembles(address, other):
+            return (
+                f'{address} starts and ends like {other}, which is linked as "{name}", but is '
+                f"another address. {PLANTED}, and either may be the false one."
+            )
+    return None
 
 
 def imitated(
@@ -50,7 +97,7 @@ def imitated(
     if owner:
         known[owner] = "the owner's address"
     for other, name in known.items():
-        if other != address and _ends(other) == _ends(address):
+        if resembles(address, other):
             return f"{name}, {other}"
     return None
 
@@ -78,6 +125,10 @@ class ReceiverRule:
     now: int
     # Addresses that the venues say must not be paid, each with the reason.
     traps: Mapping[str, str] = field(default_factory=dict)
+    # The linked wallets' names, by address. They vouch for nothing.
+    linked: Mapping[str, str] = field(default_factory=dict)
+    # The policy is an operator's, which no caller's own signature may satisfy.
+    terminal_only: bool = False
 
     def warnings(self) -> Iterator[PlanWarning]:
         # The money has left, and stopping its last step would only strand it.
@@ -137,21 +188,23 @@ class ReceiverRule:
                 "receiver_lookalike",
                 "halt",
                 f"{effect.party} starts and ends like {original}, but is another address. "
-                "Thieves plant these in a wallet's history: do not copy it from there.",
+                f"{PLANTED}: do not copy it from there.",
             )
         return None
 
     def _named(self, effect: Effect) -> SavedReceiver | None:
         """The label that was asked for, while it still stands for this address."""
         name = self._name(effect.party)
-        return next(
-            (s for s in self.saved if s.address == effect.party and s.is_called(name)), None
-        )
+        return next((each for each in self._vouching(effect) if each.is_called(name)), None)
+
+    def _vouching(self, effect: Effect) -> list[SavedReceiver]:
+        counted = (each for each in self.saved if not (self.terminal_only and each.wallet))
+        return [each for each in counted if each.address == effect.party]
 
     def _judge(self, effect: Effect) -> PlanWarning | None:
         chain_id = self._landing(effect).id
         saved = self._named(effect) or max(
-            (each for each in self.saved if each.address == effect.party),
+            self._vouching(effect),
             key=lambda each: (each.chain_id == chain_id, each.takes(effect.token)),
             default=None,
         )
@@ -193,20 +246,26 @@ class ReceiverRule:
         # A label that has since been removed must not vouch for the address.
         name = self._name(effect.party)
         who = f"{effect.party} ({name})" if is_ens_name(name) else effect.party
-        landing = self._landing(effect)
+        landing, unproven = self._landing(effect), ""
+        if linked_as := self.linked.get(effect.party):
+            unproven = (
+                f' It is linked as "{linked_as}", which does not show whose it is: an agent can '
+                "link any address under any name."
+            )
         if self.saved_only:
             cause = "the policy allows saved receivers only"
         elif landing.id != self.intent.chain_id:
             cause = f"only the owner or a saved receiver can be paid across to {landing.name}"
         else:
-            return warning(
-                "receiver_not_owner",
-                "review",
-                f"{self._what(effect)} goes to {who}, which is not the signing account. "
-                "Check every character: this cannot be undone.",
-            )
-        message = f"{who} is not a saved receiver, and {cause}. {HOW_TO_SAVE}"
-        return warning("receiver_not_saved", "halt", message)
+            goes = f"{self._what(effect)} goes to {who}, which is not the signing account."
+            check = "Check every character: this cannot be undone."
+            # A halt would let the agent shut out any address, by linking its lookalike.
+            if alike := linked_lookalike(effect.party, self.linked):
+                return warning("receiver_lookalike", "review", f"{goes}{unproven} {alike} {check}")
+            return warning("receiver_not_owner", "review", f"{goes}{unproven} {check}")
+        how, advice = (OPERATOR_SAVES, "") if self.terminal_only else (HOW_TO_SAVE, WHERE_TO_SAVE)
+        message = f"{who} is not a saved receiver, and {cause}.{unproven} {how}"
+        return warning("receiver_not_saved", "halt", message, advice=advice)
 
 
 def _unsafe(reason: str) -> PlanWarning:

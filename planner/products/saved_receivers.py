@@ -1,4 +1,4 @@
-"""Saving a receiver from what the operator typed. No tool reaches this."""
+"""A receiver from what was typed, and saving one from the terminal. No tool reaches this."""
 
 from planner.config.catalog import Chain
 from planner.config.lookup import parse_listed
@@ -22,13 +22,25 @@ async def save_receiver(
     least: str | None = None,
 ) -> tuple[SavedReceiver, SavedReceiver | None]:
     """The saved receiver, and the one that it replaces. Its first day starts now either way."""
+    new = await parse_receiver(context, label, address, chain, token, least)
+    return new, await context.receivers.save(new, await context.owner())
+
+
+async def parse_receiver(
+    context: Context,
+    label: str,
+    address: str,
+    chain: str | int,
+    token: str | None = None,
+    least: str | None = None,
+) -> SavedReceiver:
     label, home = parse_label(label), context.chain(chain)
     account, _name = await find_account(context, home, address)
     if trap := traps_on(home).get(account):
         message = f"{account} is {trap} on {home.name}. Money sent there is lost."
         raise WetinkError("receiver_unsafe", message, "Give the address of a wallet.")
     only = None if token is None else await _token(context, home, token)
-    new = SavedReceiver(
+    return SavedReceiver(
         label=label,
         address=account,
         chain_id=home.id,
@@ -36,7 +48,6 @@ async def save_receiver(
         least=None if least is None else _least(least, only),
         saved_at=context.plans.now(),
     )
-    return new, await context.receivers.save(new, await context.owner())
 
 
 async def _token(context: Context, chain: Chain, typed: str) -> Token:
@@ -51,7 +62,7 @@ async def _token(context: Context, chain: Chain, typed: str) -> Token:
 def _least(typed: str, token: Token | None) -> int:
     if token is None:
         message = "A least amount needs the token that it is counted in."
-        raise WetinkError("invalid_argument", message, "Add --token, as in --token USDC.")
+        raise WetinkError("invalid_argument", message, "Name the token too, such as USDC.")
     least = parse_amount(typed, token)
     if isinstance(least, Portion):
         message = f"The least amount {quoted(typed)} is refused: it is a part of a balance."

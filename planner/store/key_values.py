@@ -15,6 +15,7 @@ from planner.store.tables import memory
 Name = Literal["owner", "wallets", "port", "seal_key", "receivers", "rewarders"]
 # Not the database's own scope: `wetink check` must also see a server that serves strangers.
 CONFIG_SCOPE = "config"
+SIGNED_RECEIVERS = "receivers:"
 
 
 class KeyValueStore:
@@ -81,6 +82,18 @@ class KeyValueStore:
 
     def set_in(self, connection: sa.Connection, name: Name, value: str) -> None:
         self._set(connection, name, value)
+
+    def signed_receivers_in(self, connection: sa.Connection, wallet: str = "") -> dict[str, str]:
+        """Each signer's list, by its name. `wallet` keeps those whose name starts with it."""
+        query = sa.select(memory.c.name, memory.c.value).where(
+            memory.c.scope == self._database.scope,
+            memory.c.name.startswith(SIGNED_RECEIVERS + wallet, autoescape=True),
+        )
+        rows = connection.execute(query.order_by(memory.c.name))
+        return {name.removeprefix(SIGNED_RECEIVERS): value for name, value in rows}
+
+    def keep_signed_receivers_in(self, connection: sa.Connection, signer: str, value: str) -> None:
+        self._set(connection, SIGNED_RECEIVERS + signer, value)
 
     def _reports(self, connection: sa.Connection, seconds: float) -> dict[str, tuple[float, str]]:
         stored = json.loads(self._get(connection, "processes", CONFIG_SCOPE) or "{}")

@@ -17,6 +17,7 @@ from planner.errors import WetinkError
 from planner.policy.budget import PREPARED
 from planner.policy.inputs import is_counted, reading_of, total
 from planner.policy.rules import decision
+from planner.policy.trial_payments import paid_by
 from planner.store import queries
 from planner.store.database import Database
 from planner.store.poll_leases import PollLease, new_lease, read_lease
@@ -28,6 +29,8 @@ T = TypeVar("T")
 
 # How many of the owner's newest plans are searched for a repeated payment.
 RECENT_PAYERS = 20
+# And how many for any payment to an address. An older one costs only the offer of a test.
+PAST_PAYERS = 1000
 JUST_CONFIRMED_SECONDS = 30 * 60
 EXPIRIES_AT_ONCE = 100
 # PostgreSQL would refuse some other characters, even in a question.
@@ -145,6 +148,11 @@ class StoreTransaction:
     def signed(self, owner: str, limit: int) -> list[Plan]:
         return self._fetch(queries.SIGNED, owner=owner, limit=limit)
 
+    def paid_before(self, owner: str, payees: Collection[str]) -> set[tuple[str, int]]:
+        """Each of these that the owner is known to have paid, with the chain, and maybe others."""
+        found = self._fetch(queries.signed_naming(payees), owner=owner, limit=PAST_PAYERS)
+        return {each for plan in found for each in paid_by(plan)}
+
     def last_look(self, plan_id: str) -> PollLease:
         return read_lease(self._connection, plan_id)
 
@@ -176,14 +184,19 @@ class PlanStore:
     async def look(self, question: Callable[[StoreTransaction], T]) -> T:
         return await self._database.read(lambda c: question(StoreTransaction(self._database, c)))
 
-    async def add(self, plan: Plan, budget: int | None = None) -> Plan:
-        """Its calldata is withheld if, with what is already out, it could pass the day's budget."""
+    async def add(self, plan: Plan, budget: int | None = None, *, once: bool = False) -> Plan:
+        """Its calldata is withheld if, with what is already out, it could pass the day's budget.
+
+        With `once`, its id is not a random one, and a plan that has it already is returned.
+        """
 
         def work(connection: sa.Connection) -> Plan:
+            store = StoreTransaction(self._database, connection, plan.id)
+            if once and (first := store.find(plans.c.id, plan.id)):
+                return first
             if budget is not None and plan.exposed and is_counted(plan.intent):
-                spending = StoreTransaction(self._database, connection, plan.id).spending
                 valuation = reading_of(plan.baseline).valuation
-                at_risk = total([spending.at_risk(), valuation.usd if valuation else None])
+                at_risk = total([store.spending.at_risk(), valuation.usd if valuation else None])
                 plan.over_budget = at_risk is None or at_risk > budget
             plan.record("prepared", plan.baseline.summary)
             for warning in plan.baseline.warnings:

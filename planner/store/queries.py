@@ -5,6 +5,7 @@ given an OR, or an ORDER BY beside the condition, SQLite walks every plan by age
 built once, since building one takes longer than running it.
 """
 
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -95,6 +96,16 @@ ALIKE = _documents(
 )
 BEGUN = _documents(_pick(_OWNERS, _OTHER, _IN_FLIGHT, _ASKED, _SETTLED), limit=200)
 SIGNED = _documents(_pick_newest(_OWNERS, _ASKED, _SETTLED))
+
+
+def signed_naming(addresses: Collection[str]) -> sa.Executable:
+    """Those of the owner's newest signed plans in which one of these is written."""
+    newest_signed = _pick_newest(_OWNERS, _ASKED, _SETTLED).subquery()
+    return sa.select(plans.c.document).where(
+        plans.c.id.in_(sa.select(newest_signed.c.id)),
+        sa.or_(*(plans.c.document.contains(each) for each in addresses)),
+    )
+
 
 # Paging back. A plan's place is its time and its id, since a coarse clock can give two one time.
 _NS = sa.bindparam("ns", type_=sa.BigInteger)

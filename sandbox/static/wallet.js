@@ -180,10 +180,13 @@ function describeTransaction({ from, to, value = "0x0", data = "0x" }) {
 }
 
 function describeMessage(signer, { domain, primaryType, message }) {
+  // A message that says in words what it does is written to be read field by field.
+  const inWords = typeof message?.action === "string" ? Object.entries(message) : [];
+  const fields = inWords.map(([name, value]) => row(name[0].toUpperCase() + name.slice(1), /^(0x)?[0-9a-f]{32,}$/i.test(value) ? code(value) : String(value)));
   const contract = domain.verifyingContract ? [row("Contract", code(domain.verifyingContract))] : [];
   return {
     title: "Sign this message?",
-    rows: [row("Signer", code(signer)), row("For", domain.name ?? "No name"), ...contract],
+    rows: [row("Signer", code(signer)), row("For", domain.name ?? "No name"), ...contract, ...fields],
     summary: `Message (${primaryType})`,
     contents: JSON.stringify(message, null, 2),
   };

@@ -68,6 +68,10 @@ async def site(agent, environment, chain):
         "state": "rejected",
         "chain_id": 31337,
         "vault": chain.addresses.usd_pool,
+        "wallet": chain.owner,
+        "wallet_chain_id": 31337,
+        "label": "Ada",
+        "ticket": "none",
     }
     entered = await agent.http.post(
         f"{caller.origin}/api/console/enter",

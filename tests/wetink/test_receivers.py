@@ -1,5 +1,7 @@
 """`wetink receivers`, beside a server that keeps running."""
 
+from tests.planner.policy.receivers.stories import Console, by_node
+from tests.planner.policy.receivers.test_rule import FRIEND
 from tests.planner.venues.autopools.envelopes import USDC, hold_shares, levels, sign
 from tests.wetink.command import run
 
@@ -27,3 +29,17 @@ async def test_a_receiver_is_saved_paid_and_removed_with_no_restart(agent, chain
     assert (await receivers("remove", "MY KRAKEN"))[0] == 0
     plan = await agent.withdraw(amount="11", receiver=chain.stranger)
     assert levels(plan) == {"receiver_not_owner": "review"}
+
+
+async def test_what_a_wallet_signed_for_is_listed_with_it_and_removed(agent, chain, environment):
+    async def receivers(*arguments):
+        return await run("receivers", *arguments, environment=environment)
+
+    await (await Console.of(agent)).change(by_node(chain), chain.owner, "Ann", chain.stranger)
+    _, added, _ = await receivers("add", "ann", FRIEND, "--chain", "31337")
+    assert f'No longer in use: "Ann": {chain.stranger}' in added
+    _, terminal, signed = (await receivers("list"))[1].splitlines()
+    assert terminal.endswith("every wallet")
+    assert signed.endswith(f"{chain.owner} (main) (not in use)")
+    assert chain.stranger in (await receivers("remove", "ann", "--wallet", "main"))[1]
+    assert [each.address for each in await agent.tool_context.context.receivers.all()] == [FRIEND]

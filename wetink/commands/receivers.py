@@ -1,11 +1,11 @@
-"""`wetink receivers`: the only way to save one."""
+"""`wetink receivers`: saving one for every wallet, and seeing or removing those of any."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from planner.config.invocation import invocation
-from planner.text import decimal, timestamp
+from planner.text import timestamp
 from wetink.commands.terminal import print_columns, with_context
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ def add(
     token: Annotated[str | None, typer.Option(help="The only token that it takes.")] = None,
     least: Annotated[str | None, typer.Option(help="The least of that token to pay it.")] = None,
 ) -> None:
-    """Save a receiver, or replace the one with this label."""
+    """Save a receiver for every wallet, or replace the one with this label."""
+    from planner.lifecycle.accounts import linked_names
+    from planner.policy.receivers import linked_lookalike, overriding
     from planner.products.saved_receivers import save_receiver
 
     async def work(context: "Context") -> None:
@@ -33,6 +35,11 @@ def add(
         typer.echo(f"Saved {_sentence(context, new)}")
         if old:
             typer.echo(f"It replaces {_sentence(context, old)}")
+        for each in await context.receivers.all():
+            if overriding(each, [new]):
+                typer.echo(f"No longer in use: {_sentence(context, each)}")
+        if alike := linked_lookalike(new.address, await linked_names(context)):
+            typer.echo(f"Take care: {alike}")
         typer.echo("For its first day, the signing page asks you to check a payment to it.")
 
     with_context(work)
@@ -40,22 +47,27 @@ def add(
 
 @app.command("list")
 def list_saved() -> None:
-    """Show the saved receivers."""
+    """Show the saved receivers, each with the wallet that trusts it."""
+    from planner.lifecycle.accounts import linked_names
+    from planner.policy.receivers import overriding
 
     async def work(context: "Context") -> None:
-        now = context.plans.now()
+        now, saved = context.plans.now(), await context.receivers.all()
+        names = await linked_names(context)
         rows = [
             (
                 each.label,
                 each.address,
-                _chain(context, each),
-                _takes(each),
+                _chain(context, each.chain_id),
+                each.terms,
                 timestamp(each.saved_at) + (" (first day)" if each.is_new(now) else ""),
+                _wallet(context, each, names.get(each.wallet or ""))
+                + (" (not in use)" if overriding(each, saved) else ""),
             )
-            for each in await context.receivers.all()
+            for each in saved
         ]
         if rows:
-            print_columns([("Label", "Address", "Chain", "Takes", "Saved"), *rows])
+            print_columns([("Label", "Address", "Chain", "Takes", "Saved", "Wallet"), *rows])
         else:
             wetink = invocation(context.settings.sources.variables)
             typer.echo(f"No receiver is saved. To save one: {wetink} receivers add --help")
@@ -64,26 +76,42 @@ def list_saved() -> None:
 
 
 @app.command()
-def remove(label: Label) -> None:
+def remove(
+    label: Label,
+    wallet: Annotated[
+        str | None, typer.Option(help="The name or address of the wallet that signed for it.")
+    ] = None,
+) -> None:
     """Forget a receiver."""
+    from planner.inputs.addresses import parse_address
+    from planner.inputs.labels import is_label
+    from planner.store.wallets import find_wallet
 
     async def work(context: "Context") -> None:
-        typer.echo(f"Removed {_sentence(context, await context.receivers.remove(label))}")
+        signer = None
+        if wallet is not None and is_label(wallet):
+            signer = find_wallet(await context.linked_wallets(), wallet).address
+        elif wallet is not None:
+            # It need not be linked any more.
+            signer = parse_address(wallet)
+        typer.echo(f"Removed {_sentence(context, await context.receivers.remove(label, signer))}")
 
     with_context(work)
 
 
 def _sentence(context: "Context", saved: "SavedReceiver") -> str:
-    return f'"{saved.label}": {saved.address} on {_chain(context, saved)}, for {_takes(saved)}.'
+    where = f"{saved.address} on {_chain(context, saved.chain_id)}"
+    signed = f", signed for by {_wallet(context, saved)}" if saved.wallet else ""
+    return f'"{saved.label}": {where}, for {saved.terms}{signed}.'
 
 
-def _chain(context: "Context", saved: "SavedReceiver") -> str:
-    chain = context.settings.known_chains.get(saved.chain_id)
-    return chain.name if chain else f"chain {saved.chain_id}"
+def _wallet(context: "Context", saved: "SavedReceiver", name: str | None = None) -> str:
+    if saved.wallet is None:
+        return "every wallet"
+    where = f" on {_chain(context, saved.signed_on)}" if saved.signed_on else ""
+    return saved.wallet + (f" ({name})" if name else "") + where
 
 
-def _takes(saved: "SavedReceiver") -> str:
-    if saved.token is None:
-        return "any token"
-    least = f"at least {decimal(saved.least, saved.token.decimals)} " if saved.least else ""
-    return least + saved.token.symbol
+def _chain(context: "Context", chain_id: int) -> str:
+    chain = context.settings.known_chains.get(chain_id)
+    return chain.name if chain else f"chain {chain_id}"

@@ -183,7 +183,7 @@ async def _resolve(context: Context, request: CashOutRequest) -> CashOutIntent:
         raise WetinkError("venue_unavailable", message, f"The `venues` setting lacks {BRIDGE}.")
     receiver, name = owner, None
     if request.receiver is not None:
-        receiver, name = await find_receiver(context, to_chain, request.receiver)
+        receiver, name = await find_receiver(context, to_chain, request.receiver, chain)
     leave = await _exit(context, chain, owner, request.from_vault) if request.from_vault else None
     return CashOutIntent(
         venue=BRIDGE,

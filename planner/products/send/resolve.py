@@ -48,12 +48,14 @@ async def send_intent(
     payments: Sequence[TypedPayment],
     *,
     whole: int | None = None,
+    source: Chain | None = None,
 ) -> SendIntent:
-    """The money lands on `chain`. `whole` is what "max" stands for, if not the wallet's balance."""
+    """The money lands on `chain`, from `source` if that is another. `whole` is what "max" stands
+    for, if not the wallet's balance."""
     node = context.node(chain.id)
     unit = token if isinstance(token, Token) else await find_token(context, node, token)
     resolved = await asyncio.gather(
-        *(_resolve(context, chain, unit, each) for each in payments), return_exceptions=True
+        *(_resolve(context, chain, source, unit, each) for each in payments), return_exceptions=True
     )
     found: dict[str, Payment] = {}
     for number, each in enumerate(resolved, 1):
@@ -84,10 +86,10 @@ async def send_intent(
 
 
 async def _resolve(
-    context: Context, chain: Chain, token: Token, typed: TypedPayment
+    context: Context, chain: Chain, source: Chain | None, token: Token, typed: TypedPayment
 ) -> tuple[str, str | None, int | Portion]:
     size = parse_amount(typed[1], token)
-    return *await find_receiver(context, chain, typed[0]), size
+    return *await find_receiver(context, chain, typed[0], source), size
 
 
 def _check_payee(address: str, owner: str, earlier: Sequence[str]) -> None:

@@ -26,7 +26,7 @@ async def send_route(
     """An amount is what the payee gets, and a part such as "max" is of what the source holds."""
     owner, slippage = await context.require_owner(), slippage_for(context, None)
     token = await find_token(context, context.node(there.id), typed_token)
-    send = await send_intent(context, there, owner, token, payments, whole=MAX_UINT256)
+    send = await send_intent(context, there, owner, token, payments, whole=MAX_UINT256, source=here)
     part = payments[0][1] if isinstance(parse_amount(payments[0][1], token), Portion) else None
 
     legs: list[Intent] = []
