@@ -64,6 +64,14 @@ def save_offers(
     ]
 
 
+def outdated_halt(plan: Plan, offers: Sequence[SaveOffer]) -> str | None:
+    """In place of a halt's own words, once the receiver that they call unsaved has been saved."""
+    halted = plan.status == "halted" and plan.baseline.warnings[0].code == "receiver_not_saved"
+    if halted and offers and all(each.saved_as for each in offers):
+        return "When it was drafted, it paid an address that was not a saved receiver."
+    return None
+
+
 def trial_offers(plan: Plan, draft: Draft | None) -> list[TrialOffer]:
     if draft is None or plan.moved_money or plan.waiting:
         return []

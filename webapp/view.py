@@ -67,6 +67,7 @@ def plan_view(
         usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
         return figures.dollars(usd)
 
+    to_save = receiver_offers.save_offers(plan, draft, saved, settings)
     rows = progress.step_progress(plan, ahead)
     is_route = plan.intent.is_route
     if is_route and plan.baseline.steps:
@@ -86,7 +87,7 @@ def plan_view(
         action=intent.action,
         verb="deliver it" if plan.awaited else _verb(plan),
         quote_seconds=_quote_seconds(plan, fresh if draft else None, now, skew),
-        message=status_text.describe(plan),
+        message=receiver_offers.outdated_halt(plan, to_save) or status_text.describe(plan),
         standing=status_text.standing(plan),
         verdict=_verdict(plan),
         broken_promise=status_text.broken_promise(plan),
@@ -105,7 +106,7 @@ def plan_view(
         receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
         payees=payees.payee_views(plan, saved, chain_of, worth),
         tally=payees.progress_line(plan),
-        save_offers=receiver_offers.save_offers(plan, draft, saved, settings),
+        save_offers=to_save,
         trial_offers=receiver_offers.trial_offers(plan, draft),
         expires_at=timestamp(plan.expires_at),
         is_route=is_route,

@@ -19,10 +19,10 @@ from planner.values import ZERO_ADDRESS, Frozen, Token
 NEW_SECONDS = 24 * 60 * 60
 # Wallets show four or five digits at each end. Three match by chance once in 16 million.
 END_DIGITS = 3
-HOW_TO_SAVE = "Saving one takes a signature from the wallet that pays, or `wetink receivers add`."
+HOW_TO_SAVE = "Saving one takes a signature from the wallet that pays."
 WHERE_TO_SAVE = (
-    "Only the user can save one, under Receivers in the console (console_url in wallet_status). "
-    "If this plan's status is halted, prepare it again afterwards."
+    "Only the user can do that, under Receivers in the console (console_url in wallet_status), or "
+    "else with `wetink receivers add`. If this plan's status is halted, prepare it again then."
 )
 OPERATOR_SAVES = "This server counts only those that its operator saved in a terminal."
 PLANTED = "Thieves plant these in a wallet's history"

@@ -23,7 +23,8 @@ async def save_receiver(
 ) -> tuple[SavedReceiver, SavedReceiver | None]:
     """The saved receiver, and the one that it replaces. Its first day starts now either way."""
     new = await parse_receiver(context, label, address, chain, token, least)
-    return new, await context.receivers.save(new, await context.owner())
+    # Not a linked owner: the agent could link the lookalike of an address to keep that out.
+    return new, await context.receivers.save(new, context.settings.owner)
 
 
 async def parse_receiver(

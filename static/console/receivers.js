@@ -73,7 +73,7 @@ function row(receiver, wallet) {
 }
 
 function stoppedPlan({ summary, url }) {
-  const link = element("a", { href: url }, "Look at it, and save the receiver if it is yours to pay");
+  const link = element("a", { href: url }, "Look at it, and save the receiver if you meant to pay them");
   return element("div", { class: "notice", "data-tone": "warn" }, element("strong", {}, "A payment was stopped: its receiver is not saved"), element("p", {}, summary), link);
 }
 

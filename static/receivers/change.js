@@ -29,7 +29,7 @@ const line = (...parts) => element("p", {}, ...parts);
 const buttons = (...parts) => element("div", { class: "buttons" }, ...parts);
 /** @param {ReceiverRequest} request */
 const what = ({ action, label, chain_name: chain, address }) =>
-  line(`${action === "save" ? "Save" : "Remove"} “${label}” on ${chain}: `, element("span", { class: "address" }, address));
+  line(`${action === "save" ? "Save" : "Remove"} “${label}” on ${chain}: `, element("span", { class: "address whole" }, address));
 
 /** @param {any} error */
 function reason(error) {

@@ -62,14 +62,15 @@ const isStopped = (view) => view.status === "halted" || view.warnings.some(({ co
 /** @param {PlanView} view @param {SaveOffer} offer */
 function lead(view, { chain_name: chain }) {
   const trust = `Your agent chose this address, so compare it with the one that the receiver gave you. Once it is saved, this wallet can pay it on ${chain} by its label.`;
-  return view.status === "halted" ? `${trust} This plan stays stopped even then: your agent has to draft it again.` : trust;
+  if (view.status === "halted") return `${trust} This plan stays stopped even then: your agent has to draft it again.`;
+  return isStopped(view) ? `${trust} This page then checks the payment again.` : trust;
 }
 
 /** @param {SaveOffer} offer @param {PlanView} view */
 function saved({ saved_as: label }, view) {
   let next = "Your agent can now pay it by that label.";
   if (view.status === "halted") next = `This plan was stopped before that, and stays stopped. Nothing was sent. Ask your agent to draft the payment to “${label}” again.`;
-  else if (view.terms) next = "Saving it paid nothing: the payment is still yours to sign.";
+  else if (view.terms) next = "Saving it paid nothing: the payment is still yours to sign. For its first day, a new receiver needs your check above.";
   return element("div", { class: "notice", "data-tone": "good" }, element("strong", {}, `Saved as “${label}”`), next);
 }
 

@@ -9,7 +9,7 @@ let loading;
 export function drawReceiverOffer(state, wallets, refresh) {
   const { view } = state;
   if (offers) return offers.drawOffers(state, wallets, refresh);
-  if (!view || view.receiver === view.owner) return;
+  if (!view || [view.owner, view.wallet].includes(view.receiver)) return;
   loading ??= import("../receivers/offers.js").then(
     (loaded) => (offers = loaded).drawOffers(state, wallets, refresh),
     () => {},

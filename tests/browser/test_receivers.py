@@ -97,6 +97,7 @@ async def test_a_halted_plan_s_receiver_is_saved_and_the_plan_stays_halted(
     await expect(page.locator("#receiver-saved")).to_contain_text(
         "draft the payment to “Ann” again"
     )
+    await expect(page.locator("#outcome")).to_contain_text("When it was drafted")
     assert (await agent.status(halted))["status"] == "halted"
     assert bridge_person.wallet.signed[0]["message"]["chain"].endswith("(31338)")
 
@@ -123,3 +124,14 @@ async def test_a_safe_s_request_waits_for_its_signers_across_a_reload(start_agen
     await status.get_by_text("Check now").click()
     await expect(page.locator("#receivers li")).to_contain_text("For payments from Sandbox")
     assert await verdict(agent, "Ann") == NEW
+
+
+async def test_the_demo_wallet_shows_the_fields_and_signs(agent, new_person, owner):
+    person = await new_person(test_wallet=False, demo_wallet=True)
+    page = await person.open(await console_url(agent))
+    await fill_in(page, "Ann", ANN)
+    await page.click("#receiver-sign")
+    await expect(page.locator("#demo-wallet dl")).to_contain_text(f"LabelAnnReceiver{ANN}")
+    await page.click("#demo-confirm")
+    await expect(page.locator("#receiver-status")).to_contain_text("Saved “Ann”")
+    assert await labels(agent, owner) == ["Ann"]

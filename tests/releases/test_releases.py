@@ -76,7 +76,15 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
             shown = {
                 report(Followed(plan), lambda _: chain).status,
                 plan_view(
-                    Followed(plan), None, lambda _: chain, bounds_signer, now, 0, Prices(), ()
+                    Followed(plan),
+                    None,
+                    lambda _: chain,
+                    bounds_signer,
+                    now,
+                    0,
+                    Prices(),
+                    (),
+                    context.settings,
                 ).status,
                 plan_record(plan, []).status,
                 spreadsheet_row(plan)["status"],

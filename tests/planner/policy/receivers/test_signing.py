@@ -178,6 +178,22 @@ async def test_what_a_linked_address_signs_holds_for_it_alone(linking, chain, ow
     assert lookalike(ANN) in saved["caution"]
     plan = await agent.call("prepare_send", **payment("ann"))
     assert (plan["effects"][-1]["party"], levels(plan)) == (ANN, NEW)
+    await link_wallet(agent, lookalike(FRIEND))
+    await save_receiver(context, "Kraken", FRIEND, 31337)
+    assert "Kraken" in await labels(agent, owner)
+
+
+async def test_saving_frees_a_plan_that_was_stopped_after_it_was_prepared(under, chain, owner):
+    agent, sign = await under("saved_receivers_only = true"), by_node(chain)
+    console = await Console.of(agent)
+    await console.change(sign, owner, "Ann", ANN)
+    page = await agent.caller(await agent.call("prepare_send", **payment("Ann")))
+    await console.change(sign, owner, "Ann")
+    assert levels(await page.view()) == {"receiver_not_saved": "halt"}
+    request = await page.ok("ask-to-save", address=ANN, label="Annie")
+    await page.ok("receiver-signed", ticket=request["ticket"], signature=sign(request))
+    await page.sign_all(chain)
+    assert chain.balance(chain.addresses.usdc, ANN) == 10_000_000
 
 
 async def test_the_terminal_comes_first_in_either_order(agent, chain, owner):
