@@ -68,7 +68,7 @@ def outdated_halt(plan: Plan, offers: Sequence[SaveOffer]) -> str | None:
     """In place of a halt's own words, once the receiver that they call unsaved has been saved."""
     halted = plan.status == "halted" and plan.baseline.warnings[0].code == "receiver_not_saved"
     if halted and offers and all(each.saved_as for each in offers):
-        return "When it was drafted, it paid an address that was not a saved receiver."
+        return "When it was drafted, its receiver had not been saved."
     return None
 
 

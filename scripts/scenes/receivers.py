@@ -54,3 +54,17 @@ async def receivers_of_a_safe(studio: Studio) -> None:
     await page.fill("#receiver-address", ANN)
     await page.click("#receiver-sign")
     await studio.shoot(page, "receiver-cosigning", "text=Nothing has changed yet", WIDE)
+
+
+async def receivers_with_the_demo_wallet(studio: Studio) -> None:
+    person = await studio.person(test_wallet=False, demo_wallet=True)
+    page = await person.open(await console_url(studio.agent))
+    await page.click("#receiver-add summary")
+    await page.fill("#receiver-label", "Ann")
+    await page.fill("#receiver-address", ANN)
+    await page.click("#receiver-sign")
+    await studio.shoot(page, "receiver-in-demo-wallet", "#demo-confirm")
+    await page.click("#demo-confirm")
+    await page.get_by_label("Remove Ann").wait_for()
+    await save_receiver(studio.agent.tool_context.context, "Ann", BEN, 31337)
+    await studio.shoot(page, "receiver-not-in-use", "text=counts in its place", WIDE)

@@ -143,7 +143,7 @@ async def test_a_token_that_takes_a_fee_halts(agent, chain, owner):
 async def test_max_of_the_coin_keeps_the_gas_back(agent, chain, owner):
     start = held(chain, "ETH", owner)
     plan = await one(agent, "eth", "max")
-    assert codes(plan) == ["receiver_not_owner"]
+    assert codes(plan) == ["receiver_not_owner", "first_payment"]
     await (await agent.caller(plan)).sign_all(chain)
     assert start - 10**15 < held(chain, "ETH", ALICE) == int(plan["steps"][0]["value"])
     chain.rpc("anvil_setBalance", owner, hex(1_000))
