@@ -20,10 +20,12 @@ from scripts.scenes import (
     groups,
     markets,
     other_pages,
+    receivers,
     routes,
     sign_page,
 )
 from scripts.scenes.studio import Studio, contact_sheets
+from tests.planner.policy.receivers.stories import SigningSafe
 from tests.support import chromium
 from tests.support.accounts.odd import OddAccount
 from tests.support.accounts.safe import Safe
@@ -59,9 +61,17 @@ SCENES = (
     first_hour.comparing,
     other_pages.console,
     other_pages.several_wallets,
+    receivers.receivers_in_console,
+    receivers.receivers_on_page,
+    receivers.receivers_of_a_safe,
+    receivers.receivers_with_the_demo_wallet,
     console_figures.console_figures,
 )
-ACCOUNTS: dict[object, Any] = {sign_page.safe: Safe, sign_page.unknown_wrapper: OddAccount}
+ACCOUNTS: dict[object, Any] = {
+    sign_page.safe: Safe,
+    sign_page.unknown_wrapper: OddAccount,
+    receivers.receivers_of_a_safe: SigningSafe,
+}
 UNLINKED = (first_hour.connecting, other_pages.several_wallets)
 
 

@@ -19,22 +19,19 @@ from webapp.view_models import Json
 
 class Keyed(Frozen):
     key: Word
-
-
-class Viewing(Keyed):
-    # A linked wallet, if not the default.
+    # The linked wallet that the console shows, if not the default.
     wallet: Word | None = None
 
 
-class Naming(Viewing):
+class Naming(Keyed):
     name: Word | None = None
 
 
-class Paging(Viewing):
+class Paging(Keyed):
     before: Word | None = None
 
 
-class Charting(Viewing):
+class Charting(Keyed):
     chain_id: StrictInt
     vault: Word
 
@@ -44,7 +41,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
     sections = {}
 
     @asynccontextmanager
-    async def viewing(body: Viewing, request: Request) -> AsyncIterator[None]:
+    async def viewing(body: Keyed, request: Request) -> AsyncIterator[None]:
         with context.acting_for(owner := await access.admit(request, body.key)):
             if body.wallet:
                 owner = find_wallet(await context.linked_wallets(), body.wallet).address
@@ -53,7 +50,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
 
     def add_venue_route(path: str, answer: Callable[[Context], Awaitable[Json]]) -> None:
         @router.post(f"/{path}")
-        async def route(body: Viewing, request: Request) -> Json:
+        async def route(body: Keyed, request: Request) -> Json:
             async with viewing(body, request):
                 return await answer(context)
 
@@ -81,7 +78,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
             return await console_plans.signed(context, body.before)
 
     @router.post("/positions")
-    async def positions(body: Viewing, request: Request) -> Json:
+    async def positions(body: Keyed, request: Request) -> Json:
         async with viewing(body, request):
             return await console_holdings.holdings(context)
 
@@ -91,7 +88,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
             return await console_holdings.vault_charts(context, body.chain_id, body.vault)
 
     @router.post("/history")
-    async def history(body: Viewing, request: Request) -> Json:
+    async def history(body: Keyed, request: Request) -> Json:
         async with viewing(body, request):
             return await console_holdings.past(context)
 
@@ -101,21 +98,21 @@ def console_router(context: Context, access: Access) -> APIRouter:
             return await console_wallets.connect_link(context, body.name)
 
     @router.post("/default-wallet")
-    async def default_wallet(body: Viewing, request: Request) -> Json:
+    async def default_wallet(body: Keyed, request: Request) -> Json:
         await access.admit(request, body.key)
         console_wallets.require_changeable(context)
         await context.wallets.make_default(body.wallet or "")
         return {}
 
     @router.post("/remove-wallet")
-    async def remove_wallet(body: Viewing, request: Request) -> Json:
+    async def remove_wallet(body: Keyed, request: Request) -> Json:
         await access.admit(request, body.key)
         console_wallets.require_changeable(context)
         await context.wallets.remove(body.wallet or "")
         return {}
 
     @router.post("/revoke-access")
-    async def revoke_access(body: Viewing, request: Request) -> Json:
+    async def revoke_access(body: Keyed, request: Request) -> Json:
         await access.revoke(await access.admit(request, body.key))
         return {}
 

@@ -50,6 +50,7 @@ class GroupNotice(Frozen):
 class GroupView(Frozen):
     title: str
     owner: str
+    owner_name: str | None = None
     play_money: bool
     done: int
     totals: list[tuple[str, str]]

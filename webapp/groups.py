@@ -8,6 +8,7 @@ from planner.context import Context
 from planner.core.group import Group
 from planner.core.plan import Plan
 from planner.errors import WetinkError
+from planner.lifecycle.accounts import name_among_several
 from planner.lifecycle.follow import BACKGROUND_SECONDS, Follower
 from planner.lifecycle.follow_group import GroupFollower
 from planner.products.vaults.reads.valuation import Valuer
@@ -42,7 +43,10 @@ def groups_router(context: Context, follower: Follower) -> APIRouter:
     async def view_group(body: Linked) -> GroupView:
         followed = await groups.refresh(await linked(body), BACKGROUND_SECONDS)
         values = dict(await asyncio.gather(*map(worth, followed.group.plans)))
-        return group_view(followed, values, lambda at: context.node(at).chain, context.plans.now())
+        shown = group_view(followed, values, lambda at: context.node(at).chain, context.plans.now())
+        return shown.model_copy(
+            update={"owner_name": await name_among_several(context, shown.owner)}
+        )
 
     @router.post("/cancel")
     async def cancel_group(body: Linked) -> Declined:

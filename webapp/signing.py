@@ -13,6 +13,7 @@ from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
+from planner.lifecycle.accounts import name_among_several
 from planner.lifecycle.follow import POLL_SECONDS, Follower
 from planner.lifecycle.obstacles import obstacle_in, try_rebuild
 from planner.lifecycle.rebuild import Rebuild
@@ -168,7 +169,7 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
         skew = context.node(plan.signing_chain_id).skew
-        return plan_view(
+        shown = plan_view(
             followed,
             fresh,
             lambda at: context.node(at).chain,
@@ -178,6 +179,9 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
             prices,
             await saved_for(plan),
             context.settings,
+        )
+        return shown.model_copy(
+            update={"owner_name": await name_among_several(context, shown.owner)}
         )
 
     @router.post("/earnings")

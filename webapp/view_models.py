@@ -107,6 +107,8 @@ class PlanView(Frozen):
     may_have_moved: bool
     chain: ChainView
     owner: str
+    # Its name, when several wallets are linked.
+    owner_name: str | None = None
     receiver: str
     wallet: str | None
     receiver_name: str | None

@@ -45,6 +45,11 @@ async def linked_names(context: Context) -> dict[str, str]:
     return {each.address: each.name for each in await context.linked_wallets()}
 
 
+async def name_among_several(context: Context, owner: str) -> str | None:
+    names = await linked_names(context)
+    return names.get(owner) if len(names) > 1 else None
+
+
 async def find_owner(context: Context, typed: str, chain: str | int | None = None) -> str:
     chains = context.settings.enabled_chains if chain is None else [context.chain(chain)]
     address, _name = await find_account(context, marked_chains(typed, chains)[0], typed)

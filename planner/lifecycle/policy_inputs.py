@@ -144,7 +144,7 @@ def _policy_input(
     spending, held = store.spending, reading.holdings
     asking, begun = (plan.id, has_begun(plan)) if plan else (None, False)
     usage, enters = spending.today(asking), entry(chain, intent)
-    coming = spending.in_flight(intent.owner, held, asking) if held.usd else []
+    coming = spending.in_flight(held, asking) if held.usd else []
     place = (chain.id, enters.address) if enters else None
     stakes = [*held.usd.items(), *coming]
     usd = reading.valuation.usd if reading.valuation else None

@@ -96,13 +96,14 @@ async def draft(
     found = run_checks(facts)
     halted = any(each.level == "halt" for each in found)
     trials = () if halted else await _trials(context, intent, build, reading, saved)
+    whose = "owner" if context.settings.hosted else "wallet"
     return JudgedDraft(
         summary=build.summary,
         steps=build.steps,
         fees=build.fees,
         facts=build.facts,
         trade=build.trade,
-        warnings=(*found, *(each.note(intent) for each in trials)),
+        warnings=(*found, *(each.note(intent, whose) for each in trials)),
         block=head.number,
         simulation=simulation,
         network_fee=fee,

@@ -30,8 +30,9 @@ class UsdValuation(Frozen):
 
 
 class Holdings(Frozen):
-    """The owner's dollars in each vault, by chain id and address, at these blocks or later."""
+    """These wallets' dollars in each vault, by chain id and address, at these blocks or later."""
 
+    wallets: tuple[str, ...] = ()
     usd: dict[tuple[int, str], int | None] = Field(default_factory=dict)
     blocks: dict[int, int] = Field(default_factory=dict)
     # Whether every listed vault was read.

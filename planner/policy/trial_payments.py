@@ -40,12 +40,14 @@ class Trial(Frozen):
         named = token.symbol if token.is_native else token.address
         return "prepare_send", route | {"token": named, "amount": amount}
 
-    def note(self, intent: Intent) -> PlanWarning:
+    def note(self, intent: Intent, whose: str) -> PlanWarning:
+        """`whose` is the argument by which this server's tools take a wallet."""
         amount = exactly(self.token, self.amount)
         how = f"prepare the same request for {amount}"
         if request := self.request(intent):
-            arguments = ", ".join(f'{name}="{value}"' for name, value in request[1].items())
-            how = f"call {request[0]}({arguments}) for the same wallet"
+            given = request[1] | {whose: intent.owner}
+            arguments = ", ".join(f'{name}="{value}"' for name, value in given.items())
+            how = f"call {request[0]}({arguments})"
         found = warning(
             "first_payment",
             "info",

@@ -70,12 +70,12 @@ class Spending:
         return total([usage.spent, usage.reserved, out])
 
     def in_flight(
-        self, owner: str, seen: Holdings, asking: str | None = None
+        self, seen: Holdings, asking: str | None = None
     ) -> list[tuple[tuple[int, str], int | None]]:
         """Deposits that `seen` may not show: still reserved, or mined after it was read."""
         query = sa.select(charges).where(
             charges.c.scope == self._scope,
-            charges.c.owner == owner,
+            charges.c.owner.in_(seen.wallets),
             charges.c.vault.is_not(None),
             _not_own_approval(asking or ""),
         )

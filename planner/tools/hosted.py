@@ -29,7 +29,7 @@ HOSTED_WORDS = {
 }
 ANONYMOUS_WORDS = {
     " or list_plans": "",
-    "Saved label, address or ENS name. Default: the owner": "Leave it out: only the owner is paid",
+    "Label, wallet name, address or ENS. Default: owner": "Leave it out: only the owner is paid",
 }
 
 

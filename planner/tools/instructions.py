@@ -78,7 +78,7 @@ must arrive: give one. Call quote_cash_out first, and tell the user the fees and
 
 ANY_RECEIVER = """\
 Use only a receiver that the user gave you. For an exchange, have them check that it takes USDC
-on that chain."""
+on that chain. Only the user can save a receiver, in the console."""
 OWNER_RECEIVES = "Leave `receiver` out: here a plan can pay only its owner."
 
 FINDING_BY_LIST = "If you do not have the plan_id, find it with list_plans."

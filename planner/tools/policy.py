@@ -76,7 +76,7 @@ async def _exposure(context: Context, policy: Policy) -> Exposure | None:
         return None
     held = await read_holdings(context, owner)
     usd = dict(held.usd)
-    for place, coming in await context.plans.look(lambda it: it.spending.in_flight(owner, held)):
+    for place, coming in await context.plans.look(lambda it: it.spending.in_flight(held)):
         usd[place] = total([usd.get(place), coming])
     in_all = total(usd.values())
     return Exposure(

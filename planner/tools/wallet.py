@@ -39,10 +39,19 @@ class WalletInfo(BaseModel):
     default: bool
 
 
+class ReceiverInfo(BaseModel):
+    label: str
+    address: str
+    chain_id: int
+    # The only wallet that it holds for. None if it was saved in a terminal, for them all.
+    wallet: str | None
+
+
 class WalletStatus(BaseModel):
     # The default wallet's address.
     owner: str | None
     wallets: list[WalletInfo]
+    receivers: list[ReceiverInfo]
     url: str | None
     nonce: str | None
     mode: str
@@ -99,9 +108,22 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         tokens = ConsoleTokens(context.key_values, await context.seal_key())
         return f"{page_origin.origin}/#{await tokens.current(owner if hosted else None)}"
 
+    async def receivers() -> list[ReceiverInfo]:
+        saved = [(it, None) for it in await context.receivers.for_wallet(None)]
+        signed = [
+            (it, wallet.address if context.settings.hosted else wallet.name)
+            for wallet in await context.linked_wallets()
+            for it in await context.receivers.for_wallet(wallet.address)
+            if it.wallet
+        ]
+        return [
+            ReceiverInfo(label=it.label, address=it.address, chain_id=it.chain_id, wallet=whose)
+            for it, whose in (*saved, *signed)
+        ]
+
     @server.tool(annotations=stores(idempotent=False, chain=False))
     async def wallet_status() -> WalletStatus:
-        """Start here: the linked wallets (or a link to connect one), the mode, the chains, any
+        """Start here: the linked wallets (or a link to connect one), saved receivers, mode, chains,
         unfinished plans, and a link to the console, where the user sees positions and plans."""
         settings, owner, page_origin = (
             context.settings,
@@ -114,6 +136,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         return WalletStatus(
             owner=owner,
             wallets=[WalletInfo(**asdict(it)) for it in wallets],
+            receivers=[] if settings.anonymous else await receivers(),
             url=connect.url if connect else None,
             nonce=connect.nonce if connect else None,
             mode=settings.mode,

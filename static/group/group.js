@@ -38,6 +38,7 @@ function draw(view) {
   showNotice("problem", view.problem && { tone: "warn", title: "Still checking", text: view.problem });
   fill(byId("totals"), ...view.totals.map(([label, sum]) => element("div", {}, element("dt", {}, label), element("dd", {}, sum))));
   fill(byId("members"), ...members.map(row));
+  fill(byId("owner-name"), view.owner_name && `“${view.owner_name}”`);
   fill(byId("owner"), view.owner);
   if (next) {
     const untouched = members.every(({ stage }) => stage === "to_sign");

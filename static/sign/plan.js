@@ -108,14 +108,15 @@ function drawDrift(drift) {
 }
 
 /** @param {PlanView} view */
-function parties({ action, owner, wallet, receiver, receiver_name: name, payees }) {
+function parties({ action, owner, owner_name: called, wallet, receiver, receiver_name: name, payees }) {
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
-  if (action === "revoke" || action === "cancel_orders" || payees.length) return party("Signed by", "You", owner);
-  if (wallet && action !== "defund") return party("Goes to", "Your trading wallet", wallet);
-  if (receiver === owner) return party("Goes to", "You, the signing account", owner);
+  const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
+  if (action === "revoke" || action === "cancel_orders" || payees.length) return signer;
+  if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
+  if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);
   const other = element("strong", {}, name ? `Another address: ${name}` : "Another address");
-  return [...party("Goes to", other, receiver), ...party("Signed by", "You", owner)];
+  return [...party("Goes to", other, receiver), ...signer];
 }
 
 /** @param {PlanWarning} found */

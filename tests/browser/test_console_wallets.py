@@ -46,6 +46,9 @@ async def test_it_shows_each_wallet_and_the_total_and_links_another(start_agent,
     await page.click("#to-console a")
     await expect(card["Kid's"]).to_contain_text(chain.stranger)
 
+    page = await person.open((await agent.deposit(wallet="kid's"))["url"])
+    await expect(page.locator("#facts")).to_contain_text("Your wallet “Kid's”, which signs")
+
     # A link that would make Wetink forget a wallet says so first.
     page = await person.open((await agent.call("wallet_connect", name="main"))["url"])
     await expect(page.locator("#naming")).to_contain_text(f"now called “main”: {chain.owner}")

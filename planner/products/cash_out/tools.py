@@ -34,7 +34,7 @@ DebitArg = Annotated[
 ]
 ReceiveArg = Annotated[TypedAmount | None, Field(description="USDC to arrive, instead of amount")]
 ReceiverArg = Annotated[
-    str | None, Field(description="Saved label, address or ENS name. Default: the owner")
+    str | None, Field(description="Label, wallet name, address or ENS. Default: owner")
 ]
 FromVaultArg = Annotated[str | None, Field(description="A USDC vault. Default: from the wallet")]
 SpeedArg = Annotated[str | None, Field(description="fast (default, where offered) or standard")]

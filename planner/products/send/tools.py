@@ -26,7 +26,9 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         chain: ChainArg,
         token: Annotated[str, Field(description='Symbol or address, such as "ETH"')],
         amount: Annotated[TypedAmount | None, Field(description='Whole tokens, or "max"')] = None,
-        receiver: Annotated[str | None, Field(description="Saved label, address or ENS")] = None,
+        receiver: Annotated[
+            str | None, Field(description="Label, wallet name, address or ENS")
+        ] = None,
         payments: Annotated[
             list[PaymentArg] | None, Field(description="Up to 50, in place of those two")
         ] = None,

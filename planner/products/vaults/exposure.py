@@ -1,4 +1,4 @@
-"""The owner's dollars in vaults, for the policy. What cannot be read or priced is None."""
+"""The linked wallets' dollars in vaults, for the policy. What cannot be read or priced is None."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from planner.chains.evm.rpc.multicall import read_all
 from planner.context import Context
 from planner.errors import WetinkError, or_error
-from planner.policy.inputs import Holdings
-from planner.products.vaults.reads.scan import by_venue, survey_chain
+from planner.policy.inputs import Holdings, total
+from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain
 
 # Venues' names and vaults, by chain id.
 Wanted = dict[int, Sequence[tuple[str, str]]]
@@ -20,6 +20,7 @@ async def read_holdings(context: Context, owner: str, only: Wanted | None = None
         for chain in context.settings.enabled_chains
         if chain.vaults
     }
+    wallets = tuple({owner, *(each.address for each in await context.linked_wallets())})
     usd: dict[tuple[int, str], int | None] = {}
     blocks = {}
 
@@ -31,10 +32,16 @@ async def read_holdings(context: Context, owner: str, only: Wanted | None = None
         if isinstance(before, WetinkError):
             return
         blocks[chain_id] = before.head.number
-        seen = await survey_chain(node, by_venue(context, vaults), owner)
-        for each in seen.found:
-            state = each.state
-            usd[chain_id, each.address] = seen.usd(node.chain, state.tokens.asset, state.value)
+        wanted = by_venue(context, vaults)
+        surveys = await asyncio.gather(*(survey_chain(node, wanted, each) for each in wallets))
+        held = [_dollars(seen) for seen in surveys]
+        usd.update({(chain_id, at): total([each.get(at) for each in held]) for _, at in vaults})
 
     await asyncio.gather(*(read(*each) for each in (only or listed).items()))
-    return Holdings(usd=usd, blocks=blocks, complete=only is None)
+    return Holdings(wallets=wallets, usd=usd, blocks=blocks, complete=only is None)
+
+
+def _dollars(seen: Survey) -> dict[str, int | None]:
+    return {
+        it.address: seen.usd(it.chain, it.state.tokens.asset, it.state.value) for it in seen.found
+    }

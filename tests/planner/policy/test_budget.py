@@ -170,7 +170,7 @@ async def test_a_check_does_the_same_work_whatever_the_history(under, owner):
         driver.set_progress_handler(lambda: steps.append(1), 1)
         spending = Spending(connection, "local", context.plans.now())
         assert spending.today() == Usage(spent=0, reserved=0)
-        assert spending.in_flight(owner, Holdings()) == spending.failures() == []
+        assert spending.in_flight(Holdings(wallets=(owner,))) == spending.failures() == []
         driver.set_progress_handler(None, 1)
         return len(steps)
 

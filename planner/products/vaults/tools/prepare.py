@@ -83,7 +83,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         shares: SharesArg = None,
         token: PayoutArg = None,
         receiver: Annotated[
-            str | None, Field(description="Saved label, address or ENS name. Default: the owner")
+            str | None, Field(description="Label, wallet name, address or ENS. Default: owner")
         ] = None,
         slippage_bps: SlippageArg = None,
     ) -> Envelope:

@@ -161,6 +161,11 @@ async def test_what_a_linked_address_signs_holds_for_it_alone(linking, chain, ow
     assert code(await console.asking(thief.address, "More", FRIEND)) == "too_many_receivers"
     wait(agent, chain, NEW_SECONDS)
 
+    listed = (await agent.call("wallet_status"))["receivers"]
+    assert [(it["label"], it["wallet"]) for it in listed] == [
+        (n, "Ann") for n in ("Ben", "Cy", "Mum")
+    ]
+
     # It vouches for nothing, shuts out nothing and takes no label or room from another.
     assert (await agent.refused("prepare_send", **payment("Mum")))["code"] == "unknown_receiver"
     assert await verdict(agent, second) == await verdict(agent, BEN) == STRANGER
