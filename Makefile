@@ -45,7 +45,7 @@ bench: $(DEV) ## Measure the figures in docs/performance.md; ARGS="page scale" p
 stress: $(DEV) ## Simulate 10,000 histories, then run 200 plans while processes are killed
 	$(BIN)/python -m scripts.stress $(ARGS)
 
-lint: $(DEV) $(ESLINT) $(TSC) ## Check style, types, imports, JavaScript and the contract artifacts
+lint: $(DEV) $(ESLINT) $(TSC) ## Check style, types, imports, JavaScript, the artifacts and the bundles
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -54,6 +54,7 @@ lint: $(DEV) $(ESLINT) $(TSC) ## Check style, types, imports, JavaScript and the
 	$(BIN)/python -m scripts.page_types
 	.cache/typescript/node_modules/.bin/tsc --checkJs --noEmit
 	$(BIN)/python -m sandbox.compile --check
+	$(BIN)/python -m scripts.vendor --check
 
 format: $(DEV) ## Format the Python, apply ruff's safe fixes and rewrite the tool list
 	$(BIN)/ruff check --fix-only .

@@ -6,7 +6,7 @@ const js = require("@eslint/js");
 const globals = require("globals");
 
 export default [
-  { ignores: [".*/", "dist/"] },
+  { ignores: [".*/", "dist/", "static/vendor/"] },
   js.configs.recommended,
   {
     rules: {

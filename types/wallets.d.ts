@@ -9,13 +9,75 @@ interface Wallet {
   /** The account or the chain may have changed. */
   onChange(listener: () => void): void;
   switchTo(chain: ChainView): Promise<void>;
-  /** Prompts once. The answer is a signature, a batch's id or a transaction's hash, unchecked. */
+  /**
+   * Prompts once. The answer is a signature, a batch's id or a transaction's hash, unchecked.
+   * It throws `NotReady` only if the request never left the page.
+   */
   send(opened: Handover, owner: string): Promise<string>;
   canBatch(account: string, chainId: number): Promise<boolean>;
   batchStatus(id: string): Promise<{ state: "pending" | "done" | "failed"; hashes: string[] }>;
   /** Waits, for a bounded time, until the wallet's own node has seen that nonce mined. */
   catchUp(account: string, usedNonce: number): Promise<void>;
+
+  // The rest is for a wallet that is reached through a service.
+
+  /** It is listed because the operator set it up, so only the person chooses it. */
+  optional?: boolean;
+  /** An optional wallet that was the last choice may be chosen again. */
+  resumable?: boolean;
+  /** It has no account until the person has done something in its panel. */
+  unpaired?: boolean;
+  /** A change of chain prompts nobody. */
+  switchesUnasked?: boolean;
+  onChosen?(clicked: boolean): void;
+  /** Why it cannot be asked for these, in words for the person. Null if it can. */
+  refusal?(account: string, chain: ChainView, kinds: RequestKind[]): string | null;
+  /** Throws `NotReady` if a request could not be delivered now. */
+  reach?(): Promise<void>;
+  /** For an answer that comes after `send` has thrown, or after a reload. */
+  onLateAnswer?(listener: LateListener): void;
+  /** Draws its own part of templates/wallets.html. */
+  draw?(state: PanelState): void;
 }
+
+type RequestKind = "transaction" | "message" | "batch";
+
+type WalletAnswer = { result?: any; error?: unknown };
+
+type LateListener = (attempt: string, answer: WalletAnswer) => void;
+
+type PanelState = { chosen: boolean; shown: boolean; locked: boolean; attempts?: string[] };
+
+/** From webapp/page_facts.py. */
+type WalletServices = {
+  walletconnect?: { project_id: string; relay_url: string; chains: number[] };
+  base_account?: { url: string | null; chains: number[] };
+};
+
+/** WalletConnect's record of one paired wallet. The properties and the metadata are the wallet's words. */
+type Session = {
+  topic: string;
+  expiry: number;
+  namespaces: Record<string, { accounts: string[]; methods: string[] }>;
+  peer: { metadata?: { name?: unknown; redirect?: { native?: unknown } } };
+  sessionProperties?: Record<string, any>;
+  scopedProperties?: Record<string, any>;
+};
+
+type Grant = { session: Session; chainId: number; account: string; methods: string[] };
+
+/** A WalletConnect request with no answer yet. It `prompts` if the person has to give that. */
+type Asked = { id: number; topic: string; attempt?: string; prompts: boolean; expiresAt: number };
+
+type ClientEvents = {
+  /** The sessions have changed. */
+  changed(): void;
+  received(topic: string, payload: any): void;
+  /** Another tab has started its own client. */
+  stopped(): void;
+  /** That tab has gone. */
+  freed(): void;
+};
 
 interface Transport {
   /** Hands over each wallet that it finds, now or later. The same wallet is the same object. */
@@ -37,6 +99,8 @@ type Announcement = { info: WalletInfo; provider: Provider };
 
 interface Window {
   ethereum?: Provider;
+  /** Once Base Account's bundle has loaded. */
+  createBaseAccountSDK?(options: object): { getProvider(): Provider & { disconnect(): Promise<void> } };
 }
 
 interface WindowEventMap {

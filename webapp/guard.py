@@ -48,6 +48,10 @@ class Guard:
         secure = scheme == "https"
         self._hosts = {host, f"{host}:443"} if secure else {host} - {""}
         self._headers = RESPONSE_HEADERS | (HTTPS_ONLY if secure else {})
+        if settings.walletconnect_project_id:
+            admitted = f"connect-src 'self' {settings.walletconnect_relay_url}"
+            policy = POLICY.replace("connect-src 'self'", admitted)
+            self._headers["content-security-policy"] = policy
         self._rate = RateLimit()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

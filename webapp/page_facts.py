@@ -16,4 +16,17 @@ def page_facts(settings: Settings) -> dict[str, object]:
         "anonymous": settings.anonymous,
         "mode": settings.mode,
         "wetink": wetink,
+        "wallet_services": _wallet_services(settings),
     }
+
+
+def _wallet_services(settings: Settings) -> dict[str, object]:
+    """`WalletServices` in types/wallets.d.ts."""
+    chains = [chain.id for chain in settings.enabled_chains]
+    services: dict[str, object] = {}
+    if project_id := settings.walletconnect_project_id:
+        relay = settings.walletconnect_relay_url
+        services["walletconnect"] = {"project_id": project_id, "relay_url": relay, "chains": chains}
+    if settings.base_account:
+        services["base_account"] = {"url": settings.base_account_url, "chains": chains}
+    return services

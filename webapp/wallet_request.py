@@ -52,5 +52,6 @@ def handover(opened: Opened, consent: Consent, chain: Chain) -> Handover:
             calls=[{"to": c.to, "data": c.data, "value": hex(c.value)} for c in calls],
         )
         return claim(batch=batch)
-    gas = {"gas": hex(opened.gas)} if opened.gas else {}
+    # The Safe app takes a limit for `safeTxGas`, under which a failed call is mined as a success.
+    gas = {"gas": hex(opened.gas)} if opened.gas and attempt.account != "safe" else {}
     return claim(transaction={"chainId": hex(chain.id)} | calls[0].as_rpc(owner) | gas)

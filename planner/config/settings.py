@@ -44,6 +44,7 @@ from planner.config.sources import (
     read_sources,
     split,
 )
+from planner.config.wallet_services import RELAY, ProjectId, RelayUrl, WalletUrl
 from planner.errors import WetinkError
 from planner.values import Frozen
 
@@ -73,6 +74,10 @@ class Options(Frozen):
     secret_key: SecretKey | None = None
     api_key: ApiKey | None = None
     rate_limit: StrictInt = Field(default=600, ge=1)
+    walletconnect_project_id: ProjectId | None = None
+    walletconnect_relay_url: RelayUrl | None = None
+    base_account: StrictBool = False
+    base_account_url: WalletUrl | None = None
     policy: dict[str, Any] = Field(default_factory=dict)
     chain: dict[int, dict[str, Any]] = Field(default_factory=dict, repr=False)
 
@@ -99,6 +104,13 @@ class Settings:
     venue_keys: Mapping[str, SecretStr | None]
     # Requests a minute from one address, when hosted.
     rate_limit: int
+    # WalletConnect is on when there is one.
+    walletconnect_project_id: str | None
+    # An origin, with no slash at its end.
+    walletconnect_relay_url: str
+    base_account: bool
+    # None leaves it to Base's own code.
+    base_account_url: str | None
     ssh: SshLogin | None
     # What they were read from at the start.
     sources: Sources = field(compare=False, repr=False)
@@ -175,6 +187,10 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         api_key=options.api_key,
         venue_keys={key: getattr(options, key) for key in VENUE_KEYS},
         rate_limit=options.rate_limit,
+        walletconnect_project_id=options.walletconnect_project_id,
+        walletconnect_relay_url=str(options.walletconnect_relay_url or RELAY).rstrip("/"),
+        base_account=options.base_account,
+        base_account_url=str(options.base_account_url) if options.base_account_url else None,
         ssh=ssh,
         sources=sources,
     )

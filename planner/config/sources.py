@@ -35,6 +35,10 @@ VARIABLES = (
     "api_key",
     *VENUE_KEYS,
     "rate_limit",
+    "walletconnect_project_id",
+    "walletconnect_relay_url",
+    "base_account",
+    "base_account_url",
 )
 NUMBERS = ("port", "rate_limit")
 RPC_VARIABLE = re.compile(r"WETINK_RPC_(.*)")
@@ -91,7 +95,7 @@ class Sources:
                 continue
             if key in ("chains", "venues"):
                 overrides[key] = split(value)
-            elif key == "allow_force":
+            elif key in ("allow_force", "base_account"):
                 overrides[key] = SWITCHES.get(value.lower(), value)
             else:
                 overrides[key] = int(value) if key in NUMBERS and value.isdecimal() else value

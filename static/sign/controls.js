@@ -30,12 +30,16 @@ const PHASE_HINTS = {
 export const blocking = ({ view, released }) => view.attempts.filter(({ id }) => !released.has(id) && !view.unproven);
 /** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
+/** @param {PlanView} view @returns {RequestKind[]} */
+export const requestsAhead = (view) => stepsAhead(view).map((step) => (step.message ? "message" : "transaction"));
+/** @param {PlanView} view @param {Wallets} wallets */
+const refusal = (view, wallets) => wallets.refusal(view.owner, view.chain, requestsAhead(view));
 /** @param {State} state */
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(tickOf(w)));
 /** @param {PlanView} view @param {Wallets} wallets */
 const wrongAccount = (view, wallets) => wallets.accounts.length > 0 && !wallets.has(view.owner);
 /** @param {PlanView} view @param {Wallets} wallets */
-const wrongChain = (view, wallets) => wallets.accounts.length > 0 && wallets.chainId !== view.chain.id;
+const wrongChain = (view, wallets) => wallets.accounts.length > 0 && wallets.chainId !== view.chain.id && !wallets.chosen.switchesUnasked;
 /** @param {PlanView} view @param {Wallets} wallets */
 const toChoose = (view, wallets) => wallets.chainToChoose === view.chain.id;
 
@@ -43,7 +47,8 @@ const toChoose = (view, wallets) => wallets.chainToChoose === view.chain.id;
 const agreed = (state) =>
   Boolean(state.view?.terms) && !state.run && !state.outage && !quoteIsStale() && !blocking(state).length && !unticked(state);
 /** @param {State} state @param {Wallets} wallets */
-export const canSign = (state, wallets) => agreed(state) && Boolean(wallets.chosen) && !wrongAccount(state.view, wallets);
+export const canSign = (state, wallets) =>
+  agreed(state) && Boolean(wallets.chosen) && !wallets.chosen.unpaired && !wrongAccount(state.view, wallets) && !refusal(state.view, wallets);
 /** @param {State} state */
 export const canExport = (state) => agreed(state) && Boolean(state.view.safe);
 
@@ -57,7 +62,8 @@ export function drawControls(state, wallets) {
   // A Safe's owners mostly have a wallet for their own key only, and the file needs none.
   const byWallet = open && !cosigning && (!view.safe || (wallets.chosen && !wrongAccount(view, wallets)));
 
-  drawWallets(wallets, open && !waiting.length && wallets.found.length > 1);
+  const settled = wallets.chosen ? !wrongAccount(view, wallets) : wallets.searching;
+  drawWallets(wallets, open && !waiting.length, { settled, attempts: view.attempts.map(({ id }) => id) });
   offerOtherHost(wallets, open && !waiting.length && !run && !view.safe && (wallets.missing || wrongAccount(view, wallets)));
   drawComparison(view, waiting.at(-1));
   showNotice("notice", view.signable || waiting.length || view.status === "settling" ? notice(state, wallets) : null);
@@ -125,6 +131,7 @@ function label(state, wallets) {
   if (view.offer) return "Accept the new price first";
   if (view.terms && unticked(state)) return "Tick each box above first";
   if (!view.terms) return view.problem ? "Trying again…" : "Cannot be signed now";
+  if (wallets.chosen?.unpaired) return "Connect your wallet first";
   if (view.safe) return "Or propose it through your wallet";
   if (wrongChain(view, wallets) && !wrongAccount(view, wallets)) {
     return toChoose(view, wallets) ? `Choose ${view.chain.name} in your wallet first` : `Switch to ${view.chain.name} and sign`;
@@ -175,9 +182,11 @@ function notice(state, wallets) {
   if (!view.terms && !view.offer) return null;
   if (wallets.missing && !view.safe) return NO_WALLET_NOTICE;
   if (wrongAccount(view, wallets) && !view.safe) {
-    const text = `This plan is for ${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. Switch account in the wallet.`;
+    const remedy = wallets.chosen.optional ? "Connect the wallet that has it." : "Switch account in the wallet.";
+    const text = `This plan is for ${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. ${remedy}`;
     return { tone: "warn", title: "Your wallet is on another account", text };
   }
+  if (refusal(view, wallets)) return { tone: "warn", title: "Your wallet cannot be asked for this", text: refusal(view, wallets) };
   if (toChoose(view, wallets)) {
     if (wrongChain(view, wallets)) return { tone: "warn", title: "Your wallet is on another network", text: howToChoose(view.chain) };
     return { tone: "good", title: `Your wallet is on ${view.chain.name} now`, text: "You can go on." };

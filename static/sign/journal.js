@@ -4,6 +4,7 @@ import { linkSecret as token, post, Refusal } from "../shared/callback.js";
 import { forget, recall, remember } from "../shared/storage.js";
 
 const PREFIX = `wetink:attempt:${token}:`;
+const ASKED = `wetink:awaiting:${token}:`;
 // Only a write to the store, so a long silence means that the hashes should be shown.
 const REPORT_MS = 10_000;
 
@@ -14,7 +15,16 @@ const entries = () => recall(PREFIX).sort((a, b) => a.at - b.at);
 /** @param {JournalEntry} entry */
 const keyOf = ({ attempt, answer }) => `${PREFIX}${attempt}:${answer.hash ?? answer.state}`;
 
-/** @param {Opened} opened @param {Answer} answer */
+// Some wallets can answer after a reload, and Wetink then needs the attempt's secret.
+/** @param {Opened} opened */
+export function expectAnswer({ planId, attempt, secret, typed_data: data, batch }) {
+  remember(ASKED + attempt, { planId, attempt, secret, kind: data ? "message" : batch ? "batch" : "transaction" });
+}
+
+/** @param {string} attempt @returns {Pick<Opened, "planId" | "attempt" | "secret"> & { kind: RequestKind }} */
+export const expected = (attempt) => recall(ASKED + attempt)[0];
+
+/** @param {Pick<Opened, "planId" | "attempt" | "secret">} opened @param {Answer} answer */
 export function keep({ planId, attempt, secret }, answer) {
   const entry = { planId, attempt, secret, answer, at: Date.now(), delivered: false };
   if (!recall(keyOf(entry)).length) remember(keyOf(entry), entry);
@@ -39,4 +49,5 @@ export async function deliver() {
 
 export function clear() {
   for (const entry of entries()) forget(keyOf(entry));
+  for (const { attempt } of recall(ASKED)) forget(ASKED + attempt);
 }

@@ -3,10 +3,10 @@
 import { linkSecret as token, Outage, post, postUntilHeard, Refusal } from "../shared/callback.js";
 import { byId, copyOnClick } from "../shared/dom.js";
 import { isHash } from "../wallets/batches.js";
-import { declinedUpgrade, explain, isRejection } from "../wallets/errors.js";
+import { declinedUpgrade, explain, isRejection, Unanswered } from "../wallets/errors.js";
 import { listenForPicks } from "../wallets/picker.js";
 import { NotReady, Wallets } from "../wallets/wallets.js";
-import { blocking, canExport, canSign, drawControls, drawPasteBack, stepsAhead } from "./controls.js";
+import { blocking, canExport, canSign, drawControls, drawPasteBack, requestsAhead, stepsAhead } from "./controls.js";
 import * as journal from "./journal.js";
 import { drawBrokenLink, drawPlan } from "./plan.js";
 import { followQuote } from "./quote.js";
@@ -182,7 +182,7 @@ async function sign(run, step, terms) {
   setPhase(run, "connecting");
   await wallets.connect();
   if (wallets.has(owner)) await wallets.switchTo(chain);
-  await wallets.require(owner, chain);
+  await wallets.require(owner, chain, requestsAhead(state.view));
   // Chosen before anything is sent, and never changed after an error.
   run.form = (await takesBatch()) ? "batch" : "step";
   while (step && state.run === run) {
@@ -226,6 +226,9 @@ async function openAttempt(run, step, terms) {
 /** @type {Act} */
 async function ask(run, step, terms) {
   const { owner, chain } = state.view;
+  // A wallet may take back what it allowed between two steps.
+  const refusal = wallets.chosen.refusal?.(owner, chain, requestsAhead(state.view));
+  if (refusal) throw new NotReady(refusal);
   const opened = await openAttempt(run, step, terms);
   try {
     await wallets.require(owner, chain);
@@ -236,6 +239,7 @@ async function ask(run, step, terms) {
     throw error;
   }
   run.attempt = opened.attempt;
+  if (wallets.chosen.onLateAnswer) journal.expectAnswer(opened);
   setPhase(run, "asking");
   // Not awaited: some wallets never answer, and the chain can settle the step without them.
   (opened.typed_data ? signMessage : opened.batch ? sendBatch : sendStep)(run, opened, wallets.chosen).then(refresh);
@@ -294,7 +298,7 @@ async function sendBatch(run, opened, wallet) {
   } catch (error) {
     if (!isRejection(error) || declinedUpgrade(error)) state.stepwise.add(wallet);
     sendFailed(run, opened, error);
-    if (isRejection(error)) return;
+    if (isRejection(error) || error instanceof NotReady) return;
   }
   draw();
   do {
@@ -312,17 +316,39 @@ async function sendBatch(run, opened, wallet) {
 // A rejection frees a retry only once Wetink has looked for the transaction too.
 /** @param {Run} run @param {Opened} opened @param {unknown} error */
 function sendFailed(run, opened, error) {
-  if (!isRejection(error)) return stopUnsure(run, opened, explain(error));
-  journal.keep(opened, { state: "rejected" });
-  if (isCurrent(run, opened)) state.run = null;
+  const unasked = error instanceof NotReady;
+  if (error instanceof Unanswered) return stopUnsure(run, opened, error.message, "Your wallet has not answered");
+  if (!unasked && !isRejection(error)) return stopUnsure(run, opened, explain(error));
+  journal.keep(opened, { state: unasked ? "withdrawn" : "rejected" });
+  if (!isCurrent(run, opened)) return;
+  state.run = null;
+  if (unasked) state.notice = noticeOf(error);
+}
+
+// An answer to a request that ran out of time, or that was made before a reload.
+/** @type {LateListener} */
+async function answeredLate(attempt, { result, error }) {
+  const asked = journal.expected(attempt);
+  if (!asked) return;
+  if (isRejection(error)) {
+    journal.keep(asked, { state: "rejected" });
+  } else if (asked.kind === "transaction" && isHash(result)) {
+    journal.keep(asked, { hash: result.toLowerCase() });
+  } else if (asked.kind === "message") {
+    // Wetink refuses a signature whose attempt was given up.
+    const signed = { token, attempt, secret: asked.secret, signature: String(result) };
+    await postUntilHeard("/api/sign/submit", signed, () => !state.view || isOpen(attempt)).catch(() => journal.keep(asked, { state: "withdrawn" }));
+  }
+  if (state.notice?.attempt === attempt && !error) state.notice = null;
+  refresh();
 }
 
 /** @param {Run} run @param {Opened} opened @param {string} said */
-function stopUnsure(run, opened, said) {
+function stopUnsure(run, opened, said, title = "The wallet reported a problem") {
   if (!isCurrent(run, opened)) return;
   const text = `${said} That does not prove that nothing was sent, so this page keeps watching the chain. To ask again or to stop, see below.`;
   state.run = null;
-  state.notice = { tone: "warn", title: "The wallet reported a problem", text, attempt: opened.attempt };
+  state.notice = { tone: "warn", title, text, attempt: opened.attempt };
 }
 
 /** @param {Run} run @param {Opened} opened */
@@ -388,5 +414,6 @@ document.addEventListener("visibilitychange", () => !document.hidden && state.vi
 copyOnClick(byId("copy"), byId("hashes"));
 copyOnClick(byId("copy-summary"), byId("summary"));
 listenForPicks(wallets);
+wallets.onLateAnswer = answeredLate;
 wallets.discover();
 refresh();

@@ -1,5 +1,11 @@
 // What a wallet's error means. Wallets bury the true code in several ways.
 
+// A reason of our own for not going on, as opposed to an error from the wallet. It was not asked.
+export class NotReady extends Error {}
+
+// The wallet was asked, and no answer is expected any more. It may still act on the request.
+export class Unanswered extends Error {}
+
 const UPGRADE_DECLINED = 5750;
 // EIP-1193's code, WalletConnect's four, and EIP-5792's.
 const REJECTED = [4001, 5000, 5001, 5002, 5003, UPGRADE_DECLINED];
@@ -13,6 +19,9 @@ const ADVICE = new Map([
   [4200, "The wallet does not support this request."],
   [4900, "The wallet is offline. Check its connection."],
   [4901, "The wallet is not connected to this network."],
+  [5100, "The wallet is not connected to this network."],
+  [5101, "The wallet does not support this request."],
+  [6000, "The wallet has disconnected."],
   [-32601, "The wallet does not support this request."],
   [-32602, "The wallet refused the request as it stands. Check its account and network."],
   [-32002, "An earlier request is still open. Open your wallet and answer it first."],
@@ -30,7 +39,7 @@ export function codeOf(error) {
 }
 
 /** @param {unknown} error */
-export const isRejection = (error) => REJECTED.includes(codeOf(error));
+export const isRejection = (error) => !(error instanceof NotReady) && REJECTED.includes(codeOf(error));
 /** @param {unknown} error */
 export const lacksChain = (error) => UNKNOWN_CHAIN.includes(codeOf(error));
 /** @param {unknown} error */
@@ -40,6 +49,7 @@ export const declinedUpgrade = (error) => codeOf(error) === UPGRADE_DECLINED;
 
 /** @param {any} error */
 export function explain(error) {
+  if (error instanceof NotReady || error instanceof Unanswered) return error.message;
   if (isRejection(error)) return "You declined the request in your wallet.";
   const said = String(error?.message ?? error).replace(/\p{C}/gu, " ").slice(0, 160);
   return ADVICE.get(codeOf(error)) ?? `The wallet said: “${said}”`;

@@ -1,7 +1,8 @@
 // The list of wallets on a page, and what to say when it lacks the person's own.
 
 import { byId, element, fill, show } from "../shared/dom.js";
-import { DEMO } from "./wallets.js";
+import { services } from "./services.js";
+import { isOwn } from "./wallets.js";
 
 // An extension may run under only one of this computer's names: Taho's is localhost.
 const OTHER_HOST = new Map([
@@ -11,32 +12,45 @@ const OTHER_HOST = new Map([
 
 export const WAITING_HINT = "Open your wallet and answer it. If it shows no request, reload this page.";
 
-export const NO_WALLET_NOTICE = {
-  tone: "warn",
-  title: "No wallet found in this browser",
-  text:
-    "Open this link in the browser that has your wallet extension, and unlock it. " +
-    "In Firefox an extension can be slow to appear on a locked-down page like this one: " +
-    "wait a moment, or reload.",
-};
+const OFFERS = [
+  services.walletconnect && "“Phone” for a wallet app that you have",
+  services.base_account && "“Passkey” for a wallet that needs no app",
+].filter(Boolean);
+
+export const NO_WALLET_NOTICE = OFFERS.length
+  ? {
+      tone: "ink",
+      title: "Choose how to reach your wallet",
+      text: `This browser has no wallet extension, and you need none. Choose ${OFFERS.join(", or ")}. If you do have one, unlock it and reload.`,
+    }
+  : {
+      tone: "warn",
+      title: "No wallet found in this browser",
+      text:
+        "Open this link in the browser that has your wallet extension, and unlock it. " +
+        "In Firefox an extension can be slow to appear on a locked-down page like this one: " +
+        "wait a moment, or reload.",
+    };
 
 /** @param {Wallets} wallets */
 export function listenForPicks(wallets) {
   byId("wallet-list").addEventListener("change", ({ target }) => wallets.pick(Number(/** @type {Part} */ (target).value)));
 }
 
-/** @param {Wallets} wallets @param {boolean} shown */
-export function drawWallets({ found, chosen, locked }, shown) {
-  show("wallets", shown && found.length > 0);
+// `settled` leaves out what only helps someone whose wallet will not do. `attempts` are the open ones.
+/** @param {Wallets} wallets @param {boolean} shown @param {{ settled?: boolean, attempts?: string[] }} page */
+export function drawWallets({ found, chosen, locked, searching }, shown, { settled = false, attempts } = {}) {
+  show("wallets", shown && found.length > (settled ? 1 : 0));
+  if (!services.walletconnect) show("more-wallets", shown && !settled && !searching);
   byId("wallets").disabled = locked;
   fill(byId("wallet-list"), ...found.map(choice));
   for (const input of byId("wallet-list").querySelectorAll("input")) input.checked = found[Number(input.value)] === chosen;
+  for (const wallet of found) wallet.draw?.({ chosen: wallet === chosen, shown: shown && wallet === chosen, locked, attempts });
 }
 
-// The demo wallet is on every sandbox page, and says nothing of the person's own.
 /** @param {Wallets} wallets @param {boolean} wanted */
-export function offerOtherHost({ found, searching }, wanted) {
-  const offered = wanted && OTHER_HOST && !searching && found.every(({ info }) => info.rdns === DEMO);
+export function offerOtherHost({ found, chosen, searching }, wanted) {
+  const offered = wanted && OTHER_HOST && !searching && !found.some(isOwn) && !chosen?.optional;
   show("other-host", offered);
   if (!offered) return;
   const link = byId("other-host").querySelector("a");

@@ -7,11 +7,15 @@ const CATCH_UP_PAUSE_MS = 500;
 /** @param {number} ms */
 const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-// For questions that the page can do without: an error or a silence is null.
+// An error or a silence is null.
+/** @param {number} ms @param {Promise<any>} promise */
+export const within = (ms, promise) => Promise.race([promise, pause(ms)]).then((answer) => answer ?? null, () => /** @type {null} */ (null));
+
+// For questions that the page can do without.
 /** @param {number} ms @param {Provider} provider @param {string} method @param {...unknown} params */
 export async function askWithin(ms, provider, method, ...params) {
   try {
-    return (await Promise.race([provider.request({ method, params }), pause(ms)])) ?? null;
+    return await within(ms, provider.request({ method, params }));
   } catch {
     return null;
   }

@@ -2,17 +2,19 @@
 
 import { recall, remember } from "../shared/storage.js";
 import { eip6963, INJECTED } from "./eip6963.js";
-import { isPassing, isRejection } from "./errors.js";
+import { isPassing, isRejection, NotReady } from "./errors.js";
+import { serviceTransports } from "./services.js";
 
-/** @type {Transport[]} */
-const TRANSPORTS = [eip6963];
+export { NotReady };
+
 const CHOICE_KEY = "wetink:wallet";
 export const DEMO = "local.wetink.demo";
 const DISCOVERY_MS = 600;
 const WATCH_MS = 1000;
 
-// A reason of our own for not going on, as opposed to an error from the wallet.
-export class NotReady extends Error {}
+// The demo wallet is on every sandbox page, and an optional one on every page of this Wetink.
+/** @param {Wallet} wallet */
+export const isOwn = ({ info, optional }) => info.rdns !== DEMO && !optional;
 
 export class Wallets {
   /** @type {Wallet[]} */
@@ -28,6 +30,8 @@ export class Wallets {
   // The chain that this wallet would not switch to, and that the person was asked to choose in it.
   /** @type {number} */
   chainToChoose = null;
+  /** @type {LateListener} Set by a page that can still use an answer that `send` did not get. */
+  onLateAnswer = () => {};
   #picked = false;
   #watch = 0;
   #changed;
@@ -38,8 +42,13 @@ export class Wallets {
   }
 
   discover() {
-    for (const transport of TRANSPORTS) transport.discover((wallet) => this.#add(wallet));
-    setTimeout(() => {
+    /** @param {Transport} transport */
+    const search = (transport) => transport.discover((wallet) => this.#add(wallet));
+    search(eip6963);
+    // Listed in one order, whichever loads first.
+    const services = Promise.allSettled(serviceTransports()).then((loads) => loads.map((load) => load.status === "fulfilled" && search(load.value)));
+    setTimeout(async () => {
+      await services;
       this.#fallBack();
       this.searching = false;
       this.#changed();
@@ -50,6 +59,7 @@ export class Wallets {
   /** @param {number} index */
   pick(index) {
     this.#picked = true;
+    remember(CHOICE_KEY, this.found[index].info.rdns);
     this.#choose(this.found[index]);
   }
 
@@ -67,7 +77,14 @@ export class Wallets {
     return this.accounts.some((each) => each.toLowerCase() === account.toLowerCase());
   }
 
+  // Why the wallet, which has that account, must not be asked for these on that chain.
+  /** @param {string} account @param {ChainView} chain @param {RequestKind[]} kinds */
+  refusal(account, chain, kinds) {
+    return (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
+  }
+
   async connect() {
+    if (!this.chosen) throw new NotReady("Choose a wallet first.");
     this.chainToChoose = null;
     await this.read();
     if (!this.accounts.length) {
@@ -94,9 +111,12 @@ export class Wallets {
   }
 
   // Asks the wallet afresh: a switch can report success and do nothing.
-  /** @param {string} account @param {ChainView} chain */
-  async require(account, chain) {
+  /** @param {string} account @param {ChainView} chain @param {RequestKind[]} kinds */
+  async require(account, chain, kinds = []) {
+    if (!this.chosen.unpaired) await this.chosen.reach?.();
     await this.read();
+    const refusal = this.chosen.refusal?.(account, chain, kinds);
+    if (refusal) throw new NotReady(refusal);
     if (!this.has(account)) throw new NotReady(`Switch to the account ${account} in your wallet, then try again.`);
     if (this.chainId === chain.id) return;
     this.#watchFor(chain);
@@ -120,7 +140,7 @@ export class Wallets {
 
   // With several extensions, window.ethereum belongs to whichever won, so it comes last.
   #fallBack() {
-    const injected = this.found.every((wallet) => wallet.info.rdns === DEMO) && eip6963.injected();
+    const injected = !this.found.some(isOwn) && eip6963.injected();
     if (injected) this.#add(injected);
   }
 
@@ -129,23 +149,24 @@ export class Wallets {
     if (!this.found.includes(wallet)) {
       this.found.push(wallet);
       wallet.onChange(() => wallet === this.chosen && this.#refresh());
+      wallet.onLateAnswer?.((attempt, answer) => this.onLateAnswer(attempt, answer));
     }
     if (!this.#picked && !this.locked) {
-      if (![DEMO, INJECTED].includes(wallet.info.rdns)) {
+      if (isOwn(wallet) && wallet.info.rdns !== INJECTED) {
         this.found = this.found.filter((each) => each.info.rdns !== INJECTED);
       }
       const [last] = recall(CHOICE_KEY);
-      /** @param {(rdns: string) => boolean} wanted */
-      const first = (wanted) => this.found.find((each) => wanted(each.info.rdns));
-      this.#choose(first((rdns) => rdns === last) ?? first((rdns) => rdns !== DEMO) ?? this.found[0]);
+      const remembered = this.found.find((each) => each.info.rdns === last && (!each.optional || each.resumable));
+      this.#choose(remembered ?? this.found.find(isOwn) ?? this.found.find((each) => !each.optional) ?? null);
     }
     this.#changed();
   }
 
   /** @param {Wallet} wallet */
   #choose(wallet) {
-    if (wallet === this.chosen) return;
+    if (!wallet || wallet === this.chosen) return;
     Object.assign(this, { chosen: wallet, accounts: [], chainId: null, chainToChoose: null });
+    wallet.onChosen?.(this.#picked);
     this.#changed();
     this.#refresh();
   }
