@@ -82,7 +82,8 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     templates = Jinja2Templates([_folder("templates"), str(files("planner.venues"))])
 
     def add_page(path: str, template: str) -> None:
-        @app.get(path)
+        # Base Account reads the page's headers with HEAD.
+        @app.api_route(path, methods=["GET", "HEAD"])
         async def page(request: Request) -> HTMLResponse:
             return templates.TemplateResponse(request, template, dict(shown))
 

@@ -28,6 +28,8 @@ const STOP_IN_WALLET = {
   title: "Your wallet has been asked for the next step",
   text: "Reject it there, then stop here. If your wallet shows no request, see below.",
 };
+const WALLET_PROBLEM = { title: "The wallet reported a problem", doubt: "That does not prove that nothing was sent" };
+const UNANSWERED = { title: "Your wallet has not answered", doubt: "That cancels nothing: your wallet may still send it" };
 
 const wallets = new Wallets(draw);
 // Consent lives here alone: another browser, or this one reloaded, is asked afresh.
@@ -317,7 +319,7 @@ async function sendBatch(run, opened, wallet) {
 /** @param {Run} run @param {Opened} opened @param {unknown} error */
 function sendFailed(run, opened, error) {
   const unasked = error instanceof NotReady;
-  if (error instanceof Unanswered) return stopUnsure(run, opened, error.message, "Your wallet has not answered");
+  if (error instanceof Unanswered) return stopUnsure(run, opened, error.message, UNANSWERED);
   if (!unasked && !isRejection(error)) return stopUnsure(run, opened, explain(error));
   journal.keep(opened, { state: unasked ? "withdrawn" : "rejected" });
   if (!isCurrent(run, opened)) return;
@@ -344,9 +346,9 @@ async function answeredLate(attempt, { result, error }) {
 }
 
 /** @param {Run} run @param {Opened} opened @param {string} said */
-function stopUnsure(run, opened, said, title = "The wallet reported a problem") {
+function stopUnsure(run, opened, said, { title, doubt } = WALLET_PROBLEM) {
   if (!isCurrent(run, opened)) return;
-  const text = `${said} That does not prove that nothing was sent, so this page keeps watching the chain. To ask again or to stop, see below.`;
+  const text = `${said} ${doubt}, so this page keeps watching the chain. To ask again or to stop, see below.`;
   state.run = null;
   state.notice = { tone: "warn", title, text, attempt: opened.attempt };
 }

@@ -21,7 +21,7 @@ export const NO_WALLET_NOTICE = OFFERS.length
   ? {
       tone: "ink",
       title: "Choose how to reach your wallet",
-      text: `This browser has no wallet extension, and you need none. Choose ${OFFERS.join(", or ")}. If you do have one, unlock it and reload.`,
+      text: `This browser has no wallet extension, and you need none. Choose ${OFFERS.join(", or ")}. If you do have an extension, unlock it and reload.`,
     }
   : {
       tone: "warn",
@@ -39,9 +39,9 @@ export function listenForPicks(wallets) {
 
 // `settled` leaves out what only helps someone whose wallet will not do. `attempts` are the open ones.
 /** @param {Wallets} wallets @param {boolean} shown @param {{ settled?: boolean, attempts?: string[] }} page */
-export function drawWallets({ found, chosen, locked, searching }, shown, { settled = false, attempts } = {}) {
-  show("wallets", shown && found.length > (settled ? 1 : 0));
-  if (!services.walletconnect) show("more-wallets", shown && !settled && !searching);
+export function drawWallets({ found, chosen, locked, offersChoice }, shown, { settled = false, attempts } = {}) {
+  show("wallets", shown && (settled ? offersChoice : found.length > 0));
+  if (!services.walletconnect) show("more-wallets", shown && !settled);
   byId("wallets").disabled = locked;
   fill(byId("wallet-list"), ...found.map(choice));
   for (const input of byId("wallet-list").querySelectorAll("input")) input.checked = found[Number(input.value)] === chosen;

@@ -67,6 +67,11 @@ export class Wallets {
     return !this.searching && !this.chosen;
   }
 
+  // Whether the picker is needed. An optional wallet is paired and disconnected there.
+  get offersChoice() {
+    return this.found.length > 1 || this.found.some((wallet) => wallet.optional);
+  }
+
   // Changes whenever the person changes wallet, account or chain.
   get situation() {
     return [this.found.indexOf(this.chosen), this.chainId, ...this.accounts].join();

@@ -1,4 +1,4 @@
-"""A browser with no extension: what each Wetink offers it, what that costs, and the passkey wallet."""
+"""A browser with no extension: what it is offered, what that costs, and the passkey wallet."""
 
 import json
 from urllib.parse import urlsplit

@@ -16,7 +16,7 @@ from tests.planner.venues.polymarket.stories import USD, actual, order
 from tests.support.accounts.safe import Safe
 from tests.support.axe import violations
 from tests.support.person import Person, Wallet
-from tests.support.phone.phone import METHODS, ONLINE, running_phone
+from tests.support.phone.phone import METHODS, ONLINE, read_code, running_phone
 from tests.support.phone.relay import REQUEST, running_relay
 from tests.support.stories import spending
 from tests.support.traffic import Traffic
@@ -82,9 +82,9 @@ async def test_it_pairs_shares_an_address_deposits_and_disconnects(
     await expect(page.locator("#pairing-status")).to_contain_text("You declined")
     await page.click("#share")
     await page.click("#pairing-copy")
-    await expect(page.locator("#pairing-qr")).to_be_visible()
     assert await violations(page) == []
     uri = await page.evaluate("navigator.clipboard.readText()")
+    assert await read_code(page) == uri
     proposal = await phone.pair(uri)
     await expect(page.locator("h1")).to_have_text("Wetink has your address")
     assert (await agent.call("wallet_status"))["owner"] == chain.owner
@@ -178,6 +178,7 @@ async def test_a_rejection_a_reload_an_expiry_and_a_disconnect_each_send_at_most
     await choose_phone(page)
     link = await page.get_by_role("link", name="Rainbow").get_attribute("href")
     await expect(page.locator("#pairing-qr")).to_be_hidden()
+    await relay.drop_browsers()
     await phone.pair(unquote(link.removeprefix("rainbow://wc?uri=")))
 
     async def asked():
@@ -194,6 +195,7 @@ async def test_a_rejection_a_reload_an_expiry_and_a_disconnect_each_send_at_most
     wallet.fail("declining", {"code": 5000, "message": "User rejected."})
     prompt = await asked()
     assert (await page.get_attribute("#open-wallet", "href")).startswith("rainbow://wc?requestId=")
+    await relay.drop_browsers()
     prompt.set_result(wallet.handlers["declining"])
     await expect(page.locator("#notice")).to_contain_text("You rejected it")
 
@@ -311,7 +313,8 @@ async def test_a_relay_that_is_down_opens_no_attempt(
     page = await open_plan(agent, person, plan)
     await choose_phone(page)
     await phone.scan(page)
-    await relay.go_down()
+    relay.is_up = False
+    await relay.drop_browsers()
     await page.clock.install()
 
     async def gives_up(button, where, words):

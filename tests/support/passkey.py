@@ -1,6 +1,7 @@
 """Base Account's window, as far as its makers' bundle shows it. The sign-in itself is not here."""
 
 from base64 import urlsafe_b64encode
+from functools import partial
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -45,7 +46,7 @@ async def add_passkey_window(person):
     page = f'<script type="module">{SCRIPT}</script>'
     await profile.route(f"{URL}*", lambda it: it.fulfill(body=page, content_type="text/html"))
     await profile.expose_function("passkeyState", lambda: state)
-    await profile.expose_function("passkeyTold", lambda it: told.append(it))
+    await profile.expose_function("passkeyTold", partial(list.append, told))
     await profile.expose_function("passkeyRequest", request)
     await profile.add_init_script(BLOCKER)
     return told

@@ -17,7 +17,7 @@ class Traffic:
         traffic = cls()
         profile.on("request", traffic._note)
         profile.on("page", lambda page: page.on("websocket", lambda it: traffic._open(it.url)))
-        await profile.expose_function("policyViolated", lambda it: traffic.violations.append(it))
+        await profile.expose_function("policyViolated", traffic._violated)
         await profile.add_init_script(WATCH_POLICY)
         return traffic
 
@@ -30,6 +30,9 @@ class Traffic:
 
     def carried(self, secret):
         return any(secret in text for text in self.urls + self.bodies)
+
+    def _violated(self, rule):
+        self.violations.append(rule)
 
     def _note(self, request):
         self._open(request.url)

@@ -33,10 +33,7 @@ export class Client {
       if (data.startedAt > this.#startedAt) this.#stop();
       if (data.left) events.freed();
     });
-    addEventListener("pagehide", () => {
-      if (this.#running) this.#tabs.postMessage({ left: true });
-      this.#stop();
-    });
+    addEventListener("pagehide", () => this.#running && this.#tabs.postMessage({ left: true }));
   }
 
   start() {

@@ -57,8 +57,7 @@ export class Requests {
         // What the wallet says is a plain object, and comes through `receive`.
         if (!(error instanceof Error)) return;
         if (id === undefined) return reject(new NotReady(UNREACHABLE));
-        const expired = EXPIRED.test(error.message);
-        this.#giveUp(id, expired ? "The request ran out of time, but your wallet may still send it." : "WalletConnect did not say whether your wallet got the request.");
+        this.#giveUp(id, EXPIRED.test(error.message) ? "The request ran out of time." : "WalletConnect did not say whether your wallet got the request.");
       });
     });
   }

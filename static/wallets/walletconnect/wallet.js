@@ -49,7 +49,7 @@ class WalletConnectWallet {
     });
     onSessionsElsewhere(() => this.#sessionsChanged());
     // A phone drops the connection while its wallet app is in front.
-    document.addEventListener("visibilitychange", () => !document.hidden && this.#requests.prompts.length && this.#listen());
+    document.addEventListener("visibilitychange", () => !document.hidden && (this.#pairing || this.#requests.prompts.length) && this.#listen());
   }
 
   get resumable() {
@@ -135,7 +135,7 @@ class WalletConnectWallet {
   /** @param {PanelState} state */
   draw(state) {
     const { chosen, locked, attempts } = state;
-    const prompt = this.#requests.prompts.find(({ attempt }) => (attempts ? attempts.includes(attempt) : this.#requests.awaited));
+    const prompt = this.#requests.prompts.find(({ attempt }) => (attempt ? attempts?.includes(attempt) : this.#requests.awaited));
     // A click that is waiting for the pairing must show it, whatever else the page hides.
     drawPanel({ ...state, shown: state.shown || (chosen && locked && Boolean(this.#pairing)) }, this.#pairing, this.#problem, chosen ? prompt : null);
   }

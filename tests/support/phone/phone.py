@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from sandbox.npm import node_program
+from sandbox.npm import node_modules, node_program
 from scripts.vendor.locked import install
 from tests.support.phone.relay import PROJECT_ID
 
@@ -17,6 +17,19 @@ METHODS = ("eth_sendTransaction", "eth_signTypedData_v4")
 SANDBOX_CHAINS = (31337, 31338)
 # With only loopback up, Chromium says that it is offline, and the client then tries nothing.
 ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })"
+READ_QR = """async (image) => {
+  const size = 600, drawing = new OffscreenCanvas(size, size).getContext("2d");
+  await image.decode();
+  drawing.drawImage(image, 0, 0, size, size);
+  return jsQR(drawing.getImageData(0, 0, size, size).data, size, size).data;
+}"""
+
+
+async def read_code(page):
+    """What a camera would make of the page's QR code."""
+    reader = await asyncio.to_thread(node_modules, "jsqr", "1.4.0") / "jsqr" / "dist" / "jsQR.js"
+    await page.evaluate(f"() => {{ {await asyncio.to_thread(reader.read_text)} }}")
+    return await page.locator("#pairing-qr").evaluate(READ_QR)
 
 
 class PhoneError(Exception):

@@ -66,9 +66,9 @@ class Relay:
     def published(self, tag):
         return [it["params"] for it in self.seen if it["params"].get("tag") == tag]
 
-    async def go_down(self):
-        self.is_up = False
-        for socket in list(self._topics):
+    async def drop_browsers(self):
+        """As a phone does to a browser that is not in front."""
+        for socket in [each for each in self._topics if "origin" in each.request.headers]:
             await socket.close(1001)
 
     def admit(self, socket, request):
