@@ -83,7 +83,8 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
 
     def add_page(path: str, template: str) -> None:
         # Base Account reads the page's headers with HEAD.
-        @app.api_route(path, methods=["GET", "HEAD"])
+        @app.head(path, include_in_schema=False)
+        @app.get(path)
         async def page(request: Request) -> HTMLResponse:
             return templates.TemplateResponse(request, template, dict(shown))
 

@@ -83,7 +83,8 @@ class WalletConnectWallet {
     const grants = allGrants();
     const current = grants.filter(({ account }) => this.#current.endsWith(account.toLowerCase()));
     const accounts = new Set([...current, ...grants].map(({ account }) => account));
-    return { accounts: [...accounts], chainId: this.#chain?.id ?? grants[0]?.chainId ?? null };
+    const on = grants.find(({ chainId }) => chainId === this.#chain?.id) ?? current[0] ?? grants[0];
+    return { accounts: [...accounts], chainId: on?.chainId ?? null };
   }
 
   /** @param {ChainView} chain */
