@@ -30,7 +30,7 @@ async def phones(studio: Studio) -> None:
     person = await _visitor(studio)
     page = await studio.open(person, await studio.agent.deposit())
     await page.click("#more-wallets summary")
-    await studio.shoot(page, "phone-not-set-up", "#more-wallets li")
+    await studio.shoot(page, "phone-not-set-up", "#more-wallets code")
 
     approve_ahead(studio.chain)
     stranger, prompts = Wallet(studio.chain), person.wallet.hold()
@@ -46,7 +46,7 @@ async def phones(studio: Studio) -> None:
         await page.click(PHONE)
         await studio.shoot(page, "phone-code", "#pairing-qr")
         await phone.scan(page, chains=[31338])
-        await studio.shoot(page, "phone-paired", "#paired li")
+        await studio.shoot(page, "phone-paired", "#paired strong")
         await page.click("#share")
         await page.wait_for_selector("text=Wetink has your address")
 

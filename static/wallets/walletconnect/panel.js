@@ -68,5 +68,5 @@ function row(session, locked) {
   const [first = "No account", ...more] = new Set(grantsOf(session).map(({ account }) => account));
   const accounts = element("span", { class: "address" }, first, more.length > 0 && ` and ${more.length} more`);
   const leave = element("button", { type: "button", class: "link", "data-value": session.topic, "aria-label": `Disconnect ${name}`, disabled: locked }, "Disconnect");
-  return element("li", {}, element("strong", {}, name), leave, accounts);
+  return element("div", {}, element("strong", {}, name), leave, accounts);
 }
