@@ -82,9 +82,8 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     templates = Jinja2Templates([_folder("templates"), str(files("planner.venues"))])
 
     def add_page(path: str, template: str) -> None:
-        # Base Account reads the page's headers with HEAD.
-        @app.head(path, include_in_schema=False)
         @app.get(path)
+        @app.head(path, include_in_schema=False)  # Base Account checks the page's headers.
         async def page(request: Request) -> HTMLResponse:
             return templates.TemplateResponse(request, template, dict(shown))
 
