@@ -83,6 +83,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
 
     def add_page(path: str, template: str) -> None:
         @app.get(path)
+        @app.head(path, include_in_schema=False)  # Base Account checks the page's headers.
         async def page(request: Request) -> HTMLResponse:
             return templates.TemplateResponse(request, template, dict(shown))
 
