@@ -32,7 +32,7 @@ test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m scripts.install_postgres
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
-clients: $(DEV) ## Run Claude Code, Codex and opencode against Wetink, with no network (Linux)
+clients: $(DEV) ## Run Claude Code, Codex, opencode and Firefox against Wetink, with no network (Linux)
 	$(BIN)/python -m sandbox.anvil
 	$(BIN)/python -m scripts.run_clients $(ARGS)
 

@@ -31,7 +31,7 @@ interface Wallet {
   switchesUnasked?: boolean;
   onChosen?(clicked: boolean): void;
   /** Why it cannot be asked for these, in words for the person. Null if it can. */
-  refusal?(account: string, chain: ChainView, kinds: RequestKind[]): string | null;
+  refusal?(account: string, chain: Pick<ChainView, "id" | "name">, kinds: RequestKind[]): string | null;
   /** Throws `NotReady` if a request could not be delivered now. */
   reach?(): Promise<void>;
   /** For an answer that comes after `send` has thrown, or after a reload. */

@@ -265,6 +265,8 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         id=step.id,
         title=step.title,
         leg=step.leg,
+        chain_id=chain.id,
+        chain_name=chain.name,
         is_approval=step.is_approval,
         state=row.state,
         # Until it has to be signed by hand, it is none of the person's doing.

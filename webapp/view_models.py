@@ -41,6 +41,8 @@ class StepView(Frozen):
     id: str
     title: str
     leg: int
+    chain_id: int
+    chain_name: str
     is_approval: bool
     state: str
     by_service: bool

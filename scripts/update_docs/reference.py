@@ -12,7 +12,7 @@ REPORT = "status outcome message"
 # Every tool has a place here, with the fields that its example shows. An empty string shows all.
 SECTIONS = {
     "Linking a wallet": {
-        "wallet_status": "owner url nonce mode chains console_url",
+        "wallet_status": "owner wallets receivers url nonce mode chains console_url",
         "wallet_connect": "",
         "wallet_await_connection": "",
     },

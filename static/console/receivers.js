@@ -88,8 +88,8 @@ function findWallets() {
 
 function drawPicker() {
   if (!byId("receivers")) return;
-  show("receiver-wallets", wallets.found.length > 1 || wallets.missing);
-  drawWallets(wallets, wallets.found.length > 1);
+  show("receiver-wallets", wallets.offersChoice || wallets.missing);
+  drawWallets(wallets, wallets.offersChoice || wallets.missing);
   offerOtherHost(wallets, wallets.missing);
 }
 

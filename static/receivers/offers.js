@@ -27,7 +27,7 @@ export function drawOffers(state, wallets, refresh) {
   show("save-which", unsaved.length > 1);
   fill(byId("save-only"), unsaved.length === 1 && unsaved[0].address);
   // A plan that cannot be signed shows no wallets of its own accord.
-  if (!view.signable && byId("save-receiver").open && wallets.found.length > 1) {
+  if (!view.signable && byId("save-receiver").open && wallets.offersChoice) {
     show("controls", true);
     drawWallets(wallets, true);
   }

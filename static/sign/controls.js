@@ -30,10 +30,17 @@ const PHASE_HINTS = {
 export const blocking = ({ view, released }) => view.attempts.filter(({ id }) => !released.has(id) && !view.unproven);
 /** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
-/** @param {PlanView} view @returns {RequestKind[]} */
-export const requestsAhead = (view) => stepsAhead(view).map((step) => (step.message ? "message" : "transaction"));
+/** @param {StepView} step @returns {RequestKind} */
+const kindOf = (step) => (step.message ? "message" : "transaction");
+/** @param {PlanView} view */
+export const requestsAhead = (view) => stepsAhead(view).filter((step) => step.chain_id === view.chain.id).map(kindOf);
+// A route's later chains too, so that it does not stop half-way. A Safe can finish by file.
 /** @param {PlanView} view @param {Wallets} wallets */
-const refusal = (view, wallets) => wallets.refusal(view.owner, view.chain, requestsAhead(view));
+const refusal = (view, wallets) =>
+  stepsAhead(view)
+    .filter((step) => !view.safe || step.chain_id === view.chain.id)
+    .map((step) => wallets.refusal(view.owner, { id: step.chain_id, name: step.chain_name }, [kindOf(step)]))
+    .find(Boolean);
 /** @param {State} state */
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(tickOf(w)));
 /** @param {PlanView} view @param {Wallets} wallets */
@@ -183,7 +190,7 @@ function notice(state, wallets) {
   if (wallets.missing && !view.safe) return NO_WALLET_NOTICE;
   if (wrongAccount(view, wallets) && !view.safe) {
     const remedy = wallets.chosen.optional ? "Connect the wallet that has it." : "Switch account in the wallet.";
-    const text = `This plan is for ${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. ${remedy}`;
+    const text = `This plan is for ${view.owner_name ? `“${view.owner_name}”, ` : ""}${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. ${remedy}`;
     return { tone: "warn", title: "Your wallet is on another account", text };
   }
   if (refusal(view, wallets)) return { tone: "warn", title: "Your wallet cannot be asked for this", text: refusal(view, wallets) };

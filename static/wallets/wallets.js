@@ -83,7 +83,7 @@ export class Wallets {
   }
 
   // Why the wallet, which has that account, must not be asked for these on that chain.
-  /** @param {string} account @param {ChainView} chain @param {RequestKind[]} kinds */
+  /** @param {string} account @param {Pick<ChainView, "id" | "name">} chain @param {RequestKind[]} kinds */
   refusal(account, chain, kinds) {
     return (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
   }

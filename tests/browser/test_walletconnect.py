@@ -10,6 +10,7 @@ from playwright.async_api import expect
 
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan, release
 from tests.browser.test_routes import to_the_end
+from tests.planner.policy.receivers.test_signing import labels
 from tests.planner.products.cash_out.stories import burns, raw
 from tests.planner.products.routes.stories import WITH_MARKETS, eth_shares, moving
 from tests.planner.venues.polymarket.stories import USD, actual, order
@@ -18,6 +19,7 @@ from tests.support.axe import violations
 from tests.support.person import Person, Wallet
 from tests.support.phone.phone import METHODS, ONLINE, read_code, running_phone
 from tests.support.phone.relay import REQUEST, running_relay
+from tests.support.portfolio import console_url
 from tests.support.stories import spending
 from tests.support.traffic import Traffic
 
@@ -111,6 +113,16 @@ async def test_it_pairs_shares_an_address_deposits_and_disconnects(
         it in in_clear for it in ("eth_sendtransaction", "31337", chain.addresses.router.lower())
     )
 
+    page = await person.open(await console_url(agent))
+    await page.click("#receiver-add summary")
+    await page.fill("#receiver-label", "Ann")
+    await page.fill("#receiver-address", chain.stranger)
+    await page.click("#receiver-sign")
+    await expect(page.locator("#receiver-status")).to_contain_text("Ann")
+    await expect(page.locator("#receivers li", has_text=chain.stranger)).to_be_visible()
+    await expect(page.locator("#paired")).to_be_visible()
+    assert await labels(agent, chain.owner) == ["Ann"]
+
     page = await open_plan(agent, person, await agent.deposit("5"))
     await page.get_by_role("button", name="Disconnect").click()
     await phone.events["session_delete"].wait()
@@ -131,6 +143,10 @@ async def test_it_signs_a_route_across_chains_and_an_order(
     phone, plan = await new_phone(person.wallet), await moving(agent, bridge)
     page = await open_plan(agent, person, plan)
     await choose_phone(page)
+    await phone.scan(page, chains=[31337])
+    await expect(page.locator("#notice")).to_contain_text("did not allow Sandbox 2")
+    await expect(page.locator("#sign")).to_be_disabled()
+    await page.click("#pair")
     await phone.scan(page)
     await to_the_end(page, "Sandbox 2", levers)
     report = await agent.outcome(plan)
