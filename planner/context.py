@@ -26,6 +26,7 @@ from planner.store.plans import PlanStore
 from planner.store.poll_leases import PollLeases
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
+from planner.store.share_prices import SharePrices
 from planner.store.wallets import MAIN, LinkedWallet, Wallets
 
 # The owner that a call has named, for as long as the call lasts.
@@ -44,6 +45,7 @@ class Context:
         self.key_values = KeyValueStore(self.database)
         self.rewarders = Rewarders(self.database)
         self.receivers = Receivers(self.database)
+        self.share_prices = SharePrices(self.database)
         self.wallets = Wallets(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.wallets)
         # Switched on or not: a transfer or an order that is under way must be followed either way.

@@ -163,3 +163,37 @@ memory = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("value", sa.Text, nullable=False),
 )
+
+share_prices = sa.Table(
+    "share_prices",
+    metadata,
+    sa.Column("chain_id", sa.BigInteger, primary_key=True),
+    sa.Column("vault", sa.Text, primary_key=True),
+    sa.Column("hour", sa.BigInteger, primary_key=True),
+    sa.Column("at", sa.BigInteger, nullable=False),
+    sa.Column("block", sa.BigInteger, nullable=False),
+    # Too long for any integer column.
+    sa.Column("price", sa.Text, nullable=False),
+)
+
+# A watch is one JSON document. Whoever raises `version` first has fired it.
+watches = sa.Table(
+    "watches",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False, index=True),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("document", sa.Text, nullable=False),
+)
+
+# What a watch has had to say. `due_at` is set while something is left to draft or to send.
+watch_notices = sa.Table(
+    "watch_notices",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("due_at", sa.BigInteger),
+    sa.Column("document", sa.Text, nullable=False),
+    sa.Index("watch_notices_newest", "scope", "number"),
+)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import repeat
@@ -23,6 +24,7 @@ from planner.products.vaults.interface import (
 )
 from planner.products.vaults.reads.past_grants import PastGrants, find_past_grants
 from planner.products.vaults.rules import balance_read
+from planner.store.share_prices import Sample
 from planner.text import decimal
 from planner.toolkit.common import Gap
 from planner.values import ZERO_ADDRESS, Token
@@ -157,7 +159,21 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
     for chain, each in zip(chains, past, strict=True):
         await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
     parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), past))
-    return _joined(parts)
+    seen = _joined(parts)
+    await keep_prices(context, seen)
+    return seen
+
+
+async def keep_prices(context: Context, seen: Survey) -> None:
+    """A store that cannot be written to must not stop a read."""
+    for chain_id, readings in seen.readings.items():
+        samples = [
+            Sample(each.address, readings.head.timestamp, readings.head.number, each.state.price)
+            for each in seen.found
+            if each.chain.id == chain_id and each.state.price
+        ]
+        with suppress(WetinkError):
+            await context.share_prices.keep(chain_id, samples)
 
 
 async def survey_intent(context: Context, intent: Intent, holder: str | None = None) -> Survey:
