@@ -23,6 +23,7 @@ export function drawSafeOffer({ view, run }, shown, enabled) {
   if (!shown) return;
   const { threshold } = view.safe;
   fill(byId("safe-title"), `This account is a Safe${threshold > 1 ? ` that needs ${threshold} signatures` : ""}`);
+  fill(byId("safe-address"), view.owner);
   byId("hours").disabled = Boolean(run);
   byId("export").disabled = !enabled;
 }

@@ -40,6 +40,7 @@ async def test_the_file_needs_no_wallet_and_outlives_the_link(agent, new_person,
     plan, before = await agent.deposit(), chain.balance(chain.addresses.usdc, safe.address)
     page = await open_plan(agent, person, plan)
     await expect(page.locator("#safe")).to_contain_text("needs 2 signatures")
+    await expect(page.locator("#safe-address")).to_have_text(safe.address)
     await expect(page.locator("#sign")).to_be_hidden()
     file = await downloaded(page, "#export")
     await expect(page.locator("#cosigning")).to_be_focused()
