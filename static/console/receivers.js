@@ -94,18 +94,23 @@ function drawPicker() {
 }
 
 // A Safe cannot change chain, so the wallet signs where it is if Wetink knows that chain.
-const walletChain = (otherwise) => (listing.chains.some(({ id }) => id === wallets.chainId) ? wallets.chainId : otherwise);
+function walletChain(wallet, wanted) {
+  const usable = listing.chains.filter((chain) => !wallets.refusal(wallet, chain, [])).map(({ id }) => id);
+  // A pairing is on no one chain, and the one that it reports may be another wallet's.
+  const choices = wallets.chosen.switchesUnasked ? [wanted, ...usable] : [wallets.chainId];
+  return choices.find((id) => usable.includes(id)) ?? wanted;
+}
 
 async function save(event) {
   event.preventDefault();
   const typed = (name) => byId(`receiver-${name}`).value.trim();
   const chain = Number(typed("chain"));
   const asked = { wallet: typed("wallet"), label: typed("label"), address: typed("address"), chain_id: chain, only_token: typed("token"), least: typed("least") };
-  await change(() => ask("receivers/ask-to-save", { ...asked, wallet_chain_id: walletChain(chain) }));
+  await change(() => ask("receivers/ask-to-save", { ...asked, wallet_chain_id: walletChain(asked.wallet, chain) }));
 }
 
 function remove({ label, signed_on }, { address }) {
-  return change(() => ask("receivers/ask-to-remove", { wallet: address, label, signed_on, wallet_chain_id: walletChain(listing.chains[0].id) }));
+  return change(() => ask("receivers/ask-to-remove", { wallet: address, label, signed_on, wallet_chain_id: walletChain(address, listing.chains[0].id) }));
 }
 
 async function change(asking) {

@@ -82,14 +82,14 @@ export class ReceiverChanges {
     let problem;
     try {
       if (wallets.has(request.wallet)) await wallets.switchTo(request.chain);
-      await wallets.require(request.wallet, request.chain);
+      await wallets.require(request.wallet, request.chain, ["message"]);
       this.#show(turn, notice("ink", "Sign the message in your wallet", what(request), line("Check that it shows this address. Signing is free, and moves no money.")));
       // Some wallets answer only once every co-signer has signed, and some never do.
       if (request.slow) this.#keep(turn, pending);
       const answer = await wallets.chosen.send(/** @type {Handover} */ ({ typed_data: request.typed_data }), request.wallet);
       if (HEX.test(answer)) pending.signature = answer;
     } catch (error) {
-      if (!request.slow || isRejection(error) || !isKept(request)) {
+      if (!request.slow || isRejection(error) || error instanceof NotReady || !isKept(request)) {
         forget(keyOf(request));
         return this.#show(turn, notice("warn", "Nothing was changed", reason(error)));
       }

@@ -9,7 +9,9 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan, release
+from tests.browser.test_receivers import fill_in
 from tests.browser.test_routes import to_the_end
+from tests.planner.policy.receivers.stories import SigningSafe
 from tests.planner.policy.receivers.test_signing import labels
 from tests.planner.products.cash_out.stories import burns, raw
 from tests.planner.products.routes.stories import WITH_MARKETS, eth_shares, moving
@@ -345,3 +347,35 @@ async def test_a_relay_that_is_down_opens_no_attempt(
     await gives_up("#paired button", "#pairing-status", "disconnect Wetink there too")
     await expect(page.locator("#paired")).to_be_hidden()
     await gives_up("#pair", "#pairing-status", "refused this Wetink's project id")
+
+
+async def test_a_safe_saves_a_receiver_on_its_own_chain_beside_another_pairing(
+    bridge, start_bridge_agent, relay, new_phone, new_visitor
+):
+    chain = bridge.source
+    safe = SigningSafe(chain)
+    agent = await start_bridge_agent(WETINK_OWNER=safe.address, **relay.variables)
+    person, _ = await new_visitor(chain)
+    wallet = person.wallet
+    wallet.act_for(safe.address)
+    wallet.handlers["eth_signTypedData_v4"] = lambda _, data: safe.sign(
+        {"typed_data": json.loads(data)}
+    )
+    own, phone = await asyncio.gather(new_phone(Wallet(chain), "Mine"), new_phone(wallet, "Safe"))
+    page = await person.open(await console_url(agent))
+    status = page.locator("#receiver-status")
+    await fill_in(page, "Ann", chain.stranger)
+    await page.select_option("#receiver-chain", "31337")
+    await choose_phone(page)
+    await phone.scan(page, methods=["eth_sendTransaction"])
+    await page.click("#receiver-sign")
+    await expect(status).to_contain_text("ask it to sign messages")
+    await expect(status).to_contain_text("Nothing was changed")
+
+    await page.click("#pair")
+    await phone.scan(page, chains=[31337])
+    await page.click("#pair")
+    await own.scan(page, chains=[31338])
+    await page.click("#receiver-sign")
+    await expect(status).to_contain_text("Saved “Ann”")
+    await expect(page.locator("#receivers li")).to_contain_text("For payments from Sandbox")
