@@ -108,9 +108,9 @@ class Connections:
         answered = [nonce]
         if self._wallets:
             first = not self._wallets.all_in(connection)
-            self._wallets.link_in(connection, address, name)
-            # A first wallet is the default, whatever it is called.
-            wanted = {label_key(name or ""), *([""] if first else [])}
+            called = label_key(self._wallets.link_in(connection, address, name))
+            # A link with no name is for a first wallet, whatever it is called, or replaces "main".
+            wanted = {called, *([""] if first or not name or called == MAIN else [])}
             query = sa.select(connections.c.nonce, connections.c.name).where(
                 connections.c.scope == self._database.scope, self._open()
             )

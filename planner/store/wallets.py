@@ -88,9 +88,9 @@ class Wallets:
         wallets = [LinkedWallet(name, at, at == owner) for name, at in named.items()]
         return sorted(wallets, key=lambda each: not each.default)
 
-    def link_in(self, connection: sa.Connection, address: str, name: str | None) -> None:
-        """A name stands for one address, and an address has one name. With no name, the address
-        becomes the default, and takes the place of "main" unless it has a name already."""
+    def link_in(self, connection: sa.Connection, address: str, name: str | None) -> str:
+        """Returns its name. A name stands for one address, and an address has one name. With none,
+        it becomes the default, and takes the place of "main" unless it has a name already."""
         wallets = self.all_in(connection)
         known = next((each.name for each in wallets if each.address == address), None)
         called = name or known or MAIN
@@ -104,6 +104,7 @@ class Wallets:
         default = next((each.address for each in kept if each.default and name), address)
         named = {each.name: each.address for each in kept} | {called: address}
         self._keep(connection, named, default)
+        return called
 
     def _keep(self, connection: sa.Connection, named: dict[str, str], default: str) -> None:
         self._memory.set_in(connection, "wallets", ADDRESS_OF.dump_json(named).decode())

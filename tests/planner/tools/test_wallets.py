@@ -178,3 +178,12 @@ async def test_the_commands_link_list_choose_and_remove(agent, environment):
     assert (status, "Make another one the default" in errors) == (1, True)
     assert (await wetink("wallets", "remove", "main"))[0] == 0
     assert await linked(agent) == [("Phone", b)]
+
+
+@pytest.mark.parametrize(("waiting", "used"), [({}, {"name": "Main"}), ({"name": "Main"}, {})])
+async def test_linking_main_uses_up_each_link_that_would_replace_it(agent, waiting, used):
+    await share(agent, made_up(0), name="Ledger")
+    link = await agent.call("wallet_connect", **waiting)
+    await share(agent, made_up(1), **used)
+    answer = await agent.call("wallet_await_connection", nonce=link["nonce"], wait_seconds=0)
+    assert answer["outcome"] == "connected"
