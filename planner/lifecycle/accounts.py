@@ -7,6 +7,7 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.inputs.addresses import is_ens_name
 from planner.inputs.labels import is_label
+from planner.policy.receivers import SavedReceiver
 from planner.store.receivers import unknown_receiver
 from planner.values import ZERO_ADDRESS
 
@@ -38,7 +39,20 @@ async def find_receiver(
     wallets = await context.linked_wallets()
     if wallet := next((each for each in wallets if each.is_called(typed)), None):
         return wallet.address, None
+    for wallet in wallets:
+        for other in await context.receivers.for_wallet(wallet.address):
+            if other.is_called(typed):
+                raise _held_elsewhere(other)
     raise unknown_receiver(typed, [*(it.label for it in saved), *(it.name for it in wallets)])
+
+
+def _held_elsewhere(saved: SavedReceiver) -> WetinkError:
+    start = f", on plans that start on chain {saved.signed_on}" if saved.signed_on else ""
+    return WetinkError(
+        "unknown_receiver",
+        f'"{saved.label}" is a saved receiver only for the wallet {saved.wallet}{start}.',
+        "Ask the user whether to pay from there, or to save it for this payment in the console.",
+    )
 
 
 async def linked_names(context: Context) -> dict[str, str]:

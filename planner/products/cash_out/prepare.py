@@ -106,7 +106,8 @@ async def prepare_cash_out(
         plan = await draft_plan(context, intent)
     if replaces and replaces.intent.owner != intent.owner:
         message = f"{replaces.id} is another wallet's plan."
-        raise WetinkError("invalid_argument", message, "Leave `replaces` out.")
+        hint = f"Call again for its wallet, {replaces.intent.owner}, or else cancel it first."
+        raise WetinkError("invalid_argument", message, hint)
     plan.replaces = replaces.id if replaces else None
     if replaces and not plan.baseline.halted:
         await cancel(context, replaces.id, successor=plan.id)

@@ -167,7 +167,8 @@ async def test_what_a_linked_address_signs_holds_for_it_alone(linking, chain, ow
     ]
 
     # It vouches for nothing, shuts out nothing and takes no label or room from another.
-    assert (await agent.refused("prepare_send", **payment("Mum")))["code"] == "unknown_receiver"
+    refusal = await agent.refused("prepare_send", **payment("Mum"))
+    assert (refusal["code"], thief.address in refusal["message"]) == ("unknown_receiver", True)
     assert await verdict(agent, second) == await verdict(agent, BEN) == STRANGER
     await console.change(by_node(chain), owner, "Ben", BEN)
     await save_receiver(context, "Cy", CY, 31337)
