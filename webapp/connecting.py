@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from planner.context import Context
 from planner.inputs.addresses import parse_address
+from planner.lifecycle.accounts import linked_names
 from planner.values import Frozen
 from webapp.signing import Word
 from webapp.view_models import Json
@@ -33,7 +34,10 @@ def connecting_router(context: Context) -> APIRouter:
 
     @router.post("/share")
     async def share(body: Sharing) -> Json:
-        await context.connections.claim(body.nonce, parse_address(body.address))
-        return await view(body)
+        address = parse_address(body.address)
+        was_called = (await linked_names(context)).get(address)
+        await context.connections.claim(body.nonce, address)
+        renamed = was_called != (await linked_names(context)).get(address)
+        return await view(body) | {"renamed_from": was_called if renamed else None}
 
     return router

@@ -13,11 +13,11 @@ const LOCAL = Boolean(document.querySelector("meta[name=wetink-command]"));
 const NEW_LINK = `Ask your agent for a new link${LOCAL ? ", or run `wetink open` in a terminal and start from there" : ""}.`;
 const TO_CHANGE =
   "Wetink has the address below. To link another, ask your agent for a new link" +
-  `${LOCAL ? ", or run `wetink connect` in a terminal with the new address after it" : ""}.`;
+  `${LOCAL ? ", or run `wetink connect` in a terminal with the new address after it, adding --name and a name if you want to keep this one" : ""}.`;
 
 const wallets = new Wallets(draw);
 // `offered` is the address that this tab last posted, and `unshared` one that Wetink did not hear.
-const state = { ending: null, notice: null, offered: null, unshared: null, name: null, replaces: null };
+const state = { ending: null, notice: null, offered: null, unshared: null, name: null, replaces: null, renamedFrom: null };
 let nonce = linkSecret;
 let typingOffered = false;
 
@@ -44,12 +44,14 @@ function draw() {
 }
 
 function drawNaming(offered) {
-  const { ending, name, replaces } = state;
+  const { ending, name, replaces, renamedFrom } = state;
   const forgets = !ending && replaces && replaces.address.toLowerCase() !== offered?.toLowerCase();
   show("naming", (name && (!ending || ending.address)) || forgets);
   fill(
     byId("naming"),
     name && (ending ? `It is linked as “${name}”. ` : `It will be linked as “${name}”. `),
+    // An extension offers the account that it is on, which is easily the one that is linked already.
+    renamedFrom && `This address was linked already, as “${renamedFrom}”, so it was renamed and no wallet was added. If you meant another, switch account in your wallet and link that.`,
     ...(forgets ? [`A new address takes the place of the wallet now called “${replaces.name}”: `, element("span", { class: "address" }, replaces.address)] : []),
   );
 }
@@ -93,7 +95,9 @@ async function share(getAddress) {
     // A wallet may answer long after an address was typed.
     if (state.ending) return;
     state.offered = address;
-    settle(await post("/api/connect/share", { nonce, address }));
+    const answer = await post("/api/connect/share", { nonce, address });
+    state.renamedFrom = answer.renamed_from;
+    settle(answer);
   } catch (error) {
     const fromWetink = error instanceof Outage || error instanceof Refusal;
     if (error instanceof Outage || error.status >= 500) state.unshared = state.offered;

@@ -52,3 +52,7 @@ async def test_it_shows_each_wallet_and_the_total_and_links_another(start_agent,
     # A link that would make Wetink forget a wallet says so first.
     page = await person.open((await agent.call("wallet_connect", name="main"))["url"])
     await expect(page.locator("#naming")).to_contain_text(f"now called “main”: {chain.owner}")
+
+    page = await person.open((await agent.call("wallet_connect", name="Ledger"))["url"])
+    await page.click("#share")
+    await expect(page.locator("#naming")).to_contain_text("linked already, as “Kid's”")

@@ -152,7 +152,7 @@ async def test_the_pages_own_requests_pass_in_every_browser_s_spelling(site):
         await site.post(path, host=localhost, origin=f"http://{localhost}"),
         await site.post(path, json.dumps(site.bodies[path]).ljust(MOST_BODY_BYTES)),
     ]:
-        assert response.json() == {"outcome": "pending", "address": None}
+        assert response.json()["outcome"] == "pending"
         assert_protected(response)
 
 
