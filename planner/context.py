@@ -28,6 +28,7 @@ from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
 from planner.store.share_prices import SharePrices
 from planner.store.wallets import MAIN, LinkedWallet, Wallets
+from planner.store.watches import Watches
 
 # The owner that a call has named, for as long as the call lasts.
 _CALLS_OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
@@ -46,6 +47,7 @@ class Context:
         self.rewarders = Rewarders(self.database)
         self.receivers = Receivers(self.database)
         self.share_prices = SharePrices(self.database)
+        self.watches = Watches(self.database)
         self.wallets = Wallets(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.wallets)
         # Switched on or not: a transfer or an order that is under way must be followed either way.
@@ -95,8 +97,12 @@ class Context:
         # What a stranger was given must open nothing once the server holds a team's plans.
         return f"{key}:strangers" if self.settings.anonymous else key
 
+    @property
+    def named_owner(self) -> str | None:
+        return _CALLS_OWNER.get()
+
     async def owner(self) -> str | None:
-        named = _CALLS_OWNER.get() or self.settings.owner
+        named = self.named_owner or self.settings.owner
         if named or self.settings.hosted:
             return named
         return await self.key_values.get("owner") or None
@@ -110,7 +116,7 @@ class Context:
 
     async def wallets_in_view(self) -> list[LinkedWallet]:
         """For a read that can cover several: the wallet that the call names, or else them all."""
-        named = _CALLS_OWNER.get()
+        named = self.named_owner
         wallets = [it for it in await self.linked_wallets() if named in (None, it.address)]
         return wallets or [LinkedWallet(MAIN, await self.require_owner(), default=True)]
 

@@ -23,6 +23,7 @@ from webapp.bounds_signer import BoundsSigner
 from webapp.connecting import connecting_router
 from webapp.console import console_router
 from webapp.console_access import Access
+from webapp.console_watches import watches_router
 from webapp.groups import groups_router
 from webapp.guard import Guard, refuse
 from webapp.health import health_router
@@ -70,6 +71,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
         groups_router(context, follower),
         console_router(context, access),
         receivers_router(context, access),
+        watches_router(context, follower, access),
         notices_router(context),
     ):
         app.include_router(router, dependencies=[Depends(context.config.refresh)])

@@ -19,6 +19,7 @@ from planner.lifecycle.follow import Follower
 from planner.store.pruning import prune
 from planner.toolkit.page_origin import USUAL_PORT, PageOrigin
 from planner.toolkit.tool_context import ToolContext
+from planner.tools.watcher import watching
 from webapp.hosting import Server
 from webapp.mcp_route import serving_mcp
 from wetink.json_logs import RequestLog, log_as_json
@@ -41,7 +42,7 @@ async def serve_hosted(local: Settings, host: str) -> None:
         with _listen(host, USUAL_PORT if settings.port is None else settings.port) as listener:
             log_as_json(settings)
             if settings.anonymous:
-                off = ", ".join(["the daily budget", "the breaker", *registry.opt_in_names()])
+                off = ", ".join(["the daily budget", "the breaker", "watches", *registry.opt_in_names()])
                 logger.warning("With no API key, these are off: %s", off)
             async with context.config.watching("hosted"):
                 await _serve(context, listener)
@@ -79,8 +80,10 @@ async def _serve(context: Context, listener: socket.socket) -> None:
     loop = asyncio.get_running_loop()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: loop.call_soon_threadsafe(stop))
+    tool_context = ToolContext(context, follower, page_origin)
     async with (
-        serving_mcp(app, ToolContext(context, follower, page_origin)),
+        serving_mcp(app, tool_context),
+        watching(tool_context, "hosted"),
         asyncio.TaskGroup() as group,
     ):
         chores = [group.create_task(follower.run()), group.create_task(_keep_pruning(context))]

@@ -18,6 +18,7 @@ from planner.lifecycle.follow import Follower
 from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
 from planner.toolkit.tool_context import ToolContext
+from planner.tools.watcher import watching
 from webapp.app import create_app
 from webapp.hosting import Pages
 from webapp.mcp_route import serving_mcp
@@ -38,8 +39,9 @@ async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator
     async with opened(settings, "wetink", clock) as context:
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
-        async with pages.running():
-            yield ToolContext(context, follower, pages.page_origin)
+        tool_context = ToolContext(context, follower, pages.page_origin)
+        async with pages.running(), watching(tool_context, "wetink"):
+            yield tool_context
 
 
 async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> None:
@@ -48,13 +50,15 @@ async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> No
         follower = Follower(context)
         app = await build_app(context, follower)
         pages = Pages(context, follower, app)
+        tool_context = ToolContext(context, follower, pages.page_origin)
         # Beyond this computer, the tools would show one person's plans to anyone.
         exposed = not is_loopback(urlsplit(settings.public_url or "//localhost").hostname or "")
         if has_mcp := bool(settings.api_key or not exposed):
             await stack.enter_async_context(
-                serving_mcp(app, ToolContext(context, follower, pages.page_origin))
+                serving_mcp(app, tool_context)
             )
         await stack.enter_async_context(pages.running())
+        await stack.enter_async_context(watching(tool_context, "serve"))
         page_origin = await pages.page_origin()
         announce(f"The signing pages are at {page_origin.origin} until you press Ctrl-C.")
         if not has_mcp:
@@ -75,7 +79,8 @@ async def show_console(
     async with opened(settings, "open") as context:
         follower = Follower(context)
         pages = Pages(context, follower, await build_app(context, follower))
-        async with pages.running():
+        tool_context = ToolContext(context, follower, pages.page_origin)
+        async with pages.running(), watching(tool_context, "open"):
             page_origin = await pages.page_origin()
             tokens = ConsoleTokens(context.key_values, await context.seal_key())
             url = f"{page_origin.origin}/#{await tokens.current()}"

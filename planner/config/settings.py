@@ -20,6 +20,7 @@ from pydantic import (
 from planner import registry
 from planner.config.builtin import builtin_chains
 from planner.config.catalog import Address, Chain, extend
+from planner.config.destinations import Destinations
 from planner.config.lookup import parse_chain
 from planner.config.policy import Policy, Profile, policy_of
 from planner.config.policy_values import lower
@@ -78,6 +79,8 @@ class Options(Frozen):
     walletconnect_relay_url: RelayUrl | None = None
     base_account: StrictBool = False
     base_account_url: WalletUrl | None = None
+    notify: Destinations | None = None
+    desktop_notices: StrictBool = True
     policy: dict[str, Any] = Field(default_factory=dict)
     chain: dict[int, dict[str, Any]] = Field(default_factory=dict, repr=False)
 
@@ -111,6 +114,9 @@ class Settings:
     base_account: bool
     # None leaves it to Base's own code.
     base_account_url: str | None
+    # Apprise URLs, one on each line.
+    notify: SecretStr | None
+    desktop_notices: bool
     ssh: SshLogin | None
     # What they were read from at the start.
     sources: Sources = field(compare=False, repr=False)
@@ -191,6 +197,8 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         walletconnect_relay_url=str(options.walletconnect_relay_url or RELAY).rstrip("/"),
         base_account=options.base_account,
         base_account_url=str(options.base_account_url) if options.base_account_url else None,
+        notify=options.notify,
+        desktop_notices=options.desktop_notices,
         ssh=ssh,
         sources=sources,
     )

@@ -39,6 +39,8 @@ VARIABLES = (
     "walletconnect_relay_url",
     "base_account",
     "base_account_url",
+    "notify",
+    "desktop_notices",
 )
 NUMBERS = ("port", "rate_limit")
 RPC_VARIABLE = re.compile(r"WETINK_RPC_(.*)")
@@ -95,7 +97,7 @@ class Sources:
                 continue
             if key in ("chains", "venues"):
                 overrides[key] = split(value)
-            elif key in ("allow_force", "base_account"):
+            elif key in ("allow_force", "base_account", "desktop_notices"):
                 overrides[key] = SWITCHES.get(value.lower(), value)
             else:
                 overrides[key] = int(value) if key in NUMBERS and value.isdecimal() else value

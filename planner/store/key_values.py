@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from planner.store.database import Database
 from planner.store.tables import memory
 
-Name = Literal["owner", "wallets", "port", "seal_key", "receivers", "rewarders"]
+Name = Literal["owner", "wallets", "port", "seal_key", "receivers", "rewarders", "watch_turns"]
 # Not the database's own scope: `wetink check` must also see a server that serves strangers.
 CONFIG_SCOPE = "config"
 SIGNED_RECEIVERS = "receivers:"

@@ -75,13 +75,13 @@ class StrictServer(MCPServer[None]):
     ) -> CallToolResult | InputRequiredResult:
         try:
             refuse_oversized(arguments)
-            return await self.run_tool(name, await self._checked(name, arguments), context)
+            return await self.run_tool(name, await self.checked(name, arguments), context)
         except WetinkError as error:
             return failure(error)
         except ToolError as error:
             return failure(_translate(name, error))
 
-    async def _checked(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    async def checked(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """The SDK drops unknown arguments, so a misspelt receiver would become the default."""
         if self._schemas is None:
             self._schemas = {tool.name: tool.input_schema for tool in await self.list_tools()}

@@ -20,12 +20,12 @@ from planner.tools.instructions import HOSTED_SWITCH
 # More at once would only make each slower. The rest wait their turn, for less than a client does.
 MOST_PREPARING = 16
 ADMISSION_SECONDS = 25
-ALSO_TAKE_OWNER = ("wallet_status", "policy_status")
+ALSO_TAKE_OWNER = ("wallet_status", "policy_status", "list_watches")
 # Passages of the tools' descriptions that are true only of one person's Wetink.
 HOSTED_WORDS = {
     "every linked wallet": "the owner's wallet",
     "the linked wallets": "the owner's wallet",
-    "With no name it replaces the default; hosted, pass": "Pass",
+    "With no name it becomes the default; hosted, pass": "Pass",
 }
 ANONYMOUS_WORDS = {
     " or list_plans": "",

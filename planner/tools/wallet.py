@@ -13,6 +13,7 @@ from planner.core.plan import UNFINISHED
 from planner.errors import WetinkError
 from planner.lifecycle.follow import LONGEST_WAIT_SECONDS
 from planner.lifecycle.linking import wallet_name
+from planner.products.watches.overview import NoticeResult, waiting_notices
 from planner.store.connections import ConnectRequest
 from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
@@ -60,6 +61,8 @@ class WalletStatus(BaseModel):
     config: str | None
     # For the user: a config file that is broken, and each process that needs a restart.
     notices: list[Notice]
+    # From watches, until a checkup or the console marks them as read.
+    watch_notices: list[NoticeResult]
     unfinished_plans: list[PlanSummary]
     console_url: str | None
     ssh_command: str | None
@@ -151,6 +154,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             ],
             config=str(settings.file) if settings.file and not settings.hosted else None,
             notices=await context.config.notices(tools_audience(settings)),
+            watch_notices=await waiting_notices(context),
             unfinished_plans=[plan_summary(plan) for plan in unfinished],
             console_url=await console_url(page_origin, owner),
             ssh_command=page_origin.ssh_command if page_origin else None,
@@ -163,7 +167,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         name: Annotated[str | None, Field(description="To link it beside the others")] = None,
     ) -> ConnectLink | InputRequiredResult:
         """A link, good for 10 minutes, where the user shares their wallet's address. It signs
-        nothing. With no name it replaces the default; hosted, pass the address on as `owner`."""
+        nothing. With no name it becomes the default; hosted, pass the address on as `owner`."""
         context.require_linkable()
         resumed = call.request_state
         connections, called = context.connections, wallet_name(context, name)

@@ -24,6 +24,7 @@ def variables_for(sandbox, folder):
     return {
         "WETINK_CONFIG": str(sandbox.config),
         "WETINK_STATE_DIR": str(folder / "state"),
+        "WETINK_DESKTOP_NOTICES": "off",
         "WETINK_OWNER": sandbox.owner,
         **{f"WETINK_RPC_{chain_id}": sandbox.chains[0].rpc_url for chain_id in builtin_chains()},
     }

@@ -49,7 +49,7 @@ def install(
     if write and name == ALL:
         names = _installed(computer)
     chosen: Mode = "write" if (mode or _ask_mode()) == ModeOption.WRITE else "read"
-    _explain_environment(computer)
+    explain_environment(computer)
     (_write if write else _show)(names, chosen, computer, server)
 
 
@@ -77,7 +77,7 @@ def _ask_mode() -> ModeOption:
             return ModeOption(answer)
 
 
-def _explain_environment(computer: Computer) -> None:
+def explain_environment(computer: Computer) -> None:
     config = computer.path_in("WETINK_CONFIG")
     if config and not config.exists():
         init = f"{invocation(computer.environ)} init"
@@ -90,7 +90,7 @@ def _explain_environment(computer: Computer) -> None:
         and (name.startswith("WETINK_") or (name in MOVE_OUR_FOLDERS and not config))
     ):
         _say(
-            f"Set here but not copied, so a client may not pass them on: {', '.join(left)}. "
+            f"Set here but not copied, so they may not be passed on: {', '.join(left)}. "
             "Keep such settings in a config file that WETINK_CONFIG names."
         )
 

@@ -1,0 +1,83 @@
+"""What a kind of condition provides. A venue adds its own through the `watches` hook."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Protocol
+
+from planner.config.catalog import Chain
+from planner.context import Context
+from planner.core.watch import Terms, Watch
+from planner.errors import WetinkError
+from planner.text import quoted
+
+
+@dataclass(frozen=True)
+class Asked:
+    """As the agent typed it."""
+
+    condition: str
+    owner: str
+    chain: str | int | None = None
+    target: str | None = None
+    level: str | int | float | None = None
+    schedule: str | None = None
+    time_zone: str | None = None
+
+    def takes(self, *names: str) -> None:
+        """An argument that would be ignored is refused, since the watch would not do what was meant."""
+        for name in ("chain", "target", "level", "schedule", "time_zone"):
+            if name not in names and getattr(self, name) is not None:
+                hint = f"It takes: {', '.join(names)}."
+                raise WetinkError("invalid_argument", f"{self.condition} takes no {name}.", hint)
+
+    def on_chain(self, context: Context) -> Chain:
+        chains = context.settings.enabled_chains
+        if self.chain is None and len(chains) > 1:
+            hint = f"Choose from: {', '.join(each.name for each in chains)}."
+            raise WetinkError("invalid_argument", f"{self.condition} needs a chain.", hint)
+        return chains[0] if self.chain is None else context.chain(self.chain)
+
+    def number(self, meaning: str, least: str, most: str, default: str | None = None) -> str:
+        """The level, in its shortest spelling."""
+        typed = default if self.level is None else str(self.level)
+        found = re.fullmatch(r"\$?\s*(\d{0,9}\.?\d{1,6})\s*%?", (typed or "").strip(), re.ASCII)
+        if found and Decimal(least) <= Decimal(found[1]) <= Decimal(most):
+            return f"{Decimal(found[1]).normalize():f}"
+        cause = f"The level {quoted(typed)} is refused." if typed else "A level is needed."
+        hint = f"For {self.condition} it is {meaning}, from {least} to {most}."
+        raise WetinkError("invalid_argument", cause, hint)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # What to remember until the next check. None keeps what was.
+    memory: dict[str, Any] | None = None
+    # The watch fires with these sentences. They are sent out: see `WatchNotice.text`.
+    news: str | None = None
+    # For the arguments that its terms' `fills` name.
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    # A stored plan that the news is about.
+    plan_id: str | None = None
+    # It has nothing more to look for, and is paused.
+    ends: bool = False
+    # Why it could not be checked, or not in full.
+    problem: str | None = None
+
+
+class Conditions(Protocol):
+    """Some conditions that are checked together. A process makes one, which may keep caches."""
+
+    # The name under which processes take turns. Each chain has a turn of its own.
+    name: str
+    conditions: Collection[str]
+    # Between checks. 0 is every round, for what only the store or the clock decides.
+    seconds: int
+
+    async def terms(self, asked: Asked) -> Terms: ...
+
+    async def check(self, watches: Sequence[Watch]) -> Mapping[str, Verdict]:
+        """By the watch's id, for watches of one chain. An error is a problem for them all."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,123 @@
+"""The background loop that checks watches, drafts their requests and sends their notices.
+
+Every process that stays up runs one. They share the work through the store.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from planner.config.notices import Command
+from planner.core.watch import WatchNotice
+from planner.errors import WetinkError
+from planner.products.watches.checking import check_due
+from planner.products.watches.conditions import conditions_of
+from planner.products.watches.destinations import destinations
+from planner.products.watches.overview import ALIVE, ALIVE_SECONDS, LASTING
+from planner.toolkit.links import signing_url
+from planner.toolkit.tool_context import ToolContext
+from planner.tools.drafting import draft
+
+logger = logging.getLogger(__name__)
+
+ROUND_SECONDS = 3.0
+# Longer than a draft and a send take. After it, another process takes over a dead one's notice.
+CLAIM_SECONDS = 5 * 60
+# A process in read mode leaves a request this long to one that can draft it.
+DEFER_SECONDS = 30
+# A laptop that has just woken has no network yet.
+PASSING = ("rpc_unavailable", "service_unavailable", "store_unavailable")
+DRAFT_RETRY_SECONDS, DRAFT_PATIENCE_SECONDS = 30, 3 * 60
+SEND_RETRY_SECONDS, GIVE_UP_SECONDS = 60, 24 * 60 * 60
+
+
+class Watcher:
+    def __init__(self, tool_context: ToolContext, command: Command) -> None:
+        self._tool_context, self._context = tool_context, tool_context.context
+        self._kinds = conditions_of(self._context)
+        self._lasts = command in ("serve", "hosted")
+
+    async def round(self) -> None:
+        store = self._context.watches
+        if self._lasts:
+            await store.take_turn(LASTING, ALIVE_SECONDS)
+        if watches := await store.all():
+            await store.take_turn(ALIVE, ALIVE_SECONDS)
+            await check_due(self._context, self._kinds, watches)
+        while notice := await store.claim(CLAIM_SECONDS, self._can_take):
+            await self._see_to(notice)
+
+    async def run(self) -> None:
+        failing = False
+        while True:
+            await asyncio.sleep(ROUND_SECONDS)
+            try:
+                await self.round()
+                failing = False
+            except Exception:
+                if not failing:
+                    logger.exception("Checking the watches failed; it goes on trying")
+                failing = True
+
+    async def aclose(self) -> None:
+        for kind in set(self._kinds.values()):
+            await kind.aclose()
+
+    def _can_take(self, notice: WatchNotice) -> bool:
+        is_young = abs(self._context.plans.now() - notice.at) < DEFER_SECONDS
+        return self._context.settings.mode == "write" or not (notice.awaits_draft and is_young)
+
+    async def _see_to(self, notice: WatchNotice) -> None:
+        store, now = self._context.watches, self._context.plans.now
+        if notice.awaits_draft and not (notice.sent or notice.unsent):
+            notice = await draft(self._context, self._tool_context.follower, notice)
+            if notice.failed in PASSING and now() - notice.at < DRAFT_PATIENCE_SECONDS:
+                await store.update_notices([notice.id], {}, due_at=now() + DRAFT_RETRY_SECONDS)
+                return
+        text, sent, unsent, again = await self._outgoing(notice), list(notice.sent), [], False
+        for each in (it for it in destinations(self._context.settings) if it.key not in sent):
+            if await each.send(text):
+                sent.append(each.key)
+                # At once, so that a crash repeats it to one destination at most.
+                await store.update_notices([notice.id], {"sent": sent})
+            else:
+                unsent.append(each.name)
+                again |= each.worth_retrying
+        age = now() - notice.at
+        due_at = now() + max(SEND_RETRY_SECONDS, age // 2) if again and age < GIVE_UP_SECONDS else None
+        await store.update_notices([notice.id], {"unsent": unsent}, due_at=due_at)
+
+    async def _outgoing(self, notice: WatchNotice) -> str:
+        """A plan's summary, an error and a wallet's name could each hold the agent's words."""
+        sentences = [notice.text]
+        if notice.awaits_draft:
+            sentences.append("Its plan could not be drafted. Your console says why.")
+        if notice.plan_id:
+            with suppress(WetinkError):
+                plan = await self._context.plans.get(notice.plan_id)
+                if notice.request:
+                    sentences.append(
+                        "Its plan was stopped by a safety check, and cannot be signed. See why:"
+                        if plan.status == "halted"
+                        else "A plan is drafted, and nothing happens until you sign it. If it has "
+                        "expired, your console drafts it again."
+                    )
+                sentences.append(signing_url(plan, await self._tool_context.page_origin()))
+        return f"{' '.join(sentences)}\nWallet {notice.owner[:6]}…{notice.owner[-4:]}"
+
+
+@asynccontextmanager
+async def watching(tool_context: ToolContext, command: Command) -> AsyncIterator[None]:
+    if tool_context.context.settings.anonymous:
+        yield
+        return
+    watcher = Watcher(tool_context, command)
+    running = asyncio.create_task(watcher.run())
+    try:
+        yield
+    finally:
+        running.cancel()
+        with suppress(asyncio.CancelledError):
+            await running
+        await watcher.aclose()

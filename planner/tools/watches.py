@@ -1,0 +1,116 @@
+"""The tools that set, list and delete watches. None of them names a destination."""
+
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import MCPServer
+from pydantic import BaseModel, Field
+
+from planner.core.watch import Request, Watch
+from planner.errors import WetinkError
+from planner.products.watches import changing
+from planner.products.watches.conditions import conditions_of
+from planner.products.watches.interface import Asked
+from planner.products.watches.overview import WatchResult, coverage, describe, own_watches
+from planner.text import quoted
+from planner.toolkit.tool_context import READS_STORE, ToolContext, TypedAmount, TypedChain, stores
+from planner.tools.drafting import checked_request
+
+WHEN = (
+    "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls or "
+    "plan_half_done"
+)
+LEVEL = "APY, margin or fall in percent; a peg's price; minutes"
+PAGE = 30
+
+
+class WatchSet(BaseModel):
+    watch: WatchResult
+    # What its request would draft now.
+    trial: str | None
+    watching: str
+
+
+class WatchList(BaseModel):
+    watches: list[WatchResult]
+    more: bool
+    watching: str
+
+
+def register(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
+    if context.settings.anonymous:
+        return
+
+    async def checked(
+        asked: Asked, tool: str | None, arguments: dict[str, Any] | None
+    ) -> tuple[Watch, str | None]:
+        kinds = conditions_of(context)
+        if asked.condition not in kinds:
+            message = f"There is no condition {quoted(asked.condition)}."
+            raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(kinds)}.")
+        if arguments and not tool:
+            message = "arguments needs request, the tool to call."
+            raise WetinkError("invalid_argument", message, 'Give one, such as "prepare_deposit".')
+        terms = await kinds[asked.condition].terms(asked)
+        request: Request | None = None
+        trial = None
+        if tool:
+            call = tool, arguments or {}
+            request, trial = await checked_request(context, tool_context.follower, asked.owner, terms, *call)
+        now = context.plans.now()
+        return Watch(owner=asked.owner, terms=terms, request=request, since=now), trial
+
+    @server.tool(annotations=stores(idempotent=True, chain=True))
+    async def set_watch(
+        when: Annotated[str | None, Field(description=WHEN)] = None,
+        chain: TypedChain | None = None,
+        target: Annotated[str | None, Field(description="Vault or token. Default: all held")] = None,
+        level: Annotated[TypedAmount | None, Field(description=LEVEL)] = None,
+        schedule: Annotated[str | None, Field(description='"weekly", or cron')] = None,
+        time_zone: Annotated[str | None, Field(description="The user's, for a schedule")] = None,
+        request: Annotated[str | None, Field(description="A prepare tool to call")] = None,
+        arguments: Annotated[dict[str, Any] | None, Field(description="That tool's")] = None,
+        watch_id: Annotated[str | None, Field(description="To replace or pause one")] = None,
+        paused: bool | None = None,
+    ) -> WatchSet:
+        """Notifies the user when a condition is met or on a schedule, and can then draft a request
+        afresh. It never signs. Tell the user what `watching` says."""
+        old = await context.watches.get(watch_id) if watch_id else None
+        condition = "_".join((when or ("schedule" if schedule else "")).lower().split())
+        owner = old.owner if old else await context.require_owner()
+        asked = Asked(condition, owner, chain, target, level, schedule, time_zone)
+        if old and context.named_owner not in (None, old.owner):
+            message = f"That watch is for {old.owner}, and a watch keeps its address."
+            raise WetinkError("invalid_argument", message, "Set a new one for the other wallet.")
+        watch, trial = old, None
+        if old is None or request or arguments or asked != Asked("", owner):
+            if old and not condition:
+                message = "A changed watch replaces the old one whole, so it needs `when`."
+                raise WetinkError("invalid_argument", message, "Give all its arguments again.")
+            new, trial = await checked(asked, request, arguments)
+            watch = await (
+                changing.rewrite(context, old.id, new.terms, new.request)
+                if old
+                else context.watches.add(new)
+            )
+        assert watch is not None
+        # Asking again for a watch that is paused means that it should watch.
+        if paused is not None or old is None:
+            watch = await changing.pause(context, watch.id, paused=bool(paused))
+        [shown] = await describe(context, [watch])
+        return WatchSet(watch=shown, trial=trial, watching=await coverage(context, is_watching=True))
+
+    @server.tool(annotations=READS_STORE)
+    async def list_watches(page: Annotated[int, Field(ge=1)] = 1) -> WatchList:
+        """The watches, and whether anything is checking them."""
+        watches = (await own_watches(context))[(page - 1) * PAGE :]
+        return WatchList(
+            watches=await describe(context, watches[:PAGE]),
+            more=len(watches) > PAGE,
+            watching=await coverage(context, is_watching=True),
+        )
+
+    @server.tool(annotations=stores(idempotent=True, chain=False, destructive=True))
+    async def delete_watch(watch_id: str) -> WatchResult:
+        """Deletes a watch. The user gets a notice of that."""
+        return (await describe(context, [await changing.delete(context, watch_id)]))[0]
