@@ -44,7 +44,10 @@ def watches_router(context: Context, follower: Follower, access: Access) -> APIR
     @router.post("")
     async def listed(body: Keyed, request: Request) -> Json:
         async with admitted(request, body):
-            watches, notices = await overview.own_watches(context), await overview.own_notices(context)
+            watches, notices = (
+                await overview.own_watches(context),
+                await overview.own_notices(context),
+            )
             shown = await overview.describe(context, watches)
             return {
                 "watches": [_watch(*each) for each in zip(watches, shown, strict=True)],
@@ -74,7 +77,9 @@ def watches_router(context: Context, follower: Follower, access: Access) -> APIR
     @router.post("/draft")
     async def draft_again(body: OfOne, request: Request) -> Json:
         async with admitted(request, body):
-            notice = next((it for it in await overview.own_notices(context) if it.id == body.id), None)
+            notice = next(
+                (it for it in await overview.own_notices(context) if it.id == body.id), None
+            )
             if notice and overview.can_draft_again(notice, await overview.plan_of(context, notice)):
                 await draft(context, follower, notice)
             return {}
@@ -114,6 +119,10 @@ async def _notice(context: Context, notice: WatchNotice) -> Json:
         "read": notice.read,
         "unsent": notice.unsent,
         "plan": plan
-        and {"summary": plan.baseline.summary, "status": plan.status, "url": f"/sign#{plan.link_token}"},
+        and {
+            "summary": plan.baseline.summary,
+            "status": plan.status,
+            "url": f"/sign#{plan.link_token}",
+        },
         "again": overview.can_draft_again(notice, plan),
     }

@@ -42,7 +42,9 @@ async def serve_hosted(local: Settings, host: str) -> None:
         with _listen(host, USUAL_PORT if settings.port is None else settings.port) as listener:
             log_as_json(settings)
             if settings.anonymous:
-                off = ", ".join(["the daily budget", "the breaker", "watches", *registry.opt_in_names()])
+                off = ", ".join(
+                    ["the daily budget", "the breaker", "watches", *registry.opt_in_names()]
+                )
                 logger.warning("With no API key, these are off: %s", off)
             async with context.config.watching("hosted"):
                 await _serve(context, listener)

@@ -103,7 +103,12 @@ def _where(error: BaseException) -> list[str]:
 def _private_parts(settings: Settings) -> set[str]:
     parts = [
         key.get_secret_value()
-        for key in (settings.secret_key, settings.api_key, settings.notify, *settings.venue_keys.values())
+        for key in (
+            settings.secret_key,
+            settings.api_key,
+            settings.notify,
+            *settings.venue_keys.values(),
+        )
         if key
     ]
     if settings.database_url:

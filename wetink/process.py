@@ -54,9 +54,7 @@ async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> No
         # Beyond this computer, the tools would show one person's plans to anyone.
         exposed = not is_loopback(urlsplit(settings.public_url or "//localhost").hostname or "")
         if has_mcp := bool(settings.api_key or not exposed):
-            await stack.enter_async_context(
-                serving_mcp(app, tool_context)
-            )
+            await stack.enter_async_context(serving_mcp(app, tool_context))
         await stack.enter_async_context(pages.running())
         await stack.enter_async_context(watching(tool_context, "serve"))
         page_origin = await pages.page_origin()

@@ -54,7 +54,7 @@ class Watches:
     async def change(
         self, watch_id: str, edit: Callable[[Watch], WatchNotice | None], *, delete: bool = False
     ) -> Watch:
-        """`edit` changes the watch in place, and returns the notice of that, or None if it did not."""
+        """`edit` changes it in place, and returns the notice of that, or None if it did not."""
 
         def work(connection: sa.Connection) -> Watch:
             watch = self._get(connection, watch_id)

@@ -45,7 +45,12 @@ class _KeyedPlans(PlanStore):
 
 
 async def checked_request(
-    context: Context, follower: Follower, owner: str, terms: Terms, tool: str, arguments: dict[str, Any]
+    context: Context,
+    follower: Follower,
+    owner: str,
+    terms: Terms,
+    tool: str,
+    arguments: dict[str, Any],
 ) -> tuple[Request, str | None]:
     """Tries it without storing a plan. Returns what it would draft now, or why it would not."""
     if context.settings.mode != "write":
@@ -64,7 +69,9 @@ async def checked_request(
     # Whichever process fires it must be able to look these limits up.
     await context.config.share()
     if fills:
-        await _server(context, follower).checked(request.tool, arguments | dict.fromkeys(fills, "?"))
+        await _server(context, follower).checked(
+            request.tool, arguments | dict.fromkeys(fills, "?")
+        )
         return request, None
     try:
         envelope = await _call(context, follower, owner, request, None)

@@ -85,7 +85,9 @@ class Watcher:
                 unsent.append(each.name)
                 again |= each.worth_retrying
         age = now() - notice.at
-        due_at = now() + max(SEND_RETRY_SECONDS, age // 2) if again and age < GIVE_UP_SECONDS else None
+        due_at = (
+            now() + max(SEND_RETRY_SECONDS, age // 2) if again and age < GIVE_UP_SECONDS else None
+        )
         await store.update_notices([notice.id], {"unsent": unsent}, due_at=due_at)
 
     async def _outgoing(self, notice: WatchNotice) -> str:

@@ -56,7 +56,9 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         trial = None
         if tool:
             call = tool, arguments or {}
-            request, trial = await checked_request(context, tool_context.follower, asked.owner, terms, *call)
+            request, trial = await checked_request(
+                context, tool_context.follower, asked.owner, terms, *call
+            )
         now = context.plans.now()
         return Watch(owner=asked.owner, terms=terms, request=request, since=now), trial
 
@@ -64,7 +66,9 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def set_watch(
         when: Annotated[str | None, Field(description=WHEN)] = None,
         chain: TypedChain | None = None,
-        target: Annotated[str | None, Field(description="Vault or token. Default: all held")] = None,
+        target: Annotated[
+            str | None, Field(description="Vault or token. Default: all held")
+        ] = None,
         level: Annotated[TypedAmount | None, Field(description=LEVEL)] = None,
         schedule: Annotated[str | None, Field(description='"weekly", or cron')] = None,
         time_zone: Annotated[str | None, Field(description="The user's, for a schedule")] = None,
@@ -98,11 +102,15 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         if paused is not None or old is None:
             watch = await changing.pause(context, watch.id, paused=bool(paused))
         [shown] = await describe(context, [watch])
-        return WatchSet(watch=shown, trial=trial, watching=await coverage(context, is_watching=True))
+        return WatchSet(
+            watch=shown, trial=trial, watching=await coverage(context, is_watching=True)
+        )
 
     @server.tool(annotations=READS_STORE)
     async def list_watches(page: Annotated[int, Field(ge=1)] = 1) -> WatchList:
         """The watches, and whether anything is checking them."""
+        if context.settings.hosted:
+            await context.require_owner()
         watches = (await own_watches(context))[(page - 1) * PAGE :]
         return WatchList(
             watches=await describe(context, watches[:PAGE]),

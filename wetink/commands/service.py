@@ -20,7 +20,7 @@ def service(
     ] = None,
     write: Annotated[bool, typer.Option("--write", help="Write the file, with a backup.")] = False,
 ) -> None:
-    """Show or write a systemd or launchd unit that keeps `wetink serve` and your watches running."""
+    """Show or write a systemd or launchd unit that keeps your watches running."""
     from wetink.install.files import replace
     from wetink.install.service import unit_for
 
@@ -38,7 +38,9 @@ def service(
         message = f"{unit.path} cannot be written: {error.strerror}."
         raise WetinkError("no_service", message, "Run this without --write, and save it.") from None
     drafts = "" if chosen == "write" else " Watches can then notify, but not draft: see --mode."
-    typer.echo(f"Wrote {unit.path}, in {chosen} mode.{drafts} To start it:\n\n  {unit.start}", err=True)
+    typer.echo(
+        f"Wrote {unit.path}, in {chosen} mode.{drafts} To start it:\n\n  {unit.start}", err=True
+    )
 
 
 async def _mode_needed(context: "Context") -> str:

@@ -22,7 +22,13 @@ def watches(command: typer.Context) -> None:
 
     async def work(context: "Context") -> None:
         rows = [
-            (it.watch_id, it.wallet or it.owner, "paused" if it.paused else "on", it.summary, it.problem or "")
+            (
+                it.watch_id,
+                it.wallet or it.owner,
+                "paused" if it.paused else "on",
+                it.summary,
+                it.problem or "",
+            )
             for it in await describe(context, await context.watches.all())
         ]
         if rows:

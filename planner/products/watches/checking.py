@@ -96,8 +96,10 @@ def _notices(
         which = f"your watch ({first.terms.words})" + (f", and {more} more" if more else "")
         text = f"Wetink can check {which} again."
         if first.problem and failing:
-            text = f"For {duration(now - first.problem.since)}, Wetink has not been able to check {which}."
-            text += " Until it can, silence does not mean that all is well."
+            text = (
+                f"For {duration(now - first.problem.since)}, Wetink has not been able to check "
+                f"{which}. Until it can, silence does not mean that all is well."
+            )
         yield WatchNotice(
             kind="unchecked" if failing else "checked_again",
             watch_ids=tuple(each.id for each in watches),

@@ -1,6 +1,5 @@
 """Every kind of condition that this process can check."""
 
-from planner import registry
 from planner.context import Context
 from planner.products.watches.interface import Conditions
 from planner.products.watches.plans import HalfDonePlans

@@ -26,7 +26,7 @@ class Asked:
     time_zone: str | None = None
 
     def takes(self, *names: str) -> None:
-        """An argument that would be ignored is refused, since the watch would not do what was meant."""
+        """Any other is refused: ignoring it would give a watch that was not meant."""
         for name in ("chain", "target", "level", "schedule", "time_zone"):
             if name not in names and getattr(self, name) is not None:
                 hint = f"It takes: {', '.join(names)}."

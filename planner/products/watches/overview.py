@@ -85,7 +85,9 @@ async def describe(context: Context, watches: Sequence[Watch]) -> list[WatchResu
             request=watch.request.tool if watch.request else None,
             arguments=watch.request.arguments if watch.request else None,
             next_run=timestamp(due) if due else None,
-            last_checked_at=timestamp(checked) if checked >= watch.since and not watch.paused else None,
+            last_checked_at=timestamp(checked)
+            if checked >= watch.since and not watch.paused
+            else None,
             last_fired_at=timestamp(watch.fired_at) if watch.fired_at else None,
             problem=problem,
         )
@@ -119,9 +121,10 @@ async def waiting_notices(context: Context, *, mark_read: bool = False) -> list[
 
 
 async def plan_of(context: Context, notice: WatchNotice) -> Plan | None:
-    found = notice.plan_id and await context.plans.look(
-        lambda store: store.find(plans.c.id, notice.plan_id or "")
-    )
+    if (plan_id := notice.plan_id) is None:
+        return None
+    # A hosted server deletes what nobody signed.
+    found = await context.plans.look(lambda store: store.find(plans.c.id, plan_id))
     return await context.plans.current(found) if found else None
 
 

@@ -10,6 +10,7 @@ from planner.core.watch import Watch
 from planner.products.vaults.insights import Unknown, Yield
 from planner.products.vaults.interface import VaultState
 from planner.products.vaults.reads.listing import percentage
+from planner.products.vaults.risk import Liquidity
 from planner.products.watches.interface import Verdict
 from planner.products.watches.vault_facts import VaultFacts
 
@@ -87,16 +88,20 @@ def vault_paused(case: Case) -> Finding | Unknown:
 
 def vault_illiquid(case: Case) -> Finding | Unknown:
     asset, held = case.state.tokens.asset, case.state.value
-    found = case.facts.liquidity.get(case.watch.owner, {}).get(case.state.tokens.share.address)
+    found = case.facts.liquidity.get(case.watch.owner, {}).get(
+        case.state.tokens.share.address, Liquidity()
+    )
     if held == 0:
         return Finding(None, None)
-    free = found and (found.holder if found.vault is None else found.vault)
-    if found is None or free is None or held is None:
+    free = found.holder if found.vault is None else found.vault
+    if free is None or held is None:
         return Unknown("It does not say how much could leave it.")
     # A vault's own figure for a holder can be short of the holding by rounding alone.
     wanted = held * case.level / 100 * Decimal("0.999")
     news = f"Only {asset.show(free)} could leave {case.name} now, and you hold {asset.show(held)}."
-    return case.crossing(news, met=free < wanted, over=free >= min(wanted * LIQUIDITY_RECOVERY, held))
+    return case.crossing(
+        news, met=free < wanted, over=free >= min(wanted * LIQUIDITY_RECOVERY, held)
+    )
 
 
 def price_falls(case: Case) -> Finding | Unknown:
@@ -128,13 +133,12 @@ def judge_vaults(watch: Watch, facts: VaultFacts) -> Verdict:
             elif not state.holdings.shares:
                 memory.pop(vault, None)
                 continue
-        finding = state
-        if isinstance(state, VaultState):
-            finding = RULES[watch.terms.condition](Case(watch, facts, state, memory.get(vault)))
+        rule, before = RULES[watch.terms.condition], memory.get(vault)
+        finding = state if isinstance(state, Unknown) else rule(Case(watch, facts, state, before))
         if isinstance(finding, Finding):
             memory[vault] = finding.memory
             found += [finding] if finding.news else []
-        elif isinstance(finding, Unknown):
+        else:
             listed = facts.chain.vault(vault)
             problems.append(f"{listed.symbol if listed else vault}: {finding.reason}")
     return Verdict(

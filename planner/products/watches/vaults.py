@@ -89,7 +89,9 @@ def _vault(chain: Chain, typed: str | None) -> tuple[str | None, str]:
 
 
 def _stablecoin(chain: Chain, typed: str | None) -> tuple[str | None, str]:
-    priced = [it for it in chain.tokens if it.peg == "usd" and (it.usd_feed or it.usdc == "bridged")]
+    priced = [
+        it for it in chain.tokens if it.peg == "usd" and (it.usd_feed or it.usdc == "bridged")
+    ]
     listed = chain.token(parse_listed(typed, "token", chain.tokens, chain)) if typed else None
     if listed is None or listed not in priced:
         message = f"The target must be a stablecoin that has a price feed on {chain.name}."
