@@ -52,7 +52,7 @@ export function showNotice(id, notice) {
 /** @param {string} text */
 export function withCommands(text) {
   const wetink = document.querySelector("meta[name=wetink-command]")?.getAttribute("content") ?? "wetink";
-  const parts = (text ?? "").split(/`wetink (check|connect|open|policy|policy reset|receivers add|receivers list)`/);
+  const parts = (text ?? "").split(/`wetink (check|connect|open|policy|policy reset|receivers add|receivers list|service)`/);
   return parts.map((part, index) => (index % 2 ? element("code", { class: "address" }, `${wetink} ${part}`) : part));
 }
 

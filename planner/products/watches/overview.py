@@ -101,13 +101,13 @@ async def coverage(context: Context, *, is_watching: bool) -> str:
     if context.settings.hosted or _is_recent(times, LASTING, now):
         who = "A Wetink that stays up is watching."
     elif is_watching or _is_recent(times, ALIVE, now):
-        who = f"Nothing will be watching once the agent's app or `wetink open` closes. {KEEP_IT_UP}"
+        who = f"Nothing will be watching once this Wetink ends with its app. {KEEP_IT_UP}"
     else:
         since = f" The last check was on {moment(times[ALIVE])}." if ALIVE in times else ""
         who = f"No Wetink is running, so nothing is being watched.{since} {KEEP_IT_UP}"
     if names := [each.name for each in destinations(context.settings)]:
         return f"{who} Notices go to {', '.join(names)}."
-    return f"{who} Notices only wait in chat and in the console, until the config sets `notify`."
+    return f"{who} Notices only wait in chat and in the console, as no destination is set."
 
 
 async def waiting_notices(context: Context, *, mark_read: bool = False) -> list[NoticeResult]:
