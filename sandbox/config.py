@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sandbox.chain import USDC_DECIMALS, LocalChain
 from sandbox.polymarket.state import SERVICES, State
-from sandbox.services.controls import ATTESTATION, NAMES
+from sandbox.services.controls import ATTESTATION, MORPHO, NAMES, YEARN
 
 # anvil mines only when it is sent something.
 STALE_SECONDS = 60 * 60
@@ -46,8 +46,9 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
         cctp_transmitter=at.transmitter,
         **market_contracts,
     )
+    names = (*NAMES, ATTESTATION, MORPHO, YEARN)
     services = _inline_table(
-        **{name: chain.services.url(name, chain.chain_id) for name in (*NAMES, ATTESTATION)},
+        **{name: chain.services.url(name, chain.chain_id) for name in names},
         **market_services,
     )
     dollar = f'decimals = {USDC_DECIMALS}, peg = "usd"'

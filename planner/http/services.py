@@ -53,7 +53,7 @@ class Services:
         """For a request whose exact bytes are signed, or whose refusal has to be read."""
         url = self._chain.services.get(name)
         if url is None:
-            raise self._failed(name, "is not set up")
+            raise self.failed(name, "is not set up")
         target = httpx.URL(str(url))
         if path:
             target = target.copy_with(path=target.path.rstrip("/") + path)
@@ -77,12 +77,12 @@ class Services:
                 async for part in reply.aiter_bytes():
                     body += part
                     if len(body) > MOST_REPLY_BYTES:
-                        raise self._failed(name, f"at {url.host} sent too long an answer")
+                        raise self.failed(name, f"at {url.host} sent too long an answer")
         except (TimeoutError, *REQUEST_ERRORS) as error:
             if obstacle := trace.obstacle(error):
                 cause = f"at {url.host} {obstacle.words}"
-                raise self._failed(name, cause, obstacle.remedy) from None
-            raise self._failed(name, f"at {url.host} did not answer") from None
+                raise self.failed(name, cause, obstacle.remedy) from None
+            raise self.failed(name, f"at {url.host} did not answer") from None
         # The body is already decompressed.
         reply.headers.pop("content-encoding", None)
         return httpx.Response(
@@ -92,15 +92,15 @@ class Services:
     def parse(self, name: ServiceName, shape: object, response: httpx.Response) -> Any:
         host = response.url.host
         if not response.is_success:
-            error = self._failed(name, f"at {host} answered HTTP {response.status_code}")
+            error = self.failed(name, f"at {host} answered HTTP {response.status_code}")
             error.status = response.status_code
             raise error
         try:
             return adapter(shape).validate_json(response.content)
         except ValidationError:
-            raise self._failed(name, f"at {host} sent no usable answer") from None
+            raise self.failed(name, f"at {host} sent no usable answer") from None
 
-    def _failed(self, name: ServiceName, cause: str, remedy: str = "") -> ServiceError:
+    def failed(self, name: ServiceName, cause: str, remedy: str = "") -> ServiceError:
         return ServiceError(
             "service_unavailable",
             f"The {name} service for {self._chain.name} {cause}.",

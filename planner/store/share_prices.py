@@ -28,9 +28,14 @@ class SharePrices:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._kept_at: dict[tuple[int, str], int] = {}
+        self._newest: dict[tuple[int, str], Sample] = {}
 
     async def keep(self, chain_id: int, samples: Iterable[Sample]) -> None:
         """Only the first of each hour, so that reading a vault seldom writes."""
+        samples = list(samples)
+        for each in samples:
+            if each.at >= self._newest.get((chain_id, each.vault), each).at:
+                self._newest[chain_id, each.vault] = each
         new = [it for it in samples if self._kept_at.get((chain_id, it.vault)) != _hour(it)]
 
         def work(connection: sa.Connection) -> None:
@@ -58,6 +63,22 @@ class SharePrices:
         )
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         return [Sample(vault, row.at, row.block, int(row.price)) for row in rows]
+
+    async def landmarks(self, chain_id: int, vault: str, at: int) -> list[Sample]:
+        """The nearest on each side of a time, and the newest, even if its hour had one already."""
+        hour = share_prices.c.hour
+        own = sa.select(share_prices).filter_by(chain_id=chain_id, vault=vault).limit(1)
+        queries = (
+            own.where(hour <= at // SAMPLE_SECONDS).order_by(hour.desc()),
+            own.where(hour > at // SAMPLE_SECONDS).order_by(hour),
+            own.order_by(hour.desc()),
+        )
+        rows = await self._database.read(
+            lambda connection: [row for query in queries for row in connection.execute(query)]
+        )
+        found = [Sample(vault, row.at, row.block, int(row.price)) for row in rows]
+        newest = self._newest.get((chain_id, vault))
+        return [*found, newest] if newest else found
 
 
 def _hour(sample: Sample) -> int:

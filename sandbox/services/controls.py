@@ -3,10 +3,12 @@
 from typing import Any, Literal
 
 from sandbox.services.bridge import Bridge
+from sandbox.services.makers import MakersVault
 
 NAMES = ("swap_quote", "swap_routes", "apr", "subgraph")
 # Not one endpoint like those, but a base URL with routes under it.
 ATTESTATION = "attestation"
+MORPHO, YEARN = "morpho", "yearn"
 Lie = Literal["recipient", "price", "swapper", "amount"]
 
 
@@ -33,7 +35,10 @@ class Services:
         self.reward_apy = dict(self._usual_reward_apy)
         # Old rows, summing to nothing, added to the history of whichever wallet is asked for.
         self.extra_history_rows = 0
-        # Each request's service and JSON body, which is None for a GET. For Iris, its route.
+        # The vaults that Morpho's and Yearn's APIs know, and the fields that Morpho's has lost.
+        self.makers: list[MakersVault] = []
+        self.removed_fields: set[str] = set()
+        # Each request's service and JSON body, or None for a GET; for Iris and Yearn, its route.
         self.requests: list[tuple[str, Any]] = []
 
     def url(self, name: str, chain_id: int) -> str:

@@ -15,8 +15,8 @@ import httpx
 
 from sandbox.chain import LocalChain
 from sandbox.node import RpcError
-from sandbox.services import apr, iris, subgraph, swaps
-from sandbox.services.controls import ATTESTATION, Services
+from sandbox.services import apr, iris, morpho, subgraph, swaps, yearn
+from sandbox.services.controls import ATTESTATION, MORPHO, YEARN, Services
 
 ENDPOINTS: dict[str, tuple[str, Callable[[LocalChain, Any], Any]]] = {
     "swap_quote": ("POST", swaps.quote),
@@ -44,6 +44,14 @@ class Server(ThreadingTCPServer):
             route = under_iris[1]
             respond = partial(iris.answer, self._services.bridge, method, route)
             return self._serve(ATTESTATION, route, respond)
+        if method == "GET" and (under_yearn := re.fullmatch(rf"/\d+/{YEARN}(/.*)", path)):
+            route = under_yearn[1]
+            return self._serve(YEARN, route, partial(yearn.answer, self._services, route))
+        if method == "POST" and re.fullmatch(rf"/\d+/{MORPHO}", path):
+            text = content.decode(errors="replace")
+            return self._serve(
+                MORPHO, text, lambda: morpho.answer(self._services, json.loads(text))
+            )
         if path not in self._paths:
             return HTTPStatus.NOT_FOUND, {"error": "No such service."}
         chain, name = self._paths[path]

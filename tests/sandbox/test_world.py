@@ -70,7 +70,15 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
                 },
                 "services": {
                     name: f"{sandbox.services.origin}/31338/{name}"
-                    for name in ("swap_quote", "swap_routes", "apr", "subgraph", "attestation")
+                    for name in (
+                        "swap_quote",
+                        "swap_routes",
+                        "apr",
+                        "subgraph",
+                        "attestation",
+                        "morpho",
+                        "yearn",
+                    )
                 },
             }
         },

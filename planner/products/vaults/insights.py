@@ -9,10 +9,13 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from planner.chains.evm.rpc.node import Node
+from planner.errors import WetinkError
 
 if TYPE_CHECKING:
     from planner.products.vaults.interface import VaultTokens
 
+# A source, as it reads after "From".
+CHAIN = "the chain"
 DAY_SECONDS = 86_400
 YEAR_DAYS = 365
 # Beyond this a figure is a fault in its source, not a yield.
@@ -30,6 +33,8 @@ class Yield:
     source: str
     # Its shares can be staked for rewards, and the source gave no figure for them.
     lacks_rewards: bool = False
+    # Why its usual source gave no figure, if this one stands in.
+    gap: str | None = None
 
     @property
     def total(self) -> Decimal:
@@ -44,12 +49,19 @@ class Yield:
 @dataclass(frozen=True)
 class Unknown:
     reason: str
+    # A node or a service failed, and the reason is in words that are not for a page.
+    failed: bool = False
+
+    @classmethod
+    def after(cls, error: WetinkError) -> "Unknown":
+        return cls(error.message, failed=True)
 
 
 @dataclass(frozen=True)
 class FeeRates:
     performance_bps: int
     management_bps: int
+    source: str = CHAIN
 
 
 @dataclass(frozen=True)
@@ -63,7 +75,9 @@ class Slice:
 @dataclass(frozen=True)
 class Spread:
     destinations: Sequence[Slice]
-    tokens: Sequence[Slice]
+    # None where the source does not break it down by token.
+    tokens: Sequence[Slice] | None
+    source: str = CHAIN
 
 
 @dataclass(frozen=True)
@@ -72,6 +86,9 @@ class PricePoint:
     # Assets for one whole share.
     share_price: int
     apy: Decimal | None
+    source: str = CHAIN
+    # As for a `Yield`.
+    gap: str | None = None
 
 
 @dataclass(frozen=True)

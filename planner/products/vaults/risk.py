@@ -10,18 +10,18 @@ from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar, runtime_checkable
 
 from planner.chains.evm.rpc.node import Node
+from planner.products.vaults.insights import CHAIN as CHAIN
 from planner.products.vaults.insights import Unknown
 from planner.products.vaults.interface import VaultTokens, VaultVenue
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
-CHAIN = "the chain"
 UNSTATED = Unknown("This kind of vault has no standard way to state it.")
 
 
 @dataclass(frozen=True)
-class Known(Generic[T]):
-    value: T
+class Known(Generic[T_co]):
+    value: T_co
     # As it reads after "From": `CHAIN`, or "Morpho's API".
     source: str = CHAIN
     # One plain sentence, where the value alone would mislead.
@@ -50,6 +50,10 @@ class MakersWarning:
     level: Literal["red", "yellow"]
     # The maker's own name for it, as cleaned text.
     text: str
+
+    @property
+    def is_grave(self) -> bool:
+        return self.level == "red" or "bad debt" in self.text
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class KnowsRisk(Protocol):
         self, node: Node, vaults: Sequence[VaultTokens], holder: str | None
     ) -> Mapping[str, Liquidity]:
         """By the vault's address. It is asked every few minutes, so it asks no API, and makes one
-        multicall however many vaults there are (more only the first time that it sees a vault).
+        multicall however many vaults there are (more only for a new vault, or past `MOST_READS`).
         """
 
     async def risk_facts(self, node: Node, vault: VaultTokens) -> RiskFacts:

@@ -1,5 +1,6 @@
 """Plain ERC-4626 vaults behind the venue interface."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,15 +13,23 @@ from planner.context import Context
 from planner.core.warnings import PlanWarning
 from planner.interfaces.venues import Snapshot
 from planner.products.vaults.erc4626_reads import size_reads, tokens_of
-from planner.products.vaults.insights import Insights
+from planner.products.vaults.insights import Insights, Unknown
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
+from planner.products.vaults.offers import Offer
 from planner.products.vaults.overdraft import with_overdraft
+from planner.products.vaults.risk import Liquidity, RiskFacts
 from planner.products.vaults.rules import allowances, not_a_vault
+from planner.store.share_prices import SharePrices
 from planner.values import ZERO_ADDRESS, Call
 from planner.venues.erc4626 import SPEC, abi, capacity, reads
 from planner.venues.erc4626.build import build
+from planner.venues.erc4626.governance import chain_facts
 from planner.venues.erc4626.insights import Erc4626Insights
+from planner.venues.erc4626.kinds import Kinds, kind_reads
+from planner.venues.erc4626.liquidity import liquidity_of
+from planner.venues.erc4626.makers.apis import Apis
+from planner.venues.erc4626.risk import with_entry
 
 
 class Erc4626:
@@ -28,9 +37,10 @@ class Erc4626:
     abilities: Collection[Ability] = ()
     errors: Mapping[str, str] = abi.ERRORS
 
-    def __init__(self) -> None:
+    def __init__(self, store: SharePrices) -> None:
         self._speculative = SpeculativeReads()
-        self.insights: Insights = Erc4626Insights()
+        self._kinds, self._apis = Kinds(), Apis()
+        self.insights: Insights = Erc4626Insights(store, self._kinds, self._apis)
 
     def serves(self, node: Node) -> bool:
         return True
@@ -48,11 +58,14 @@ class Erc4626:
             found = [tokens for vault in vaults if (tokens := tokens_of(look, vault))]
             for tokens in found:
                 look.want(*reads.status_reads(tokens.share.address), *size_reads(tokens))
+                look.want(*kind_reads(tokens.share.address))
                 look.want(*(reads.holding_reads(tokens, holder) if holder else ()))
             return found
 
         look, readings = await self._speculative.read(node, holder or ZERO_ADDRESS, ask)
-        return {t.share.address: _state(node.chain, t, holder, readings) for t in ask(look)}
+        found = {t.share.address: _state(node.chain, t, holder, readings) for t in ask(look)}
+        self._kinds.note(node, list(found), readings)
+        return found
 
     async def holdings(self, node: Node, vault: str, holder: str) -> Holdings:
         assets, shares, _ = reads.holding_reads(await self.tokens(node, vault), holder)
@@ -74,6 +87,28 @@ class Erc4626:
         self, node: Node, intent: VaultIntent, before: Sequence[Call], block: int
     ) -> PlanWarning | None:
         return await capacity.shortage(node, intent, before, block)
+
+    async def liquidity(
+        self, node: Node, vaults: Sequence[VaultTokens], holder: str | None
+    ) -> Mapping[str, Liquidity]:
+        def ask(look: ReadSet) -> dict[str, Liquidity]:
+            return {each.share.address: liquidity_of(look, each, holder) for each in vaults}
+
+        look, _ = await self._speculative.read(node, holder or ZERO_ADDRESS, ask)
+        return ask(look)
+
+    async def risk_facts(self, node: Node, vault: VaultTokens) -> RiskFacts:
+        address = vault.share.address
+        ask, kinds = partial(chain_facts, vault=address), await self._kinds.of(node, [address])
+        (look, _), entries = await asyncio.gather(
+            self._speculative.read(node, ZERO_ADDRESS, ask), self._apis.entries(node, kinds)
+        )
+        if address not in entries:
+            return ask(look)
+        return with_entry(ask(look), entries[address], self._apis[kinds[address]].source)
+
+    async def offers(self, node: Node) -> Sequence[Offer | Unknown]:
+        return await self._apis.offers(node)
 
 
 def _require(look: ReadSet, vault: str) -> VaultTokens:
@@ -97,5 +132,5 @@ def _state(chain: Chain, tokens: VaultTokens, holder: str | None, readings: Read
     )
 
 
-def create(_context: Context) -> VaultVenue:
-    return Erc4626()
+def create(context: Context) -> VaultVenue:
+    return Erc4626(context.share_prices)

@@ -26,16 +26,18 @@ from planner.products.vaults.rules import (
     impact_warnings,
     status_warnings,
 )
+from planner.products.vaults.sampled import Sampled
+from planner.store.share_prices import SharePrices
 from planner.values import ZERO_ADDRESS
 
 
 class PlugInVenue:
     abilities: Collection[Ability] = ()
 
-    def __init__(self, entry_point: EntryPoint) -> None:
+    def __init__(self, entry_point: EntryPoint, store: SharePrices) -> None:
         self.name, self._adapter = entry_point.name.lower(), load_adapter(entry_point)
         self.errors = self._adapter.errors
-        self.insights: Insights = PlugInInsights(self)
+        self.insights: Insights = PlugInInsights(self, Sampled(store))
 
     def serves(self, node: Node) -> bool:
         return any(vault.venue == self.name for vault in node.chain.vaults)
@@ -98,18 +100,22 @@ class PlugInVenue:
 
 
 class PlugInInsights:
-    """An adapter gives a rate at most."""
+    """An adapter gives a rate at most. The rest is from Wetink's own samples."""
 
-    def __init__(self, venue: PlugInVenue) -> None:
-        self._venue = venue
+    def __init__(self, venue: PlugInVenue, sampled: Sampled) -> None:
+        self._venue, self._sampled = venue, sampled
 
     async def yields(
         self, node: Node, vaults: Sequence[VaultTokens]
     ) -> Mapping[str, Yield | Unknown]:
+        own = await self._sampled.yields(node, vaults)
+
         async def of(vault: str) -> Yield | Unknown:
             rate, source = await (await self._venue.pinned(node, vault)).apy(), self._source
+            if rate is not None:
+                return Yield(rate, None, source)
             return (
-                Unknown(f"{source} gives no rate.") if rate is None else Yield(rate, None, source)
+                own[vault] if isinstance(own[vault], Yield) else Unknown(f"{source} gives no rate.")
             )
 
         addresses = [each.share.address for each in vaults]
@@ -122,7 +128,7 @@ class PlugInInsights:
         return None
 
     async def prices(self, node: Node, vault: VaultTokens, days: int) -> Sequence[PricePoint]:
-        raise WetinkError("read_failed", f"{self._source} gives no past prices.")
+        return await self._sampled.prices(node, vault, days)
 
     async def trail(self, node: Node, vaults: Sequence[str], holder: str) -> Trail:
         return Trail([], complete=False, note=f"{self._source} gives no history.")
@@ -168,5 +174,5 @@ async def _state(vault: PinnedVault, holder: str | None) -> VaultState:
     return replace(state, holdings=holdings, rewards=(), allowances=granted)
 
 
-def create(entry_point: EntryPoint, _context: Context) -> VaultVenue:
-    return PlugInVenue(entry_point)
+def create(entry_point: EntryPoint, context: Context) -> VaultVenue:
+    return PlugInVenue(entry_point, context.share_prices)

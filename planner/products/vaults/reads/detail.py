@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError, or_error
-from planner.products.vaults.insights import PricePoint, Slice
-from planner.products.vaults.reads.listing import describe, percentage
-from planner.products.vaults.reads.scan import USD_NOTE, distinct, gap, survey_chain
+from planner.products.vaults.insights import CHAIN, PricePoint, Slice
+from planner.products.vaults.reads.listing import describe
+from planner.products.vaults.reads.scan import USD_NOTE, distinct, gap, keep_prices, survey_chain
 from planner.products.vaults.resolve import find_vault
-from planner.products.vaults.results.vaults import Allocation, Day, VaultDetail
+from planner.products.vaults.results.vaults import Allocation, Day, VaultDetail, percentage
+from planner.products.vaults.risk_report import read_risk
 from planner.text import decimal, timestamp
 from planner.toolkit.common import amount
 from planner.values import BPS, Token
@@ -24,32 +25,46 @@ async def read_vault(
     typed_vault: str,
     days: int = MOST_DAYS,
     most_points: int = MOST_DAYS,
+    *,
+    with_risk: bool = False,
 ) -> VaultDetail:
     node = context.node(chain.id)
     vault = await find_vault(context, node, typed_vault)
     seen = await survey_chain(node, {vault.venue: [vault.address]})
     if not seen.found:
         raise seen.missing[-1].error
+    await keep_prices(context, seen)
     tokens, insights = seen.found[0].state.tokens, vault.venue.insights
-    ([summary], gaps), spread, points = await asyncio.gather(
+    risks = [read_risk(context, seen.found[0], await context.owner())] if with_risk else []
+    ([summary], gaps), spread, points, risk = await asyncio.gather(
         describe(context, seen, seen.found),
         or_error(insights.spread(node, tokens)),
         or_error(insights.prices(node, tokens, days)),
+        asyncio.gather(*risks),
     )
     detail = VaultDetail(
         **dict(summary), destinations=None, tokens=None, history=None, notes=[USD_NOTE], gaps=[]
     )
+    detail.risk = next(iter(risk), None)
     if isinstance(spread, WetinkError):
         gaps.append(gap(chain, f"Allocations unknown. {spread.message}", vault.address))
     elif spread is None:
         detail.notes.append("This kind of vault has no standard way to state fees or allocations.")
     else:
         detail.destinations = _allocations(spread.destinations, tokens.asset)
-        detail.tokens = _allocations(spread.tokens, tokens.asset)
+        if spread.tokens is not None:
+            detail.tokens = _allocations(spread.tokens, tokens.asset)
+        if spread.source != CHAIN:
+            by_token = ", which gives none by token" * (spread.tokens is None)
+            detail.notes.append(f"The allocations are from {spread.source}{by_token}.")
     if isinstance(points, WetinkError):
         gaps.append(gap(chain, f"History unknown. {points.message}", vault.address))
     else:
         detail.history = [_day(each, tokens.asset) for each in _thinned(points, most_points)]
+        for first in points[:1]:
+            detail.notes.append(f"The history is from {first.source}.")
+            if first.gap:
+                gaps.append(gap(chain, f"The history may be short. {first.gap}", vault.address))
         if len(points) > most_points:
             detail.notes.append(f"The history shows {most_points} of {len(points)} days.")
     detail.gaps = distinct(seen.gaps + gaps)

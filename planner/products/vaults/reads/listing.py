@@ -21,8 +21,10 @@ from planner.products.vaults.reads.scan import (
     known_dollars,
     survey,
 )
-from planner.products.vaults.results.vaults import Apy, Fees, Vault, Vaults
-from planner.text import decimal, quoted
+from planner.products.vaults.reads.unlisted import NOTE, read_unlisted
+from planner.products.vaults.results.vaults import Unlisted, Vault, Vaults, apy_result, fees_result
+from planner.products.vaults.results.vaults import percentage as percentage
+from planner.text import quoted
 from planner.toolkit.common import Gap, known_amount
 
 T = TypeVar("T")
@@ -34,10 +36,17 @@ NO_REWARDS_FIGURE = "What staking pays is unknown, so the APY leaves it out."
 
 
 async def read_vaults(
-    context: Context, chains: Sequence[Chain], asset: str | None = None, limit: int = USUAL_COUNT
+    context: Context,
+    chains: Sequence[Chain],
+    asset: str | None = None,
+    limit: int = USUAL_COUNT,
+    *,
+    unlisted: bool = False,
 ) -> Vaults:
-    seen = await survey(context, chains)
-    found = seen.found if asset is None else _with_asset(seen, asset)
+    seen, (others, unread) = await asyncio.gather(
+        survey(context, chains), read_unlisted(context, chains if unlisted else [], asset)
+    )
+    found = seen.found if asset is None else _with_asset(seen, asset, bool(others or unread))
     vaults, gaps = await describe(context, seen, found)
     vaults.sort(
         key=lambda v: (v.status != "open", not v.apy, -Decimal(v.apy.total if v.apy else 0))
@@ -45,8 +54,11 @@ async def read_vaults(
     return Vaults(
         vaults=vaults[:limit],
         omitted=len(vaults[limit:]),
+        unlisted=Unlisted(vaults=others[:limit], omitted=len(others[limit:]), note=NOTE)
+        if unlisted
+        else None,
         usd_note=USD_NOTE,
-        gaps=distinct(seen.gaps + gaps),
+        gaps=distinct(seen.gaps + gaps + unread),
     )
 
 
@@ -75,15 +87,14 @@ async def read_yields(
         earns, matters = yields.get(key(each)), each.state.holdings is None or each.staked_part
         if earns and earns.lacks_rewards and matters:
             gaps.append(gap(each.chain, NO_REWARDS_FIGURE, each.address))
+        if earns and earns.gap:
+            reason = f"The APY is from the share price alone. {earns.gap}"
+            gaps.append(gap(each.chain, reason, each.address))
     return yields, gaps
 
 
 def key(found: Found) -> Key:
     return found.chain.id, found.address
-
-
-def percentage(value: Decimal) -> str:
-    return decimal(round(value * 100), 2)
 
 
 async def _ask_venues(
@@ -112,7 +123,7 @@ async def _ask_venues(
     return known, gaps
 
 
-def _with_asset(seen: Survey, typed: str) -> list[Found]:
+def _with_asset(seen: Survey, typed: str, may_be_none: bool) -> list[Found]:
     wanted = typed.strip().casefold()
     assets = [each.state.tokens.asset for each in seen.found]
     found = [
@@ -120,7 +131,7 @@ def _with_asset(seen: Survey, typed: str) -> list[Found]:
         for each, asset in zip(seen.found, assets, strict=True)
         if wanted in (asset.symbol.casefold(), asset.address.casefold())
     ]
-    if not found and not seen.missing:
+    if not (found or seen.missing or may_be_none):
         choices = ", ".join(sorted({asset.symbol for asset in assets}))
         message = f"No listed vault has {quoted(typed)} as its own asset."
         hint = f"The assets are: {choices or 'none'}. Some vaults take other tokens by a swap."
@@ -141,22 +152,6 @@ def _vault(seen: Survey, found: Found, earns: Yield | None, fees: FeeRates | Non
         total_assets=known_amount(asset, state.total_assets),
         share_price=known_amount(asset, state.share_price),
         tvl_usd=known_dollars(seen.usd(found.chain, asset, state.total_assets)),
-        apy=_apy(earns) if earns else None,
-        fees=_fees(fees) if fees else None,
-    )
-
-
-def _apy(earns: Yield) -> Apy:
-    return Apy(
-        total=percentage(earns.total),
-        base=percentage(earns.base),
-        rewards=None if earns.rewards is None else percentage(earns.rewards),
-        source=earns.source,
-    )
-
-
-def _fees(rates: FeeRates) -> Fees:
-    return Fees(
-        performance_percent=decimal(rates.performance_bps, 2),
-        management_percent=decimal(rates.management_bps, 2),
+        apy=apy_result(earns) if earns else None,
+        fees=fees_result(fees) if fees else None,
     )

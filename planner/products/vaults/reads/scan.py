@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import repeat
@@ -24,6 +23,7 @@ from planner.products.vaults.interface import (
 )
 from planner.products.vaults.reads.past_grants import PastGrants, find_past_grants
 from planner.products.vaults.rules import balance_read
+from planner.products.vaults.sampled import keep_samples
 from planner.store.share_prices import Sample
 from planner.text import decimal
 from planner.toolkit.common import Gap
@@ -165,15 +165,13 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
 
 
 async def keep_prices(context: Context, seen: Survey) -> None:
-    """A store that cannot be written to must not stop a read."""
     for chain_id, readings in seen.readings.items():
         samples = [
             Sample(each.address, readings.head.timestamp, readings.head.number, each.state.price)
             for each in seen.found
             if each.chain.id == chain_id and each.state.price
         ]
-        with suppress(WetinkError):
-            await context.share_prices.keep(chain_id, samples)
+        await keep_samples(context.share_prices, context.node(chain_id), samples)
 
 
 async def survey_intent(context: Context, intent: Intent, holder: str | None = None) -> Survey:

@@ -60,6 +60,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         chain: AnyChainArg = None,
         asset: Annotated[str | None, Field(description="Symbol or address to filter by")] = None,
         limit: LimitArg = listing.USUAL_COUNT,
+        unlisted: Annotated[bool, Field(description="Also Morpho's and Yearn's others")] = False,
     ) -> Vaults:
         """Vaults with their APY (in percent), size, fees and status: open ones first, then by APY.
         Only an open one takes deposits. `gaps` names what could not be read."""
@@ -67,7 +68,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         if asset is not None and looks_like_address(asset):
             where = marked_chains(asset, where)
             asset = parse_chain_address(asset, where[0])
-        return await listing.read_vaults(context, where, asset, limit)
+        return await listing.read_vaults(context, where, asset, limit, unlisted=unlisted)
 
     @server.tool(annotations=READS_CHAIN)
     async def get_vault(
@@ -75,9 +76,10 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         vault: Annotated[str, Field(description="Symbol or address, from list_vaults")],
         days: Annotated[int, Field(ge=1, le=MOST_DAYS, description="Of history")] = 30,
     ) -> VaultDetail:
-        """One vault in depth: where its money is, by destination and by token, and its APY and
-        share price over time."""
-        return await read_vault(context, context.chain(chain), vault, days, MOST_POINTS)
+        """One vault in depth: its risks (who controls it, how much can leave, losses), where its
+        money is, and its APY and share price over time."""
+        on = context.chain(chain)
+        return await read_vault(context, on, vault, days, MOST_POINTS, with_risk=True)
 
     @server.tool(annotations=READS_CHAIN)
     async def get_positions(

@@ -122,7 +122,10 @@ async def test_every_read_tool_takes_the_pool(agent, chain):
     await signed(agent, chain, await agent.deposit("10", **POOL))
     listed = await agent.call("list_vaults", chain=31337)
     assert "thrift" in {each["venue"] for each in listed["vaults"]}
-    assert "gives no rate" in str(await agent.call("get_vault", chain=31337, **POOL))
+    detail = await agent.call("get_vault", chain=31337, **POOL)
+    assert "gives no rate" in str(detail)
+    for name in ("controllers", "timelock_seconds", "can_leave_now", "bad_debt"):
+        assert (detail["risk"][name]["value"], bool(detail["risk"][name]["reason"])) == (None, True)
     assert not (await agent.call("get_history", chain=31337))["complete"]
     [gap] = [it for it in (await agent.call("checkup"))["gaps"] if "thrift" in it["reason"]]
     assert gap["reason"].endswith("The plug-in thrift gives no rate.")

@@ -31,7 +31,7 @@ async def test_one_absurd_apy_spoils_only_itself(agent, chain):
         assert chain.addresses.eth_pool in [gap["vault"] for gap in result["gaps"]]
 
 
-async def test_a_plain_vaults_apy_comes_from_older_blocks(start_agent, new_proxy, chain):
+async def test_a_plain_vaults_apy_comes_from_older_blocks(start_agent, new_proxy, chain, tmp_path):
     grow_over_a_week(chain, 10)
     proxy = new_proxy()
     agent = await start_agent(WETINK_RPC_31337=proxy.url)
@@ -47,6 +47,12 @@ async def test_a_plain_vaults_apy_comes_from_older_blocks(start_agent, new_proxy
         return rpc_error(-32000, "missing trie node") if old else proxy.forward("eth_call", params)
 
     proxy.overrides["eth_call"] = latest_only
+    # What was read from older blocks is kept.
+    agent = await start_agent(WETINK_RPC_31337=proxy.url)
+    assert (await agent.call("get_vault", chain=31337, vault="sbVault"))["apy"] == detail["apy"]
+    agent = await start_agent(
+        WETINK_RPC_31337=proxy.url, WETINK_STATE_DIR=str(tmp_path / "new"), WETINK_DATABASE_URL=""
+    )
     detail = await agent.call("get_vault", chain=31337, vault="sbVault")
     assert (detail["apy"], detail["history"], len(detail["gaps"])) == (None, None, 2)
     assert "old state" in reasons(detail)
