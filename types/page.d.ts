@@ -40,6 +40,8 @@ type State = {
   notice: Notice | null;
   /** What the vault earns, which comes after the first view. */
   earnings: string | null;
+  /** The vault's risks, which come after the first view too. */
+  risk: RiskWords | null;
   outage: boolean;
   /** Why the link leads to no plan. */
   broken: Refused | null;

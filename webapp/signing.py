@@ -35,6 +35,7 @@ from webapp.receiver_requests import (
     hand_in_signature,
     request_view,
 )
+from webapp.vault_risk import RiskView, VaultRisks
 from webapp.view import plan_view
 from webapp.view_models import Json, PlanView
 from webapp.wallet_request import Handover, handover
@@ -116,7 +117,7 @@ def _news(plan: Plan) -> Json:
 
 def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSigner) -> APIRouter:
     router = APIRouter(prefix="/api/sign")
-    valuer = Valuer(context)
+    valuer, risks = Valuer(context), VaultRisks(context)
 
     async def linked(body: Linked) -> Plan:
         if plan := await context.plans.by_link(body.token):
@@ -188,6 +189,10 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
     async def earnings(body: Linked) -> Earnings:
         """Apart from the view, which must not wait for a vault's statistics."""
         return Earnings(earnings=await valuer.earnings((await linked(body)).intent))
+
+    @router.post("/risk")
+    async def risk(body: Linked) -> RiskView:
+        return await risks.view((await linked(body)).intent)
 
     @router.post("/open", response_model_exclude_none=True)
     async def open_attempt(body: Opening) -> Handover:

@@ -11,6 +11,7 @@ import * as journal from "./journal.js";
 import { drawBrokenLink, drawPlan } from "./plan.js";
 import { followQuote } from "./quote.js";
 import { drawReceiverOffer } from "./receivers.js";
+import { drawRisk, UNREAD } from "./risk.js";
 import { download } from "./safe.js";
 
 const WAITING_MS = 700;
@@ -46,6 +47,7 @@ const state = {
   stepwise: new Set(),
   notice: null,
   earnings: null,
+  risk: null,
   outage: false,
   broken: null,
 };
@@ -58,6 +60,7 @@ const waiters = [];
 function draw() {
   if (state.broken) return drawBrokenLink(state.broken);
   wallets.locked = Boolean(state.run);
+  drawRisk(state);
   // Advice to switch account or chain is over once the person has switched.
   if (state.notice?.situation && state.notice.situation !== wallets.situation) state.notice = null;
   if (state.view) {
@@ -106,7 +109,10 @@ async function refresh() {
   }
 
   state.outage = !view;
-  if (view && !state.view && ["deposit", "move", "route"].includes(view.action)) askEarnings();
+  if (view && !state.view && ["deposit", "move", "route"].includes(view.action)) {
+    askEarnings();
+    if (view.signable || view.signs_later) askRisk();
+  }
   if (view) adopt(view);
   draw();
   for (const wake of waiters.splice(0)) wake();
@@ -116,6 +122,11 @@ async function refresh() {
 
 async function askEarnings() {
   state.earnings = (await post("/api/sign/earnings", { token }).catch(() => ({ earnings: "Unknown" }))).earnings;
+  draw();
+}
+
+async function askRisk() {
+  state.risk = (await post("/api/sign/risk", { token }).catch(() => ({ risk: UNREAD }))).risk;
   draw();
 }
 
