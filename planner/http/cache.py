@@ -27,7 +27,7 @@ class BriefCache:
         self._entries: dict[Hashable, _Entry] = {}
 
     async def get(self, key: Hashable, now: float, ask: Callable[[], Awaitable[T]]) -> T:
-        entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
+        entry = self._entries[key] = self._entries.pop(key, _Entry())
         if len(self._entries) > MOST_KEPT:
             del self._entries[next(iter(self._entries))]
         async with entry.turn:

@@ -56,7 +56,9 @@ def risk_words(symbol: str, risk: Risk) -> RiskWords:
         _line("Age", risk.age, _age),
         _line("Worst fall in value", risk.worst_fall, _fall),
         _line("Could leave right now", risk.can_leave_now, _cash),
-        _line("Unpaid loans", risk.bad_debt, lambda it: _tokens(it) if int(it.raw) else "None"),
+        _line(
+            "Lost to bad loans", risk.bad_debt, lambda it: _tokens(it) if int(it.raw) else "None"
+        ),
         _line("Its maker's warnings", risk.makers_warnings, _warnings),
     ]
     unread = any(isinstance(fact, Fact) and fact.failed for _, fact in risk)

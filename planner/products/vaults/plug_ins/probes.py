@@ -8,7 +8,8 @@ from planner.config.catalog import ListedVault
 from planner.interfaces.probes import DoubtError, Probe, Site
 from planner.products.vaults.plug_ins.adapter import Order
 from planner.products.vaults.plug_ins.build import encoded
-from planner.products.vaults.plug_ins.venue import PlugInVenue
+from planner.products.vaults.plug_ins.loading import load_adapter
+from planner.products.vaults.plug_ins.reads import pin
 from planner.values import ZERO_ADDRESS
 
 # A deposit that is redeemed at once should come back as between a half and a little over the whole.
@@ -23,7 +24,7 @@ def probes(entry_point: EntryPoint, site: Site) -> Iterator[Probe]:
 
 async def _vault(entry_point: EntryPoint, site: Site, listed: ListedVault) -> str:
     await site.code(listed.address, "vaults")
-    vault = await PlugInVenue(entry_point).pinned(site.node, listed.address)
+    vault = await pin(listed.venue, load_adapter(entry_point), site.node, listed.address)
     tokens = await vault.tokens()
     asset, status, (total, _) = tokens.asset, await vault.status(), await vault.size(tokens)
     code = await site.code(router := await vault.router(), "vaults")

@@ -19,7 +19,7 @@ from planner.products.vaults.interface import VaultTokens
 from planner.products.vaults.plug_ins.adapter import VaultAdapter
 from planner.products.vaults.plug_ins.loading import PlugInError, blaming, function_for
 from planner.products.vaults.rules import listed_status, not_a_vault
-from planner.values import MAX_UINT256
+from planner.values import MAX_UINT256, ZERO_ADDRESS
 
 Shape = tuple[TypeAdapter[Any], str]
 
@@ -137,3 +137,10 @@ class PinnedVault:
             got = type(answer).__name__
             fault = f"must return {shape[1]} from {method.__name__}(), and not this {got}"
             raise PlugInError(self.name, fault) from None
+
+
+async def pin(
+    name: str, adapter: VaultAdapter, node: Node, vault: str, account: str = ZERO_ADDRESS
+) -> PinnedVault:
+    head = (await read_all(node, [], account)).head
+    return PinnedVault(name, adapter, node, vault, head, account)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import EntryPoint
 
-from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.warnings import warning
@@ -17,7 +16,7 @@ from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.products.vaults.plug_ins.build import Quote, build
 from planner.products.vaults.plug_ins.loading import load_adapter
-from planner.products.vaults.plug_ins.reads import PinnedVault, UnansweredError
+from planner.products.vaults.plug_ins.reads import PinnedVault, UnansweredError, pin
 from planner.products.vaults.plug_ins.trial import try_call
 from planner.products.vaults.rules import (
     allowance_read,
@@ -43,8 +42,7 @@ class PlugInVenue:
         return any(vault.venue == self.name for vault in node.chain.vaults)
 
     async def pinned(self, node: Node, vault: str, account: str = ZERO_ADDRESS) -> PinnedVault:
-        head = (await read_all(node, [], account)).head
-        return PinnedVault(self.name, self._adapter, node, vault, head, account)
+        return await pin(self.name, self._adapter, node, vault, account)
 
     async def tokens(self, node: Node, vault: str) -> VaultTokens:
         return await (await self.pinned(node, vault)).tokens()

@@ -8,6 +8,7 @@ from sandbox.node import RpcError
 from tests.planner.venues.autopools.envelopes import hold_shares
 from tests.planner.venues.erc4626.makers import SEEDED, USDC, listing, makers_vault, troubled_vault
 from tests.planner.venues.erc4626.plain_vaults import held_vault
+from tests.support.accounts.safe import Safe
 
 DAY = 86_400
 
@@ -48,6 +49,14 @@ async def test_a_metamorpho_vault_in_trouble(agent, chain):
     chain.send(chain.addresses.usdc, "approve(address,uint256)", vault.address, cover)
     chain.send(vault.address, "deposit(uint256,address)", cover, f"0x{1:040x}")
     assert raw((await risk_of(agent, vault.address))["bad_debt"]) == 0
+
+
+async def test_a_safe_is_told_from_a_single_key(agent, chain):
+    vault, safe = makers_vault(chain, "morpho_v1").address, Safe(chain).address
+    chain.send(vault, "setRoles(address,address)", safe, f"0x{0:040x}")
+    _, curator = (await risk_of(agent, vault))["controllers"]["value"]
+    needed = chain.call(safe, "getThreshold()")
+    assert (curator["held_by"], curator["signatures"]) == ("multisig", needed)
 
 
 async def test_a_vault_v2_has_a_delay_for_each_change_and_can_bar_an_exit(agent, chain):
