@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import EntryPoint
 
-from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.warnings import warning
@@ -17,7 +16,7 @@ from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.products.vaults.plug_ins.build import Quote, build
 from planner.products.vaults.plug_ins.loading import load_adapter
-from planner.products.vaults.plug_ins.reads import PinnedVault, UnansweredError
+from planner.products.vaults.plug_ins.reads import PinnedVault, UnansweredError, pin
 from planner.products.vaults.plug_ins.trial import try_call
 from planner.products.vaults.rules import (
     allowance_read,
@@ -26,23 +25,24 @@ from planner.products.vaults.rules import (
     impact_warnings,
     status_warnings,
 )
+from planner.products.vaults.sampled import Sampled
+from planner.store.share_prices import SharePrices
 from planner.values import ZERO_ADDRESS
 
 
 class PlugInVenue:
     abilities: Collection[Ability] = ()
 
-    def __init__(self, entry_point: EntryPoint) -> None:
+    def __init__(self, entry_point: EntryPoint, store: SharePrices) -> None:
         self.name, self._adapter = entry_point.name.lower(), load_adapter(entry_point)
         self.errors = self._adapter.errors
-        self.insights: Insights = PlugInInsights(self)
+        self.insights: Insights = PlugInInsights(self, Sampled(store))
 
     def serves(self, node: Node) -> bool:
         return any(vault.venue == self.name for vault in node.chain.vaults)
 
     async def pinned(self, node: Node, vault: str, account: str = ZERO_ADDRESS) -> PinnedVault:
-        head = (await read_all(node, [], account)).head
-        return PinnedVault(self.name, self._adapter, node, vault, head, account)
+        return await pin(self.name, self._adapter, node, vault, account)
 
     async def tokens(self, node: Node, vault: str) -> VaultTokens:
         return await (await self.pinned(node, vault)).tokens()
@@ -98,18 +98,22 @@ class PlugInVenue:
 
 
 class PlugInInsights:
-    """An adapter gives a rate at most."""
+    """An adapter gives a rate at most. The rest is from Wetink's own samples."""
 
-    def __init__(self, venue: PlugInVenue) -> None:
-        self._venue = venue
+    def __init__(self, venue: PlugInVenue, sampled: Sampled) -> None:
+        self._venue, self._sampled = venue, sampled
 
     async def yields(
         self, node: Node, vaults: Sequence[VaultTokens]
     ) -> Mapping[str, Yield | Unknown]:
+        own = await self._sampled.yields(node, vaults)
+
         async def of(vault: str) -> Yield | Unknown:
             rate, source = await (await self._venue.pinned(node, vault)).apy(), self._source
+            if rate is not None:
+                return Yield(rate, None, source)
             return (
-                Unknown(f"{source} gives no rate.") if rate is None else Yield(rate, None, source)
+                own[vault] if isinstance(own[vault], Yield) else Unknown(f"{source} gives no rate.")
             )
 
         addresses = [each.share.address for each in vaults]
@@ -122,7 +126,7 @@ class PlugInInsights:
         return None
 
     async def prices(self, node: Node, vault: VaultTokens, days: int) -> Sequence[PricePoint]:
-        raise WetinkError("read_failed", f"{self._source} gives no past prices.")
+        return await self._sampled.prices(node, vault, days)
 
     async def trail(self, node: Node, vaults: Sequence[str], holder: str) -> Trail:
         return Trail([], complete=False, note=f"{self._source} gives no history.")
@@ -168,5 +172,5 @@ async def _state(vault: PinnedVault, holder: str | None) -> VaultState:
     return replace(state, holdings=holdings, rewards=(), allowances=granted)
 
 
-def create(entry_point: EntryPoint, _context: Context) -> VaultVenue:
-    return PlugInVenue(entry_point)
+def create(entry_point: EntryPoint, context: Context) -> VaultVenue:
+    return PlugInVenue(entry_point, context.share_prices)
