@@ -172,6 +172,7 @@ async def safe(studio: Studio) -> None:
     person.wallet.act_for(studio.account.address)
     page = await studio.open(person, plan)
     await studio.shoot(page, "safe-offer", "#sign:enabled")
+    await page.fill("#own-safe", studio.account.address)
     await page.click("#export")
     await page.click("#stuck summary")
     await studio.shoot(page, "safe-cosigning", "#summary")

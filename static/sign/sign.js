@@ -12,7 +12,7 @@ import { drawBrokenLink, drawPlan } from "./plan.js";
 import { followQuote } from "./quote.js";
 import { drawReceiverOffer } from "./receivers.js";
 import { drawRisk, UNREAD } from "./risk.js";
-import { download } from "./safe.js";
+import { download, listenForSafe } from "./safe.js";
 
 const WAITING_MS = 700;
 const OUTAGE_MS = 1500;
@@ -427,6 +427,7 @@ document.addEventListener("visibilitychange", () => !document.hidden && state.vi
 copyOnClick(byId("copy"), byId("hashes"));
 copyOnClick(byId("copy-summary"), byId("summary"));
 listenForPicks(wallets);
+listenForSafe(() => state.view.owner, draw);
 wallets.onLateAnswer = answeredLate;
 wallets.discover();
 refresh();

@@ -92,6 +92,7 @@ async def test_a_safe_gets_one_file(start_agent, new_person, chain):
     )
     start, page = held(chain, "ETH", safe.address), await open_plan(agent, person, await pay(agent))
     await tick_all(page)
+    await page.fill("#own-safe", safe.address)
     file = await downloaded(page, "#export")
     await expect(page.locator("#summary")).to_contain_text("0.06 ETH")
     safe.send([each | {"value": hex(int(each["value"]))} for each in file["transactions"]])

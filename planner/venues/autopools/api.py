@@ -141,7 +141,8 @@ def _point(row: _Day, vault: VaultTokens) -> PricePoint:
     if row.autopool_apy is not None:
         apy = Decimal(row.autopool_apy * 100) / 10**vault.asset.decimals
     price = row.nav * 10**vault.share.decimals // row.total_supply
-    return PricePoint(row.timestamp, price, apy if abs(apy or 0) <= MOST_APY_PERCENT else None)
+    apy = apy if abs(apy or 0) <= MOST_APY_PERCENT else None
+    return PricePoint(row.timestamp, price, apy, "Auto Finance's records")
 
 
 def _changes(rows: dict[str, _BalanceChange]) -> list[Change]:

@@ -16,10 +16,11 @@ from planner.products.vaults.insights import Insights
 from planner.products.vaults.intents import ClaimIntent, VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
 from planner.products.vaults.overdraft import with_overdraft
+from planner.products.vaults.risk import Liquidity, RiskFacts
 from planner.products.vaults.rules import allowance_read, allowances, spendable
 from planner.store.rewarders import Rewarders
 from planner.values import ZERO_ADDRESS
-from planner.venues.autopools import SPEC, abi, reads
+from planner.venues.autopools import SPEC, abi, reads, risk
 from planner.venues.autopools.build import build, build_move
 from planner.venues.autopools.insights import AutopoolInsights
 from planner.venues.autopools.layout import REGISTRY_SETTING, Layout, layout_of
@@ -108,6 +109,15 @@ class Autopools:
                 raise WetinkError("read_failed", message, "Try again, or name another vault.")
             owed += due
         return Snapshot(readings.head, partial(build_claim, node.chain, owed, intent, done))
+
+    async def liquidity(
+        self, node: Node, vaults: Sequence[VaultTokens], holder: str | None
+    ) -> Mapping[str, Liquidity]:
+        seen = await self._rewarders.on(node.chain.id) if holder else []
+        return await risk.liquidity(self._speculative, node, vaults, holder, seen)
+
+    async def risk_facts(self, node: Node, vault: VaultTokens) -> RiskFacts:
+        return await risk.risk_facts(node, vault)
 
     async def _quote(self, node: Node, intent: VaultIntent) -> tuple[Head, reads.Quote]:
         seen = [] if intent.action == "deposit" else await self._rewarders.on(node.chain.id)

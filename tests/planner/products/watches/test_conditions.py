@@ -1,6 +1,7 @@
 """Each condition is news once when it is met, and again only after it has been over."""
 
 from tests.planner.products.watches.test_schedules import link_in
+from tests.planner.venues.erc4626.plain_vaults import held_vault, leave_cash, listing
 from tests.support.caller import Caller
 from tests.support.portfolio import sign
 from tests.support.proxy import rpc_error
@@ -56,6 +57,19 @@ async def test_a_pause_a_fall_and_a_lost_peg(watching, chain):
         "sbUSD on Sandbox is not open: it is paused.",
     ]
     assert await watching.after() == []
+
+
+async def test_a_vault_that_could_not_pay_out(start_watching, chain, world, tmp_path):
+    vault = held_vault(chain, "LendingVault")
+    agent = await start_watching(WETINK_CONFIG=listing(world, tmp_path, vault))
+    await agent.watch("vault_illiquid", target="held")
+    assert await agent.after() == []
+    leave_cash(chain, "LendingVault", vault, 400_000_000)
+    [message] = await agent.after()
+    assert message.startswith(
+        "Only 400 USDC could leave held on Sandbox now, and you hold 1000 USDC."
+    )
+    assert await agent.after() == []
 
 
 async def test_a_plan_left_half_done(watching, chain):
