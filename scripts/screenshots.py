@@ -16,6 +16,7 @@ from sandbox.world import start_sandbox
 from scripts.scenes import (
     cash_outs,
     console_figures,
+    earnings,
     first_hour,
     groups,
     markets,
@@ -69,6 +70,7 @@ SCENES = (
     receivers.receivers_of_a_safe,
     receivers.receivers_with_the_demo_wallet,
     console_figures.console_figures,
+    earnings.console_earnings,
 )
 ACCOUNTS: dict[object, Any] = {
     sign_page.safe: Safe,

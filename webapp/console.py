@@ -9,9 +9,10 @@ from pydantic import StrictInt
 
 from planner import registry
 from planner.context import Context
+from planner.products.earnings.layouts import Layout
 from planner.store.wallets import find_wallet
 from planner.values import Frozen
-from webapp import console_holdings, console_plans, console_wallets
+from webapp import console_earnings, console_holdings, console_plans, console_wallets
 from webapp.console_access import API, Access
 from webapp.signing import Linked, Word
 from webapp.view_models import Json
@@ -34,6 +35,11 @@ class Paging(Keyed):
 class Charting(Keyed):
     chain_id: StrictInt
     vault: Word
+
+
+class Reporting(Keyed):
+    since: Word = "30d"
+    layout: Layout = "csv"
 
 
 def console_router(context: Context, access: Access) -> APIRouter:
@@ -91,6 +97,16 @@ def console_router(context: Context, access: Access) -> APIRouter:
     async def history(body: Keyed, request: Request) -> Json:
         async with viewing(body, request):
             return await console_holdings.past(context)
+
+    @router.post("/earnings")
+    async def earnings(body: Reporting, request: Request) -> Json:
+        async with viewing(body, request):
+            return await console_earnings.earned(context, body.since)
+
+    @router.post("/statement")
+    async def statement(body: Reporting, request: Request) -> Json:
+        async with viewing(body, request):
+            return await console_earnings.statement_file(context, body.since, body.layout)
 
     @router.post("/connect")
     async def connect(body: Naming, request: Request) -> Json:

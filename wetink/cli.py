@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner.config.invocation import SERVER_COMMAND, invocation
-from wetink.commands import check, init, install, plans, policy, receivers, serve, wallets
+from wetink.commands import check, init, install, plans, policy, receivers, serve, statement, wallets
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox
@@ -26,6 +26,7 @@ app.command()(wallets.connect)
 app.command()(init.init)
 app.command()(install.install)
 app.command()(serve.serve)
+app.command()(statement.statement)
 app.command("open")(serve.open_console)
 app.add_typer(plans.app, name="plans")
 app.add_typer(policy.app, name="policy")

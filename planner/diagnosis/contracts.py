@@ -1,4 +1,4 @@
-"""The addresses that belong to no venue: Multicall3, tokens, the price feeds and the fee oracle."""
+"""What belongs to no venue: Multicall3, tokens, prices and the fee oracle."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,6 +9,8 @@ from planner.chains.evm.rpc.multicall import BLOCK_TIME, Read, read_all
 from planner.chains.evm.rpc.prices import LATEST_ROUND, STALE_SECONDS, sequencer_doubt
 from planner.config.catalog import ListedToken
 from planner.interfaces.probes import DoubtError, Probe, Site
+from planner.products.earnings.coin_prices import SERVICE, coin_prices
+from planner.products.vaults.insights import DAY_SECONDS
 from planner.text import clean, rounded
 
 
@@ -31,6 +33,8 @@ def probes(site: Site) -> Iterator[Probe]:
         yield Probe("sequencer feed", partial(_sequencer, site, feed))
     if oracle := site.chain.contracts.get("l1_fee_oracle"):
         yield Probe("L1 fee oracle", partial(_oracle, site, oracle))
+    if SERVICE in site.chain.services and site.chain.tokens:
+        yield site.api(SERVICE, partial(_past_price, site, site.chain.tokens[0]), node=False)
 
 
 async def _token(site: Site, token: ListedToken) -> str:
@@ -67,3 +71,13 @@ async def _oracle(site: Site, oracle: str) -> str:
     question = Read(oracle, L1_FEE_UPPER_BOUND, (ENVELOPE_BYTES,))
     await site.ask(oracle, "contracts.l1_fee_oracle", question)
     return f"{oracle} quotes a fee."
+
+
+async def _past_price(site: Site, token: ListedToken) -> str:
+    yesterday = site.node.now() - DAY_SECONDS
+    if not (prices := await coin_prices(site.node, token.address, [yesterday])):
+        raise DoubtError(
+            f"The {SERVICE} service has no price for {token.symbol} a day ago.",
+            "Earnings and statements will lack dollars for tokens that have no feed.",
+        )
+    return f"priced {token.symbol} at ${rounded(int(prices[yesterday] * 10**6), 6)} a day ago."

@@ -197,3 +197,35 @@ watch_notices = sa.Table(
     sa.Column("document", sa.Text, nullable=False),
     sa.Index("watch_notices_newest", "scope", "number"),
 )
+
+# How far the logs have been searched for one wallet. See `planner.store.ledger`.
+ledger_searches = sa.Table(
+    "ledger_searches",
+    metadata,
+    sa.Column("scope", sa.Text, primary_key=True),
+    sa.Column("chain_id", sa.BigInteger, primary_key=True),
+    sa.Column("holder", sa.Text, primary_key=True),
+    sa.Column("document", sa.Text, nullable=False),
+)
+
+# What each final transaction did to that wallet's positions.
+ledger_records = sa.Table(
+    "ledger_records",
+    metadata,
+    sa.Column("scope", sa.Text, primary_key=True),
+    sa.Column("chain_id", sa.BigInteger, primary_key=True),
+    sa.Column("holder", sa.Text, primary_key=True),
+    sa.Column("hash", sa.Text, primary_key=True),
+    sa.Column("document", sa.Text, nullable=False),
+)
+
+# Dollars for one whole token at the time of a transaction. The price is a fraction, as text.
+ledger_prices = sa.Table(
+    "ledger_prices",
+    metadata,
+    sa.Column("chain_id", sa.BigInteger, primary_key=True),
+    sa.Column("token", sa.Text, primary_key=True),
+    sa.Column("at", sa.BigInteger, primary_key=True),
+    sa.Column("price", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+)

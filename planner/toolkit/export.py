@@ -126,7 +126,7 @@ def spreadsheet_row(plan: Plan) -> dict[str, str]:
     cells["moved"] = ", ".join(each.describe() for each in record.moved)
     cells["hashes"] = " ".join(dict.fromkeys(tx.hash for tx in record.transactions if tx.hash))
     cells["warnings"] = " ".join(each.code for each in record.warnings)
-    return {name: _inert("" if cell is None else str(cell)) for name, cell in cells.items()}
+    return {name: inert("" if cell is None else str(cell)) for name, cell in cells.items()}
 
 
 def _total(kind: str, payments: Sequence[Observation]) -> tuple[str | None, str | None]:
@@ -146,5 +146,5 @@ def _sum_key(effect: Effect) -> tuple[str, bool]:
     return effect.key, False
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     return FORMULA.sub(r"\1'", clean(text, LONGEST_CELL))

@@ -6,6 +6,7 @@ from planner import registry
 NEED_OWNER = (
     "quote_cash_out",
     "checkup",
+    "get_earnings",
     *(name for it in registry.built_in() for name in it.owner_tools),
 )
 READ_ANY_ADDRESS = ("get_positions", "get_history")

@@ -5,6 +5,7 @@ from mcp.server.mcpserver import RequestStateSecurity
 from planner import registry
 from planner.config.notices import tools_audience
 from planner.products.cash_out import tools as cash_out
+from planner.products.earnings import tools as earnings
 from planner.products.send import tools as send
 from planner.products.swaps import tools as swaps
 from planner.products.vaults.tools import checkup, prepare, reads
@@ -27,6 +28,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     wallet.register(server, tool_context)
     reads.register(server, tool_context)
     checkup.register(server, tool_context)
+    earnings.register(server, tool_context)
     policy.register(server, tool_context)
     cash_out.register(server, tool_context)
     for register in registry.hooks("read_tools").values():

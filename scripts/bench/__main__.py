@@ -11,14 +11,14 @@ import tempfile
 from pathlib import Path
 
 from sandbox.world import start_sandbox
-from scripts.bench import hosted, jobs, page, prepare, recent, scale, sizes, sleep, start, waiting
+from scripts.bench import earnings, hosted, jobs, page, prepare, recent, scale, sizes, sleep, start, waiting
 from scripts.bench.rig import Rig
 from tests.support import network_guard
 from tests.support.worlds import keep_services_on_loopback, restored
 
 ROWS = {
     row.__name__.rpartition(".")[2]: row
-    for row in (prepare, start, waiting, sleep, page, sizes, jobs, scale, recent, hosted)
+    for row in (prepare, start, waiting, sleep, page, sizes, jobs, scale, recent, earnings, hosted)
 }
 SOURCE = ("planner", "sandbox", "webapp", "wetink")
 

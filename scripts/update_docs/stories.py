@@ -125,6 +125,7 @@ async def first_deposit(say: Narrator, sandbox: Sandbox) -> None:
     await say.call("tx_status", chain=HERE, hash=hashes[-1])
     await say.call("get_positions", chain=HERE)
     await say.call("get_history", chain=HERE)
+    await say.call("get_earnings", since="30d")
     await say.call("list_plans", status="confirmed")
 
 

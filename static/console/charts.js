@@ -36,7 +36,7 @@ export function ring(parts) {
 }
 
 // `points` are {date, value, words}, oldest first.
-export function line(points, description) {
+export function line(points, description, noun = "price") {
   const times = points.map(({ date }) => Date.parse(date));
   const values = points.map(({ value }) => Number(value));
   const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -51,7 +51,7 @@ export function line(points, description) {
     shape("path", { class: "stroke", d: path }),
     cursor,
   );
-  const readout = element("output", {}, "Touch or point at the chart for a day’s price");
+  const readout = element("output", {}, `Touch or point at the chart for a day’s ${noun}`);
   onPick(picture, points.map((_, index) => x(index)), (index) => {
     cursor.setAttribute("d", `M${x(index).toFixed(1)} 0V${HEIGHT}`);
     fill(readout, `${day(points[index].date)}: `, element("b", {}, points[index].words));

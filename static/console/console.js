@@ -3,6 +3,7 @@
 import { linkSecret, Outage, OUTAGE_NOTICE } from "../shared/callback.js";
 import { byId, clock, element, fill, show, showNotice } from "../shared/dom.js";
 import { ask, enter, hasKey } from "./access.js";
+import { drawEarnings, period, startEarnings } from "./earnings.js";
 import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.js";
 import { gap, Pager } from "./parts.js";
 import { drawSigned, drawWaiting } from "./plans.js";
@@ -27,8 +28,8 @@ class Feed {
   #latest = 0;
   #readAt;
 
-  constructor(route, sections, everyMs, adopt) {
-    Object.assign(this, { route, sections, everyMs, adopt });
+  constructor(route, sections, everyMs, adopt, question) {
+    Object.assign(this, { route, sections, everyMs, adopt, question });
     this.pager = new Pager(route, () => this.load());
   }
 
@@ -46,7 +47,8 @@ class Feed {
   async load() {
     clearTimeout(this.#timer);
     const mine = ++this.#latest;
-    const answer = await ask(this.route, this.pager.before && { before: this.pager.before }).catch((error) => error);
+    const question = this.question?.() ?? (this.pager.before && { before: this.pager.before });
+    const answer = await ask(this.route, question).catch((error) => error);
     if (locked || mine !== this.#latest) return;
     if (answer.code === "no_access") return lock();
     const failed = answer instanceof Error;
@@ -89,12 +91,12 @@ function whenChanged(act) {
 }
 
 function readChainAgain() {
-  for (const feed of [positions, past, ...venues.keys()]) feed.load();
+  for (const feed of [positions, earned, past, ...venues.keys()]) feed.load();
 }
 
 const noteOwner = whenChanged(() => {
   holdings = undefined;
-  for (const feed of [positions, past, ...venues.keys()]) feed.forget();
+  for (const feed of [positions, earned, past, ...venues.keys()]) feed.forget();
   for (const venue of venues.values()) venue.adopt(null);
   readChainAgain();
 });
@@ -124,6 +126,7 @@ const positions = new Feed("positions", ["positions", "wallet"], CHAIN_MS, (answ
   draw("wallet", answer, drawWallet);
   answer.positions.forEach(loadCharts);
 });
+const earned = new Feed("earnings", ["earnings"], CHARTS_MS, (answer) => draw("earnings", answer, drawEarnings), period);
 const past = new Feed("history", ["history"], CHAIN_MS, (answer) => draw("history", answer, drawHistory));
 
 // A venue's module exports EVERY_MS, start(reload), draw(answer) for the section's body, and
@@ -208,6 +211,10 @@ if (hasKey()) {
   document.addEventListener("visibilitychange", () => document.hidden || loadAll());
   loadAll();
   startWallets(() => waiting.load());
+  startEarnings(() => {
+    earned.forget();
+    earned.load();
+  });
   startReceivers();
 } else {
   lock();

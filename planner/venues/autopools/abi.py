@@ -64,6 +64,7 @@ GET_EXTRA_REWARD = Function("getReward(address,address)")
 WITHDRAWN_TOPIC = topic("Withdrawn(address,uint256)")
 # On a staked deposit the pool's own Deposit names the router; only this names the user.
 STAKED_TOPIC = topic("Staked(address,uint256)")
+REWARD_PAID_TOPIC = topic("RewardPaid(address,address,uint256)")
 
 ERRORS = {
     "TimestampTooOld()": "its deadline had passed",

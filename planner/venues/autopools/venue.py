@@ -15,11 +15,13 @@ from planner.products.vaults.erc4626_reads import size_reads
 from planner.products.vaults.insights import Insights
 from planner.products.vaults.intents import ClaimIntent, VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
+from planner.products.vaults.ledger_events import Book
 from planner.products.vaults.overdraft import with_overdraft
 from planner.products.vaults.rules import allowance_read, allowances, spendable
 from planner.store.rewarders import Rewarders
 from planner.values import ZERO_ADDRESS
 from planner.venues.autopools import SPEC, abi, reads
+from planner.venues.autopools.books import book_of
 from planner.venues.autopools.build import build, build_move
 from planner.venues.autopools.insights import AutopoolInsights
 from planner.venues.autopools.layout import REGISTRY_SETTING, Layout, layout_of
@@ -78,6 +80,23 @@ class Autopools:
 
         look, readings = await self._speculative.read(node, holder, ask)
         return reads.holdings(require_layout(look, vault, seen), holder, readings)
+
+    async def books(
+        self, node: Node, states: Sequence[VaultState], holder: str
+    ) -> Mapping[str, Book]:
+        seen = await self._rewarders.on(node.chain.id)
+
+        def ask(look: ReadSet) -> dict[str, Book]:
+            books = {}
+            for state in states:
+                if layout := layout_of(look, state.tokens.share.address, seen):
+                    paying = reward_reads(look, layout, holder)
+                    payers = {earned.to: token for _, token, earned in paying if token}
+                    books[layout.pool] = book_of(layout, payers, holder)
+            return books
+
+        look, _ = await self._speculative.read(node, holder, ask)
+        return ask(look)
 
     async def snapshot(self, node: Node, intent: VaultIntent) -> Snapshot:
         if intent.action != "move":

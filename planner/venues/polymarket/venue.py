@@ -8,7 +8,10 @@ from pydantic import SecretStr
 
 from planner.chains.evm.abi.typed_data import TypedData
 from planner.chains.evm.rpc.node import Node
+from planner.config.catalog import Chain
 from planner.context import Context
+from planner.core.intent import Intent
+from planner.products.earnings.interface import RowKind
 from planner.core.attempt import Attempt
 from planner.core.build import Build, Terms
 from planner.core.plan import Plan
@@ -77,6 +80,12 @@ class Polymarket:
 
     def credential_store(self, node: Node, owner: str) -> CredentialStore:
         return CredentialStore(node, self._keyring, owner, self._clock)
+
+    def row_kind(self, intent: Intent) -> RowKind:
+        return "swap" if isinstance(intent, FundingIntent) else "trade"
+
+    def dollar_tokens(self, chain: Chain) -> list[str]:
+        return [Contracts(chain).pusd.address] if "polymarket_pusd" in chain.contracts else []
 
     async def snapshot(
         self, node: Node, intent: AnyMarketIntent, settled: Sequence[Settlement]

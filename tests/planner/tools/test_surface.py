@@ -15,7 +15,7 @@ from scripts.freeze_release.surface import tool_context_for, ways_to_serve
 from tests.support.stories import wait
 
 READING = {"list_vaults", "get_positions", "tx_status", "list_plans", "wallet_await_connection"}
-READING |= {"get_vault", "get_history", "quote_cash_out", "policy_status"}
+READING |= {"get_vault", "get_history", "get_earnings", "quote_cash_out", "policy_status"}
 STORING = {"wallet_status", "wallet_connect", "request_signature", "await_signature"}
 STORING |= {"report_hashes", "plan_status", "cancel_plan", "checkup"}
 PREPARING = {"prepare_deposit", "prepare_withdraw", "prepare_move", "prepare_stake"}

@@ -1,0 +1,31 @@
+"""A stand-in for DefiLlama's `/batchHistorical`, which answers near the times asked, not at them."""
+
+import json
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from sandbox.chain import REWARD_USD, LocalChain
+
+NAME = "coin_prices"
+SAMPLE_SECONDS = 15 * 60
+
+
+def answer(chain: LocalChain, method: str, route: str) -> tuple[HTTPStatus, Any]:
+    url = urlsplit(route)
+    if (method, url.path) != ("GET", "/batchHistorical"):
+        return HTTPStatus.NOT_FOUND, {"error": "No such route."}
+    known = chain.usd_prices | {chain.addresses.reward_token: float(REWARD_USD)}
+    prices = {f"{chain.name}:{token}".lower(): usd for token, usd in known.items()}
+    asked = json.loads(parse_qs(url.query).get("coins", [""])[0])
+    # An unknown coin is left out.
+    coins = {
+        coin: {"prices": [_sample(at, prices[coin.lower()]) for at in times]}
+        for coin, times in asked.items()
+        if coin.lower() in prices
+    }
+    return HTTPStatus.OK, {"coins": coins}
+
+
+def _sample(at: int, price: float) -> dict[str, float]:
+    return {"timestamp": at - at % SAMPLE_SECONDS - 1, "price": price, "confidence": 0.99}
