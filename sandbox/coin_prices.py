@@ -1,4 +1,4 @@
-"""A stand-in for DefiLlama's `/batchHistorical`, which answers near the times asked, not at them."""
+"""A stand-in for DefiLlama's `/batchHistorical`, whose prices are only near the times asked."""
 
 import json
 from http import HTTPStatus

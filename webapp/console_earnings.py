@@ -2,14 +2,17 @@
 
 from decimal import Decimal
 
+from planner.chains.evm.rpc.node import NodeError
 from planner.context import Context
-from planner.products.earnings.account import read_accounts
+from planner.products.earnings.account import Accounts, read_accounts
+from planner.products.earnings.causes import without_cause
 from planner.products.earnings.layouts import Layout, as_csv
 from planner.products.earnings.report import Point, earnings, over_time
 from planner.products.earnings.results import PositionEarnings
 from planner.products.earnings.statement import statement
 from planner.products.vaults.reads.scan import dollars as in_dollars
 from planner.text import timestamp
+from planner.toolkit.common import Gap
 from planner.toolkit.console_words import amount_words, chain_name, dollars, gap_words, short
 from webapp.view_models import Json
 
@@ -37,8 +40,7 @@ MOVED = (
 async def earned(context: Context, since: str) -> Json:
     if not (owner := await context.owner()):
         return {"linked": False}
-    with context.acting_for(owner):
-        accounts = await read_accounts(context, since, None, SEARCH_SECONDS)
+    accounts = await _accounts(context, owner, since, SEARCH_SECONDS)
     found = await earnings(accounts)
     points, total = await over_time(accounts, CHART_STEPS), found.total.model_dump()
 
@@ -63,17 +65,28 @@ async def earned(context: Context, since: str) -> Json:
         "value_chart": _chart(points, "value"),
         "earned_chart": _chart(points, "earned"),
         "positions": [_position(context, each) for each in found.positions],
-        "sources": [f"{symbol}: {source}" for symbol, source in found.price_sources.items()],
-        "gaps": gap_words(context, found.gaps),
+        "sources": [f"{symbol} ({source})" for symbol, source in found.price_sources.items()],
+        "gaps": _gaps(context, found.gaps),
     }
 
 
 async def statement_file(context: Context, since: str, layout: Layout) -> Json:
-    with context.acting_for(await context.require_owner()):
-        found = await statement(await read_accounts(context, since, None))
-    gaps = gap_words(context, found.gaps)
+    found = await statement(await _accounts(context, await context.require_owner(), since, None))
+    gaps = _gaps(context, found.gaps)
     name = "-".join(["wetink", "koinly" if layout == "koinly" else "statement", *since.split()])
     return {"name": f"{name}.csv", "text": as_csv(found, layout, gaps), "gaps": gaps}
+
+
+async def _accounts(context: Context, owner: str, since: str, seconds: float | None) -> Accounts:
+    try:
+        with context.acting_for(owner):
+            return await read_accounts(context, since, None, seconds)
+    except NodeError as error:
+        raise NodeError(error.code, "No network could be reached.", error.hint) from error
+
+
+def _gaps(context: Context, gaps: list[Gap]) -> list[str]:
+    return list(dict.fromkeys(map(without_cause, gap_words(context, gaps))))
 
 
 def _position(context: Context, row: PositionEarnings) -> Json:

@@ -15,7 +15,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner.config.invocation import SERVER_COMMAND, invocation
-from wetink.commands import check, init, install, plans, policy, receivers, serve, statement, wallets
+from wetink.commands import (
+    check,
+    init,
+    install,
+    plans,
+    policy,
+    receivers,
+    serve,
+    statement,
+    wallets,
+)
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox

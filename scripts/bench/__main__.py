@@ -11,7 +11,19 @@ import tempfile
 from pathlib import Path
 
 from sandbox.world import start_sandbox
-from scripts.bench import earnings, hosted, jobs, page, prepare, recent, scale, sizes, sleep, start, waiting
+from scripts.bench import (
+    earnings,
+    hosted,
+    jobs,
+    page,
+    prepare,
+    recent,
+    scale,
+    sizes,
+    sleep,
+    start,
+    waiting,
+)
 from scripts.bench.rig import Rig
 from tests.support import network_guard
 from tests.support.worlds import keep_services_on_loopback, restored

@@ -1,4 +1,4 @@
-"""Earnings for a wallet with 30 deposits and one with 300, with the ledger empty and then filled."""
+"""Earnings for wallets with 30 and 300 deposits, with the ledger empty and then filled."""
 
 from statistics import median
 

@@ -26,5 +26,6 @@ async def console_earnings(studio: Studio) -> None:
     wait(agent, chain, DAY)
     await sign(agent, chain, await agent.call("prepare_claim", chain=31337))
     assert chain.balance(extra, chain.owner)
+    await page.locator("#waiting .empty").wait_for()
     await page.locator("#earnings-period").select_option("all")
     await studio.shoot(page, "console-earnings-gap", "#earnings .gap", WIDE)

@@ -36,10 +36,10 @@ export function ring(parts) {
 }
 
 // `points` are {date, value, words}, oldest first.
-export function line(points, description, noun = "price") {
+export function line(points, description, { noun = "price", fromZero = false } = {}) {
   const times = points.map(({ date }) => Date.parse(date));
   const values = points.map(({ value }) => Number(value));
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const [low, high] = [Math.min(...values, fromZero ? 0 : Infinity), Math.max(...values)];
   const x = (index) => ((times[index] - times[0]) / (times.at(-1) - times[0] || 1)) * WIDTH;
   const y = (index) => MARGIN + (high === low ? 0.5 : (high - values[index]) / (high - low)) * (HEIGHT - 2 * MARGIN);
   const path = `M${points.map((_, index) => `${x(index).toFixed(1)} ${y(index).toFixed(1)}`).join("L")}`;

@@ -31,7 +31,7 @@ export function drawEarnings(answer) {
       half("Value of your savings", answer.value_chart, answer.value_lines),
     ),
     rows(answer.positions.map(position)),
-    soft(joined("Days are in UTC, and the charts are estimates between known prices", answer.sources.length && `Dollar prices: ${answer.sources.join("; ")}`)),
+    soft(joined("Days are in UTC, and the charts are estimates between known prices", answer.sources.length && `Dollar prices: ${answer.sources.join(", ")}`)),
   ];
 }
 
@@ -42,7 +42,7 @@ function half(title, points, lines) {
     "div",
     {},
     element("h3", {}, title),
-    points.length > 1 && line(points, description, "figure"),
+    points.length > 1 && line(points, description, { noun: "figure", fromZero: true }),
     element("dl", { class: "pairs" }, ...lines.map(pair)),
   );
 }

@@ -20,8 +20,8 @@ async def test_the_apy_follows_the_stake_and_a_chart_is_read_by_touch(
     await expect(apy).to_have_text("6.1% APY")
     await expect(page.locator(".apy-note")).to_contain_text("would add 1.2%")
 
-    chart, readout = page.locator(".line svg"), page.locator(".line output b")
-    first, last = await page.locator(".line p b").all_inner_texts()
+    chart, readout = page.locator("#positions .line svg"), page.locator("#positions .line output b")
+    first, last = await page.locator("#positions .line p b").all_inner_texts()
     await chart.scroll_into_view_if_needed()
     box = await chart.bounding_box()
     screen = await page.context.new_cdp_session(page)

@@ -16,7 +16,7 @@ from tests.support.portfolio import console_url
 from webapp.console_access import ACCESS_SECONDS
 from wetink.process import build_app
 
-SECTIONS = ("waiting", "signed", "positions", "history", "vault")
+SECTIONS = ("waiting", "signed", "positions", "history", "vault", "earnings", "statement")
 
 
 async def post(origin, route, body, cookie=""):

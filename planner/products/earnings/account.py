@@ -12,9 +12,11 @@ from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError, or_error
 from planner.products.earnings.books import Books, open_books
+from planner.products.earnings.causes import with_cause
 from planner.products.earnings.dollars import Dollars
 from planner.products.earnings.own_plans import MinedStep, mined_on, signed_plans
 from planner.products.earnings.period import Period, parse_period
+from planner.products.earnings.plan_records import as_recorded
 from planner.products.earnings.position import Balance, Payment, Position
 from planner.products.earnings.search import Search
 from planner.products.vaults.insights import DAY_SECONDS
@@ -54,7 +56,7 @@ class Account:
         if self.books.by_vault:
             await search.resume()
             await search.back_to(self.since)
-            await search.look_up(it.hash for it in mined if self._is_unsearched(it))
+            await self._add_own([it for it in mined if self._is_unsearched(it)])
             await self._read_positions()
             if await self._follow_hints():
                 await self._read_positions()
@@ -83,6 +85,19 @@ class Account:
         moved = done.result == "succeeded" and not done.step.is_approval
         return moved and any(not self.search.searched(it, done.block_number) for it in vaults)
 
+    async def _add_own(self, unsearched: Sequence[MinedStep]) -> None:
+        """By their receipts, and where the node has dropped one, as the plan recorded it."""
+        search = self.search
+        await search.look_up(it.hash for it in unsearched)
+        lost = defaultdict(list)
+        for each in unsearched:
+            if each.hash not in search.records and each.settlement.final:
+                lost[each.hash].append(each)
+        for tx_hash, steps in lost.items():
+            done = steps[0].settlement
+            if done.block_time and done.block_number <= self.books.head.number:
+                search.records[tx_hash] = as_recorded(steps, done.block_time, self.books.by_vault)
+
     async def _read_positions(self) -> None:
         head, records = self.books.head, self.search.records.values()
         self.positions = []
@@ -95,10 +110,10 @@ class Account:
                 self._balance(vault, -1, (first.block, first.at), first.shares),
                 self._balance(vault, first.block, (head.number, head.timestamp), held.shares),
             ]
-            # A sample prices the venue's own shares, which a book in other units does not count.
-            alike = held.book.priced_shares == held.tokens.priced_shares
-            kept = self.context.share_prices
-            samples = await kept.between(self.chain.id, vault, 0, head.timestamp) if alike else []
+            samples = []
+            if held.counts_shares:
+                kept = self.context.share_prices
+                samples = await kept.between(self.chain.id, vault, 0, head.timestamp)
             self.positions.append(Position(held, head.timestamp, own, samples, balances))
 
     def _balance(self, vault: str, after: int, seen: tuple[int, int], shares: int) -> Balance:
@@ -118,7 +133,7 @@ class Account:
             trail = await or_error(venue.insights.trail(self.node, vaults, self.wallet.address))
             if isinstance(trail, WetinkError):
                 for vault in vaults:
-                    self.note(f"Its older history could not be looked up. {trail.message}", vault)
+                    self.note(with_cause("Its older history could not be looked up.", trail), vault)
                 continue
             changes = [it for it in reversed(trail.changes) if it.vault in vaults]
             await self.search.look_up(it.tx_hash for it in changes if it.tx_hash)
@@ -137,14 +152,14 @@ class Account:
                 then = await read_all(self.node, [held.book.price], self.wallet.address, height)
                 curve.add_read(at, then[held.book.price])
         rough = [at for at in ends if curve.price(at)[1] in ("interpolated", "missing")]
-        if not rough or held.book.priced_shares != held.tokens.priced_shares:
+        if not rough or not held.counts_shares:
             return
         days = min(MOST_API_DAYS, (head.timestamp - rough[0]) // DAY_SECONDS + 2)
         points = await or_error(held.venue.insights.prices(self.node, held.tokens, days))
         if isinstance(points, WetinkError):
             # A venue with no history to offer has not failed.
             if points.code == "service_unavailable":
-                self.note(f"Its past share prices are unknown. {points.message}", position.vault)
+                self.note(with_cause("Its past share prices are unknown.", points), position.vault)
             return
         scale = curve.priced_shares // 10**held.tokens.share.decimals
         if not curve.add_reported({it.timestamp: it.share_price * scale for it in points}):
@@ -161,18 +176,19 @@ class Account:
             if paid is None and each.settlement.route == "relayed":
                 paid = 0
             self.gas[each.hash] = so_far if paid is None else paid + (so_far or 0)
-        for record in (it for it in self.search.records.values() if self.holds(it.at)):
-            _, planned = served.get(record.hash, (0, ()))
-            served[record.hash] = record.at, (*planned, *record.vaults)
-            if self.gas.get(record.hash) is None:
-                self.gas[record.hash] = record.gas
+        for found in (it for it in self.search.records.values() if self.holds(it.at)):
+            _, planned = served.get(found.hash, (0, ()))
+            served[found.hash] = found.at, (*planned, *found.vaults)
+            if self.gas.get(found.hash) is None:
+                self.gas[found.hash] = found.gas
         by_vault = {each.vault: each for each in self.positions}
         for tx_hash, (at, vaults) in served.items():
             position = next((by_vault[it] for it in vaults if it in by_vault), None)
             if position and (paid := self.gas[tx_hash]):
                 position.gas.append(Payment(at, self.chain.native, paid, tx_hash))
-            elif position and paid is None:
-                reason = "A transaction's receipt is missing, so its gas and rewards are left out."
+            record = self.search.records.get(tx_hash)
+            if position and (self.gas[tx_hash] is None or (record and record.gas is None)):
+                reason = "A transaction's receipt is missing, so its gas or rewards may be too."
                 self.note(reason, position.vault)
 
     def _name_unsearched(self) -> None:
@@ -204,6 +220,13 @@ class Accounts:
     several_wallets: bool
 
 
+async def open_account(
+    context: Context, node: Node, wallet: LinkedWallet, plans: list[Plan]
+) -> Account:
+    books = await open_books(context, node, wallet.address, mined_on(node.chain.id, plans))
+    return Account(context, node, wallet, plans, books)
+
+
 async def read_accounts(
     context: Context, since: str, until: str | None, seconds: float | None = None
 ) -> Accounts:
@@ -213,27 +236,29 @@ async def read_accounts(
     nodes = [context.node(chain.id) for chain in context.settings.enabled_chains]
     pairs = [(wallet, node) for wallet in wallets for node in nodes]
 
-    async def opened(wallet: LinkedWallet, node: Node) -> Account:
-        own = plans[wallet.address]
-        books = await open_books(context, node, wallet.address, mined_on(node.chain.id, own))
-        return Account(context, node, wallet, own, books)
-
     async def read(account: Account | WetinkError) -> Account | WetinkError:
         if isinstance(account, WetinkError):
             return account
         usual = STRANGERS_SECONDS if context.settings.anonymous else SEARCH_SECONDS
         return await or_error(account.read(period, usual if seconds is None else seconds))
 
-    accounts = await asyncio.gather(*(or_error(opened(*pair)) for pair in pairs))
+    accounts = await asyncio.gather(
+        *(or_error(open_account(context, node, it, plans[it.address])) for it, node in pairs)
+    )
     heads = [it.books.head.now for it in accounts if isinstance(it, Account)]
     now = max(heads, default=context.plans.now())
     period = parse_period(since, until, now)
     accounts = await asyncio.gather(*map(read, accounts))
     failed = [
-        (node, it) for (_, node), it in zip(pairs, accounts, strict=True) if isinstance(it, WetinkError)
+        (node, it)
+        for (_, node), it in zip(pairs, accounts, strict=True)
+        if isinstance(it, WetinkError)
     ]
     if failed and len(failed) == len(pairs):
         raise failed[0][1]
-    unread = [gap(node.chain, f"This chain is left out. {it.message}") for node, it in failed]
+    unread = [
+        gap(node.chain, with_cause("It could not be read, so it is left out.", it))
+        for node, it in failed
+    ]
     whole = [it for it in accounts if isinstance(it, Account)]
     return Accounts(period, now, whole, unread, several_wallets=len(wallets) > 1)

@@ -7,6 +7,7 @@ from planner.chains.evm.rpc.multicall import Head, Readings, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.products.earnings.causes import with_cause
 from planner.products.earnings.own_plans import MinedStep
 from planner.products.vaults.interface import VaultTokens, VaultVenue, venues_on
 from planner.products.vaults.ledger_events import Book, KeepsBooks, standard_book
@@ -23,6 +24,11 @@ class OpenBook:
     book: Book
     shares: int
     price: int
+
+    @property
+    def counts_shares(self) -> bool:
+        """False for a book in scaled units, to which the venue's own share prices do not apply."""
+        return self.book.priced_shares == self.tokens.priced_shares
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,12 @@ async def open_books(
     venue_of = {vault: name for name, vault in reversed(pairs)}
     wanted = [(venue_of[vault], vault) for vault in dict.fromkeys(vault for _, vault in pairs)]
     found: dict[str, tuple[VaultVenue, VaultTokens, Book]] = {}
-    reasons = {}
+    reasons: dict[str, str] = {}
     for venue, vaults in by_venue(context, wanted).items():
         try:
             found |= await _books_of(venue, node, vaults, holder)
         except WetinkError as error:
-            reasons |= dict.fromkeys(vaults, f"{UNREAD} {error.message}")
+            reasons |= dict.fromkeys(vaults, with_cause(UNREAD, error))
     reads = [read for *_, book in found.values() for read in (*book.balances, book.price)]
     readings = await read_all(node, reads, holder)
     opened = {

@@ -10,6 +10,7 @@ from planner.chains.evm.rpc.prices import PEG_BAND_BPS, _feed, _peg
 from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.products.earnings.causes import with_cause
 from planner.products.earnings.coin_prices import NEAR_SECONDS, coin_prices
 from planner.products.earnings.feed_rounds import feed_prices
 from planner.products.earnings.interface import InStatements
@@ -57,7 +58,10 @@ class Dollars:
     @property
     def gaps(self) -> list[Gap]:
         return [
-            gap(self._node.chain, f"{token.symbol} has no dollar price for a time that needs one. {why}")
+            gap(
+                self._node.chain,
+                f"{token.symbol} has no dollar price for the time in question. {why}",
+            )
             for key, token in self._unpriced.items()
             for why in [self._problems.get(key, "No price source covers it then.")]
         ]
@@ -90,11 +94,13 @@ class Dollars:
         try:
             reported = await coin_prices(node, address, times - found.keys())
         except WetinkError as error:
-            self._problems[token.key], reported = error.message, {}
+            self._problems[token.key], reported = with_cause(f"{API} gave none.", error), {}
         return found | {at: (price, API) for at, price in reported.items()}
 
     def _is_dollar(self, token: Token) -> bool:
         chain, venues = self._node.chain, self._context.venues.values()
         return _peg(chain, token) == "usd" or any(
-            token.address in it.dollar_tokens(chain) for it in venues if isinstance(it, InStatements)
+            token.address in it.dollar_tokens(chain)
+            for it in venues
+            if isinstance(it, InStatements)
         )

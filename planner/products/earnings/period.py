@@ -47,11 +47,11 @@ class _Named:
 def parse_period(since: str, until: str | None, now: int) -> Period:
     first = _named("since", since, now)
     last = _named("until", until, now) if until else first if first.whole else None
-    start, end = max(0, int(first.start.timestamp())), last and int(last.end.timestamp())
+    start, end = max(0, int(first.start.timestamp())), int(last.end.timestamp()) if last else now
     if start > now:
         message = f"since {quoted(since)} is in the future: it is now {moment(now)}."
         raise WetinkError("invalid_period", message, HINT)
-    if end is None or end >= now:
+    if end >= now:
         return Period(start, None)
     if end <= start:
         message = f"until {quoted(until or since)} is not after since {quoted(since)}."

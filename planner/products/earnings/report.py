@@ -46,8 +46,8 @@ async def earnings(accounts: Accounts) -> Earnings:
                 own = _valued(account, parts)
                 rows.append(_row(account, position, own, named=accounts.several_wallets))
                 valued += own
-                name_doubts(account, position)
-    sources = defaultdict(set)
+                _name_doubts(account, position)
+    sources: dict[str, set[str]] = defaultdict(set)
     for account in accounts.read:
         for symbol, its in account.dollars.sources.items():
             sources[symbol] |= its
@@ -86,7 +86,7 @@ async def over_time(accounts: Accounts, steps: int) -> list[Point]:
     return points
 
 
-def name_doubts(account: Account, position: Position) -> None:
+def _name_doubts(account: Account, position: Position) -> None:
     figures, asset = position.figures(account.since, account.until), position.asset
     for entry in position.between(account.since, account.until):
         worth = abs(position.assets_of(entry))
@@ -137,9 +137,13 @@ def _parts(account: Account, position: Position, until: int) -> Iterator[Part]:
         if entry.kind == "unexplained":
             parts.append(Part("unexplained", asset, assets, entry.at))
         else:
-            parts.append(Part("money_in" if assets > 0 else "money_out", asset, abs(assets), entry.at))
+            parts.append(
+                Part("money_in" if assets > 0 else "money_out", asset, abs(assets), entry.at)
+            )
     for figure, payments in (("rewards", position.rewards), ("gas", position.gas)):
-        parts += [Part(figure, it.token, it.amount, it.at) for it in payments if since <= it.at < until]
+        parts += [
+            Part(figure, it.token, it.amount, it.at) for it in payments if since <= it.at < until
+        ]
     return (part for part in parts if part.amount)
 
 

@@ -96,6 +96,8 @@ class Search:
     async def look_up(self, hashes: Iterable[str]) -> None:
         """Transactions that a plan or an API names. One that cannot be read is left out."""
         wanted = [each for each in dict.fromkeys(hashes) if each not in self.records]
+        # A receipt that one backend lacked may be there now.
+        wanted += [each.hash for each in self.records.values() if each.gas is None]
         self._ends = max(self._ends, time.monotonic() + self._seconds / 2)
         for at in range(0, len(wanted), RECEIPTS_AT_ONCE):
             if at and self._is_late:
@@ -210,7 +212,7 @@ class Search:
                 _SentReceipt | None, "eth_getTransactionReceipt", tx_hash
             )
         except NodeError as error:
-            if "pruned" not in error.kinds:
+            if set(error.kinds) != {"pruned"}:
                 raise
         logs = receipt.logs if receipt else matched
         if not logs or (height := logs[0].block_number or 0) > self._books.head.number:
@@ -247,5 +249,7 @@ def _queries(filters: Iterable[Filter]) -> list[dict[str, object]]:
     for rest, its in alike.items():
         events = list(dict.fromkeys(it.topics[0] for it in its))
         addresses = sorted({it.address for it in its})
-        queries.append({"address": addresses, "topics": [None if None in events else events, *rest]})
+        queries.append(
+            {"address": addresses, "topics": [None if None in events else events, *rest]}
+        )
     return queries

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from planner.config.catalog import Chain
-from planner.core.coin_amounts import amount_by_balance, exact_amount
 from planner.products.earnings.account import Account, Accounts
 from planner.products.earnings.interface import InStatements, RowKind
 from planner.products.earnings.own_plans import MinedStep
@@ -154,7 +153,7 @@ def _plan_rows(
     unknown: dict[str, int] = {}
     estimated = False
     for each in steps:
-        for token, sign, raw, exact in _moved(each):
+        for token, sign, raw, exact in each.moved():
             tokens[token.key], estimated = token, estimated or not exact
             net[token.key] += sign * (raw or 0)
             unknown |= {token.key: sign} if raw is None else {}
@@ -186,19 +185,6 @@ def _plan_rows(
             plan_id=last.plan.id,
             counterparty=None if last.leg.is_own(payee) else payee,
         )
-
-
-def _moved(mined: MinedStep) -> Iterator[tuple[Token, int, int | None, bool]]:
-    """Each token that left the wallet (-1) or reached it (1), how much, and whether exactly."""
-    done = mined.settlement
-    for seen in done.observations if done.result == "succeeded" else ():
-        effect, raw = seen.effect, exact_amount(seen)
-        if effect.kind == "spend":
-            yield effect.token, -1, raw, seen.amount is not None or effect.limit == effect.expected
-        elif effect.kind == "receive" and mined.leg.is_own(effect.party) and not done.step.handoff:
-            found = amount_by_balance(mined.plan, done, seen) if raw is None else raw
-            if found is not None or not effect.is_change:
-                yield effect.token, 1, found, raw is not None or found is None
 
 
 def _kind(account: Account, mined: MinedStep, *, gives: bool, gets: bool) -> RowKind:

@@ -12,7 +12,9 @@ from planner.toolkit.tool_context import READS_CHAIN, ToolContext
 
 # A year may come as a number.
 When = str | StrictInt | None
-SinceArg = Annotated[When, Field(description='UTC date, "2026-03", "last month", "all". Default 30d')]
+SinceArg = Annotated[
+    When, Field(description='UTC date, "2026-03", "last month", "all". Default 30d')
+]
 UntilArg = Annotated[When, Field(description="Inclusive. Default: now, or that month's end")]
 
 

@@ -47,11 +47,15 @@ def _flows(
     claims: Mapping[Filter, Token],
     logs: Sequence[Log],
 ) -> Iterator[Flow]:
-    staked = sum(sign * log.word(0) for it, sign in stakes.items() for log in logs if it.matches(log))
+    staked = sum(
+        sign * log.word(0) for it, sign in stakes.items() for log in logs if it.matches(log)
+    )
     yield from share_flows(logs, pool, holder, net_transfers(logs, pool, holder) + staked)
     for claim, token in claims.items():
         for log in filter(claim.matches, logs):
             # A reward that is locked up is logged as paid, and no token reaches the recipient.
-            paid = Filter(token.address, (TRANSFER_TOPIC, address_topic(log.address), log.topics[-1]))
+            paid = Filter(
+                token.address, (TRANSFER_TOPIC, address_topic(log.address), log.topics[-1])
+            )
             if any(map(paid.matches, logs)):
                 yield Flow("reward", 0, log.word(0), token)

@@ -10,10 +10,9 @@ from planner.chains.evm.abi.typed_data import TypedData
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.context import Context
-from planner.core.intent import Intent
-from planner.products.earnings.interface import RowKind
 from planner.core.attempt import Attempt
 from planner.core.build import Build, Terms
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
 from planner.core.step import Step
@@ -22,6 +21,7 @@ from planner.core.warnings import warning
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.interfaces.venues import SignatureSubmitter, Snapshot, SubmissionUpdate
+from planner.products.earnings.interface import RowKind
 from planner.store.keyring import Keyring
 from planner.venues.polymarket import SPEC
 from planner.venues.polymarket.abi import ERRORS

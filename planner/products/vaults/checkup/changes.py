@@ -29,8 +29,9 @@ class Mark(BaseModel):
 
 
 def compare(
-    found: Found, earns: Yield | None, before: Mark | None, now: int
+    found: Found, earns: Yield | None, before: Mark | None, now: int, on_deposits: int | None = None
 ) -> tuple[Mark, list[Item], Earning | None]:
+    """`on_deposits` is what the shares bought since `before` have gained, if that is known."""
     state = found.state
     assert state.holdings is not None
     assert state.price is not None
@@ -53,7 +54,7 @@ def compare(
             items.append(_fallen(found, was, apy))
         elif apy is None or apy < was:
             mark.apy, mark.rewards = before.apy, rewards
-    return mark, items, _earning(found, before, mark)
+    return mark, items, _earning(found, before, mark, on_deposits)
 
 
 def vault_item(found: Found, code: str, message: str, action: NextAction, *, urgent: bool) -> Item:
@@ -90,9 +91,9 @@ def _fallen(found: Found, was: Decimal, now: Decimal) -> Item:
     return vault_item(found, "apy_fell", message, action, urgent=True)
 
 
-def _earning(found: Found, before: Mark, mark: Mark) -> Earning | None:
+def _earning(found: Found, before: Mark, mark: Mark, on_deposits: int | None) -> Earning | None:
     tokens, kept = found.state.tokens, min(before.shares, mark.shares)
-    if not kept:
+    if not kept and on_deposits is None:
         return None
     was, now = (kept * each.price // tokens.priced_shares for each in (before, mark))
     return Earning(
@@ -100,5 +101,5 @@ def _earning(found: Found, before: Mark, mark: Mark) -> Earning | None:
         vault=found.address,
         symbol=tokens.share.symbol,
         since=timestamp(before.at),
-        earned=amount(tokens.asset, now - was),
+        earned=amount(tokens.asset, now - was + (on_deposits or 0)),
     )

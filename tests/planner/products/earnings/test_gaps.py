@@ -6,6 +6,8 @@ from contextlib import closing
 import pytest
 
 from planner.products.earnings import account
+from planner.products.earnings.new_deposits import gain_on_deposits
+from planner.products.vaults.reads.scan import survey
 from planner.text import timestamp
 from tests.planner.products.earnings.stories import DAY, figures, finalize, rows_of, usd
 from tests.planner.products.vaults.reads.stories import USDC, hold_staked, reasons
@@ -40,6 +42,19 @@ async def test_pruned_logs_leave_own_plans_and_name_the_rest(saver, chain, node)
     assert "came in with no record" in reasons(result)
     assert "keeps no older records" in reasons(result)
     assert {"unexplained", "gap"} <= {row["kind"] for row in await rows_of(saver)}
+
+
+async def test_a_plan_stands_in_for_a_receipt_that_the_node_has_dropped(saver, chain, node):
+    plan = await saver.deposit("100")
+    await sign(saver, chain, plan)
+    prune_logs(node, height(chain) + 1)
+    finalize(chain)
+    wait(saver, chain, 60)
+    assert (await saver.status(plan))["final"]
+    node.overrides["eth_getTransactionReceipt"] = lambda _: None
+    found = figures(await saver.call("get_earnings"), "sbUSD")
+    assert (found["money_in"], found["unexplained"]) == (100 * USDC, 0)
+    assert [row["kind"] for row in await rows_of(saver)] == ["gas", "deposit", "gap"]
 
 
 async def test_a_bounded_search_resumes_and_then_reads_only_new_blocks(
@@ -99,11 +114,24 @@ async def test_the_subgraph_says_where_to_look_or_its_failure_is_named(saver, ch
     for fault in (chain.services.down, chain.services.rubbish):
         fault.add("subgraph")
         result = await saver.call("get_earnings")
-        assert "older history could not be looked up. The subgraph service" in reasons(result)
+        assert "older history could not be looked up. Cause: The subgraph service" in reasons(
+            result
+        )
         assert figures(result, "sbUSD")["money_in"] == 0
         fault.clear()
     found = figures(await saver.call("get_earnings"), "sbUSD")
     assert (found["money_in"], found["unexplained"]) == (1000 * USDC, 0)
+
+
+async def test_new_shares_have_a_gain_only_if_deposits_explain_them(agent, chain, owner):
+    context, vault, since = agent.tool_context.context, chain.addresses.vault, block_time(chain)
+    had = hold_shares(chain, 500 * USDC, vault)
+    hold_shares(chain, 1000 * USDC, vault)
+    chain.move_price(vault, 100)
+    seen = await survey(context, [context.chain(31337)], owner)
+    (found,) = [each for each in seen.found if each.address == vault]
+    assert abs(await gain_on_deposits(context, owner, found, since, had) - 10 * USDC) <= 2
+    assert await gain_on_deposits(context, owner, found, since, had + 1) is None
 
 
 async def test_an_opening_price_that_was_not_seen_says_so(saver, chain):
@@ -117,7 +145,7 @@ async def test_an_opening_price_that_was_not_seen_says_so(saver, chain):
     found = figures(result, "sbVault")
     assert (found["opening_price"], round(found["yield"] / USDC)) == ("interpolated", 5)
     assert "is an estimate" in reasons(result)
-    assert "past share prices are unknown. The subgraph service" in reasons(result)
+    assert "past share prices are unknown. Cause: The subgraph service" in reasons(result)
 
 
 async def test_a_price_service_that_fails_leaves_no_dollar_figure(saver, chain, prices):
