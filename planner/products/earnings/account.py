@@ -114,7 +114,7 @@ class Account:
             if held.counts_shares:
                 kept = self.context.share_prices
                 samples = await kept.between(self.chain.id, vault, 0, head.timestamp)
-            self.positions.append(Position(held, head.timestamp, own, samples, balances))
+            self.positions.append(Position(held, head, own, samples, balances))
 
     def _balance(self, vault: str, after: int, seen: tuple[int, int], shares: int) -> Balance:
         span = self.search.searched(vault, seen[0])

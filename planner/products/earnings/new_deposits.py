@@ -33,7 +33,7 @@ async def gain_on_deposits(
     for entry in reversed(position.between(start, account.until)):
         if entry.kind != "deposit":
             break
-        shares, paid = shares + entry.shares, paid + position.assets_of(entry) - (entry.fee or 0)
+        shares, paid = shares + entry.shares, paid + position.assets_of(entry)
         if shares == added:
             return position.curve.worth(added, account.until) - paid
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from planner.chains.evm.rpc.multicall import Head
 from planner.products.earnings.books import OpenBook
 from planner.products.earnings.share_curve import Basis, ShareCurve
 from planner.store.ledger import Movement, Record
@@ -73,7 +74,7 @@ class Position:
     def __init__(
         self,
         held: OpenBook,
-        read_at: int,
+        head: Head,
         records: Iterable[Record],
         samples: Sequence[Sample],
         balances: Sequence[Balance],
@@ -87,14 +88,16 @@ class Position:
         ]
         moved = [(tx, it) for tx, it in moved if not it.token]
         priced = held.book.priced_shares
-        fees = [_fee(tx, it, samples, priced) for tx, it in moved]
+        seen = [each for each in samples if each.block < head.number]
+        seen.append(Sample(self.vault, head.timestamp, head.number, held.price))
+        fees = [_fee(tx, it, seen, priced) for tx, it in moved]
         points = {
             tx.at: it.assets * priced // it.shares
             for (tx, it), fee in zip(moved, fees, strict=True)
             if it.assets and it.shares and not fee
             if min(it.assets, it.shares) >= LEAST_PRICING_UNITS
         }
-        points |= {it.at: it.price for it in samples if it.at < read_at} | {read_at: held.price}
+        points |= {it.at: it.price for it in seen}
         self.curve = ShareCurve(points, priced)
         entries = [self._entry(tx, it, fee) for (tx, it), fee in zip(moved, fees, strict=True)]
         self.entries = squared(entries, balances)
@@ -170,12 +173,19 @@ def _unexplained(beside: Entry, shares: int) -> Entry:
     return replace(beside, kind="unexplained", shares=shares, assets=None, fee=0, hash=None)
 
 
-def _fee(tx: Record, moved: Movement, samples: Sequence[Sample], priced: int) -> int | None:
-    """Against the price sampled in the hour before."""
+def _fee(tx: Record, moved: Movement, seen: Sequence[Sample], priced: int) -> int | None:
+    """Against the price in the hour before. The next price seen must bear that out, or a harvest
+    or a loss in between would pass for a fee. `seen` ends with the newest block's."""
     if moved.kind not in EXCHANGES or moved.shares is None or moved.assets is None:
         return 0
-    place = bisect_right(samples, tx.block - 1, key=lambda it: it.block)
-    if not place or tx.at - samples[place - 1].at > SAMPLE_SECONDS:
+    place = bisect_right(seen, tx.block - 1, key=lambda it: it.block)
+    if not place or tx.at - seen[place - 1].at > SAMPLE_SECONDS:
         return None
-    worth = moved.shares * samples[place - 1].price // priced
-    return max(0, moved.assets - worth if moved.kind == "deposit" else worth - moved.assets)
+    sign = 1 if moved.kind == "deposit" else -1
+    before, after = (
+        max(0, sign * (moved.assets - moved.shares * it.price // priced))
+        for it in seen[place - 1 : place + 1]
+    )
+    if after < before and seen[place].at - tx.at > SAMPLE_SECONDS:
+        return None
+    return min(before, after)

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from planner.diagnosis.run import diagnose
 from planner.products.earnings import account
 from planner.products.earnings.new_deposits import gain_on_deposits
 from planner.products.vaults.reads.scan import survey
@@ -201,3 +202,13 @@ async def test_only_a_server_that_knows_its_callers_keeps_a_ledger(
         tables = ("ledger_searches", "ledger_records", "ledger_prices", "share_prices")
         kept = [bool(store.execute(f"SELECT * FROM {it}").fetchall()) for it in tables]
     assert kept == [not anonymous] * 3 + [False]
+
+
+async def test_check_probes_the_price_service(environment, variables, prices):
+    async def status():
+        report = await diagnose(environment | variables, lambda _line: None)
+        return next(it.status for it in report.checks if it.name == "API coin_prices")
+
+    assert await status() == "ok"
+    prices.reply = (200, {"coins": "soon"})
+    assert await status() == "problem"

@@ -133,3 +133,12 @@ async def test_the_cost_of_leaving_is_a_fee_where_the_price_was_seen(saver, chai
     found = figures(await saver.call("get_earnings"), "sbUSD")
     assert found["fees"] == before - paid > 4 * USDC
     assert (found["yield"], found["fees_in_yield"]) == (before - 1000 * USDC, 1)
+
+
+async def test_a_harvest_just_before_a_deposit_is_no_fee_and_no_yield(saver, chain):
+    await saver.call("get_positions")
+    chain.move_price(chain.addresses.usd_pool, 100)
+    hold_shares(chain, 5000 * USDC)
+    found = figures(await saver.call("get_earnings"), "sbUSD")
+    assert found["fees"] <= 1
+    assert abs(found["yield"]) <= 1
