@@ -21,7 +21,7 @@ SECTIONS = {
         "get_vault": "symbol apy destinations.0 tokens.0",
         "get_positions": "positions.symbol positions.staked_shares positions.usd total.complete",
         "get_history": "events.kind events.at events.shares events.assets complete coverage",
-        "get_earnings": "total.earned_usd positions.symbol positions.money_in price_sources gaps",
+        "get_earnings": "total.closing_usd positions.money_in positions.yield price_sources gaps",
         "checkup": "summary needs_attention items.code items.message items.next_action",
         "quote_cash_out": "speed typical_seconds debit fees least_received affordable",
         "policy_status": "profile limits.plan_cap_usd limits.daily_budget_usd budget breaker_open",

@@ -70,6 +70,14 @@ async def statement(accounts: Accounts) -> Statement:
 
 async def _priced_rows(account: Account) -> list[Row]:
     rows, dollars, coin = list(_rows(account)), account.dollars, account.chain.native
+    for plan in account.plans:
+        unproven = plan.unknown_wrapper
+        if (
+            unproven
+            and plan.chain_of(unproven) == account.chain.id
+            and account.holds(plan.created_at)
+        ):
+            account.note(f"What {unproven.hash} moved could not be proven, and may be left out.")
     wanted = [(token, row.at) for row in rows for token, _ in row.measures]
     wanted += [(coin, row.at) for row in rows if row.gas]
     await dollars.load(wanted, account.transaction_times)

@@ -3,8 +3,6 @@
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from planner.diagnosis.run import diagnose
 from planner.products.earnings import account
 from planner.products.earnings.new_deposits import gain_on_deposits
@@ -13,9 +11,10 @@ from planner.text import timestamp
 from tests.planner.products.earnings.stories import DAY, figures, finalize, rows_of, usd
 from tests.planner.products.vaults.reads.stories import USDC, hold_staked, reasons
 from tests.planner.venues.autopools.envelopes import hold_shares, sign
+from tests.support.hosting import hosted_node, remote_agent
 from tests.support.proxy import rpc_error
 from tests.support.public_node import as_of, height, limit_logs
-from tests.support.stories import wait
+from tests.support.stories import pass_time, wait
 from tests.support.worlds import block_time
 
 PRUNED = rpc_error(4444, "pruned history unavailable")
@@ -187,21 +186,28 @@ async def test_dollars_come_from_the_round_in_force_across_phases(saver, chain, 
     assert [usd(result, it) for it in ("money_in", "price_change", "yield")] == [8_500, 3_500, 0]
 
 
-@pytest.mark.parametrize("anonymous", [True, False])
 async def test_only_a_server_that_knows_its_callers_keeps_a_ledger(
-    start_agent, chain, monkeypatch, anonymous
+    start_agent, environment, chain, owner
 ):
     hold_shares(chain, 100 * USDC, chain.addresses.vault)
-    agent = await start_agent(WETINK_MODE="read")
-    wait(agent, chain, DAY)
+    pass_time(chain, DAY)
     finalize(chain)
-    context = agent.tool_context.context
-    monkeypatch.setattr(context.database, "anonymous", anonymous)
-    assert figures(await agent.call("get_earnings"), "sbVault")["money_in"] == 100 * USDC
-    with closing(sqlite3.connect(context.settings.state_dir / "wetink.db")) as store:
+    reader = await start_agent(WETINK_MODE="read", WETINK_DATABASE_URL="")
+    path = reader.tool_context.context.settings.state_dir / "wetink.db"
+
+    def kept():
         tables = ("ledger_searches", "ledger_records", "ledger_prices", "share_prices")
-        kept = [bool(store.execute(f"SELECT * FROM {it}").fetchall()) for it in tables]
-    assert kept == [not anonymous] * 3 + [False]
+        with closing(sqlite3.connect(path)) as store:
+            return [bool(store.execute(f"SELECT * FROM {it}").fetchall()) for it in tables]
+
+    async with (
+        hosted_node(environment | {"WETINK_DATABASE_URL": ""}) as hosted,
+        remote_agent(hosted.origin) as stranger,
+    ):
+        theirs = await stranger.call("get_earnings", owner=owner)
+    assert (figures(theirs, "sbVault")["money_in"], kept()) == (100 * USDC, [False] * 4)
+    assert (await reader.call("get_earnings"))["positions"] == theirs["positions"]
+    assert kept() == [True, True, True, False]
 
 
 async def test_check_probes_the_price_service(environment, variables, prices):
