@@ -22,7 +22,9 @@ PRODUCTS = ("vaults", "cash_out", "send", "swaps", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 
-Hook = Literal["factory", "probes", "trap", "read_tools", "write_tools", "samples", "hops"]
+Hook = Literal[
+    "factory", "probes", "trap", "read_tools", "write_tools", "samples", "hops", "watches"
+]
 Model = TypeVar("Model", bound=type)
 
 
@@ -48,6 +50,8 @@ class VenueSpec:
     trap: str | None = None
     # async (Context, Hop) -> a leg that turns one asset into another, or None. Routes use it.
     hops: str | None = None
+    # (Context) -> its own `Conditions`, for watches.
+    watches: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None
     write_tools: str | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sandbox.chain import USDC_DECIMALS, LocalChain
 from sandbox.polymarket.state import SERVICES, State
+from sandbox.services import coin_prices
 from sandbox.services.controls import ATTESTATION, MORPHO, NAMES, YEARN
 
 # anvil mines only when it is sent something.
@@ -46,7 +47,7 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
         cctp_transmitter=at.transmitter,
         **market_contracts,
     )
-    names = (*NAMES, ATTESTATION, MORPHO, YEARN)
+    names = (*NAMES, ATTESTATION, MORPHO, YEARN, coin_prices.NAME)
     services = _inline_table(
         **{name: chain.services.url(name, chain.chain_id) for name in names},
         **market_services,

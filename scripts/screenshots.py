@@ -16,14 +16,17 @@ from sandbox.world import start_sandbox
 from scripts.scenes import (
     cash_outs,
     console_figures,
+    earnings,
     first_hour,
     groups,
     markets,
     other_pages,
     phones,
     receivers,
+    risks,
     routes,
     sign_page,
+    watches,
 )
 from scripts.scenes.studio import Studio, contact_sheets
 from tests.planner.policy.receivers.stories import SigningSafe
@@ -46,6 +49,7 @@ SCENES = (
     sign_page.actions,
     sign_page.surprises,
     sign_page.dead_links,
+    risks.vault_risks,
     cash_outs.cash_out,
     cash_outs.mint_by_hand,
     routes.route,
@@ -64,11 +68,13 @@ SCENES = (
     phones.passkeys,
     other_pages.console,
     other_pages.several_wallets,
+    watches.watches,
     receivers.receivers_in_console,
     receivers.receivers_on_page,
     receivers.receivers_of_a_safe,
     receivers.receivers_with_the_demo_wallet,
     console_figures.console_figures,
+    earnings.console_earnings,
 )
 ACCOUNTS: dict[object, Any] = {
     sign_page.safe: Safe,

@@ -15,7 +15,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from planner.config.invocation import SERVER_COMMAND, invocation
-from wetink.commands import check, init, install, plans, policy, receivers, serve, wallets
+from wetink.commands import (
+    check,
+    init,
+    install,
+    plans,
+    policy,
+    receivers,
+    serve,
+    service,
+    statement,
+    vaults,
+    wallets,
+    watches,
+)
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox
@@ -26,11 +39,15 @@ app.command()(wallets.connect)
 app.command()(init.init)
 app.command()(install.install)
 app.command()(serve.serve)
+app.command()(statement.statement)
+app.command()(service.service)
 app.command("open")(serve.open_console)
 app.add_typer(plans.app, name="plans")
 app.add_typer(policy.app, name="policy")
 app.add_typer(receivers.app, name="receivers")
+app.add_typer(vaults.app, name="vaults")
 app.add_typer(wallets.app, name="wallets")
+app.add_typer(watches.app, name="watches")
 
 
 @app.callback(invoke_without_command=True)

@@ -15,7 +15,7 @@ SHORTEST_PIECE = 3
 def secrets_of(sources: Sources) -> set[str]:
     """Taken from what was typed, so that malformed and overridden values count too."""
     keys, urls = (
-        _typed(sources, "secret_key", "api_key", *VENUE_KEYS),
+        _typed(sources, "secret_key", "api_key", "notify", *VENUE_KEYS),
         _typed(sources, "database_url"),
     )
     urls += [value for name, value in sources.variables.items() if RPC_VARIABLE.fullmatch(name)]

@@ -5,15 +5,15 @@ from mcp.server.mcpserver import RequestStateSecurity
 from planner import registry
 from planner.config.notices import tools_audience
 from planner.products.cash_out import tools as cash_out
-from planner.products.send import tools as send
-from planner.products.swaps import tools as swaps
-from planner.products.vaults.tools import checkup, prepare, reads
+from planner.products.earnings import tools as earnings
+from planner.products.vaults.tools import reads
 from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
-from planner.tools import follow, groups, policy, prompts, wallet
+from planner.tools import checkup, follow, groups, policy, prompts, wallet, watches
 from planner.tools.acting import ActingServer
 from planner.tools.hosted import HostedServer
 from planner.tools.lazy_server import introduction
+from planner.tools.preparing import register_preparing
 
 
 def build_server(tool_context: ToolContext, seal_key: str | None = None) -> StrictServer:
@@ -27,17 +27,15 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     wallet.register(server, tool_context)
     reads.register(server, tool_context)
     checkup.register(server, tool_context)
+    earnings.register(server, tool_context)
     policy.register(server, tool_context)
     cash_out.register(server, tool_context)
     for register in registry.hooks("read_tools").values():
         register(server, tool_context)
     if settings.mode == "write":
-        prepare.register(server, tool_context)
-        send.register(server, tool_context)
-        swaps.register(server, tool_context)
+        register_preparing(server, tool_context)
         groups.register(server, tool_context)
-        for register in registry.hooks("write_tools").values():
-            register(server, tool_context)
+    watches.register(server, tool_context)
     follow.register(server, tool_context)
     prompts.register(server, settings)
     return server

@@ -15,7 +15,7 @@ import httpx
 
 from sandbox.chain import LocalChain
 from sandbox.node import RpcError
-from sandbox.services import apr, iris, morpho, subgraph, swaps, yearn
+from sandbox.services import apr, coin_prices, iris, morpho, subgraph, swaps, yearn
 from sandbox.services.controls import ATTESTATION, MORPHO, YEARN, Services
 
 ENDPOINTS: dict[str, tuple[str, Callable[[LocalChain, Any], Any]]] = {
@@ -35,6 +35,7 @@ class Server(ThreadingTCPServer):
     def __init__(self, services: Services, chains: Sequence[LocalChain]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self._services = services
+        self._chains = {str(chain.chain_id): chain for chain in chains}
         self._paths = {
             f"/{chain.chain_id}/{name}": (chain, name) for chain in chains for name in ENDPOINTS
         }
@@ -52,6 +53,10 @@ class Server(ThreadingTCPServer):
             return self._serve(
                 MORPHO, text, lambda: morpho.answer(self._services, json.loads(text))
             )
+        priced = re.fullmatch(rf"/(\d+)/{coin_prices.NAME}(/.*)", path)
+        if priced and priced[1] in self._chains:
+            respond = partial(coin_prices.answer, self._chains[priced[1]], method, priced[2])
+            return self._serve(coin_prices.NAME, priced[2], respond)
         if path not in self._paths:
             return HTTPStatus.NOT_FOUND, {"error": "No such service."}
         chain, name = self._paths[path]

@@ -58,8 +58,9 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         request = CashOutRequest(chain, to_chain, amount, receive, receiver, from_vault, speed)
         return cash_out_quote(await prepare.size_cash_out(context, request))
 
-    if context.settings.mode != "write":
-        return
+
+def register_preparing(server: MCPServer[None], tool_context: ToolContext) -> None:
+    context = tool_context.context
 
     @server.tool(annotations=stores(idempotent=False, chain=True))
     async def prepare_cash_out(

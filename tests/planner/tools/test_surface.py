@@ -15,9 +15,11 @@ from scripts.freeze_release.surface import tool_context_for, ways_to_serve
 from tests.support.stories import wait
 
 READING = {"list_vaults", "get_positions", "tx_status", "list_plans", "wallet_await_connection"}
-READING |= {"get_vault", "get_history", "quote_cash_out", "policy_status"}
+READING |= {"get_vault", "get_history", "get_earnings", "quote_cash_out", "policy_status"}
 STORING = {"wallet_status", "wallet_connect", "request_signature", "await_signature"}
 STORING |= {"report_hashes", "plan_status", "cancel_plan", "checkup"}
+READING |= {"list_watches"}
+STORING |= {"set_watch", "delete_watch"}
 PREPARING = {"prepare_deposit", "prepare_withdraw", "prepare_move", "prepare_stake"}
 PREPARING |= {"prepare_unstake", "prepare_claim", "prepare_revoke", "prepare_cash_out"}
 PREPARING |= {"prepare_send", "prepare_swap", "group_plans"}
@@ -41,7 +43,10 @@ async def test_every_tool_has_schemas_and_honest_annotations(agent):
     tools = await tools_of(agent)
     assert set(tools) == READING | STORING | PREPARING
     assert {name for name, t in tools.items() if t.annotations.read_only_hint} == READING
-    assert {name for name, t in tools.items() if t.annotations.destructive_hint} == {"cancel_plan"}
+    assert {name for name, t in tools.items() if t.annotations.destructive_hint} == {
+        "cancel_plan",
+        "delete_watch",
+    }
     assert not any(tools[name].annotations.idempotent_hint for name in PREPARING)
     for tool in tools.values():
         assert tool.description

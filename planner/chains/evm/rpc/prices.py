@@ -29,7 +29,7 @@ def price_reads(chain: Chain) -> list[Read]:
 
 async def read_price(node: Node, token: Token) -> Readings:
     """For the policy, which counts a stablecoin as a dollar: a lost peg must loosen no limit."""
-    if _peg(node.chain, token) != "usd" and _feed(node.chain, token):
+    if peg_of(node.chain, token) != "usd" and feed_of(node.chain, token):
         return await read_all(node, price_reads(node.chain))
     return NO_READINGS
 
@@ -46,8 +46,8 @@ def usd_value(
 
 def convert(chain: Chain, readings: Readings, amount: int, sell: Token, buy: Token) -> int | None:
     """What an amount of one token is worth in another; None without a price for both."""
-    if _peg(chain, sell) == _peg(chain, buy) == "native" and (
-        _feed(chain, sell) == _feed(chain, buy)
+    if peg_of(chain, sell) == peg_of(chain, buy) == "native" and (
+        feed_of(chain, sell) == feed_of(chain, buy)
     ):
         rate = Fraction(1)
     else:
@@ -60,14 +60,14 @@ def convert(chain: Chain, readings: Readings, amount: int, sell: Token, buy: Tok
 
 def lost_peg(chain: Chain, readings: Readings, token: Token) -> Fraction | None:
     """A stablecoin's price in dollars, if its feed shows that it is no longer worth one."""
-    price = _feed_price(chain, readings, token) if _peg(chain, token) == "usd" else None
+    price = _feed_price(chain, readings, token) if peg_of(chain, token) == "usd" else None
     return price if price and abs(price - 1) * BPS > PEG_BAND_BPS else None
 
 
 def price_doubt(chain: Chain, readings: Readings, token: Token) -> str | None:
     """Why the token's price cannot vouch for a swap, as a clause."""
-    if _feed(chain, token) is None:
-        return None if _peg(chain, token) else f"{token.symbol} has no price feed"
+    if feed_of(chain, token) is None:
+        return None if peg_of(chain, token) else f"{token.symbol} has no price feed"
     if _feed_price(chain, readings, token) is not None:
         return None
     return sequencer_doubt(chain, readings) or f"the {token.symbol} feed gives no recent price"
@@ -86,27 +86,27 @@ def sequencer_doubt(chain: Chain, readings: Readings) -> str | None:
 
 
 def _usd_price(chain: Chain, readings: Readings, token: Token) -> Fraction | None:
-    if _peg(chain, token) == "usd":
+    if peg_of(chain, token) == "usd":
         return lost_peg(chain, readings, token) or Fraction(1)
     return _feed_price(chain, readings, token)
 
 
-def _peg(chain: Chain, token: Token) -> str | None:
+def peg_of(chain: Chain, token: Token) -> str | None:
     listed = chain.token(token.address)
     return "native" if token.is_native else listed.peg if listed else None
 
 
-def _feed(chain: Chain, token: Token) -> str | None:
+def feed_of(chain: Chain, token: Token) -> str | None:
     if (listed := chain.token(token.address)) and listed.usd_feed:
         return listed.usd_feed
     # A bridged coin falls with the one behind it. A failure of its bridge stays unseen.
     if listed and listed.usdc == "bridged" and chain.usdc:
-        return _feed(chain, chain.usdc)
-    return chain.contracts.get("native_usd_feed") if _peg(chain, token) == "native" else None
+        return feed_of(chain, chain.usdc)
+    return chain.contracts.get("native_usd_feed") if peg_of(chain, token) == "native" else None
 
 
 def _feed_price(chain: Chain, readings: Readings, token: Token) -> Fraction | None:
-    if (feed := _feed(chain, token)) is None or sequencer_doubt(chain, readings):
+    if (feed := feed_of(chain, token)) is None or sequencer_doubt(chain, readings):
         return None
     latest, decimals = (readings.get(Read(feed, each)) for each in (LATEST_ROUND, DECIMALS))
     if latest is None or decimals is None:

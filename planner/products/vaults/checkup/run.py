@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from planner.context import Context
 from planner.core.plan import UNFINISHED
+from planner.products.earnings.new_deposits import gain_on_deposits
 from planner.products.vaults.checkup import open_items
 from planner.products.vaults.checkup.changes import Mark, compare
 from planner.products.vaults.insights import Yield
@@ -128,9 +129,10 @@ async def _since_last(
     items, earnings = [], []
     for found in (each for each in seen.found if each.state.price is not None):
         name = f"{found.chain.id}:{found.address}"
-        mark, changes, earned = compare(
-            found, yields.get(key(found)), baseline.marks.get(name), now
-        )
+        gain = None
+        if before := baseline.marks.get(name):
+            gain = await gain_on_deposits(context, owner, found, before.at, before.shares)
+        mark, changes, earned = compare(found, yields.get(key(found)), before, now, gain)
         baseline.marks[name], baseline.at = mark, now
         items += changes
         earnings += [earned] if earned else []

@@ -19,7 +19,7 @@ class Item(BaseModel):
 
 
 class Earning(BaseModel):
-    """The change in share price, on the shares held at both checkups. A loss is negative."""
+    """The change in share price, on shares held at both checkups or bought since. Or a loss."""
 
     wallet: WalletName = None
     chain_id: int

@@ -39,6 +39,13 @@ async def test_earnings_are_price_growth_and_not_deposits(agent, start_agent, ch
     assert third["items"] == []
 
 
+async def test_a_deposit_since_the_last_checkup_has_its_gain_counted(agent, chain):
+    await agent.call("checkup")
+    hold_shares(chain, 1000 * USDC)
+    chain.move_price(chain.addresses.usd_pool, 100)
+    assert abs(earned(await agent.call("checkup"))[0] - 10 * USDC) <= 2
+
+
 async def test_an_outage_is_no_change_and_keeps_the_baseline(start_agent, new_proxy, chain):
     pool, proxy = chain.addresses.usd_pool, new_proxy()
     hold_shares(chain, 1000 * USDC)
