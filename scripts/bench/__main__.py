@@ -23,6 +23,7 @@ from scripts.bench import (
     sleep,
     start,
     waiting,
+    watches,
 )
 from scripts.bench.rig import Rig
 from tests.support import network_guard
@@ -30,7 +31,20 @@ from tests.support.worlds import keep_services_on_loopback, restored
 
 ROWS = {
     row.__name__.rpartition(".")[2]: row
-    for row in (prepare, start, waiting, sleep, page, sizes, jobs, scale, recent, earnings, hosted)
+    for row in (
+        prepare,
+        start,
+        waiting,
+        sleep,
+        page,
+        sizes,
+        jobs,
+        scale,
+        recent,
+        earnings,
+        watches,
+        hosted,
+    )
 }
 SOURCE = ("planner", "sandbox", "webapp", "wetink")
 

@@ -48,6 +48,11 @@ SECTIONS = {
         "list_plans": "",
         "cancel_plan": f"{REPORT} warnings",
     },
+    "Watching": {
+        "set_watch": "",
+        "list_watches": "watches.summary watches.paused watching",
+        "delete_watch": "summary",
+    },
     "Polymarket": {
         "search_markets": "markets.0",
         "get_market": "question outcome book.bids.0 book.asks.0 book.tick fee quality",

@@ -127,6 +127,10 @@ async def first_deposit(say: Narrator, sandbox: Sandbox) -> None:
     await say.call("get_history", chain=HERE)
     await say.call("get_earnings", since="30d")
     await say.call("list_plans", status="confirmed")
+    weekly = {"schedule": "0 9 * * MON", "time_zone": "Europe/Berlin", "request": "prepare_deposit"}
+    made = await say.call("set_watch", **weekly, arguments=POOL | {"amount": "200"})
+    await say.call("list_watches")
+    await say.call("delete_watch", watch_id=made["watch"]["watch_id"])
 
 
 async def vaults(say: Narrator, sandbox: Sandbox) -> None:

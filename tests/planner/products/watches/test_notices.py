@@ -1,5 +1,6 @@
 """Where notices go, where they wait, and what the tools may do to a watch."""
 
+import asyncio
 import os
 import plistlib
 import shutil
@@ -134,7 +135,9 @@ async def test_the_service_file_carries_the_settings(watching, environment, tmp_
     assert f'Environment="WETINK_CONFIG={environment["WETINK_CONFIG"]}"' in unit.read_text()
     assert 'a \\"b\\" 100%%"' in unit.read_text()
     if shutil.which("systemd-analyze"):
-        subprocess.run(["systemd-analyze", "verify", shutil.copy(unit, tmp_path)], check=True)
+        await asyncio.to_thread(
+            subprocess.check_call, ["systemd-analyze", "verify", shutil.copy(unit, tmp_path)]
+        )
 
     job = plistlib.loads(
         unit_for(Computer(tmp_path, "darwin", variables), "read").document.encode()

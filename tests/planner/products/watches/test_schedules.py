@@ -103,9 +103,10 @@ async def test_a_weekly_deposit_over_six_weeks_with_two_processes(
 
 async def test_a_crash_after_the_draft_leaves_one_plan_and_one_notice(watching, monkeypatch):
     await watching.watch(schedule="daily", **DEPOSIT)
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as patch:
         patch.setattr(Watches, "update_notices", lambda *_, **__: 1 / 0)
-        await watching.after(24 * 3600)
+        with pytest.raises(ZeroDivisionError):
+            await watching.after(24 * 3600)
     assert await watching.after(10) == []
     [message] = await watching.after(watcher.CLAIM_SECONDS)
     assert (await Caller(watching.http, link_in(message)).view())["signable"]
