@@ -68,6 +68,9 @@ def pairs(baseline: Build, fresh: Build) -> list[tuple[Effect, Effect]]:
 
 def gain(was: Effect, now: Effect) -> int:
     """In the owner's favour when positive."""
+    if was.at_par and was.kind == "spend" and was.allows(now.expected):
+        # What it is exchanged for has moved by as much, and says which way.
+        return 0
     change = (now.expected - now.fee) - (was.expected - was.fee)
     return change if was.kind == "receive" else -change
 

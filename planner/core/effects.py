@@ -7,7 +7,7 @@ from planner.chains.evm.abi.codec import address_topic, checksum, topic_address
 from planner.chains.evm.abi.erc20 import APPROVAL_TOPIC, TRANSFER_TOPIC
 from planner.chains.evm.abi.records import Log
 from planner.core.step import Effect, LogFilter
-from planner.values import MAX_UINT256, Frozen, Token
+from planner.values import MAX_UINT256, ZERO_ADDRESS, Frozen, Token
 
 # Under EIP-7708 it logs each transfer of the chain's own coin, as a token would.
 SYSTEM_ADDRESS = checksum("0xfffffffffffffffffffffffffffffffffffffffe")
@@ -132,6 +132,9 @@ def unnamed(effects: Sequence[Effect], logs: Sequence[Log], owner: str) -> list[
     named += [transfer_to(SYSTEM_ADDRESS, e.party) for e in spends if e.token.is_native]
     # Some tokens log an Approval when a spender draws its allowance down.
     named += [approval(e.token.address, owner, e.party) for e in spends]
+    # Where another contract's event is the witness, the token still logs its own burn.
+    burnt = [e.token.address for e in spends if e.witness and e.witness.emitter != e.token.address]
+    named += [transfer_between(token, owner, ZERO_ADDRESS) for token in burnt]
     found = []
     for log in logs:
         if len(log.topics) < 3 or log.topics[1] != address_topic(owner):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from pydantic import Field
+
 from planner.chains.evm.abi.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chains.evm.abi.records import Log
 from planner.chains.evm.abi.typed_data import TypedData
@@ -26,17 +28,20 @@ def effect_key(
 
 
 class LogFilter(Frozen):
-    """The logs that show an effect. None matches any topic; the amount is the first data word."""
+    """The logs that show an effect. None matches any topic."""
 
     emitter: str
     topics: tuple[str | None, ...]
     # In an ERC-1155 ledger, the token whose transfers count.
     token_id: str | None = None
+    # Which word of the data is the amount.
+    word: int = Field(default=0, exclude_if=lambda word: word == 0)
 
     def amount(self, log: Log) -> int:
         if self.token_id is not None:
             return sum(amount for each, amount in transferred(log) if each == int(self.token_id))
-        return MAX_UINT256 * bool(log.word(0)) if self.topics[0] == OPERATOR_TOPIC else log.word(0)
+        amount = log.word(self.word)
+        return MAX_UINT256 * bool(amount) if self.topics[0] == OPERATOR_TOPIC else amount
 
     def matches(self, log: Log) -> bool:
         return (
@@ -62,6 +67,9 @@ class Effect(Frozen):
     bounded: bool = True
     # Whether a contract reverts rather than break the limit.
     enforced: bool = True
+    # It is exchanged one for one, so no price can move. Its limit is only room for rounding, or
+    # for the interest that a whole balance earns until it is mined.
+    at_par: bool = Field(default=False, exclude_if=lambda at_par: not at_par)
     witness: LogFilter | None
     # The contracts whose `balanceOf` add up to what someone holds: staked shares are in two.
     ledgers: tuple[str, ...] = ()

@@ -118,7 +118,8 @@ def receiver(facts: Facts) -> Iterator[PlanWarning]:
 
 def unenforced(facts: Facts) -> Iterator[PlanWarning]:
     for step in facts.build.actions:
-        loose = [effect for effect in step.effects if not effect.enforced]
+        # An exchange at par has no price to warn of. Its effect's note says what is not enforced.
+        loose = [effect for effect in step.effects if not (effect.enforced or effect.at_par)]
         if loose and not step.message and any(effect.kind == "spend" for effect in step.effects):
             effect = loose[0]
             limit = "maximum" if effect.kind == "spend" else "minimum"

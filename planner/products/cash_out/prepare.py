@@ -80,6 +80,7 @@ class _Funds:
     amount: int
     least: int
     shares: int | None = None
+    empties: bool = False
 
 
 async def prepare_cash_out(
@@ -237,8 +238,9 @@ async def _all(context: Context, intent: CashOutIntent) -> _Funds:
         held = (await read_balances(context, intent)).usdc
         return _Funds(held, held)
     venue, node = vault_venue(context, intent.exit.venue), context.node(intent.chain_id)
-    shares = (await venue.holdings(node, intent.exit.vault, intent.owner)).shares
-    return await _redeeming(context, intent.exit, shares)
+    held = await venue.holdings(node, intent.exit.vault, intent.owner)
+    leave = intent.exit.model_copy(update={"empties": held.rebased is not None})
+    return await _redeeming(context, leave, held.balance)
 
 
 async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Portion) -> int:
@@ -280,12 +282,12 @@ async def _redeeming(context: Context, leave: VaultIntent, shares: int) -> _Fund
     if not build.steps:
         cause = next(each.message for each in build.warnings if each.level == "halt")
         raise WetinkError("no_quote", cause, "get_vault shows the vault's state.")
-    pays = payout(build, leave.asset).expected
-    return _Funds(pays, less(pays, leave.slippage_bps), shares)
+    pays = payout(build, leave.asset)
+    return _Funds(pays.expected, pays.limit, shares, leave.empties)
 
 
 def _with_size(intent: CashOutIntent, funds: _Funds) -> CashOutIntent:
     amount = funds.amount if funds.shares is None else None
-    size = {"amount": amount, "shares": funds.shares}
+    size = {"amount": amount, "shares": funds.shares, "empties": funds.empties}
     leave = intent.exit.model_copy(update=size) if intent.exit else None
     return intent.model_copy(update={"amount": amount, "exit": leave})

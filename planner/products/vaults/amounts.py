@@ -1,6 +1,7 @@
 """How much: a typed amount, or a part of what the owner holds now."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from planner.chains.evm.rpc.fees import read_prices
 from planner.chains.evm.rpc.multicall import read_all
@@ -18,6 +19,14 @@ from planner.values import Token
 
 # Kept back from "max" of the chain's coin: this deposit and a later exit, if gas should double.
 RESERVE_GAS = 4_000_000
+
+
+class ExitSize(TypedDict, total=False):
+    """The fields of a `VaultIntent` that size it."""
+
+    amount: int
+    shares: int
+    empties: bool
 
 
 async def size_deposit(
@@ -56,7 +65,7 @@ async def size_exit(
     amount: Typed | None,
     shares: Typed | None,
     token: Token,
-) -> tuple[int | None, int | None]:
+) -> ExitSize:
     """Raw assets or raw shares: one of the two. `token` is what the exit pays."""
     asset, share, coin = vault.tokens.asset, vault.tokens.share, node.chain.native
     listed = node.chain.token(asset.address)
@@ -71,11 +80,11 @@ async def size_exit(
             )
         size = parse_amount(amount, unit, [coin.symbol] if unwraps and action == "withdraw" else ())
         if isinstance(size, int):
-            return size, None
+            return {"amount": size}
     elif shares is not None and amount is None:
         size = parse_amount(shares, share)
         if isinstance(size, int):
-            return None, size
+            return {"shares": size}
     else:
         raise WetinkError(
             "invalid_argument",
@@ -88,8 +97,9 @@ async def size_exit(
     whole, where = {
         "stake": (held.wallet_shares, f"Unstaked, {owner} holds"),
         "unstake": (held.staked_shares, f"Staked, {owner} holds"),
-    }.get(action, (held.shares, f"{owner} holds"))
-    return None, _part(size, whole, share, where, action)
+    }.get(action, (held.balance, f"{owner} holds"))
+    part = _part(size, whole, share, where, action)
+    return {"shares": part, "empties": vault.tokens.rebases and part == whole}
 
 
 def unit_advice(chain: Chain, plan: Plan, typed: Typed | None) -> str | None:

@@ -58,7 +58,8 @@ class VaultHandler(IntentHandler[VaultIntent]):
             venue.states(node, [intent.vault], None), read_price(node, intent.asset)
         )
         state = states.get(intent.vault)
-        return usd_value(node.chain, price, intent.asset, state.worth(units) if state else None)
+        assets = state.balance_worth(units) if state else None
+        return usd_value(node.chain, price, intent.asset, assets)
 
     async def holdings(self, context: Context, intent: VaultIntent) -> Holdings:
         policy = context.settings.policy

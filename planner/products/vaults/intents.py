@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
+from pydantic import Field
+
 from planner.config.catalog import Chain
 from planner.core.intent import Asset, Direction, Intent, LegWords, ResizableIntent
 from planner.core.step import Step
@@ -31,6 +33,8 @@ class VaultIntent(ResizableIntent):
     # Of `paid_in` for a deposit; of the vault's asset for an exit.
     amount: int | None = None
     shares: int | None = None
+    # `shares` was the whole of a balance that grows by itself, and what it has grown by leaves too.
+    empties: bool = Field(default=False, exclude_if=lambda empties: not empties)
     # What is paid in, paid out or carried across, when that is not the vault's asset.
     token: Token | None = None
     stake: bool = False
@@ -55,7 +59,7 @@ class VaultIntent(ResizableIntent):
 
     @property
     def dedupe_key(self) -> str:
-        size = f"{self.amount}:{self.shares}:{self.paid_in.address}"
+        size = f"{self.amount}:{'all' if self.empties else self.shares}:{self.paid_in.address}"
         return f"{self.chain_id}:{self.action}:{self.vault}:{size}"
 
     def direction(self, *, begun: bool) -> Direction:
@@ -122,7 +126,7 @@ class VaultIntent(ResizableIntent):
         return self.paid_in if self.action == "deposit" else self.asset
 
     def with_amount(self, amount: int) -> Self:
-        return self.model_copy(update={"amount": amount, "shares": None})
+        return self.model_copy(update={"amount": amount, "shares": None, "empties": False})
 
     def arguments(self, replaces: str | None) -> dict[str, object]:
         slippage = {"slippage_bps": self.slippage_bps}
@@ -164,7 +168,7 @@ class VaultIntent(ResizableIntent):
         assert target is not None
         out = {"action": "withdraw", "stake": False, "target": None}
         into = {"action": "deposit", "amount": carried, "shares": None, "target": None}
-        into |= dict(target) | {"token": None if token == target.asset else token}
+        into |= dict(target) | {"token": None if token == target.asset else token, "empties": False}
         return self.model_copy(update=out), self.model_copy(update=into)
 
 

@@ -26,6 +26,9 @@ class VaultTokens:
     share: Token
     # Whether the shares have somewhere to be staked.
     stakes: bool = field(default=False, compare=False)
+    # The token's balance grows by itself, one for one with the asset. A plan counts that balance.
+    # Holdings and prices count the scaled units behind it, which only a transaction changes.
+    rebases: bool = field(default=False, compare=False)
 
     @property
     def priced_shares(self) -> int:
@@ -39,6 +42,8 @@ class Holdings:
     staked_shares: int
     # The part of those that is in contracts which the vault has since replaced, by contract.
     past_stakes: Mapping[str, int] = field(default_factory=dict)
+    # Of a token that rebases: its balance, as a wallet shows it.
+    rebased: int | None = None
 
     @property
     def past_shares(self) -> int:
@@ -47,6 +52,15 @@ class Holdings:
     @property
     def shares(self) -> int:
         return self.wallet_shares + self.staked_shares
+
+    @property
+    def wallet_balance(self) -> int:
+        return self.wallet_shares if self.rebased is None else self.rebased
+
+    @property
+    def balance(self) -> int:
+        """All of the vault's token, as a plan counts it."""
+        return self.wallet_balance + self.staked_shares
 
 
 @dataclass(frozen=True)
@@ -89,7 +103,11 @@ class VaultState:
 
     @property
     def value(self) -> int | None:
-        return self.worth(self.holdings.shares) if self.holdings else None
+        return self.balance_worth(self.holdings.balance) if self.holdings else None
+
+    def balance_worth(self, balance: int) -> int | None:
+        """As `worth`, for an amount of the vault's token in a wallet or a plan."""
+        return balance if self.tokens.rebases else self.worth(balance)
 
     def worth(self, shares: int) -> int | None:
         """In assets at the vault's own valuation, before any cost of leaving."""

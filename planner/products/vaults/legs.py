@@ -34,8 +34,8 @@ async def exit_leg(
     leg = unsized("withdraw", chain, vault, owner, slippage_bps)
     if amount is None:
         return leg
-    assets, shares = await size_exit(node, owner, vault, "withdraw", amount, None, leg.asset)
-    return leg.model_copy(update={"amount": assets, "shares": shares})
+    size = await size_exit(node, owner, vault, "withdraw", amount, None, leg.asset)
+    return leg.model_copy(update=size)
 
 
 async def deposit_leg(

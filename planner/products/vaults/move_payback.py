@@ -52,10 +52,11 @@ async def _compare(context: Context, plan: Plan) -> Comparison:
     shares = _expected(effects, "spend", leave.share)
     assert source.state.holdings is not None
     # An exit takes the wallet's shares first, and those earn no rewards.
-    staked = Decimal(max(0, shares - source.state.holdings.wallet_shares)) / max(shares, 1)
+    staked = Decimal(max(0, shares - source.state.holdings.wallet_balance)) / max(shares, 1)
     from_apy = _earned(yields.get(key(source)), staked)
     to_apy = _earned(yields.get(key(target)), Decimal(enter.stake))
-    leaves, arrives = source.state.worth(shares), _arriving(seen, target, effects, (here, asset))
+    leaves = source.state.balance_worth(shares)
+    arrives = _arriving(seen, target, effects, (here, asset))
     cost = None if leaves is None or arrives is None else leaves - arrives
     fees = [(here, plan.baseline.network_fee)] + [
         (there, plan.baseline.onward_fee)
@@ -129,6 +130,8 @@ def _arriving(
 ) -> int | None:
     """The new shares and any change from a swap, in the asset of the vault that is left."""
     tokens = target.state.tokens
-    parts = [(target.state.worth(_expected(effects, "receive", tokens.share)), tokens.asset)]
+    parts = [
+        (target.state.balance_worth(_expected(effects, "receive", tokens.share)), tokens.asset)
+    ]
     parts += [(each.expected, each.token) for each in effects if each.is_change]
     return total([seen.carry(raw, (target.chain, token), asset) for raw, token in parts])

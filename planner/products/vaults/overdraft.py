@@ -34,7 +34,7 @@ async def with_overdraft(
     most = readings.get(pays) if held else 0
     if most is None or most >= intent.amount:
         return snapshot
-    return replace(snapshot, build=partial(_halted, snapshot, _too_much(intent, most)))
+    return replace(snapshot, build=partial(_halted, snapshot, too_much(intent, most)))
 
 
 def _halted(snapshot: Snapshot, halt: PlanWarning, terms: Terms) -> Build:
@@ -44,10 +44,11 @@ def _halted(snapshot: Snapshot, halt: PlanWarning, terms: Terms) -> Build:
     return build.model_copy(update={"warnings": (halt, *others)})
 
 
-def _too_much(intent: VaultIntent, most: int) -> PlanWarning:
+def too_much(intent: VaultIntent, most: int) -> PlanWarning:
     asset = intent.asset
     can, asked = (
-        f"{decimal(raw or 0, asset.decimals)} {asset.symbol}" for raw in (most, intent.amount)
+        f"{decimal(raw or 0, asset.decimals)} {asset.symbol}"
+        for raw in (most, intent.amount or intent.shares)
     )
     message = (
         f"The most that can be withdrawn from {intent.share.symbol} now is {can}, which is less "

@@ -82,10 +82,10 @@ async def _resolve(context: Context, node: Node, vault: FoundVault, request: Req
         paid = _carried(vault, target) if other is node else None
     else:
         paid = token if token == asset or "swap" in vault.venue.abilities else None
-    amount, shares = await size_exit(
+    size = await size_exit(
         node, owner, vault, request.action, request.amount, request.shares, paid or token
     )
-    base = base.model_copy(update={"amount": amount, "shares": shares})
+    base = base.model_copy(update=size)
     paid_to = {}
     if request.receiver is not None:
         receiver, name = await find_receiver(context, node.chain, request.receiver)

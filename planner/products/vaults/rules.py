@@ -17,9 +17,13 @@ from planner.values import BPS, Token
 
 WARN_COST_BPS = 50
 REVIEW_COST_BPS = 200
+# An hour's interest at 9% a year.
+HOURLY_GROWTH_PART = 100_000
 
 NOT_OPEN = {
     "paused": ("vault_paused", "is paused"),
+    "frozen": ("vault_frozen", "is frozen, which stops deposits and not withdrawals"),
+    "inactive": ("vault_inactive", "is switched off"),
     "shut_down": ("vault_shut_down", "is shut down"),
     "deprecated": ("vault_deprecated", "is deprecated"),
     "unlisted": ("vault_unlisted", "is not on Wetink's list, or not in its own venue's registry"),
@@ -71,6 +75,18 @@ def full_warning(intent: VaultIntent, most: int, lasting: int | None = None) -> 
     message = f"{intent.share.symbol} takes {takes} from this account now."
     ceiling = Ceiling(token=intent.asset, amount=most if lasting is None else lasting)
     return warning("vault_full", "halt", message, ceiling)
+
+
+def lasting_room(room: int, total_assets: int | None) -> int:
+    """Interest counts toward a cap, so the whole of today's room is gone a block later."""
+    return room - min(room // 2, (total_assets or 0) // HOURLY_GROWTH_PART)
+
+
+def illiquid_warning(intent: VaultIntent, most: int, why: str | None = None) -> PlanWarning:
+    can = f"Only {intent.asset.show(most)}" if most else "Nothing"
+    why = why or "The rest stays in the vault, and can leave once the vault has the cash."
+    message = f"{can} can leave {intent.share.symbol} now. {why}"
+    return warning("vault_illiquid", "halt", message, Ceiling(token=intent.asset, amount=most))
 
 
 def impact_warnings(

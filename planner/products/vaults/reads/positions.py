@@ -114,7 +114,7 @@ def _position(seen: Survey, found: Found) -> Position:
         vault=share.address,
         symbol=share.symbol,
         status=state.status,
-        wallet_shares=amount(share, state.holdings.wallet_shares),
+        wallet_shares=amount(share, state.holdings.wallet_balance),
         staked_shares=amount(share, state.holdings.staked_shares),
         value=known_amount(asset, state.value),
         usd=known_dollars(seen.usd(chain, asset, state.value)),

@@ -26,7 +26,8 @@ class Prices:
     def usd(self, chain: Chain, token: Token, amount: int) -> int | None:
         for found in self.seen.found:
             if key(found) == (chain.id, token.address):
-                return self.seen.usd(chain, found.state.tokens.asset, found.state.worth(amount))
+                state = found.state
+                return self.seen.usd(chain, state.tokens.asset, state.balance_worth(amount))
         return self.seen.usd(chain, token, amount)
 
 
