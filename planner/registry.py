@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeVar
 # An unlisted vault goes to the first of these that knows it.
 BUILT_IN = (
     "autopools",
+    "aave",
     "erc4626",
     "cctp",
     "uniswap",
