@@ -159,14 +159,19 @@ def promised(effect: Effect, intent: Intent, worth: Worth = unpriced) -> Figure:
     token, pays = effect.token, effect.kind == "spend"
     gets = "You get" if intent.is_own(effect.party) else "Another address gets"
     label, notes = "You pay" if pays else gets, []
-    if effect.expected != effect.limit:
+    shown = effect.limit
+    if effect.expected != effect.limit and pays and effect.at_par:
+        # Beside what it is exchanged for, its maximum would read as a fee.
+        label, shown = "You pay about", effect.expected
+        notes.append(f"at most {token.show(effect.limit, up=True)}")
+    elif effect.expected != effect.limit:
         label += " at most" if pays else " at least"
         notes.append(f"expected {token.show(effect.expected, up=pays)}")
     if effect.note:
         notes.append(effect.note)
     elif not effect.enforced:
         notes.append("no contract enforces this limit")
-    return _figure(effect, label, effect.limit, notes, worth)
+    return _figure(effect, label, shown, notes, worth)
 
 
 def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figure:

@@ -12,6 +12,7 @@ RESERVE_DATA = Function(
 )
 # The index as it stands now. The one in the reserve's data is as of its last update.
 INDEX = Function("getReserveNormalizedIncome(address)")
+REVISION = Function("POOL_REVISION()")
 # From 3.1.
 VIRTUAL_BALANCE = Function("getVirtualUnderlyingBalance(address)")
 # From 3.3.

@@ -31,6 +31,12 @@ NO_REFERRAL = 0
 
 SUPPLY_NOTE = "credited one for one by Aave, though no contract enforces a minimum"
 EMPTYING_NOTE = "with the interest until it is mined, though no contract enforces a minimum"
+ALL_TO_ANOTHER = warning(
+    "limit_not_enforced",
+    "warn",
+    "This pays out all that you have of it in Aave when it is mined, including anything that you "
+    "deposit before then. Ask for an amount to fix what is paid.",
+)
 
 
 def build(quote: Quote, intent: VaultIntent, terms: Terms) -> Build:
@@ -114,6 +120,7 @@ def _withdraw(quote: Quote, intent: VaultIntent, terms: Terms) -> Build:
             *_status(quote, intent),
             *([health_warning(loan, asset, amount)] if loan else ()),
             *_exit_limits(quote, intent, amount),
+            *([ALL_TO_ANOTHER] if empties and intent.receiver != intent.owner else ()),
         ),
         facts=(health_fact(loan, amount),) if loan else (),
     )

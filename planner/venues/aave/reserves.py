@@ -68,6 +68,17 @@ class Reserve:
         return (self.configuration >> first) & ((1 << count) - 1)
 
 
+@dataclass(frozen=True)
+class _PricedIndex(Function):
+    """The index, which prices 10**27 scaled units, as the price of so many."""
+
+    units: int = abi.RAY
+
+    def result(self, data: bytes) -> int | None:
+        index: int | None = super().result(data)
+        return None if index is None else index * self.units // abi.RAY
+
+
 def pool_of(chain: Chain) -> str:
     if POOL not in chain.contracts:
         raise WetinkError(
@@ -87,6 +98,11 @@ def reserve_of(look: ReadSet, vault: str) -> Reserve | None:
         return None
     tokens = VaultTokens(asset, share, rebases=True)
     return Reserve(pool, tokens, id=data[7], configuration=data[0], rate=data[2], treasury=data[12])
+
+
+def price_read(reserve: Reserve) -> Read:
+    """A `VaultState`'s `price`."""
+    return reserve.ask(_PricedIndex(abi.INDEX.signature, units=reserve.tokens.priced_shares))
 
 
 def size_reads(reserve: Reserve) -> list[Read]:

@@ -12,12 +12,16 @@ from planner.interfaces.venues import Snapshot
 from planner.products.vaults.insights import Insights
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Ability, Holdings, VaultState, VaultTokens, VaultVenue
+from planner.products.vaults.ledger_events import Book
+from planner.products.vaults.risk import Liquidity, RiskFacts
 from planner.products.vaults.rules import allowances
 from planner.venues.aave import SPEC, abi, quotes, reserves
+from planner.venues.aave.books import read_books
 from planner.venues.aave.build import build
 from planner.venues.aave.insights import AaveInsights
 from planner.venues.aave.reader import Reader, only, reserves_in
 from planner.venues.aave.reserves import Reserve
+from planner.venues.aave.risk import read_facts, read_liquidity
 
 POOL_NAME = "Aave's Pool"
 
@@ -41,10 +45,11 @@ class Aave:
         self, node: Node, vaults: Sequence[str], holder: str | None
     ) -> dict[str, VaultState]:
         def reads(reserve: Reserve) -> list[Read]:
+            size = [*reserves.size_reads(reserve), reserves.price_read(reserve)]
             if holder is None:
-                return reserves.size_reads(reserve)
+                return size
             held = reserves.holding_reads(reserve, holder)
-            return [*reserves.size_reads(reserve), *held, reserves.pool_allowance(reserve, holder)]
+            return [*size, *held, reserves.pool_allowance(reserve, holder)]
 
         found, readings = await self._reader.reserves(node, vaults, reads)
         return {each.vault: _state(node.chain, each, holder, readings) for each in found}
@@ -61,13 +66,27 @@ class Aave:
         quote = quotes.quote(look, readings, reserve, intent)
         return Snapshot(readings.head, partial(build, quote, intent))
 
+    async def books(
+        self, node: Node, states: Sequence[VaultState], holder: str
+    ) -> Mapping[str, Book]:
+        vaults = [each.tokens.share.address for each in states]
+        return await read_books(self._reader, node, vaults, holder)
+
+    async def liquidity(
+        self, node: Node, vaults: Sequence[VaultTokens], holder: str | None
+    ) -> Mapping[str, Liquidity]:
+        addresses = [each.share.address for each in vaults]
+        return await read_liquidity(self._reader, node, addresses, holder)
+
+    async def risk_facts(self, node: Node, vault: VaultTokens) -> RiskFacts:
+        return await read_facts(self._reader, node, vault.share.address)
+
     async def _reserve(self, node: Node, vault: str) -> Reserve:
         return only(await self._reader.remembered(node, [vault]), node, vault)
 
 
 def _state(chain: Chain, reserve: Reserve, holder: str | None, readings: Readings) -> VaultState:
-    tokens, index = reserve.tokens, readings.get(reserve.ask(abi.INDEX))
-    price = None if index is None else tokens.priced_shares * index // abi.RAY
+    tokens, price = reserve.tokens, readings.get(reserves.price_read(reserve))
     state = VaultState(tokens, reserve.status(chain), reserves.supplied(reserve, readings), price)
     if holder is None:
         return state

@@ -7,7 +7,10 @@ import pytest
 from playwright.async_api import expect
 
 from planner.diagnosis.run import diagnose
+from planner.products.vaults.insights import Unknown
+from planner.products.vaults.risk import Liquidity, read_liquidity
 from tests.browser.pages import expect_confirmed
+from tests.planner.products.earnings.stories import figures
 from tests.planner.venues.aave.stories import (
     ETHER,
     USDC,
@@ -78,7 +81,9 @@ async def test_max_leaves_nothing_though_interest_accrues_until_it_is_mined(aave
     assert plan["warnings"] == []
     wait(agent, chain, 600)
     caller = await agent.caller(plan)
-    assert (await caller.view())["drift"]["kind"] == "better"
+    view = await caller.view()
+    assert view["drift"]["kind"] == "better"
+    assert [each["usd"] for each in view["figures"]] == ["about $5,000.00"] * 2
     opened, asked = await caller.open(), supplied(aave, chain)
     wait(agent, chain, 300)
     await caller.answer(opened, hash=send(chain, opened["transaction"]))
@@ -304,6 +309,56 @@ async def test_a_payment_comes_out_of_it(aave, agent, chain):
     await sign(agent, chain, plan)
     assert usdc(chain, chain.stranger) - theirs == 120 * USDC
     assert 0 <= usdc(chain) - wallet <= 1
+    everything = await withdraw(agent, "max", receiver=chain.stranger)
+    assert said(everything)["limit_not_enforced"] == "warn"
+
+
+async def test_earnings_are_the_interest_and_nothing_else(aave, agent, chain):
+    at = chain.addresses
+    debtor(aave, chain)
+    aave.borrow(at.usdc, 100 * USDC, chain.owner)
+    aave.pay_interest(at.usdc, 200)
+    send_prepared(chain, await withdraw(agent, "1"))
+    chain.send(aave.a_usdc, "transfer(address,uint256)", chain.stranger, USDC, sender=chain.owner)
+    aave.act(chain.owner, "repayWithATokens(address,uint256,uint256)", at.usdc, 40 * USDC, 2)
+    aave.set_price(at.weth, 9_000)
+    chain.send(at.weth, "approve(address,uint256)", aave.pool, ETHER, sender=chain.stranger)
+    liquidate = "liquidationCall(address,address,address,uint256,bool)"
+    # Each takes $90 and a bonus of 5%: one in aTokens, and one in the asset.
+    for in_a_tokens in (True, False):
+        aave.act(
+            chain.stranger, liquidate, at.usdc, at.weth, chain.owner, ETHER // 100, in_a_tokens
+        )
+
+    result = await agent.call("get_earnings", since="all")
+    row, out = figures(result, "aUSDC"), (1 + 1 + 40) * USDC + 2 * 94_500_000
+    assert (row["money_in"], row["unexplained"], row["fees"]) == (5_000 * USDC, 0, 0)
+    assert abs(row["money_out"] - out) <= 2
+    assert abs(row["closing"] - supplied(aave, chain)) <= 1
+    assert abs(row["yield"] - 100 * USDC) < USDC // 100
+
+
+async def test_risk_facts_say_what_could_leave_now(aave, agent, chain):
+    asset, context = chain.addresses.usdc, agent.tool_context.context
+    venue, node = context.venue("aave"), context.node(31337)
+    tokens = await venue.tokens(node, aave.a_usdc)
+
+    async def can_leave():
+        return (await read_liquidity(node, {venue: [tokens]}, chain.owner))[aave.a_usdc]
+
+    saver(aave, chain)
+    assert await can_leave() == Liquidity(usdc(chain, aave.a_usdc), supplied(aave, chain))
+    aave.borrow(chain.addresses.weth, ETHER // 2, chain.owner)
+    # A health factor of 1.2 on $1,500 takes 2,250 USDC.
+    assert abs((await can_leave()).holder - 2_750 * USDC) < USDC // 100
+    aave.leave_cash(asset, 300 * USDC)
+    assert await can_leave() == Liquidity(300 * USDC, 300 * USDC)
+    aave.configure("setReservePause(address,bool)", asset, True)
+    assert await can_leave() == Liquidity(0, 0)
+
+    facts = await venue.risk_facts(node, tokens)
+    assert {each.address for each in facts.controllers.value} == {chain.provider}
+    assert isinstance(facts.bad_debt, Unknown)
 
 
 async def test_a_warm_deposit_takes_two_round_trips(aave, start_agent, new_proxy, chain):

@@ -2,7 +2,7 @@
 
 from sandbox.aave import Aave
 from tests.planner.products.routes.stories import sign, wallet
-from tests.planner.venues.aave.stories import USDC, raw, said, saver, supplied
+from tests.planner.venues.aave.stories import USDC, debtor, raw, said, saver, supplied
 
 
 async def test_a_route_and_a_cash_out_cross_chains(
@@ -34,3 +34,8 @@ async def test_a_route_and_a_cash_out_cross_chains(
     after = wallet(bridge)
     assert (supplied(here, source), after[0]) == (0, before[0])
     assert after[3] - before[3] >= raw(plan["effects"][-1]["at_least"]) > 495 * USDC
+
+    debtor(here, source)
+    for tool, more in (("prepare_cash_out", {}), ("prepare_move", {"to_vault": "aUSDC"})):
+        plan = await agent.call(tool, **ask | more | {"amount": "3100"})
+        assert said(plan)["health_factor_unsafe"] == "halt"
