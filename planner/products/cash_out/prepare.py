@@ -238,9 +238,9 @@ async def _all(context: Context, intent: CashOutIntent) -> _Funds:
         held = (await read_balances(context, intent)).usdc
         return _Funds(held, held)
     venue, node = vault_venue(context, intent.exit.venue), context.node(intent.chain_id)
-    held = await venue.holdings(node, intent.exit.vault, intent.owner)
-    leave = intent.exit.model_copy(update={"empties": held.rebased is not None})
-    return await _redeeming(context, leave, held.balance)
+    holdings = await venue.holdings(node, intent.exit.vault, intent.owner)
+    leave = intent.exit.model_copy(update={"empties": holdings.rebased is not None})
+    return await _redeeming(context, leave, holdings.balance)
 
 
 async def _rounding_bps(context: Context, intent: CashOutIntent, size: int | Portion) -> int:

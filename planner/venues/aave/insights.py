@@ -22,6 +22,7 @@ from planner.products.vaults.insights import (
 )
 from planner.products.vaults.interface import VaultTokens
 from planner.products.vaults.log_trail import NONE_LISTED, log_trail
+from planner.products.vaults.sampled import Sampled
 from planner.venues.aave import abi, reserves
 from planner.venues.aave.events import movement
 from planner.venues.aave.reader import Reader, only
@@ -33,8 +34,8 @@ NO_RATE = Unknown("Aave's Pool gave no rate that can be believed.")
 
 
 class AaveInsights:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, sampled: Sampled) -> None:
+        self._reader, self._sampled = reader, sampled
 
     async def yields(
         self, node: Node, vaults: Sequence[VaultTokens]
@@ -61,7 +62,8 @@ class AaveInsights:
         return Spread(places, [Slice(asset.symbol, asset.address, total)])
 
     async def prices(self, node: Node, vault: VaultTokens, days: int) -> Sequence[PricePoint]:
-        raise WetinkError("read_failed", "Aave's Pool keeps no record of its past rates.")
+        """The Pool keeps no record of its past."""
+        return await self._sampled.prices(node, vault, days)
 
     async def trail(self, node: Node, vaults: Sequence[str], holder: str) -> Trail:
         if not vaults:

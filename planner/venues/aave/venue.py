@@ -15,6 +15,8 @@ from planner.products.vaults.interface import Ability, Holdings, VaultState, Vau
 from planner.products.vaults.ledger_events import Book
 from planner.products.vaults.risk import Liquidity, RiskFacts
 from planner.products.vaults.rules import allowances
+from planner.products.vaults.sampled import Sampled
+from planner.store.share_prices import SharePrices
 from planner.venues.aave import SPEC, abi, quotes, reserves
 from planner.venues.aave.books import read_books
 from planner.venues.aave.build import build
@@ -31,9 +33,9 @@ class Aave:
     abilities: Collection[Ability] = ()
     errors: Mapping[str, str] = abi.ERRORS
 
-    def __init__(self) -> None:
+    def __init__(self, store: SharePrices) -> None:
         self._reader = Reader()
-        self.insights: Insights = AaveInsights(self._reader)
+        self.insights: Insights = AaveInsights(self._reader, Sampled(store))
 
     def serves(self, node: Node) -> bool:
         return reserves.POOL in node.chain.contracts
@@ -99,5 +101,5 @@ def _state(chain: Chain, reserve: Reserve, holder: str | None, readings: Reading
     )
 
 
-def create(_context: Context) -> VaultVenue:
-    return Aave()
+def create(context: Context) -> VaultVenue:
+    return Aave(context.share_prices)

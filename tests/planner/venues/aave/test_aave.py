@@ -157,6 +157,9 @@ async def test_the_apy_is_what_a_day_really_pays(aave, agent, chain):
     paid = ((Decimal(supplied(aave, chain)) / before) ** 365 - 1) * 100
     assert paid > Decimal("0.5")
     assert abs(Decimal(vault["apy"]["total"]) - paid) < Decimal("0.01")
+    later = await agent.call("get_vault", chain=31337, vault="aUSDC")
+    assert abs(Decimal(later["history"][-1]["apy"]) - paid) <= Decimal("0.01")
+    assert raw(later["risk"]["wallet_can_withdraw"]["value"]) == supplied(aave, chain)
 
 
 async def test_frozen_paused_and_inactive_are_said_plainly(aave, agent, chain):
