@@ -36,10 +36,12 @@ def test_shared_code_names_no_venue():
     files = [it for folder in SHARED for it in (ROOT / folder).rglob("*")]
     sources = [it for it in files if it.suffix in (".py", ".js", ".html", ".toml")]
     assert len(sources) > 100
+    # An address book is credited as the source of tokens and feeds.
+    pattern = f"({'|'.join(names)})(?!-address-book)"
     naming = [
         f"{file.relative_to(ROOT)}: {found[0]}"
         for file in sources
-        if (found := re.search("|".join(names), file.read_text("utf-8"), re.IGNORECASE))
+        if (found := re.search(pattern, file.read_text("utf-8"), re.IGNORECASE))
     ]
     assert naming == []
 
