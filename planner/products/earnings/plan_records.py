@@ -36,7 +36,10 @@ def _movements(step: MinedStep, books: Mapping[str, OpenBook]) -> Iterator[Movem
             paid = net[held.tokens.asset.address]
             assets = abs(paid) if paid * shares < 0 else None
             kind = "deposit" if shares > 0 else "withdraw"
-            if held.counts_shares:
+            if held.tokens.rebases:
+                # A plan counts such a token one for one with its asset, and not in shares.
+                yield Movement(vault=vault, kind=kind, shares=None, assets=abs(shares))
+            elif held.counts_shares:
                 yield Movement(vault=vault, kind=kind, shares=abs(shares), assets=assets)
             elif assets:
                 yield Movement(vault=vault, kind=kind, shares=None, assets=assets)

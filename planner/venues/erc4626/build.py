@@ -10,6 +10,7 @@ from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import (
     full_warning,
     impact_warnings,
+    lasting_room,
     no_quote,
     size_exit,
     status_warnings,
@@ -17,7 +18,6 @@ from planner.products.vaults.rules import (
 from planner.products.vaults.summary import summarise
 from planner.values import BPS, Call
 from planner.venues.erc4626 import abi, calls
-from planner.venues.erc4626.capacity import lasting_room
 from planner.venues.erc4626.reads import Quote
 
 NOT_PLAIN = {

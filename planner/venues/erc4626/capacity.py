@@ -13,10 +13,10 @@ from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.simulate import DryRun, simulate
-from planner.core.warnings import Ceiling, PlanWarning, warning
+from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError
 from planner.products.vaults.intents import VaultIntent
-from planner.products.vaults.rules import full_warning
+from planner.products.vaults.rules import full_warning, illiquid_warning, lasting_room
 from planner.values import Call
 from planner.venues.erc4626 import abi, calls, reads
 
@@ -24,8 +24,6 @@ from planner.venues.erc4626 import abi, calls, reads
 DIGITS = 4
 # It starts from a hundredth of a token, below which rounding alone can fail a call.
 SMALLEST_PART = 100
-# An hour's interest at 9% a year.
-HOURLY_GROWTH_PART = 100_000
 
 
 async def shortage(
@@ -68,12 +66,7 @@ async def shortage(
         return None
     if depositing:
         return full_warning(intent, most, lasting_room(most, readings.get(total)))
-    return _illiquid(intent, most, cause)
-
-
-def lasting_room(room: int, total_assets: int | None) -> int:
-    """Interest counts toward a cap, so the whole of today's room is gone a block later."""
-    return room - min(room // 2, (total_assets or 0) // HOURLY_GROWTH_PART)
+    return illiquid_warning(intent, most, None if cause == abi.ILLIQUID else f"For more, {cause}.")
 
 
 async def _search(attempt: Callable[[int], Awaitable[DryRun]], least: int, refused: int) -> int:
@@ -96,14 +89,3 @@ def _round_figure(rank: int) -> int:
     first = int(10 ** (DIGITS - 1))
     zeros, step = divmod(max(0, rank - first), 9 * first)
     return min(rank, first + step) * int(10**zeros)
-
-
-def _illiquid(intent: VaultIntent, most: int, cause: str) -> PlanWarning:
-    can = f"Only {intent.asset.show(most)}" if most else "Nothing"
-    why = (
-        "The rest stays in the vault, and can leave once the vault has the cash."
-        if cause == abi.ILLIQUID
-        else f"For more, {cause}."
-    )
-    message = f"{can} can leave {intent.share.symbol} now. {why}"
-    return warning("vault_illiquid", "halt", message, Ceiling(token=intent.asset, amount=most))

@@ -74,9 +74,15 @@ def look_closer(found: Found) -> NextAction:
 
 
 def _changes(found: Found, before: Mark, mark: Mark) -> Iterator[Item]:
-    share = found.state.tokens.share
+    tokens = found.state.tokens
     if mark.shares != before.shares:
-        message = f"the holding went from {share.show(before.shares)} to {share.show(mark.shares)}."
+        was, now = (
+            tokens.share.show(
+                it.shares * it.price // tokens.priced_shares if tokens.rebases else it.shares
+            )
+            for it in (before, mark)
+        )
+        message = f"the holding went from {was} to {now}."
         arguments = {"chain": str(found.chain.id)}
         action = NextAction(tool="get_history", arguments=arguments, why="See what moved it.")
         yield vault_item(found, "position_changed", message, action, urgent=False)

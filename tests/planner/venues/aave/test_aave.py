@@ -7,6 +7,9 @@ import pytest
 from playwright.async_api import expect
 
 from planner.diagnosis.run import diagnose
+from planner.products.earnings.books import open_books
+from planner.products.earnings.own_plans import mined_on
+from planner.products.earnings.plan_records import as_recorded
 from planner.products.vaults.insights import Unknown
 from planner.products.vaults.risk import Liquidity, read_liquidity
 from tests.browser.pages import expect_confirmed
@@ -131,6 +134,10 @@ async def test_what_is_already_held_is_seen(aave, agent, chain):
 
     chain.send(aave.a_usdc, "transfer(address,uint256)", chain.stranger, USDC, sender=chain.owner)
     aave.act(chain.owner, "withdraw(address,uint256,address)", at.usdc, 7 * USDC, chain.owner)
+    [item] = (await agent.call("checkup"))["items"]
+    assert [round(Decimal(it)) for it in re.findall(r"([\d.]+) aUSDC", item["message"])] == (
+        [5_050, 5_042]
+    )
     history = await agent.call("get_history", chain=31337)
     assert [
         (it["kind"], round(Decimal(it["assets"]["decimal"]), 5)) for it in history["events"]
@@ -339,6 +346,15 @@ async def test_earnings_are_the_interest_and_nothing_else(aave, agent, chain):
     assert abs(row["money_out"] - out) <= 2
     assert abs(row["closing"] - supplied(aave, chain)) <= 1
     assert abs(row["yield"] - 100 * USDC) < USDC // 100
+
+
+async def test_a_plans_own_record_is_not_taken_for_scaled_units(aave, agent, chain):
+    context = agent.tool_context.context
+    await sign(agent, chain, await supply(agent))
+    mined = mined_on(31337, await context.plans.newest(1, ()))
+    books = await open_books(context, context.node(31337), chain.owner, mined)
+    [moved] = as_recorded(mined[-1:], 0, books.by_vault).movements
+    assert (moved.kind, moved.shares, moved.assets) == ("deposit", None, 1_000 * USDC)
 
 
 async def test_risk_facts_say_what_could_leave_now(aave, agent, chain):

@@ -2,8 +2,8 @@
 
 import re
 
+from planner.products.vaults import log_trail
 from planner.venues.autopools import api
-from planner.venues.erc4626 import trail
 from sandbox.services import subgraph
 from tests.planner.products.vaults.reads.stories import USDC, hold_staked, reasons
 from tests.planner.venues.autopools.envelopes import hold_shares
@@ -97,7 +97,7 @@ async def test_a_narrow_node_still_gives_the_newest_logs(start_agent, new_proxy,
 async def test_the_newest_are_shown_when_not_every_event_can_be_dated(
     start_agent, new_proxy, chain, owner, monkeypatch
 ):
-    monkeypatch.setattr(trail, "MOST_DATED", 2)
+    monkeypatch.setattr(log_trail, "MOST_DATED", 2)
     vault = chain.addresses.vault
     hold_shares(chain, USDC)
     pass_time(chain, 600)
