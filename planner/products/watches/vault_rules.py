@@ -100,7 +100,7 @@ def vault_illiquid(case: Case) -> Finding | Unknown:
     wanted = held * case.level / 100 * Decimal("0.999")
     news = f"Only {asset.show(free)} could leave {case.name} now, and you hold {asset.show(held)}."
     return case.crossing(
-        news, met=free < wanted, over=free >= min(wanted * LIQUIDITY_RECOVERY, held)
+        news, met=free < wanted, over=free >= min(int(wanted * LIQUIDITY_RECOVERY), held)
     )
 
 
