@@ -12,7 +12,9 @@ import sqlalchemy as sa
 from planner.store.database import Database
 from planner.store.tables import memory
 
-Name = Literal["owner", "wallets", "port", "seal_key", "receivers", "rewarders", "watch_turns"]
+Name = Literal[
+    "owner", "wallets", "port", "seal_key", "receivers", "rewarders", "watch_turns", "watch_reader"
+]
 # Not the database's own scope: `wetink check` must also see a server that serves strangers.
 CONFIG_SCOPE = "config"
 SIGNED_RECEIVERS = "receivers:"

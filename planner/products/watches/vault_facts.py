@@ -76,10 +76,11 @@ async def read_facts(
         if with_yields and stale:
             answers = await or_error(venue.insights.yields(node, stale))
             for vault in (each.share.address for each in stale):
-                if isinstance(answers, WetinkError):
-                    cache[chain.id, vault] = 0, Unknown(answers.message)
-                else:
-                    cache[chain.id, vault] = now, answers[vault]
+                earns = (
+                    Unknown(answers.message) if isinstance(answers, WetinkError) else answers[vault]
+                )
+                # A failure that was kept would pass for an outage.
+                cache[chain.id, vault] = now if isinstance(earns, Yield) else 0, earns
 
     liquid, _ = await asyncio.gather(
         asyncio.gather(*(or_error(read_liquidity(node, tokens, each)) for each in liquidity_for)),

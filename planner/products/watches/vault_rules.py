@@ -1,7 +1,7 @@
 """What each condition makes of one vault, or of a peg. Pure."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -76,7 +76,11 @@ def better_vault(case: Case) -> Finding | Unknown:
     )
     met, over = apy - own >= case.level, apy - own < case.level - min(APY_RECOVERY, case.level / 2)
     arguments = {"from_vault": case.state.tokens.share.address, "to_vault": best.address}
-    return case.crossing(news, met=met, over=over, **arguments)
+    # The vault that was told of has not fallen behind just because it cannot be read.
+    told = case.facts.states[case.watch.owner].get(case.before)
+    seen = _apy(case.facts, told, entering=True) if isinstance(told, VaultState) else told
+    found = case.crossing(news, met=met, over=over and not isinstance(seen, Unknown), **arguments)
+    return replace(found, memory=found.memory and (best.address if met else case.before))
 
 
 def vault_paused(case: Case) -> Finding | Unknown:
@@ -93,15 +97,15 @@ def vault_illiquid(case: Case) -> Finding | Unknown:
     )
     if held == 0:
         return Finding(None, None)
-    free = found.holder if found.vault is None else found.vault
+    # A gate or a loan can hold the wallet back where the vault has cash.
+    free = min((it for it in (found.holder, found.vault) if it is not None), default=None)
     if free is None or held is None:
         return Unknown("It does not say how much could leave it.")
     # A vault's own figure for a holder can be short of the holding by rounding alone.
     wanted = held * case.level / 100 * Decimal("0.999")
     news = f"Only {asset.show(free)} could leave {case.name} now, and you hold {asset.show(held)}."
-    return case.crossing(
-        news, met=free < wanted, over=free >= min(int(wanted * LIQUIDITY_RECOVERY), held)
-    )
+    recovered = min(wanted * LIQUIDITY_RECOVERY, held * Decimal("0.9999"))
+    return case.crossing(news, met=free < wanted, over=free >= recovered)
 
 
 def price_falls(case: Case) -> Finding | Unknown:

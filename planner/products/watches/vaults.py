@@ -1,5 +1,6 @@
 """Watches on vaults and pegs: what they may be asked, and checking a chain's together."""
 
+import secrets
 from collections.abc import Collection, Mapping, Sequence
 
 from planner.config.catalog import Chain
@@ -41,6 +42,7 @@ class VaultConditions:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._yields: YieldCache = {}
+        self._reader = secrets.token_hex(8)
 
     async def terms(self, asked: Asked) -> Terms:
         sentence, scale = WORDS[asked.condition]
@@ -61,6 +63,10 @@ class VaultConditions:
         def owners(*conditions: str) -> list[str]:
             return sorted({it.owner for it in watches if it.terms.condition in conditions})
 
+        # Another process may have seen a newer yield, and ours would undo what it made of that.
+        if await self._context.key_values.get("watch_reader") != self._reader:
+            self._yields = {}
+            await self._context.key_values.set("watch_reader", self._reader)
         facts = await read_facts(
             self._context,
             watches[0].terms.chain_id or 0,

@@ -1,10 +1,19 @@
 """Each condition is news once when it is met, and again only after it has been over."""
 
+from decimal import Decimal
+from unittest.mock import Mock
+
+from planner.products.vaults.insights import Unknown, Yield
+from planner.products.vaults.interface import VaultState
+from planner.products.watches.vault_rules import Case, better_vault
+from planner.tools.watcher import Watcher
 from tests.planner.products.watches.test_schedules import link_in
 from tests.planner.venues.erc4626.plain_vaults import held_vault, leave_cash, listing
 from tests.support.caller import Caller
 from tests.support.portfolio import sign
 from tests.support.proxy import rpc_error
+from tests.support.stories import wait
+from tests.support.watches import A_WHILE
 
 HOUR = 3600
 
@@ -66,9 +75,7 @@ async def test_a_vault_that_could_not_pay_out(start_watching, chain, world, tmp_
     assert await agent.after() == []
     leave_cash(chain, "LendingVault", vault, 400_000_000)
     [message] = await agent.after()
-    assert message.startswith(
-        "Only 400 USDC could leave held on Sandbox now, and you hold 1000 USDC."
-    )
+    assert message.startswith("Only 400 USDC could leave held on Sandbox now, and you hold 1000")
     assert await agent.after() == []
 
 
@@ -135,3 +142,45 @@ async def set_a_hundred(agent):
         when = ("apy_below", "better_vault", "price_falls", "vault_illiquid")[number % 4]
         target = ("sbUSD", "sbETH", "sbVault")[number % 3]
         await agent.call("set_watch", when=when, target=target, level=number + 1)
+
+
+async def test_two_processes_do_not_undo_each_other_with_an_old_apy(start_watching, chain):
+    one = await start_watching()
+    pool, apy = chain.addresses.usd_pool, chain.services.apy
+    chain.services.reward_apy[pool], apy[pool] = 0, 5
+    await one.watch("apy_below", target="sbUSD", level=4)
+    assert await one.after() == []
+    apy[pool] = 3
+    second = Watcher(one.tool_context, "wetink")
+    told = []
+    for _ in range(2):
+        wait(one, chain, A_WHILE)
+        await second.round()
+        told += await one.after()
+    assert len(told) == 1
+
+
+async def test_an_apy_that_was_missing_once_is_no_outage(watching, chain):
+    pool, apy = chain.addresses.usd_pool, chain.services.apy
+    await watching.watch("apy_below", target="sbUSD", level=0)
+    usual, apy[pool] = apy[pool], 10**12
+    assert await watching.after() == []
+    assert (await watching.call("list_watches"))["watches"][0]["problem"]
+    apy[pool] = usual
+    assert await watching.after() == await watching.after() == []
+
+
+def test_a_better_vault_whose_rate_goes_missing_is_not_news_again():
+    def state(name):
+        share, asset = Mock(address=name, symbol=name), Mock(address="USDC")
+        return VaultState(Mock(share=share, asset=asset), "open", 1, 1)
+
+    states, before, news = {it: state(it) for it in ("own", "best", "poor")}, None, []
+    watch, known = Mock(owner="me", terms=Mock(level="1")), Yield(Decimal(9), None, "")
+    for best in (known, Unknown("Down."), known):
+        yields = dict.fromkeys(states, Yield(Decimal(3), None, "")) | {"best": best}
+        facts = Mock(states={"me": states}, yields=yields)
+        found = better_vault(Case(watch, facts, states["own"], before))
+        before = found.memory
+        news.append(bool(found.news))
+    assert news == [True, False, False]
