@@ -28,6 +28,8 @@ class Terms(Frozen):
     target: str | None = None
     level: str | None = None
     schedule: str | None = None
+    # The word, such as "weekly", that the schedule was made from.
+    period: str | None = None
     time_zone: str | None = None
     # A clause such as "the APY of sbUSD on Base is under 4%".
     words: str

@@ -40,7 +40,7 @@ class Watches:
 
         def work(connection: sa.Connection) -> Watch:
             kept = self._all(connection)
-            if same := next((each for each in kept if _essence(each) == _essence(new)), None):
+            if same := next((each for each in kept if _is_same(each, new)), None):
                 return same
             if len(kept) >= MOST_WATCHES:
                 message = f"There are {MOST_WATCHES} watches, which is the most that Wetink keeps."
@@ -172,6 +172,13 @@ class Watches:
         return times
 
 
-def _essence(watch: Watch) -> object:
-    request = watch.request and (watch.request.tool, watch.request.arguments)
-    return watch.owner, watch.terms, request
+def _is_same(one: Watch, other: Watch) -> bool:
+    """A word such as "weekly" gives another schedule each minute, and is still the same wish."""
+
+    def essence(watch: Watch, *ignored: str) -> object:
+        request = watch.request and (watch.request.tool, watch.request.arguments)
+        return watch.owner, watch.terms.model_dump(exclude=set(ignored)), request
+
+    by_word = one.terms.period and other.terms.period
+    ignored = ("schedule", "words") if by_word else ("period",)
+    return essence(one, *ignored) == essence(other, *ignored)

@@ -121,11 +121,18 @@ async def waiting_notices(context: Context, *, mark_read: bool = False) -> list[
 
 
 async def plan_of(context: Context, notice: WatchNotice) -> Plan | None:
-    if (plan_id := notice.plan_id) is None:
+    """Or the one that has taken its place, which pays for the same run."""
+    return await _latest(context, notice.plan_id)
+
+
+async def _latest(context: Context, plan_id: str | None) -> Plan | None:
+    if plan_id is None:
         return None
     # A hosted server deletes what nobody signed.
     found = await context.plans.look(lambda store: store.find(plans.c.id, plan_id))
-    return await context.plans.current(found) if found else None
+    if found is None:
+        return None
+    return await _latest(context, found.replaced_by) or await context.plans.current(found)
 
 
 def can_draft_again(notice: WatchNotice, plan: Plan | None) -> bool:

@@ -13,13 +13,15 @@ from planner.context import Context
 from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError
 from planner.products.watches.interface import Asked, Verdict
-from planner.text import quoted
+from planner.text import moment, quoted
 
 SPELLING = 'Give "daily", "weekly", "monthly", or cron\'s five fields, as in "0 9 * * MON".'
 # Every month has this day.
 LAST_SAFE_DAY = 28
 CRON_FIELDS = 5
 MOST_COUNTED = 1_000
+# A clock that is put back by less is no news.
+SETBACK_SECONDS = 24 * 60 * 60
 
 
 class Schedules:
@@ -34,11 +36,14 @@ class Schedules:
         asked.takes("schedule", "time_zone")
         zone = _zone(asked.time_zone or self._context.settings.policy.time_zone)
         now = datetime.fromtimestamp(self._context.plans.now(), ZoneInfo(zone))
-        cron = _cron(asked.schedule or "", now)
+        word = (asked.schedule or "").strip().lower().removeprefix("@")
+        period = _periods(now).get(word)
+        cron = _cron(period or asked.schedule or "", now)
         said = CronSim(cron, now).explain()
         return Terms(
             condition=asked.condition,
             schedule=cron,
+            period=word if period else None,
             time_zone=zone,
             words=f"{said[0].lower()}{said[1:]}, {zone} time",
         )
@@ -56,6 +61,11 @@ def next_run(watch: Watch) -> int | None:
 
 
 def _judge(watch: Watch, now: int) -> Verdict:
+    if (after := _after(watch)) > now + SETBACK_SECONDS:
+        return Verdict(
+            problem=f"The clock has gone back, and no run comes before {moment(after)}. "
+            "Pause and resume the watch to start it from now."
+        )
     due = list(islice(takewhile(lambda at: at <= now, _runs(watch)), MOST_COUNTED))
     if not due:
         return Verdict()
@@ -65,9 +75,13 @@ def _judge(watch: Watch, now: int) -> Verdict:
     return Verdict(memory={"after": now}, news=news)
 
 
+def _after(watch: Watch) -> int:
+    return int(watch.memory.get("after", watch.since))
+
+
 def _runs(watch: Watch) -> Iterator[int]:
     """Those still to come. A clock that is put back brings none of them round again."""
-    after, zone = watch.memory.get("after", watch.since), ZoneInfo(watch.terms.time_zone or "UTC")
+    after, zone = _after(watch), ZoneInfo(watch.terms.time_zone or "UTC")
     runs = CronSim(watch.terms.schedule or "", datetime.fromtimestamp(after, zone))
     # In the hour that autumn repeats, a later time of day can be an earlier moment.
     return (at for each in runs if (at := int(each.timestamp())) > after)
@@ -81,15 +95,18 @@ def _zone(typed: str) -> str:
         raise WetinkError("invalid_argument", message, 'Name one, as in "Europe/Berlin".') from None
 
 
-def _cron(typed: str, now: datetime) -> str:
+def _periods(now: datetime) -> dict[str, str]:
     """A word stands for this time of day, so its first run is one whole period away."""
     time, day = f"{now.minute} {now.hour}", now.day if now.day <= LAST_SAFE_DAY else "L"
-    words = {
+    return {
         "daily": f"{time} * * *",
         "weekly": f"{time} * * {now.isoweekday()}",
         "monthly": f"{time} {day} * *",
     }
-    cron = words.get(typed.strip().lower().removeprefix("@")) or " ".join(typed.upper().split())
+
+
+def _cron(typed: str, now: datetime) -> str:
+    cron = " ".join(typed.upper().split())
     try:
         runs = CronSim(cron, now) if len(cron.split()) == CRON_FIELDS else None
     except (CronSimError, ValueError) as error:

@@ -11,12 +11,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from planner.core.watch import Terms, Watch
+from planner.lifecycle.attempts import cancel
 from planner.products.watches.schedules import next_run
 from planner.store.watches import Watches
 from planner.tools import watcher
 from tests.planner.config.editing import edited_config
 from tests.planner.venues.autopools.envelopes import USDC
 from tests.support.caller import Caller
+from tests.support.portfolio import sign
 from tests.support.wallets import share
 from tests.wetink.command import started
 
@@ -161,3 +163,34 @@ def test_an_hour_that_is_skipped_or_repeated_has_one_run(after, run):
     terms = Terms(condition="schedule", schedule="30 2 * * *", time_zone="Europe/Berlin", words="")
     watch = Watch(owner="", terms=terms, since=int(datetime.fromisoformat(after).timestamp()))
     assert next_run(watch) == datetime.fromisoformat(run).timestamp()
+
+
+async def test_asking_for_weekly_again_a_little_later_makes_one_watch(watching):
+    first = await watching.watch(schedule="weekly", **DEPOSIT)
+    await watching.after(90)
+    assert (await watching.watch(schedule="weekly", **DEPOSIT))["watch"]["watch_id"] == (
+        first["watch"]["watch_id"]
+    )
+
+
+async def test_a_run_paid_by_a_replacement_is_not_offered_again(watching, chain):
+    await watching.watch(schedule="weekly", **DEPOSIT)
+    await watching.after(WEEK)
+    [notice] = (await watching.call("wallet_status"))["watch_notices"]
+    other = await watching.deposit("150")
+    await cancel(watching.tool_context.context, notice["plan_id"], successor=other["plan_id"])
+    await sign(watching, chain, other)
+    [notice] = (await watching.call("wallet_status"))["watch_notices"]
+    assert "draft it again" not in notice["message"]
+    assert "Its plan is confirmed: Deposit 150" in notice["message"]
+
+
+async def test_a_schedule_that_a_wrong_clock_ran_ahead_says_so(watching):
+    await watching.watch(schedule="daily")
+    own = watcher.Watcher(watching.tool_context, "wetink")
+    watching.clock.ahead += 52 * WEEK
+    await own.round()
+    watching.clock.ahead -= 52 * WEEK
+    await watching.after()
+    [message] = await watching.after(3600)
+    assert "has not been able to check" in message
