@@ -41,6 +41,8 @@ class VenueSpec:
     # (Site) -> the probes of `wetink check`.
     probes: str
     has_vaults: bool = False
+    # Its vaults' shares can back a loan, which only its own withdrawal checks.
+    shares_back_loans: bool = False
     # Off until the `venues` setting names it, and always on an anonymous server.
     opt_in: bool = False
     # A tuple of its own intent classes.

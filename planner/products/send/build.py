@@ -18,6 +18,7 @@ from planner.core.step import Step
 from planner.core.warnings import PlanWarning, warning
 from planner.interfaces.venues import Snapshot
 from planner.lifecycle.handlers import IntentHandler
+from planner.policy.pledged import pledge_warnings
 from planner.products.send.intents import Payment, SendIntent
 from planner.values import Call, Token
 
@@ -62,7 +63,7 @@ def build_send(
         for number, payment in enumerate(intent.payments, 1)
         if payment.receiver not in paid
     ]
-    warnings = tuple(_unlisted(chain, intent))
+    warnings = (*_unlisted(chain, intent), *pledge_warnings(chain, intent.unlisted(chain)))
     return Build(summary=summarise(chain, intent), steps=tuple(steps), warnings=warnings)
 
 

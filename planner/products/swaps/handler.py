@@ -9,6 +9,7 @@ from planner.core.settlement import Settlement
 from planner.core.warnings import PlanWarning, warning
 from planner.interfaces.venues import Snapshot
 from planner.lifecycle.handlers import IntentHandler
+from planner.policy.pledged import pledge_warnings
 from planner.products.swaps.intents import SwapIntent
 from planner.products.swaps.interface import SwapVenue
 
@@ -22,6 +23,7 @@ class SwapHandler(IntentHandler[SwapIntent]):
         quoted = await venue.swap_snapshot(node, intent)
         saved_only = context.settings.policy.saved_receivers_only
         listing = tuple(_unlisted_tokens(node.chain, intent, saved_only=saved_only))
+        listing += tuple(pledge_warnings(node.chain, [intent.sell.address]))
 
         def build(terms: Terms) -> Build:
             built = quoted.build(terms)

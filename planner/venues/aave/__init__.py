@@ -8,4 +8,5 @@ SPEC = VenueSpec(
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
     has_vaults=True,
+    shares_back_loans=True,
 )

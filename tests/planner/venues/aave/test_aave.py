@@ -411,3 +411,17 @@ async def test_check_probes_the_pool_and_each_reserve(aave, environment, chain, 
         "vault aWETH": "warning",
         "vault aWrong": "problem",
     }
+
+
+async def test_a_watch_counts_what_a_loan_holds_back(aave, chain, watching):
+    debtor(aave, chain)
+    await watching.watch("vault_illiquid", target="aUSDC", level=90)
+    [message] = await watching.after()
+    assert "could leave aUSDC on Sandbox now, and you hold 5000" in message
+
+
+async def test_sending_the_a_token_itself_says_that_no_loan_was_checked(aave, chain, agent):
+    debtor(aave, chain)
+    payment = {"token": aave.a_usdc, "amount": "3000", "receiver": "0x" + "12" * 20}
+    plan = await agent.call("prepare_send", chain=31337, **payment)
+    assert said(plan)["loan_unchecked"] == "review"
