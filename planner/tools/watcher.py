@@ -7,6 +7,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from planner.config.notices import Command
 from planner.core.watch import WatchNotice
@@ -14,7 +15,7 @@ from planner.errors import WetinkError
 from planner.products.watches.checking import check_due
 from planner.products.watches.conditions import conditions_of
 from planner.products.watches.destinations import destinations
-from planner.products.watches.overview import ALIVE, ALIVE_SECONDS, LASTING
+from planner.products.watches.overview import ALIVE, ALIVE_SECONDS, LASTING, reached_by
 from planner.toolkit.links import signing_url
 from planner.toolkit.tool_context import ToolContext
 from planner.tools.drafting import draft
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 ROUND_SECONDS = 3.0
 # Longer than a draft and a send take. After it, another process takes over a dead one's notice.
 CLAIM_SECONDS = 5 * 60
-# A process in read mode leaves a request this long to one that can draft it.
+# A process that cannot draft, or lacks another's destination, leaves a notice to others this long.
 DEFER_SECONDS = 30
 # A laptop that has just woken has no network yet.
 PASSING = ("rpc_unavailable", "service_unavailable", "store_unavailable")
@@ -37,15 +38,17 @@ class Watcher:
         self._tool_context, self._context = tool_context, tool_context.context
         self._kinds = conditions_of(self._context)
         self._lasts = command in ("serve", "hosted")
+        self._reaches = {each.key for each in destinations(self._context.settings)}
 
     async def round(self) -> None:
         store = self._context.watches
-        if self._lasts:
-            await store.take_turn(LASTING, ALIVE_SECONDS)
-        if watches := await store.all():
-            await store.take_turn(ALIVE, ALIVE_SECONDS)
-            await check_due(self._context, self._kinds, watches)
-        while notice := await store.claim(CLAIM_SECONDS, self._can_take):
+        watches = await store.all()
+        for presence in [LASTING] * self._lasts + [ALIVE] * bool(watches):
+            for turn in (presence, *(f"{presence}:{key}" for key in self._reaches)):
+                await store.take_turn(turn, ALIVE_SECONDS)
+        await check_due(self._context, self._kinds, watches)
+        reaches_all = not watches or await reached_by(self._context, ALIVE) <= self._reaches
+        while notice := await store.claim(CLAIM_SECONDS, partial(self._can_take, reaches_all)):
             await self._see_to(notice)
 
     async def run(self) -> None:
@@ -64,9 +67,10 @@ class Watcher:
         for kind in set(self._kinds.values()):
             await kind.aclose()
 
-    def _can_take(self, notice: WatchNotice) -> bool:
+    def _can_take(self, reaches_all: bool, notice: WatchNotice) -> bool:
+        can_draft = self._context.settings.mode == "write" or not notice.awaits_draft
         is_young = abs(self._context.plans.now() - notice.at) < DEFER_SECONDS
-        return self._context.settings.mode == "write" or not (notice.awaits_draft and is_young)
+        return (can_draft and reaches_all) or not is_young
 
     async def _see_to(self, notice: WatchNotice) -> None:
         store, now = self._context.watches, self._context.plans.now

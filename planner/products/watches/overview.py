@@ -17,7 +17,8 @@ from planner.text import moment, timestamp
 from planner.toolkit.common import NextAction
 from planner.toolkit.report import next_action
 
-# The turns that say that some process is watching, and that one is which outlasts a chat.
+# The turns that say that some process is watching, and that one is which outlasts a chat. Each
+# is also taken with a destination's key after it, for every destination that the process has.
 ALIVE, LASTING = "alive", "lasting"
 ALIVE_SECONDS = 60
 MOST_WAITING = 10
@@ -105,9 +106,21 @@ async def coverage(context: Context, *, is_watching: bool) -> str:
     else:
         since = f" The last check was on {moment(times[ALIVE])}." if ALIVE in times else ""
         who = f"No Wetink is running, so nothing is being watched.{since} {KEEP_IT_UP}"
-    if names := [each.name for each in destinations(context.settings)]:
+    own = destinations(context.settings)
+    if _is_recent(times, LASTING, now):
+        reached = await reached_by(context, LASTING)
+        if lacking := ", ".join(each.name for each in own if each.key not in reached):
+            who += f" It cannot reach {lacking}: restart it, with `notify` in the config file."
+    if names := [each.name for each in own]:
         return f"{who} Notices go to {', '.join(names)}."
     return f"{who} Notices only wait in chat and in the console, as no destination is set."
+
+
+async def reached_by(context: Context, presence: str) -> set[str]:
+    """The destinations of the processes that are present in that way."""
+    times, now = await context.watches.times(), context.plans.now()
+    recent = (turn for turn in times if _is_recent(times, turn, now))
+    return {turn.partition(":")[2] for turn in recent if turn.startswith(f"{presence}:")}
 
 
 async def waiting_notices(context: Context, *, mark_read: bool = False) -> list[NoticeResult]:

@@ -17,7 +17,7 @@ PEG = "peg_falls"
 WORDS: dict[str, tuple[str, tuple[str, ...]]] = {
     "apy_below": ("the APY of {what} is under {level}%", ("an APY in percent", "0", "1000")),
     "better_vault": (
-        "a vault of the same asset pays {level} points more than {what}",
+        "a vault of the same asset beats the APY of {what} by a margin of {level}",
         ("the margin in points of APY", "0.05", "1000", "1"),
     ),
     "vault_paused": ("{what} is paused or closed", ()),

@@ -10,6 +10,7 @@ import pytest
 
 from planner.store import watches as store
 from planner.tools.server import build_server
+from planner.tools.watcher import Watcher
 from scripts.freeze_release.surface import tool_context_for, ways_to_serve
 from tests.planner.products.watches.test_schedules import DEPOSIT
 from tests.support.inbox import TOKEN
@@ -56,6 +57,17 @@ async def test_a_notice_waits_until_a_checkup_and_is_sent_once_it_can_be(watchin
     assert len(await watching.after()) == 1
     assert await watching.after() == []
     assert len((await watching.call("list_plans"))["plans"]) == 1
+
+
+async def test_a_service_that_lacks_a_destination_leaves_the_notice_to_another(start_watching):
+    chat, bare = await start_watching(), await start_watching(WETINK_NOTIFY="")
+    service = Watcher(bare.tool_context, "serve")
+    made = await chat.watch(schedule="daily")
+    assert await chat.after(1) == []
+    await chat.watch(watch_id=made["watch"]["watch_id"], paused=True)
+    await service.round()
+    assert "It cannot reach json://…" in (await chat.call("list_watches"))["watching"]
+    assert len(await chat.after(1)) == 1
 
 
 async def test_the_desktop_gets_the_words_as_an_argument(start_watching, tmp_path, monkeypatch):
