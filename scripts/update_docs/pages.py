@@ -19,6 +19,7 @@ PASSAGE = re.compile(
 CHANGING = re.compile(
     r"""
       (plan|group)_[0-9a-f]{20}
+    | watch_[0-9a-f]{10}
     | \b(0x)?([0-9a-f]{32}){1,2}\b                         # nonces, hashes and order ids
     | (?<=/sign\#)[\w-]+
     | (?<=/group\#)[\w-]+

@@ -48,7 +48,7 @@ async def test_it_copies_the_snippet_of_the_chosen_client_and_mode(
         assert await page.evaluate("() => navigator.clipboard.readText()") == text
 
     await expect(page.locator("main")).to_contain_text(
-        "also started with WETINK_OWNER, WETINK_RPC_1"
+        "also started with WETINK_DESKTOP_NOTICES, WETINK_OWNER, WETINK_RPC_1"
     )
     assert environment["WETINK_RPC_1"] not in await page.content()
     await expect(page.get_by_text("Ask a first question")).to_be_visible()

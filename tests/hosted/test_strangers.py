@@ -28,7 +28,7 @@ async def strangers(environment, world, chain, tmp_path, database_url):
         owned_by_task(remote_agent(node.origin, mode="legacy")) as mallory,
     ):
         yield alice, mallory
-    assert "off: the daily budget, the breaker, polymarket" in node.log[0]
+    assert "off: the daily budget, the breaker, watches, polymarket" in node.log[0]
 
 
 @pytest.mark.timeout(240)

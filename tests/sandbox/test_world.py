@@ -78,6 +78,7 @@ def test_the_config_describes_the_chain_until_it_stops(tmp_path):
                         "attestation",
                         "morpho",
                         "yearn",
+                        "coin_prices",
                     )
                 },
             }

@@ -72,6 +72,9 @@ async def site(agent, environment, chain):
         "wallet_chain_id": 31337,
         "label": "Ada",
         "ticket": "none",
+        "id": "none",
+        "ids": [],
+        "paused": True,
     }
     entered = await agent.http.post(
         f"{caller.origin}/api/console/enter",

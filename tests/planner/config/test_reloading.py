@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from unittest.mock import AsyncMock, patch
 
 import pytest
 
@@ -38,8 +39,9 @@ async def page_notices(agent):
 
 
 async def check(environment):
-    """With no venue that has an API: an emptied file no longer points those at loopback."""
-    return await diagnose(environment | {"WETINK_VENUES": "erc4626"}, lambda _line: None)
+    """Without the chains: an emptied file no longer points their APIs at loopback."""
+    with patch("planner.diagnosis.run._check_chain", AsyncMock(return_value=[])):
+        return await diagnose(environment | {"WETINK_VENUES": "erc4626"}, lambda _line: None)
 
 
 async def test_an_edit_of_the_policy_reaches_the_chat_and_an_open_page(start_agent, config):

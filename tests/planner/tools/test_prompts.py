@@ -5,6 +5,7 @@ from planner.core.plan import Status
 from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}
+NOT_TOOLS |= {"watch_notices"}
 
 
 async def text_of(agent, name, **arguments):

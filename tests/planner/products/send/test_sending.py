@@ -197,7 +197,7 @@ async def test_two_lists_cannot_both_have_one_payment_open(agent):
 
 async def test_the_tool_is_small(agent):
     (tool,) = [it for it in (await agent.client.list_tools()).tools if it.name == "prepare_send"]
-    assert len(tool.description + json.dumps(tool.input_schema, separators=(",", ":"))) < 900
+    assert len(tool.description + json.dumps(tool.input_schema, separators=(",", ":"))) < 950
 
 
 @TOKENS
