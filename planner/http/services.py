@@ -11,6 +11,7 @@ from planner.chains.evm.abi.records import adapter
 from planner.config.catalog import Chain, ServiceName
 from planner.errors import WetinkError
 from planner.http.connection_trace import REQUEST_ERRORS, ConnectionTrace
+from planner.http.pacing import Pacer
 
 SERVICE_SECONDS = 8.0
 MOST_REPLY_BYTES = 16 * 1024 * 1024
@@ -25,6 +26,7 @@ class Services:
     def __init__(self, chain: Chain, http: httpx.AsyncClient) -> None:
         self._chain = chain
         self._http = http
+        self.pacer = Pacer()
 
     async def ask(
         self,

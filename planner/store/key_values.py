@@ -1,10 +1,11 @@
 """Single values that a state folder keeps: the linked wallets, the port, the sealing key, the
 saved receivers, the keyring, the rewarders seen, what each owner's last checkup saw, each config
-file's last good guardrails, and what running processes have to report."""
+file's last good guardrails, what running processes have to report, and venues' own values."""
 
 import json
 import secrets
 import time
+from collections.abc import Callable
 from typing import Literal
 
 import sqlalchemy as sa
@@ -37,6 +38,14 @@ class KeyValueStore:
         # Any stranger can name any owner, and would use up the news that is meant for them.
         if not self._database.anonymous:
             await self._database.write(lambda it: self._set(it, f"checkup:{owner}", baseline))
+
+    async def venue_value(self, name: str) -> str | None:
+        return await self._database.read(lambda it: self._get(it, f"venue:{name}"))
+
+    async def change_venue_value(self, name: str, change: Callable[[str | None], str]) -> None:
+        """In one transaction, so that two callers lose neither's change."""
+        key = f"venue:{name}"
+        await self._database.write(lambda it: self._set(it, key, change(self._get(it, key))))
 
     async def secret(self, name: str) -> str | None:
         return await self._database.read(lambda it: self._get(it, f"secret:{name}"))

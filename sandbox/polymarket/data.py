@@ -5,6 +5,7 @@ from typing import Any
 
 from eth_utils.address import to_checksum_address
 
+from sandbox.polymarket.crowd import Fill
 from sandbox.polymarket.markets import OUTCOMES, Market, whole
 from sandbox.polymarket.records import Trade
 from sandbox.polymarket.state import State
@@ -46,22 +47,40 @@ def positions(state: State, request: Request) -> Any:
 
 def trades(state: State, request: Request) -> Any:
     wallet = to_checksum_address(request.need("user"))
+    start, end = int(request.get("start", "0")), int(request.get("end", str(2**63)))
     rows = [
         {
             "proxy_wallet": wallet.lower(),
-            "token_id": trade.order.signed.token_id,
-            "condition_id": trade.order.market.condition_id,
-            "side": trade.order.signed.side,
-            "size": float(whole(trade.shares)),
-            "price": trade.cash / trade.shares,
-            "timestamp": trade.time,
-            "transaction_hash": trade.transaction_hash,
+            "token_id": str(fill.market.token_ids[fill.outcome]),
+            "condition_id": fill.market.condition_id,
+            "side": "BUY" if fill.buys else "SELL",
+            "size": float(whole(fill.shares)),
+            "price": float(fill.price),
+            "timestamp": fill.time,
+            "transaction_hash": fill.transaction_hash,
+            "title": fill.market.question,
+            "slug": fill.market.slug,
+            "outcome": OUTCOMES[fill.outcome],
+            "outcome_index": fill.outcome,
         }
-        for trade in reversed(_settled(state, wallet))
-        if request.allows("condition_id", trade.order.market.condition_id)
-        and (trade.takes or request.get("taker_only") == "false")
+        for fill in reversed(fills_of(state, wallet))
+        if request.allows("condition_id", fill.market.condition_id)
+        and (fill.takes or request.get("taker_only") == "false")
+        and start <= fill.time <= end
     ]
     return _listing(state, request, rows)
+
+
+def fills_of(state: State, wallet: str) -> list[Fill]:
+    if wallet in state.crowd:
+        return state.crowd[wallet].fills
+    return [
+        Fill(
+            *(it.order.market, it.order.outcome, it.order.signed.buys, it.shares, it.cash, it.fee),
+            *(it.time, it.takes, it.transaction_hash),
+        )
+        for it in _settled(state, wallet)
+    ]
 
 
 def price_history(state: State, request: Request) -> Any:

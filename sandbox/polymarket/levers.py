@@ -1,11 +1,13 @@
 """What tests and demos can make the markets do. Amounts are whole dollars or shares, as "2.5"."""
 
+from bisect import insort
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
 from sandbox.abi import deploy_code
 from sandbox.polymarket import matching, relayer
+from sandbox.polymarket.crowd import Fill, Trader, address_of
 from sandbox.polymarket.markets import OUTCOMES, Number, levels, units
 from sandbox.polymarket.records import Credentials, new_id
 from sandbox.polymarket.state import OrderMishap, State
@@ -37,6 +39,32 @@ class Levers(State):
             matching.expire_orders(self)
             order = self.orders[order_id]
             return matching.fill_resting(self, order, units(shares), mishap).transaction_hash
+
+    def trader(self, name: str) -> str:
+        """The address of the stranger who goes by this name, who need not have traded."""
+        self.crowd.setdefault(address_of(name), Trader(name))
+        return address_of(name)
+
+    def trade(
+        self,
+        name: str,
+        slug: str,
+        outcome: Outcome,
+        shares: Number,
+        price: Number,
+        *,
+        side: Literal["buy", "sell"] = "buy",
+        maker: bool = False,
+        at: int | None = None,
+    ) -> str:
+        """A stranger trades, now or `at` a time, and the book stays. Returns their address."""
+        market, size, when = self.markets[slug], units(shares), at or self.api_time()
+        cash, fee = int(size * Decimal(price)), 0 if maker else market.fee(size, Decimal(price))
+        index = OUTCOMES.index(outcome)
+        fill = Fill(market, index, side == "buy", size, cash, fee, when, takes=not maker)
+        with self.lock:
+            insort(self.crowd[self.trader(name)].fills, fill, key=lambda it: it.time)
+        return address_of(name)
 
     def place_elsewhere(self, order_id: str) -> None:
         """As if another app had placed this order, with an API key of its own."""

@@ -5,6 +5,7 @@ import time
 from typing import Any, Literal
 
 from sandbox.polymarket.contracts import Contracts
+from sandbox.polymarket.crowd import Trader
 from sandbox.polymarket.markets import Market, opening_markets
 from sandbox.polymarket.records import Credentials, Order, Relayed, Trade
 from sandbox.polymarket.wire import ApiError
@@ -39,6 +40,8 @@ class State:
             self.opened_at = self.chain.now()
             self.orders: dict[str, Order] = {}
             self.trades: list[Trade] = []
+            # By address.
+            self.crowd: dict[str, Trader] = {}
             self.relayed: dict[str, Relayed] = {}
             self.credentials: list[Credentials] = []
             # The JSON bodies of every POST /order and every POST /submit, taken or not.

@@ -3,11 +3,12 @@
 import asyncio
 from typing import Annotated
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.text import decimal
+from planner.venues.polymarket.api.pages import read_entries
 from planner.venues.polymarket.api.replies import (
     Entries,
     Millionths,
@@ -23,8 +24,7 @@ from planner.venues.polymarket.build.amounts import LOT
 from planner.venues.polymarket.contracts import DECIMALS
 from planner.venues.polymarket.markets import ONE
 
-PAGE = 200
-MOST_PAGES = 10
+MOST_ENTRIES = 2_000
 HALF_A_DAY = 12 * 60 * 60
 LAST_TIMESTAMP = 2**33
 # Unless it is asked, the list leaves out archived markets, and anything under 0.1 share.
@@ -34,11 +34,29 @@ UNFILTERED = {"include_archived": "true", "filter_amount": decimal(LOT, DECIMALS
 Condition = Annotated[str, StringConstraints(pattern=r"^0x[0-9a-fA-F]{62}([0-9a-fA-F]{2})?$")]
 
 
-class Holding(Row):
+class InMarket(Row):
+    """What a position and a trade both say of their outcome."""
+
     token_id: TokenId
     condition_id: Condition
     # None in place of 999, which stands for an outcome that Polymarket could not label.
     outcome_index: Annotated[Annotated[int, Field(ge=0, le=1)] | None, OrNone] = None
+    title: Sentence | None = None
+    slug: Sentence | None = None
+    event_slug: Sentence | None = None
+    outcome: Name | None = None
+
+    @property
+    def condition(self) -> str:
+        return self.condition_id.lower().ljust(66, "0")
+
+    @property
+    def handle(self) -> str:
+        """What finds the market again: a slug that was cut short would not."""
+        return self.slug if self.slug and "…" not in self.slug else self.condition
+
+
+class Holding(InMarket):
     current_size: Millionths
     # Without fees.
     avg_price: Millionths | None = None
@@ -49,13 +67,6 @@ class Holding(Row):
     realized_pnl: Signed | None = None
     # True of a lost position too.
     redeemable: bool | None = None
-    title: Sentence | None = None
-    slug: Sentence | None = None
-    outcome: Name | None = None
-
-    @property
-    def condition(self) -> str:
-        return self.condition_id.lower().ljust(66, "0")
 
     @property
     def is_v2(self) -> bool:
@@ -66,16 +77,6 @@ class Holding(Row):
 class Point(Row):
     timestamp: int = Field(ge=0, lt=LAST_TIMESTAMP)
     price: Millionths
-
-
-class _Paging(BaseModel):
-    has_more: bool = False
-    next_cursor: str | None = None
-
-
-class _Page(BaseModel):
-    data: Entries
-    pagination: _Paging = _Paging()
 
 
 async def read_holdings(node: Node, wallet: str) -> tuple[list[Holding], int]:
@@ -99,13 +100,8 @@ async def read_week(node: Node, token_id: str) -> list[Point]:
 
 
 async def _all(node: Node, path: str, query: dict[str, str]) -> Entries:
-    found: Entries = []
-    query = query | {"limit": str(PAGE)}
-    for _ in range(MOST_PAGES):
-        page = await node.services.ask("polymarket_data", _Page, path=path, query=query)
-        found += page.data
-        if not (page.pagination.has_more and page.pagination.next_cursor):
-            return found
-        query = query | {"cursor": page.pagination.next_cursor}
-    message = f"Polymarket lists more than {MOST_PAGES} pages of them."
-    raise WetinkError("service_unavailable", message, "Use Polymarket's own site for now.")
+    entries, cut = await read_entries(node, path, query, MOST_ENTRIES)
+    if cut:
+        message = f"Polymarket lists more than {len(entries)} of them."
+        raise WetinkError("service_unavailable", message, "Use Polymarket's own site for now.")
+    return entries

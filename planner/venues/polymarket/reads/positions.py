@@ -78,7 +78,7 @@ class Position:
     def result(self) -> MarketPosition:
         listed = self.listed
         return MarketPosition(
-            market=listed.slug if listed.slug and "…" not in listed.slug else listed.condition,
+            market=listed.handle,
             question=listed.title or None,
             outcome=listed.outcome or None,
             status=self.status,
