@@ -3,14 +3,34 @@
 from typing import Any
 
 from eth_utils.crypto import keccak
+from pydantic import TypeAdapter
 
 from sandbox.polymarket.markets import OUTCOMES, Market, text, whole
 from sandbox.polymarket.state import State
 from sandbox.polymarket.wire import ApiError, Request
 
+TOKENS = TypeAdapter(list[dict[str, str]])
+
 
 def book(state: State, request: Request) -> Any:
-    market, outcome = _trading(state, request)
+    return _book(state, *_trading(state, request), state.chain.now())
+
+
+def many_books(state: State, request: Request) -> Any:
+    """In no promised order, and without those that have no book."""
+    wanted, now = (
+        {it.get("token_id") for it in TOKENS.validate_json(request.body)},
+        state.chain.now(),
+    )
+    return [
+        _book(state, market, outcome, now)
+        for market in reversed(state.markets.values())
+        for outcome, token_id in enumerate(market.token_ids)
+        if str(token_id) in wanted and not market.payouts
+    ]
+
+
+def _book(state: State, market: Market, outcome: int, now: int) -> dict[str, Any]:
     sides = {
         name: [
             {"price": text(price), "size": text(whole(size))}
@@ -20,8 +40,8 @@ def book(state: State, request: Request) -> Any:
     }
     return {
         "market": market.condition_id,
-        "asset_id": request.get("token_id"),
-        "timestamp": str(state.chain.now() * 1000),
+        "asset_id": str(market.token_ids[outcome]),
+        "timestamp": str(now * 1000),
         **sides,
         "min_order_size": str(market.min_size),
         "tick_size": text(market.tick),

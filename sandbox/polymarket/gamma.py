@@ -6,25 +6,27 @@ from typing import Any
 
 from eth_utils.address import to_checksum_address
 
-from sandbox.polymarket.markets import OUTCOMES, TAGS, Market, text
+from sandbox.polymarket.markets import LEAGUES, OUTCOMES, TAGS, Market, text
 from sandbox.polymarket.state import State
 from sandbox.polymarket.wire import ApiError, Request, page
 
 MOST_ROWS = 100
-ORDERS = ("id", "volume24hr", "volumeNum", "liquidityNum", "endDate")
+ORDERS = ("id", "volume24hr", "volume1wk", "volume1mo", "endDate")
+OWN_ORDERS = {"markets": ("volumeNum", "liquidityNum"), "events": ("volume",)}
 
 
 def search(state: State, request: Request) -> Any:
     words = request.need("q").lower().split()
-    found = [
+    matching = [
         market
         for market in state.markets.values()
         if all(word in f"{market.question} {market.slug} {market.tag}".lower() for word in words)
         and not (market.payouts and request.get("events_status") == "active")
     ]
+    found = _events(state, matching)
     size = min(int(request.get("limit_per_type", "10")), state.page_size)
     end = int(request.get("page", "1")) * size
-    events = [_event(state, market) for market in found[end - size : end]]
+    events = found[end - size : end]
     pagination = {"hasMore": end < len(found), "totalResults": len(found)}
     # With no match the key is left out, as it may be by the real service.
     return {**({"events": events} if events else {}), "tags": [], "profiles": []} | {
@@ -34,14 +36,13 @@ def search(state: State, request: Request) -> Any:
 
 def keyset(state: State, request: Request, kind: str) -> Any:
     order, size = request.get("order", "id"), int(request.get("limit", "20"))
-    if order not in ORDERS or size > MOST_ROWS:
+    if order not in (*ORDERS, *OWN_ORDERS[kind]) or size > MOST_ROWS:
         raise ApiError(422, "invalid order or limit")
     found = [market for market in state.markets.values() if _is_wanted(state, request, market)]
     descending = request.get("ascending", "true") == "false"
-    found.sort(key=lambda market: _row(state, market)[order], reverse=descending)
-    markets, cursor = page(found, request.get("after_cursor"), min(size, state.page_size))
-    describe = _row if kind == "markets" else _event
-    rows = [describe(state, market) for market in markets]
+    every = [_row(state, it) for it in found] if kind == "markets" else _events(state, found)
+    every.sort(key=lambda row: row[order], reverse=descending)
+    rows, cursor = page(every, request.get("after_cursor"), min(size, state.page_size))
     return {kind: rows, **({"next_cursor": cursor} if cursor else {})}
 
 
@@ -52,11 +53,23 @@ def market_by(state: State, _: Request, field: str | None, value: str) -> Any:
     raise ApiError(404, f"{'slug' if field else 'id'} not found")
 
 
-def event_by_slug(state: State, _: Request, slug: str) -> Any:
-    markets = [each for each in state.markets.values() if (each.event or each.slug) == slug]
-    if not markets:
-        raise ApiError(404, "slug not found")
-    return _event(state, markets[0]) | {"markets": [_row(state, each) for each in markets]}
+def event_by(state: State, _: Request, field: str | None, value: str) -> Any:
+    for event in _events(state, list(state.markets.values())):
+        if value == event["slug" if field else "id"]:
+            return event
+    raise ApiError(404, f"{'slug' if field else 'id'} not found")
+
+
+def tags_of(state: State, _: Request, market_id: str) -> Any:
+    return [_tag(it.tag) for it in state.markets.values() if str(it.id) == market_id]
+
+
+def sports(_state: State, _request: Request) -> Any:
+    blank = dict.fromkeys(("image", "resolution", "ordering"), "")
+    return [
+        {"id": number, "sport": league, "tags": str(TAGS["sports"]), "series": str(series), **blank}
+        for number, (league, series) in enumerate(LEAGUES.items(), 1)
+    ]
 
 
 def tag(_state: State, _request: Request, slug: str) -> Any:
@@ -67,6 +80,8 @@ def tag(_state: State, _request: Request, slug: str) -> Any:
 
 def profile(state: State, request: Request) -> Any:
     contracts, owner = state.contracts, to_checksum_address(request.need("address"))
+    if owner in state.crowd:
+        return {"proxyWallet": owner.lower(), "name": state.crowd[owner].name}
     for wallet in (contracts.wallet_of(owner), contracts.safe_of(owner)):
         if contracts.has_code(wallet):
             return {"proxyWallet": wallet.lower()}
@@ -74,8 +89,6 @@ def profile(state: State, request: Request) -> Any:
 
 
 def _is_wanted(state: State, request: Request, market: Market) -> bool:
-    ends = _end(state, market)
-    earliest, latest = request.get("end_date_min"), request.get("end_date_max")
     return (
         (request.get("closed", "false") == "true") == bool(market.payouts)
         and request.allows("id", market.id)
@@ -83,11 +96,22 @@ def _is_wanted(state: State, request: Request, market: Market) -> bool:
         and request.allows("condition_ids", market.condition_id)
         and request.allows("clob_token_ids", *market.ctf_ids)
         and request.allows("position_ids", *_position_ids(market))
-        and request.allows("version", market.version)
+        and market.version in request.query.get("version", ["v1"])
+        and request.allows("series_id", LEAGUES.get(market.league or ""))
         and request.allows("tag_id", TAGS[market.tag])
-        and (not earliest or ends.timestamp() >= datetime.fromisoformat(earliest).timestamp())
-        and (not latest or ends.timestamp() <= datetime.fromisoformat(latest).timestamp())
+        and _is_within(request, "end_date", _end(state, market).timestamp())
+        and _is_within(request, "start_time", market.starts_at)
     )
+
+
+def _is_within(request: Request, name: str, moment: float | None) -> bool:
+    earliest, latest = (
+        datetime.fromisoformat(it).timestamp() if (it := request.get(f"{name}_{end}")) else None
+        for end in ("min", "max")
+    )
+    if moment is None:
+        return not (earliest or latest)
+    return (earliest or moment) <= moment <= (latest or moment)
 
 
 def _position_ids(market: Market) -> list[str]:
@@ -102,12 +126,31 @@ def _tag(slug: str) -> dict[str, str]:
     return {"id": str(TAGS[slug]), "slug": slug, "label": slug.title()}
 
 
-def _event(state: State, market: Market) -> dict[str, Any]:
-    row = _row(state, market)
-    shared = {name: row[name] for name in ("active", "closed", "endDate", "volume24hr")}
-    shared["slug"] = market.event or market.slug
-    event = {"id": str(market.id + 9000), "title": market.question, **shared}
-    return event | {"tags": [_tag(market.tag)], "markets": [row]}
+def _events(state: State, markets: list[Market]) -> list[dict[str, Any]]:
+    """The events that hold these markets, each with all of its own."""
+    groups: dict[str, list[Market]] = {it.event or it.slug: [] for it in markets}
+    for market in state.markets.values():
+        groups.get(market.event or market.slug, []).append(market)
+    return [_event(state, slug, group) for slug, group in groups.items()]
+
+
+def _event(state: State, slug: str, markets: list[Market]) -> dict[str, Any]:
+    first, rows = markets[0], [_row(state, it) for it in markets]
+    event = {
+        "id": str(first.id + 9000),
+        "slug": slug,
+        "title": slug.title() if first.event else first.question,
+        "active": True,
+        "closed": all(it.payouts for it in markets),
+        "endDate": rows[0]["endDate"],
+        "negRisk": first.neg_risk,
+        "negRiskAugmented": first.augmented,
+        "volume": sum(it["volumeNum"] for it in rows),
+        **{name: sum(it[name] for it in rows) for name in ("volume24hr", "volume1wk", "volume1mo")},
+    }
+    if first.starts_at:
+        event["startTime"] = f"{datetime.fromtimestamp(first.starts_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return event | {"tags": [_tag(first.tag)], "markets": rows}
 
 
 def _row(state: State, market: Market) -> dict[str, Any]:
@@ -131,6 +174,10 @@ def _row(state: State, market: Market) -> dict[str, Any]:
         "negRisk": market.neg_risk,
         "endDate": f"{_end(state, market):%Y-%m-%dT%H:%M:%SZ}",
         "volume24hr": float(market.volume),
+        "volume1wk": float(market.week_volume or market.volume * 5),
+        "volume1mo": float(market.volume * 9),
+        "oneWeekPriceChange": float(market.price(0) / 10),
+        "events": [{"id": str(market.id + 9000), "slug": market.event or market.slug}],
         "volumeNum": float(market.volume * 12),
         "liquidityNum": float(market.liquidity),
         "orderMinSize": market.min_size,

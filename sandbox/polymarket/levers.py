@@ -1,14 +1,17 @@
 """What tests and demos can make the markets do. Amounts are whole dollars or shares, as "2.5"."""
 
+import time
 from bisect import insort
+from collections import deque
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from sandbox.abi import deploy_code
 from sandbox.polymarket import matching, relayer
 from sandbox.polymarket.crowd import Fill, Trader, address_of
-from sandbox.polymarket.markets import OUTCOMES, Number, levels, units
+from sandbox.polymarket.limits import LIMITS
+from sandbox.polymarket.markets import OUTCOMES, Market, Number, levels, units
 from sandbox.polymarket.records import Credentials, new_id
 from sandbox.polymarket.state import OrderMishap, State
 
@@ -39,6 +42,35 @@ class Levers(State):
             matching.expire_orders(self)
             order = self.orders[order_id]
             return matching.fill_resting(self, order, units(shares), mishap).transaction_hash
+
+    def add_market(self, slug: str, question: str, fee_rate: Number = 0, **fields: Any) -> Market:
+        """One that only the APIs know, with an empty book. `fields` are more of `Market`'s."""
+        usual: dict[str, Any] = {
+            "tag": "sports",
+            "days_left": 5,
+            "volume": 1_000,
+            "liquidity": 1_000,
+        }
+        with self.lock:
+            number, rate = 501 + len(self.markets), Decimal(fee_rate)
+            self.markets[slug] = Market(
+                number, slug, question, fee_rate=rate, on_chain=False, **usual | fields
+            )
+        return self.markets[slug]
+
+    def set_past_price(self, slug: str, yes: Number, at: int) -> None:
+        self.markets[slug].past_prices[at] = Decimal(yes)
+
+    def redeem(self, name: str, slug: str, at: int | None = None) -> None:
+        """A stranger redeems a resolved market, which closes their positions in it."""
+        assert self.markets[slug].payouts, f"{slug} has not resolved"
+        self.crowd[address_of(name)].redeemed[slug] = at or self.api_time()
+
+    def use_up_limit(self, service: str, path: str, left: int = 0) -> None:
+        """As if others at this address had just made all but so many of the allowed requests."""
+        with self.lock:
+            used = LIMITS[service][path] - left
+            self.request_times[service, path] = deque([time.monotonic()] * used)
 
     def trader(self, name: str) -> str:
         """The address of the stranger who goes by this name, who need not have traded."""
@@ -83,7 +115,8 @@ class Levers(State):
         yes = Decimal({"Yes": "1", "No": "0", None: "0.5"}[winner])
         with self.lock:
             market.payouts, market.bids, market.asks = (yes, 1 - yes), {}, {}
-            self.contracts.report_payouts(market)
+            if market.on_chain:
+                self.contracts.report_payouts(market)
             for order in self.orders.values():
                 if order.market is market and order.status == "LIVE":
                     order.status = "CANCELED"

@@ -8,6 +8,7 @@ from eth_utils.crypto import keccak
 UNIT = 10**6
 OUTCOMES = ("Yes", "No")
 TAGS = {"weather": 84, "sports": 1, "science": 74}
+LEAGUES = {"wta": 10366, "nba": 10345}
 # Bits 40 to 103 of a v2 position id are zero, and its last byte is the outcome.
 V2_ZERO_BITS = (2**64 - 1) << 40 | 0xFF
 
@@ -49,6 +50,17 @@ class Market:
     min_size: int = 5
     # The slug of the event that it is in, if that is not its own.
     event: str | None = None
+    # Whether that event may still gain outcomes.
+    augmented: bool = False
+    # For a game: its league, and when it starts.
+    league: str | None = None
+    starts_at: int | None = None
+    # Over a week, where that is not five times the day's.
+    week_volume: int | None = None
+    # Only strangers can trade a market that the contracts do not know.
+    on_chain: bool = True
+    # The price of Yes from each of these times on.
+    past_prices: dict[int, Decimal] = field(default_factory=dict)
     archived: bool = False
     # Whether the Data API can say which outcome a token is.
     labelled: bool = True

@@ -16,16 +16,17 @@ from eth_abi.exceptions import DecodingError, EncodingError
 
 from sandbox.chain import PLAY_USDC, LocalChain
 from sandbox.node import RpcError
-from sandbox.polymarket import auth, books, data, gamma, relayer, trading
+from sandbox.polymarket import auth, books, data, gamma, rankings, relayer, trading
 from sandbox.polymarket.contracts import Contracts
 from sandbox.polymarket.levers import Levers
+from sandbox.polymarket.limits import count_request
 from sandbox.polymarket.matching import expire_orders
+from sandbox.polymarket.records import new_id
 from sandbox.polymarket.state import State
 from sandbox.polymarket.wire import ApiError, HangUpError, Request
 
 # The right keys with the wrong things in them.
 RUBBISH = {"markets": 7, "events": "soon", "data": [None], "bids": "plenty", "blocked": "maybe"}
-GATEWAY_PAGE = b"<!DOCTYPE html><title>504: Gateway time-out</title>"
 
 
 def geoblock(state: State, _: Request) -> Any:
@@ -38,13 +39,16 @@ ROUTES: dict[str, dict[str, Callable[..., Any]]] = {
         "GET /public-search": gamma.search,
         "GET /(markets|events)/keyset": gamma.keyset,
         "GET /markets/(slug/)?([^/]+)": gamma.market_by,
-        "GET /events/slug/([^/]+)": gamma.event_by_slug,
+        "GET /markets/([0-9]+)/tags": gamma.tags_of,
+        "GET /events/(slug/)?([^/]+)": gamma.event_by,
+        "GET /sports": gamma.sports,
         "GET /tags/slug/([^/]+)": gamma.tag,
         "GET /public-profile": gamma.profile,
     },
     "clob": {
         "GET /time": auth.server_time,
         "GET /book": books.book,
+        "POST /books": books.many_books,
         "GET /price": books.price,
         "GET /midpoint": books.midpoint,
         "GET /spread": books.spread,
@@ -72,6 +76,11 @@ ROUTES: dict[str, dict[str, Callable[..., Any]]] = {
         "GET /v2/positions": data.positions,
         "GET /v2/trades": data.trades,
         "GET /v2/prices-history": data.price_history,
+        "GET /v2/resolutions": data.resolutions,
+        "GET /v2/leaderboard": rankings.leaderboard,
+        "GET /v2/user-stats": rankings.user_stats,
+        "GET /v2/user-volume": rankings.user_volume,
+        "GET /v2/holders": rankings.holders,
     },
     "relayer": {
         "GET /deployed": relayer.deployed,
@@ -91,21 +100,22 @@ class Server(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self._state = state
 
-    def answer(self, service: str, request: Request) -> tuple[int, Any]:
+    def answer(self, service: str, request: Request) -> tuple[int, Any, dict[str, str]]:
+        """The status, the body and any more headers."""
         try:
             with self._state.lock:
-                return HTTPStatus.OK, self._route(service, request)
+                return HTTPStatus.OK, self._route(service, request), {}
         except ApiError as error:
-            from_gateway = error.status == HTTPStatus.GATEWAY_TIMEOUT
-            return error.status, GATEWAY_PAGE if from_gateway else {"error": str(error)}
+            return _refusal(service, error)
         except (ValueError, DecodingError, EncodingError) as error:
-            return HTTPStatus.BAD_REQUEST, {"error": f"Invalid payload: {error}"}
+            return _refusal(service, ApiError(400, f"Invalid payload: {error}"))
         except (RpcError, httpx.HTTPError) as error:
-            return HTTPStatus.BAD_GATEWAY, {"error": str(error)}
+            return _refusal(service, ApiError(502, str(error)))
 
     def _route(self, service: str, request: Request) -> Any:
         state = self._state
         state.requests.append((service, request.method, request.path))
+        count_request(state, service, request.path)
         if service in state.down:
             raise ApiError(503, "Service unavailable")
         if service in state.rubbish:
@@ -117,6 +127,16 @@ class Server(ThreadingTCPServer):
         raise ApiError(404, "not found")
 
 
+def _refusal(service: str, error: ApiError) -> tuple[int, Any, dict[str, str]]:
+    if error.as_page:
+        return error.status, f"<!DOCTYPE html><title>{error.status}: {error}</title>".encode(), {}
+    body: dict[str, Any] = {"error": str(error)}
+    if service == "data":
+        code = HTTPStatus(error.status).name.lower()
+        body |= {"code": code, "retryable": error.status in (429, 503), "trace_id": new_id()}
+    return error.status, body, {"Retry-After": str(error.retry_after)} if error.retry_after else {}
+
+
 class Handler(BaseHTTPRequestHandler):
     server: Server
 
@@ -126,12 +146,14 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.command, slash + path, parse_qs(url.query), self.headers, body)
         with suppress(ConnectionError, HangUpError):
-            status, reply = self.server.answer(service, request)
+            status, reply, headers = self.server.answer(service, request)
             is_json = not isinstance(reply, bytes)
             encoded = json.dumps(reply).encode() if is_json else reply
             self.send_response(status)
             self.send_header("Content-Type", "application/json" if is_json else "text/html")
             self.send_header("Content-Length", str(len(encoded)))
+            for name, value in headers.items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(encoded)
 

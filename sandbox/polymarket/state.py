@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import defaultdict, deque
 from typing import Any, Literal
 
 from sandbox.polymarket.contracts import Contracts
@@ -49,10 +50,14 @@ class State:
             self.submitted: list[Any] = []
             # Each request's service, method and path.
             self.requests: list[tuple[str, str, str]] = []
+            # When each rate limit was last counted against, by service and start of path.
+            self.request_times: dict[tuple[str, str], deque[float]] = defaultdict(deque)
 
             # Which of SERVICES answer 503, and which answer 200 with nonsense.
             self.down: set[str] = set()
             self.rubbish: set[str] = set()
+            # Which answer 429 with a web page, as after too long near a limit.
+            self.blocked: set[str] = set()
             self.geoblocked = False
             # The newer matching engine, whose order reads know open orders only.
             self.nex = False

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from email.message import Message
+from http import HTTPStatus
 from typing import Annotated, Any
 
 from eth_utils.address import to_checksum_address
@@ -16,9 +17,13 @@ Word = Annotated[str, Field(pattern=r"^0x[0-9a-fA-F]{64}$")]
 
 
 class ApiError(Exception):
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(
+        self, status: int, message: str, *, retry_after: int | None = None, as_page: bool = False
+    ) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.retry_after = status, retry_after
+        # A gateway answers in HTML.
+        self.as_page = as_page or status == HTTPStatus.GATEWAY_TIMEOUT
 
 
 class HangUpError(Exception):
@@ -41,6 +46,12 @@ class Request:
         if name not in self.query:
             raise ApiError(400, f"{name} is required")
         return self.get(name)
+
+    def one_of(self, name: str, *choices: str) -> str:
+        """The first is the default."""
+        if (value := self.get(name, choices[0])) not in choices:
+            raise ApiError(400, f"invalid {name}")
+        return value
 
     def allows(self, name: str, *values: object) -> bool:
         """Whether a filter is absent, or names one of these values."""

@@ -117,7 +117,8 @@ def test_fund_buy_rest_cancel_sell_redeem_and_cash_out(newcomer, levers):
     sold = trader.order("rain", "SELL", 110 * UNIT, 53_900_000, "FOK")
     assert fills(levers, sold["orderID"]) == [(110 * UNIT, 54_900_000, 1_374_950)]
     [held] = trader.get("data", "/v2/positions", user=wallet)["data"]
-    assert (held["current_size"], held["avg_price"], held["realized_pnl"]) == (10, 0.52, -2.3)
+    # A loss of 2.3 on the shares that were sold, and both fees.
+    assert (held["current_size"], held["avg_price"], held["realized_pnl"]) == (10, 0.52, -4.92295)
 
     levers.resolve("rain", "Yes")
     redeem = "redeemPositions(address,bytes32,bytes32,uint256[])"
