@@ -1,6 +1,7 @@
 """A chain's HTTP APIs. They are untrusted: a reply is checked, and an error shows only a host."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import httpx
@@ -15,6 +16,9 @@ from planner.http.pacing import Pacer
 
 SERVICE_SECONDS = 8.0
 MOST_REPLY_BYTES = 16 * 1024 * 1024
+
+# A list repeats its key.
+Query = Mapping[str, str | Sequence[str]]
 
 
 class ServiceError(WetinkError):
@@ -48,7 +52,7 @@ class Services:
         name: ServiceName,
         method: str,
         path: str = "",
-        query: dict[str, str] | None = None,
+        query: Query | None = None,
         content: bytes | None = None,
         headers: dict[str, str] | None = None,
     ) -> httpx.Response:

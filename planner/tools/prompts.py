@@ -1,4 +1,4 @@
-"""The MCP prompts. Their words are in `instructions`; read mode offers only recovery."""
+"""The MCP prompts: those whose words are in `instructions`, and each venue's own."""
 
 import json
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
+from planner import registry
 from planner.config.settings import Settings
 from planner.text import clean
 from planner.tools.instructions import Passages
@@ -49,3 +50,7 @@ def register(server: MCPServer[None], settings: Settings) -> None:
     ) -> str:
         """Find where a plan's money is, and finish the plan without sending anything twice."""
         return prompt("Help me with a plan that seems stuck.", passages.recover(), plan_id=plan_id)
+
+    for spec in registry.built_in():
+        if spec.prompts and settings.is_on(spec.name):
+            spec.load("prompts")(server, settings, prompt)

@@ -1,8 +1,10 @@
 """What `wetink check` asks of Polymarket's contracts and its APIs."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from pydantic import BaseModel, StrictBool
 
@@ -11,17 +13,31 @@ from planner.chains.evm.abi.erc20 import DECIMALS, SYMBOL
 from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID, IS_OPERATOR, SET_OPERATOR
 from planner.chains.evm.probes import require_functions
 from planner.chains.evm.rpc.multicall import Read
-from planner.http.services import ServiceError
+from planner.errors import WetinkError, or_error
 from planner.interfaces.probes import DoubtError, NotRunError, Probe, Site
 from planner.values import ZERO_ADDRESS
 from planner.venues.polymarket import abi
-from planner.venues.polymarket.api.data import read_holdings
+from planner.venues.polymarket.api.batches import read_books, read_payouts
+from planner.venues.polymarket.api.data import read_holdings, read_price_at
+from planner.venues.polymarket.api.events import in_same_categories, read_sports, search_events
 from planner.venues.polymarket.api.geoblock import read_place
+from planner.venues.polymarket.api.pages import Listed
 from planner.venues.polymarket.api.search import search
+from planner.venues.polymarket.api.traders import (
+    read_bets,
+    read_dollars_traded,
+    read_holders,
+    read_leaders,
+    read_stats,
+)
+from planner.venues.polymarket.api.trades import read_trades
 from planner.venues.polymarket.build.book import read_book
 from planner.venues.polymarket.contracts import Contracts, serves
+from planner.venues.polymarket.markets import MarketRef
 from planner.venues.polymarket.wallets import candidates
 
+CHANGED = "Its API may have changed. Upgrade Wetink."
+FEW = 5
 LEDGER = (BALANCE_OF_ID, IS_OPERATOR, SET_OPERATOR)
 ADAPTER = (abi.SPLIT_V1, abi.MERGE_V1, abi.REDEEM_V1)
 # Those with no function are only approved, or go into a wallet's address.
@@ -90,29 +106,61 @@ async def _contract(site: Site, name: str) -> str:
 
 
 async def _gamma(site: Site) -> str:
-    markets, _ = await search(site.node, None, None, None, int(time.time()))
+    markets = (await search(site.node, None, None, None, int(time.time()))).rows
     if not markets:
         message = "Polymarket lists no market that Wetink can trade."
-        raise DoubtError(message, "Its API may have changed. Upgrade Wetink.")
-    return f"listed {len(markets)} markets."
+        raise DoubtError(message, CHANGED)
+    events = await search_events(site.node, None, None, None, "week", int(time.time()))
+    _require_readable("events", events)
+    await in_same_categories(site.node, markets[0])
+    await read_sports(site.node)
+    return f"listed {len(markets)} markets, and events, tags and leagues."
 
 
 async def _clob(site: Site) -> str:
-    try:
-        markets, _ = await search(site.node, None, None, None, int(time.time()))
-    except ServiceError:
-        markets = []
-    if not markets:
+    if (market := await _busiest(site)) is None:
         raise NotRunError("polymarket_gamma named no market to ask about")
-    if await read_book(site.node, markets[0].ref().outcomes[0].token_id) is None:
+    token_id = market.outcomes[0].token_id
+    if await read_book(site.node, token_id) is None or not await read_books(site.node, [token_id]):
         remedy = site.remedy("services.polymarket_clob")
         raise DoubtError("Polymarket has no order book for its busiest market.", remedy)
-    return "gave an order book."
+    return "gave an order book, alone and in a batch."
 
 
 async def _data(site: Site) -> str:
-    await read_holdings(site.node, _nobodys_wallet(site))
-    return "answered about a wallet's positions."
+    node = site.node
+    await read_holdings(node, _nobodys_wallet(site))
+    leaders = await read_leaders(node, "month", None, "PNL", FEW)
+    _require_readable("leaders", leaders)
+    wallet = leaders.rows[0].user_id if leaders.rows else _nobodys_wallet(site)
+    bets, trades, _, _, market = await asyncio.gather(
+        read_bets(node, wallet),
+        read_trades(node, wallet, FEW),
+        read_stats(node, wallet),
+        read_dollars_traded(node, wallet, None),
+        _busiest(site),
+    )
+    _require_readable("closed positions", bets.closed)
+    _require_readable("trades", trades)
+    answered = "answered about positions, leaders, trades and totals"
+    if market is None:
+        return f"{answered}. With no market to name, holders and prices were not asked."
+    await asyncio.gather(
+        read_holders(node, market.condition_id, FEW),
+        read_payouts(node, [market.condition_id]),
+        read_price_at(node, market.outcomes[0].token_id, int(time.time()) - 3_600),
+    )
+    return f"{answered}, and a market's holders, result and past price."
+
+
+async def _busiest(site: Site) -> MarketRef | None:
+    found = await or_error(search(site.node, None, None, None, int(time.time())))
+    return None if isinstance(found, WetinkError) or not found.rows else found.rows[0].ref()
+
+
+def _require_readable(rows: str, listed: Listed[Any]) -> None:
+    if listed.unreadable and not listed.rows:
+        raise DoubtError(f"Wetink cannot read Polymarket's {rows}.", CHANGED)
 
 
 async def _relayer(site: Site) -> str:

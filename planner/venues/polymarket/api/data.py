@@ -1,13 +1,14 @@
 """Polymarket's Data API: a wallet's positions and an outcome's past prices. It can lag."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.text import decimal
+from planner.venues.polymarket.api.paced import DATA, ask_if_there
 from planner.venues.polymarket.api.pages import read_entries
 from planner.venues.polymarket.api.replies import (
     Entries,
@@ -25,7 +26,9 @@ from planner.venues.polymarket.contracts import DECIMALS
 from planner.venues.polymarket.markets import ONE
 
 MOST_ENTRIES = 2_000
-HALF_A_DAY = 12 * 60 * 60
+Window = Literal["1h", "6h", "1d", "1w", "1m", "max"]
+# None is finer than what Polymarket keeps for that long, which would give a sparse page.
+BUCKET_SECONDS = {"1h": 60, "6h": 300, "1d": 1_800, "1w": 43_200, "1m": 43_200, "max": 86_400}
 LAST_TIMESTAMP = 2**33
 # Unless it is asked, the list leaves out archived markets, and anything under 0.1 share.
 UNFILTERED = {"include_archived": "true", "filter_amount": decimal(LOT, DECIMALS)}
@@ -79,6 +82,10 @@ class Point(Row):
     price: Millionths
 
 
+class _Points(BaseModel):
+    data: Entries
+
+
 async def read_holdings(node: Node, wallet: str) -> tuple[list[Holding], int]:
     """The positions, and how many more entries could not be read."""
     lists = await asyncio.gather(
@@ -92,11 +99,19 @@ async def read_holdings(node: Node, wallet: str) -> tuple[list[Holding], int]:
     return holdings, len(entries) - len(holdings)
 
 
-async def read_week(node: Node, token_id: str) -> list[Point]:
-    """Oldest first."""
-    query = {"token_id": token_id, "interval": "1w", "bucket_seconds": str(HALF_A_DAY)}
+async def read_history(node: Node, token_id: str, window: Window = "1w") -> list[Point]:
+    """Oldest first. The last point of a resolved market is its payout."""
+    bucket = str(BUCKET_SECONDS[window])
+    query = {"token_id": token_id, "interval": window, "bucket_seconds": bucket}
     points = readable(Point, await _all(node, "/v2/prices-history", query))
     return sorted(points, key=lambda point: point.timestamp)
+
+
+async def read_price_at(node: Node, token_id: str, moment: int) -> int | None:
+    query = {"token_id": token_id, "as_of": str(moment)}
+    page: _Points | None = await ask_if_there(node, DATA, _Points, "/v2/prices-history", query)
+    points = [it for it in readable(Point, page.data if page else ()) if it.price <= ONE]
+    return max(points, key=lambda it: it.timestamp).price if points else None
 
 
 async def _all(node: Node, path: str, query: dict[str, str]) -> Entries:

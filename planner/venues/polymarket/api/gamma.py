@@ -16,6 +16,7 @@ from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
+from planner.venues.polymarket.api.paced import NOT_FOUND
 from planner.venues.polymarket.api.replies import (
     Entries,
     Millionths,
@@ -23,6 +24,7 @@ from planner.venues.polymarket.api.replies import (
     OrNone,
     Row,
     Sentence,
+    Signed,
     TokenId,
     Unquoted,
     readable,
@@ -32,14 +34,20 @@ from planner.venues.polymarket.markets import MarketRef, Outcome
 T = TypeVar("T")
 
 SEARCH = "search_markets finds a market and gives its slug."
-NOT_FOUND = (404, 422)
 MOST_CHOICES = 20
 SLUG = r"[a-z0-9][a-z0-9_-]{0,199}"
+
+Volume = Annotated[Millionths | None, OrNone]
+Change = Annotated[Signed | None, OrNone]
 
 
 class FeeSchedule(Record):
     rate: Decimal = Field(ge=0, le=1)
     exponent: int = Field(default=1, ge=0, le=8)
+
+
+class _Parent(Row):
+    slug: Sentence | None = None
 
 
 class Market(Record, Row):
@@ -61,7 +69,15 @@ class Market(Record, Row):
     end_date: Annotated[datetime | None, OrNone] = None
     best_bid: Annotated[Millionths | None, OrNone] = None
     best_ask: Annotated[Millionths | None, OrNone] = None
-    volume_24h: Annotated[Millionths | None, OrNone] = Field(default=None, alias="volume24hr")
+    volume_24h: Volume = Field(default=None, alias="volume24hr")
+    volume_week: Volume = Field(default=None, alias="volume1wk")
+    volume_month: Volume = Field(default=None, alias="volume1mo")
+    volume_num: Volume = None
+    one_day_price_change: Change = None
+    one_week_price_change: Change = None
+    one_month_price_change: Change = None
+    group_item_title: Annotated[Name | None, OrNone] = None
+    events: Annotated[list[_Parent] | None, OrNone] = None
     liquidity: Annotated[Millionths | None, OrNone] = Field(default=None, alias="liquidityNum")
     seconds_delay: int | None = None
     fees_enabled: bool | None = None
@@ -82,6 +98,22 @@ class Market(Record, Row):
     def token_ids(self) -> list[str] | None:
         """Both kinds of id can be filled in, so only `version` says which are the real ones."""
         return {"v1": self.clob_token_ids, "v2": self.position_ids}.get(self.version or "")
+
+    @property
+    def event_slug(self) -> str | None:
+        return self.events[0].slug if self.events else None
+
+    def volume_in(self, period: str) -> int | None:
+        spans = {"day": self.volume_24h, "week": self.volume_week, "month": self.volume_month}
+        return spans.get(period, self.volume_num)
+
+    def change_in(self, period: str) -> int | None:
+        """Of the first outcome's price."""
+        return {
+            "day": self.one_day_price_change,
+            "week": self.one_week_price_change,
+            "month": self.one_month_price_change,
+        }.get(period)
 
     def ref(self) -> MarketRef:
         if (ids := self.token_ids) is None:
@@ -115,9 +147,14 @@ class _Profile(Record):
     proxy_wallet: Account | None = None
 
 
+def last_part(typed: str) -> str:
+    """What a polymarket.com link names, or else the text itself."""
+    return re.sub(r"[?#].*", "", typed.strip().strip("`")).rstrip("/").rpartition("/")[2]
+
+
 async def find_market(node: Node, typed: str) -> Market:
     """By its id, slug, condition id or polymarket.com link, or by an event that has no other."""
-    name = re.sub(r"[?#].*", "", typed.strip().strip("`")).rstrip("/").rpartition("/")[2].lower()
+    name = last_part(typed).lower()
     market: Market | None = None
     if re.fullmatch(r"0x[0-9a-f]{62}([0-9a-f]{2})?", name):
         market = await _by_condition(node, name.ljust(66, "0"))

@@ -8,8 +8,10 @@ from pydantic_core import to_json
 
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
+from planner.http.services import Query, ServiceError
 
 DATA, GAMMA, CLOB = "polymarket_data", "polymarket_gamma", "polymarket_clob"
+NOT_FOUND = (404, 422)
 WINDOW_SECONDS = 10.0
 # Half of each published limit, by the start of the path. Users report blocks at 85% of it.
 LIMITS = {
@@ -26,7 +28,7 @@ async def ask(
     service: str,
     shape: object,
     path: str,
-    query: dict[str, str] | None = None,
+    query: Query | None = None,
     body: object = None,
 ) -> Any:
     services, pacer = node.services, node.services.pacer
@@ -44,6 +46,17 @@ async def ask(
         pacer.hold(service, wait)
         raise _limited(wait)
     return services.parse(service, shape, reply)
+
+
+async def ask_if_there(
+    node: Node, service: str, shape: object, path: str, query: Query | None = None
+) -> Any:
+    try:
+        return await ask(node, service, shape, path, query)
+    except ServiceError as error:
+        if error.status in NOT_FOUND:
+            return None
+        raise
 
 
 def _limited(seconds: float) -> WetinkError:

@@ -32,12 +32,12 @@ class _Page(BaseModel):
 
 
 async def read_entries(
-    node: Node, path: str, query: dict[str, str], most: int
+    node: Node, path: str, query: dict[str, str], most: int, pages: int = MOST_PAGES
 ) -> tuple[Entries, bool]:
     """The first entries, and whether there are more. Only a missing cursor ends a list."""
     found: Entries = []
     query = query | {"limit": str(min(most, LARGEST_PAGE))}
-    for _ in range(MOST_PAGES):
+    for _ in range(pages):
         page: _Page = await ask(node, DATA, _Page, path, query)
         found += page.data
         if not page.pagination.next_cursor:

@@ -1,6 +1,5 @@
 """Searching Gamma for markets that are trading now."""
 
-import asyncio
 import math
 import re
 from contextlib import suppress
@@ -10,28 +9,34 @@ from pydantic import BaseModel, Field
 
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
-from planner.http.services import ServiceError
 from planner.text import clean, quoted, timestamp
-from planner.venues.polymarket.api.gamma import NOT_FOUND, Market
-from planner.venues.polymarket.api.replies import Handle, readable
+from planner.venues.polymarket.api.gamma import Market
+from planner.venues.polymarket.api.paced import GAMMA, ask, ask_if_there
+from planner.venues.polymarket.api.pages import Listed
+from planner.venues.polymarket.api.replies import Handle, Row, readable
+from planner.venues.polymarket.api.traders import Period
 
 Sort = Literal["volume", "ending_soon"]
 
 # More than is ever shown, since some will not be trading.
-PAGE = 50
+PAGE = 100
 MOST_EVENTS = 20
+# Without a version, Gamma lists only the older system's markets.
+VERSIONS = ("v1", "v2")
+ORDERS = {"day": "volume24hr", "week": "volume1wk", "month": "volume1mo", "all": "volumeNum"}
 
 
-class _Listing(BaseModel):
+class Listing(BaseModel):
     # Read one by one, so that one odd market does not hide the rest.
     markets: list[object]
+    next_cursor: str | None = None
 
 
 class _Label(BaseModel):
     slug: str | None = None
 
 
-class _Event(BaseModel):
+class _Event(BaseModel, extra="allow"):
     markets: list[object] | None = None
     tags: list[_Label] | None = None
 
@@ -40,67 +45,87 @@ class _Event(BaseModel):
         return not (tag_slug and self.tags) or _Label(slug=tag_slug) in self.tags
 
 
+class _Paging(BaseModel):
+    more: bool = Field(default=False, alias="hasMore")
+
+
 class _Matches(BaseModel):
     events: list[_Event] | None = None
+    pagination: _Paging | None = None
 
 
-class _Tag(BaseModel):
+class Tag(Row):
     id: Annotated[Handle, Field(coerce_numbers_to_str=True)]
 
 
 async def search(
-    node: Node, text: str | None, category: str | None, sort: Sort | None, now: int
-) -> tuple[list[Market], int]:
-    """The markets in order, and how many entries were unreadable or of an unsupported kind."""
-    slug, tag_id = await _find_tag(node, category) if category else (None, None)
-    entries = await (_matching(node, text, slug) if text else _listed(node, tag_id, sort, now))
-    read = list(filter(_is_supported, readable(Market, entries)))
-    markets = list({it.id: it for it in read if it.is_trading}.values())
+    node: Node,
+    text: str | None,
+    category: str | None,
+    sort: Sort | None,
+    now: int,
+    period: Period | None = None,
+) -> Listed[Market]:
+    """In order. Those of an unsupported kind count as unreadable."""
+    slug, tag_id = await find_tag(node, category) if category else (None, None)
+    if text:
+        events, cut = await _matching(node, text, slug)
+        entries = [entry for event in events for entry in event.markets or ()]
+    else:
+        order = {"order": ORDERS[period or "day"]}
+        if sort == "ending_soon":
+            order = {"order": "endDate", "ascending": "true", "end_date_min": timestamp(now)}
+        entries, cut = await _listed(node, tag_id, order)
+    markets, left_out = tradable(entries)
     if sort == "ending_soon":
         markets = sorted((it for it in markets if now < _end(it) < math.inf), key=_end)
-    elif sort or not text:
-        markets.sort(key=lambda it: -(it.volume_24h or 0))
-    return markets, len(entries) - len(read)
+    elif sort or period or not text:
+        markets.sort(key=lambda it: -(it.volume_in(period or "day") or 0))
+    return Listed(markets, cut, left_out)
 
 
-async def _listed(node: Node, tag_id: str | None, sort: Sort | None, now: int) -> list[object]:
-    query = {"closed": "false", "limit": str(PAGE), "order": "volume24hr", "ascending": "false"}
-    if sort == "ending_soon":
-        query |= {"order": "endDate", "ascending": "true", "end_date_min": timestamp(now)}
+async def busiest(node: Node, tag_id: str) -> list[Market]:
+    entries, _ = await _listed(node, tag_id, {"order": ORDERS["day"]})
+    return tradable(entries)[0]
+
+
+def tradable(entries: list[object]) -> tuple[list[Market], int]:
+    """Those that are trading, and how many were unreadable or of an unsupported kind."""
+    read = list(filter(_is_supported, readable(Market, entries)))
+    return list({it.id: it for it in read if it.is_trading}.values()), len(entries) - len(read)
+
+
+async def matching_events(node: Node, text: str, tag_slug: str | None) -> tuple[list[object], bool]:
+    events, cut = await _matching(node, text, tag_slug)
+    return [event.model_dump() for event in events], cut
+
+
+async def _listed(
+    node: Node, tag_id: str | None, order: dict[str, str]
+) -> tuple[list[object], bool]:
+    query = {"closed": "false", "limit": str(PAGE), "ascending": "false", **order}
     if tag_id:
         query["tag_id"] = tag_id
-    # Without a version, Gamma may list only the older system's markets.
-    pages: list[_Listing] = await asyncio.gather(
-        *(
-            node.services.ask(
-                "polymarket_gamma", _Listing, path="/markets/keyset", query=query | {"version": it}
-            )
-            for it in ("v1", "v2")
-        )
+    page: Listing = await ask(
+        node, GAMMA, Listing, "/markets/keyset", {**query, "version": VERSIONS}
     )
-    return [entry for page in pages for entry in page.markets]
+    return page.markets, bool(page.next_cursor)
 
 
-async def _matching(node: Node, text: str, tag_slug: str | None) -> list[object]:
+async def _matching(node: Node, text: str, tag_slug: str | None) -> tuple[list[_Event], bool]:
     query = {"q": clean(text, 200), "limit_per_type": str(MOST_EVENTS), "events_status": "active"}
     if tag_slug:
         query["events_tag"] = tag_slug
-    found: _Matches = await node.services.ask(
-        "polymarket_gamma", _Matches, path="/public-search", query=query
-    )
+    found: _Matches = await ask(node, GAMMA, _Matches, "/public-search", query)
     events = [event for event in found.events or () if event.may_be_in(tag_slug)]
-    return [entry for event in events for entry in event.markets or ()]
+    return events, bool(found.pagination and found.pagination.more)
 
 
-async def _find_tag(node: Node, typed: str) -> tuple[str, str]:
-    if slug := "-".join(re.findall(r"[a-z0-9]+", typed[:80].lower())):
-        try:
-            tag: _Tag = await node.services.ask("polymarket_gamma", _Tag, path=f"/tags/slug/{slug}")
-        except ServiceError as error:
-            if error.status not in NOT_FOUND:
-                raise
-        else:
-            return slug, tag.id
+async def find_tag(node: Node, typed: str) -> tuple[str, str]:
+    """Its slug and its id."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", typed[:80].lower()))
+    if slug and (tag := await ask_if_there(node, GAMMA, Tag, f"/tags/slug/{slug}")):
+        return slug, tag.id
     raise WetinkError(
         "unknown_category",
         f"Polymarket has no category {quoted(typed)}.",

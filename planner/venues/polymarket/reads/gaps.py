@@ -17,6 +17,10 @@ class Gaps:
     def add(self, reason: str) -> None:
         self._reasons.add(reason)
 
+    def left_out(self, rows: str, count: int) -> None:
+        if count:
+            self.add(f"{rows} left out because Wetink cannot read them: {count}.")
+
     async def around(self, part: str, reading: Awaitable[T]) -> T | None:
         try:
             return await reading

@@ -1,7 +1,7 @@
 """The owner's account on Polymarket. Each source that fails leaves a gap, and the rest stands."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import TypeVar
 
 from planner.chains.evm.abi.erc20 import BALANCE_OF
@@ -18,8 +18,10 @@ from planner.venues.polymarket.api.gamma import Market, markets_of
 from planner.venues.polymarket.api.geoblock import read_place
 from planner.venues.polymarket.build.cancelling import OTHER_KEYS
 from planner.venues.polymarket.contracts import Contracts
+from planner.venues.polymarket.reads.analysis import Part, analyse
 from planner.venues.polymarket.reads.gaps import Gaps
-from planner.venues.polymarket.reads.positions import Positions, read_positions
+from planner.venues.polymarket.reads.positions import Positions, read_positions, total
+from planner.venues.polymarket.results.analysis import AnalysedAccount
 from planner.venues.polymarket.results.reads import (
     Geoblock,
     MarketAccount,
@@ -34,7 +36,9 @@ T = TypeVar("T")
 USUAL_ROWS = 25
 
 
-async def read_account(context: Context, owner: str, rows: int = USUAL_ROWS) -> MarketAccount:
+async def read_account(
+    context: Context, owner: str, rows: int = USUAL_ROWS, parts: Collection[Part] = ()
+) -> AnalysedAccount:
     submitter, node = polymarket(context)
     contracts, gaps = Contracts(node.chain), Gaps(node.chain.id)
     wallet = await find_wallet(node, owner)
@@ -58,7 +62,7 @@ async def read_account(context: Context, owner: str, rows: int = USUAL_ROWS) -> 
     shown = [it.result() for it in first("positions", positions.held)] if positions else None
     resting = await _named(node, first("open orders", listing.orders)) if listing else None
     value, profit, redeemable = (None,) * 3 if positions is None else _totals(positions, gaps)
-    account = MarketAccount(
+    account = AnalysedAccount(
         owner=owner,
         chain_id=node.chain.id,
         trading_wallet=WalletFacts.model_validate(wallet, from_attributes=True),
@@ -74,6 +78,7 @@ async def read_account(context: Context, owner: str, rows: int = USUAL_ROWS) -> 
         geoblock=Geoblock(blocked=place.blocked, country=place.country) if place else None,
         gaps=gaps.listed(),
         next_action=None,
+        analysis=await analyse(node, wallet.address, positions, parts) if parts else None,
     )
     account.next_action = _next_action(account, writes=context.settings.mode == "write")
     return account
@@ -93,28 +98,23 @@ async def _open_orders(credential_store: CredentialStore, wallet: str) -> OpenOr
 
 def _committed(listing: OpenOrders, gaps: Gaps) -> int | None:
     if listing.unreadable:
-        gaps.add(f"Open orders left out because Wetink cannot read them: {listing.unreadable}.")
+        gaps.left_out("Open orders", listing.unreadable)
         return None
     return sum(it.committed for it in listing.orders if it.side == "buy")
 
 
 def _totals(positions: Positions, gaps: Gaps) -> tuple[int | None, int | None, int | None]:
     if positions.unreadable:
-        gaps.add(f"Positions left out because Wetink cannot read them: {positions.unreadable}.")
+        gaps.left_out("Positions", positions.unreadable)
         return None, None, None
     totals = (
-        _total(it.value for it in positions.held),
-        _total(it.profit for it in positions.held),
-        _total(it.value for it in positions.held if it.status == "redeemable"),
+        total(it.value for it in positions.held),
+        total(it.profit for it in positions.held),
+        total(it.value for it in positions.held if it.status == "redeemable"),
     )
     if None in totals:
         gaps.add("The total value or profit is unknown. The note on a position says why.")
     return totals
-
-
-def _total(figures: Iterable[int | None]) -> int | None:
-    parts = list(figures)
-    return None if None in parts else sum(filter(None, parts))
 
 
 async def _named(node: Node, orders: list[Order]) -> list[OpenOrder]:

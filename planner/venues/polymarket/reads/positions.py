@@ -3,6 +3,7 @@ shares there are, and what they pay once the market has resolved. Polymarket's l
 markets of Wetink's own plans are looked at too."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.codec import to_bytes
@@ -122,6 +123,11 @@ async def read_positions(context: Context, node: Node, owner: str, wallet: str) 
     return Positions(held, unreadable)
 
 
+def total(figures: Iterable[int | None]) -> int | None:
+    parts = list(figures)
+    return None if None in parts else sum(filter(None, parts))
+
+
 async def _traded(context: Context, owner: str, wallet: str) -> set[MarketRef]:
     plans = await context.plans.look(
         lambda store: [*store.in_flight(owner), *store.signed(owner, MOST_PLANS)]
@@ -165,6 +171,7 @@ def _completed(holding: Holding, market: Market) -> Holding:
             "outcome": market.outcomes[index],
             "title": market.question,
             "slug": market.handle,
+            "event_slug": market.event_slug,
             "current_price": min(prices[index], ONE) if len(prices) == 2 else holding.current_price,
             "redeemable": holding.redeemable or resolution_of(market) == "resolved",
         }

@@ -1,5 +1,6 @@
 """Prediction markets, and the owner's account there. Prices, shares and dollars are decimals."""
 
+from fractions import Fraction
 from typing import overload
 
 from pydantic import BaseModel
@@ -7,6 +8,7 @@ from pydantic import BaseModel
 from planner.text import decimal
 from planner.toolkit.common import Amount, Gap, NextAction
 from planner.venues.polymarket.contracts import DECIMALS
+from planner.venues.polymarket.results.sections import Research, Sample, if_asked
 
 
 class OutcomePrice(BaseModel):
@@ -23,9 +25,41 @@ class MarketRow(BaseModel):
     ends_at: str | None
 
 
-class Markets(BaseModel):
-    markets: list[MarketRow]
-    gaps: list[Gap]
+class Trend(BaseModel):
+    """Over the period that was asked for."""
+
+    volume_usd: str | None
+    # Of the first outcome.
+    price_change: str | None
+
+
+class FoundMarket(MarketRow):
+    trend: Trend | None = if_asked()
+    # "same_event" or "same_category".
+    relation: str | None = if_asked()
+
+
+class EventMarket(BaseModel):
+    market: str
+    label: str
+    outcome: str
+    price: str | None
+
+
+class EventRow(BaseModel):
+    event: str
+    title: str
+    starts_at: str | None = if_asked()
+    volume_24h_usd: str | None
+    markets_trading: int
+    busiest: list[EventMarket]
+
+
+class Markets(Research):
+    # Empty when events are listed instead.
+    markets: list[FoundMarket]
+    events: list[EventRow] | None = if_asked()
+    sample: Sample
 
 
 class BookLevel(BaseModel):
@@ -64,7 +98,34 @@ class Quality(BaseModel):
     reasons: list[str]
 
 
-class MarketDetail(MarketRow):
+class HolderRow(BaseModel):
+    address: str
+    name: str | None
+    shares: str
+    average_price: str | None
+    profit_usd: str | None
+
+
+class Holders(BaseModel):
+    outcome: str
+    sample: Sample | None
+    largest: list[HolderRow] | None
+
+
+class Compared(BaseModel):
+    market: str
+    outcome: str
+    best_bid: str | None
+    best_ask: str | None
+    bid_depth_usd: str | None
+    ask_depth_usd: str | None
+    fee_on_100_shares_usd: str | None
+    volume_24h_usd: str | None
+    ends_at: str | None
+    quality: str
+
+
+class MarketDetail(Research, MarketRow):
     condition_id: str
     status: str
     resolution: str | None
@@ -73,9 +134,26 @@ class MarketDetail(MarketRow):
     book: OrderBook | None
     fee: TakerFee | None
     price_history: list[PricePoint] | None
+    price_history_note: str | None
     quality: Quality
     rules: str | None
-    gaps: list[Gap]
+    holders: list[Holders] | None = if_asked()
+    # This market first.
+    comparison: list[Compared] | None = if_asked()
+
+
+class TradeRow(BaseModel):
+    at: str
+    market: str
+    outcome: str | None
+    side: str
+    shares: str
+    price: str
+
+
+class Trades(BaseModel):
+    sample: Sample
+    newest: list[TradeRow]
 
 
 class WalletFacts(BaseModel):
@@ -140,6 +218,10 @@ class MarketAccount(BaseModel):
     geoblock: Geoblock | None
     gaps: list[Gap]
     next_action: NextAction | None
+
+
+def percentage(part: int, whole: int) -> str | None:
+    return decimal(round(Fraction(part * 10_000, whole)), 2) if whole else None
 
 
 @overload

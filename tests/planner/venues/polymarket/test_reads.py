@@ -11,6 +11,7 @@ from tests.planner.venues.polymarket.accounts import busy_account, leaks
 from tests.planner.venues.polymarket.stories import done, funded, order
 
 TOOLS = {"search_markets", "get_market", "get_market_account"}
+TOOLS |= {"find_traders", "get_trader", "scan_markets"}
 
 
 @pytest.fixture
