@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp.types import Tool
 
+from sandbox.polymarket.sample_crowd import add_sample_crowd
 from sandbox.world import Sandbox, start_sandbox
 from tests.planner.venues.polymarket.stories import sign as sign_with_messages
 from tests.support.agent import Agent, in_process_agent
@@ -82,6 +83,7 @@ async def record(folder: Path) -> Recording:
         async with in_process_agent(variables("markets", **with_markets), {}) as agent:
             recording.tools = (await agent.client.list_tools()).tools
             await markets(Narrator(recording, agent), sandbox)
+            await market_research(Narrator(recording, agent), sandbox)
         reading = variables("reading", WETINK_MODE="read", **with_markets)
         async with in_process_agent(reading, {}) as agent:
             recording.in_read_mode = await _tool_names(agent)
@@ -233,6 +235,22 @@ async def markets(say: Narrator, sandbox: Sandbox) -> None:
     await say.call("get_market_account")
     await say.call("prepare_cancel_orders", market="rain")
     await say.call("prepare_outcome_action", market="rain", action="split", amount="10")
+
+
+async def market_research(say: Narrator, sandbox: Sandbox) -> None:
+    levers = sandbox.markets
+    assert levers is not None
+    add_sample_crowd(levers)
+    await say.call("find_traders", sort="return")
+    await say.call("get_trader", trader=levers.trader("flattered"))
+    await say.call("get_trader", "replay", trader=levers.trader("steady"), replay=True)
+    await say.call("scan_markets", "agreement", kind="agreement")
+    for boat, ask in (("home", "0.49"), ("away", "0.5")):
+        final = {"event": "final", "neg_risk": True}
+        levers.add_market(f"{boat}-boat", f"Will the {boat} boat win the final?", "0.05", **final)
+        levers.set_book(f"{boat}-boat", bids=[("0.45", 100)], asks=[(ask, 100)])
+    await say.call("scan_markets")
+    await say.call("get_market_account", "sale_value", include=["sale_value"])
 
 
 async def commands(recording: Recording, sandbox: Sandbox, variables: dict[str, str]) -> None:
