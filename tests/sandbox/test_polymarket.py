@@ -262,7 +262,7 @@ def test_what_the_api_says_can_differ_from_the_chain(trader, levers):
 
 def test_the_catalogue_and_the_books(newcomer, levers):
     get, levers.page_size = newcomer.get, 3
-    by_volume = {"order": "volume24hr", "ascending": "false"}
+    by_volume = {"version": ["v1", "v2"], "order": "volume24hr", "ascending": "false"}
     first = get("gamma", "/markets/keyset", **by_volume)
     last = get("gamma", "/markets/keyset", **by_volume, after_cursor=first["next_cursor"])
     slugs = [market["slug"] for market in first["markets"] + last["markets"]]

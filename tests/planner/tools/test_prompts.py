@@ -6,7 +6,7 @@ from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}
 NOT_TOOLS |= {"stop_loss", "take_profit", "price_above", "price_below"}
-NOT_TOOLS |= {"market_resolved", "trader_buys"}
+NOT_TOOLS |= {"market_resolved", "trader_buys", "watch_notices"}
 
 
 async def text_of(agent, name, **arguments):

@@ -1,4 +1,4 @@
-"""One trader: their record, what they hold, what they last did, and their place on the watchlist."""
+"""One trader: their record, positions and trades, and their place on the watchlist."""
 
 import asyncio
 from typing import Literal
