@@ -1,6 +1,7 @@
 """A chain's HTTP APIs. They are untrusted: a reply is checked, and an error shows only a host."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import httpx
@@ -11,9 +12,13 @@ from planner.chains.evm.abi.records import adapter
 from planner.config.catalog import Chain, ServiceName
 from planner.errors import WetinkError
 from planner.http.connection_trace import REQUEST_ERRORS, ConnectionTrace
+from planner.http.pacing import Pacer
 
 SERVICE_SECONDS = 8.0
 MOST_REPLY_BYTES = 16 * 1024 * 1024
+
+# A list repeats its key.
+Query = Mapping[str, str | Sequence[str]]
 
 
 class ServiceError(WetinkError):
@@ -25,6 +30,7 @@ class Services:
     def __init__(self, chain: Chain, http: httpx.AsyncClient) -> None:
         self._chain = chain
         self._http = http
+        self.pacer = Pacer()
 
     async def ask(
         self,
@@ -46,7 +52,7 @@ class Services:
         name: ServiceName,
         method: str,
         path: str = "",
-        query: dict[str, str] | None = None,
+        query: Query | None = None,
         content: bytes | None = None,
         headers: dict[str, str] | None = None,
     ) -> httpx.Response:

@@ -117,7 +117,8 @@ def test_fund_buy_rest_cancel_sell_redeem_and_cash_out(newcomer, levers):
     sold = trader.order("rain", "SELL", 110 * UNIT, 53_900_000, "FOK")
     assert fills(levers, sold["orderID"]) == [(110 * UNIT, 54_900_000, 1_374_950)]
     [held] = trader.get("data", "/v2/positions", user=wallet)["data"]
-    assert (held["current_size"], held["avg_price"], held["realized_pnl"]) == (10, 0.52, -2.3)
+    # A loss of 2.3 on the shares that were sold, and both fees.
+    assert (held["current_size"], held["avg_price"], held["realized_pnl"]) == (10, 0.52, -4.92295)
 
     levers.resolve("rain", "Yes")
     redeem = "redeemPositions(address,bytes32,bytes32,uint256[])"
@@ -261,7 +262,7 @@ def test_what_the_api_says_can_differ_from_the_chain(trader, levers):
 
 def test_the_catalogue_and_the_books(newcomer, levers):
     get, levers.page_size = newcomer.get, 3
-    by_volume = {"order": "volume24hr", "ascending": "false"}
+    by_volume = {"version": ["v1", "v2"], "order": "volume24hr", "ascending": "false"}
     first = get("gamma", "/markets/keyset", **by_volume)
     last = get("gamma", "/markets/keyset", **by_volume, after_cursor=first["next_cursor"])
     slugs = [market["slug"] for market in first["markets"] + last["markets"]]

@@ -3,6 +3,7 @@ shares there are, and what they pay once the market has resolved. Polymarket's l
 markets of Wetink's own plans are looked at too."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.codec import to_bytes
@@ -78,7 +79,7 @@ class Position:
     def result(self) -> MarketPosition:
         listed = self.listed
         return MarketPosition(
-            market=listed.slug if listed.slug and "…" not in listed.slug else listed.condition,
+            market=listed.handle,
             question=listed.title or None,
             outcome=listed.outcome or None,
             status=self.status,
@@ -120,6 +121,11 @@ async def read_positions(context: Context, node: Node, owner: str, wallet: str) 
         held.append(Position(holding, readings[balance], _payout(holding, readings, result)))
     held.sort(key=lambda it: (it.status != "redeemable", -(it.value or 0)))
     return Positions(held, unreadable)
+
+
+def total(figures: Iterable[int | None]) -> int | None:
+    parts = list(figures)
+    return None if None in parts else sum(filter(None, parts))
 
 
 async def _traded(context: Context, owner: str, wallet: str) -> set[MarketRef]:
@@ -165,6 +171,7 @@ def _completed(holding: Holding, market: Market) -> Holding:
             "outcome": market.outcomes[index],
             "title": market.question,
             "slug": market.handle,
+            "event_slug": market.event_slug,
             "current_price": min(prices[index], ONE) if len(prices) == 2 else holding.current_price,
             "redeemable": holding.redeemable or resolution_of(market) == "resolved",
         }
