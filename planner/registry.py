@@ -24,7 +24,15 @@ ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 
 Hook = Literal[
-    "factory", "probes", "trap", "read_tools", "write_tools", "samples", "hops", "watches"
+    "factory",
+    "probes",
+    "trap",
+    "read_tools",
+    "write_tools",
+    "samples",
+    "hops",
+    "watches",
+    "prompts",
 ]
 Model = TypeVar("Model", bound=type)
 
@@ -60,6 +68,11 @@ class VenueSpec:
     write_tools: str | None = None
     # Those of its read tools to which a hosted server adds a required `owner`.
     owner_tools: tuple[str, ...] = ()
+    # Those to which it adds an optional one.
+    may_take_owner: tuple[str, ...] = ()
+    # (server, Settings, compose) -> None, in a module that imports little. `compose` takes a
+    # request, a lesson and details by name, and gives the prompt's text.
+    prompts: str | None = None
     # What the agent is told of it.
     instructions: str | None = None
     # (Policy) -> requests for `wetink policy` to judge, by name.

@@ -98,6 +98,7 @@ def demo(
 
 @contextmanager
 def _sandbox() -> Iterator["Sandbox"]:
+    from sandbox.polymarket.sample_crowd import add_sample_crowd
     from sandbox.world import start_sandbox
 
     # Unwind on these too, or the chains would outlive us. One that nohup ignores stays ignored.
@@ -109,4 +110,6 @@ def _sandbox() -> Iterator["Sandbox"]:
         TemporaryDirectory(prefix="wetink-") as folder,
         start_sandbox(Path(folder), heartbeat=True) as world,
     ):
+        if world.markets:
+            add_sample_crowd(world.markets)
         yield world

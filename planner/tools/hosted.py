@@ -10,6 +10,7 @@ from typing import Any
 from mcp.server.mcpserver import Context as Call
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
+from planner import registry
 from planner.errors import BusyError, WetinkError
 from planner.lifecycle.accounts import find_owner
 from planner.toolkit.owner_tools import needs_owner
@@ -20,7 +21,12 @@ from planner.tools.instructions import HOSTED_SWITCH
 # More at once would only make each slower. The rest wait their turn, for less than a client does.
 MOST_PREPARING = 16
 ADMISSION_SECONDS = 25
-ALSO_TAKE_OWNER = ("wallet_status", "policy_status", "list_watches")
+ALSO_TAKE_OWNER = (
+    "wallet_status",
+    "policy_status",
+    "list_watches",
+    *(name for it in registry.built_in() for name in it.may_take_owner),
+)
 # Passages of the tools' descriptions that are true only of one person's Wetink.
 HOSTED_WORDS = {
     "every linked wallet": "the owner's wallet",
