@@ -96,6 +96,8 @@ async def _own(context: Context, watch_id: str) -> str:
 def _watch(watch: Watch, shown: overview.WatchResult) -> Json:
     request = watch.request
     return shown.model_dump(exclude={"request", "arguments"}) | {
+        "caveat": watch.terms.caveat,
+        "ended": watch.has_ended,
         # The agent's own words, which the page shows as text.
         "drafts": request and _words(request.tool.removeprefix("prepare_")),
         "details": request

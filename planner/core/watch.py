@@ -35,6 +35,10 @@ class Terms(Frozen):
     words: str
     # The arguments of a request that only firing can supply.
     fills: tuple[str, ...] = ()
+    # What the person must not expect of it. It is shown wherever the watch is.
+    caveat: str | None = None
+    # What its condition found out about the target. It may hold others' text, and is never sent.
+    subject: dict[str, Any] = Field(default_factory=dict)
 
 
 class Problem(Frozen):
@@ -58,6 +62,11 @@ class Watch(BaseModel):
     memory: dict[str, Any] = Field(default_factory=dict)
     fired_at: int | None = None
     problem: Problem | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        """Paused by its own last news. A pause by hand moves `since`."""
+        return self.paused and self.fired_at is not None and self.fired_at >= self.since
 
 
 Kind = Literal["fired", "unchecked", "checked_again", "changed"]

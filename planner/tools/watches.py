@@ -9,24 +9,30 @@ from planner.core.watch import Request, Watch
 from planner.errors import WetinkError
 from planner.products.watches import changing
 from planner.products.watches.conditions import conditions_of
-from planner.products.watches.interface import Asked
+from planner.products.watches.interface import Asked, Proposal, ToolCall
 from planner.products.watches.overview import WatchResult, coverage, describe, own_watches
 from planner.text import quoted
+from planner.toolkit.common import NextAction
 from planner.toolkit.tool_context import READS_STORE, ToolContext, TypedAmount, TypedChain, stores
 from planner.tools.drafting import checked_request
 
 WHEN = (
-    "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls or "
-    "plan_half_done"
+    "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls, "
+    "plan_half_done; Polymarket: stop_loss, trader_buys and more"
 )
 LEVEL = "APY, margin or fall in percent; a peg's price; minutes"
 PAGE = 30
+ONLY_NOTIFIES = "In read mode it only notifies, and drafts nothing."
 
 
 class WatchSet(BaseModel):
     watch: WatchResult
     # What its request would draft now.
     trial: str | None
+    # To tell the user: how things stand now, and what the watch cannot do.
+    note: str | None = Field(default=None, exclude_if=lambda it: it is None)
+    # Another way to the same end, if the user prefers it.
+    alternative: NextAction | None = Field(default=None, exclude_if=lambda it: it is None)
     watching: str
 
 
@@ -41,26 +47,28 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     if context.settings.anonymous:
         return
 
-    async def checked(
-        asked: Asked, tool: str | None, arguments: dict[str, Any] | None
-    ) -> tuple[Watch, str | None]:
+    async def proposed(asked: Asked) -> Proposal:
         kinds = conditions_of(context)
         if asked.condition not in kinds:
             message = f"There is no condition {quoted(asked.condition)}."
             raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(kinds)}.")
-        if arguments and not tool:
+        found = await kinds[asked.condition].terms(asked)
+        return found if isinstance(found, Proposal) else Proposal(found)
+
+    async def checked(asked: Asked, proposal: Proposal) -> tuple[Request | None, str | None]:
+        call = proposal.request
+        if call and context.settings.mode != "write":
+            return None, ONLY_NOTIFIES
+        if call is None and asked.request:
+            call = ToolCall(asked.request, dict(asked.arguments))
+        if call is None and asked.arguments:
             message = "arguments needs request, the tool to call."
             raise WetinkError("invalid_argument", message, 'Give one, such as "prepare_deposit".')
-        terms = await kinds[asked.condition].terms(asked)
-        request: Request | None = None
-        trial = None
-        if tool:
-            call = tool, arguments or {}
-            request, trial = await checked_request(
-                context, tool_context.follower, asked.owner, terms, *call
-            )
-        now = context.plans.now()
-        return Watch(owner=asked.owner, terms=terms, request=request, since=now), trial
+        if call is None:
+            return None, None
+        return await checked_request(
+            context, tool_context.follower, asked.owner, proposal.terms, call.tool, call.arguments
+        )
 
     @server.tool(annotations=stores(idempotent=True, chain=True))
     async def set_watch(
@@ -82,16 +90,29 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         old = await context.watches.get(watch_id) if watch_id else None
         condition = "_".join((when or ("schedule" if schedule else "")).lower().split())
         owner = old.owner if old else await context.require_owner()
-        asked = Asked(condition, owner, chain, target, level, schedule, time_zone)
+        asked = Asked(
+            condition,
+            owner,
+            chain,
+            target,
+            level,
+            schedule,
+            time_zone,
+            request or None,
+            arguments or {},
+        )
         if old and context.named_owner not in (None, old.owner):
             message = f"That watch is for {old.owner}, and a watch keeps its address."
             raise WetinkError("invalid_argument", message, "Set a new one for the other wallet.")
-        watch, trial = old, None
-        if old is None or request or arguments or asked != Asked("", owner):
+        watch, trial, remark, alternative = old, None, None, None
+        if old is None or asked != Asked("", owner):
             if old and not condition:
                 message = "A changed watch replaces the old one whole, so it needs `when`."
                 raise WetinkError("invalid_argument", message, "Give all its arguments again.")
-            new, trial = await checked(asked, request, arguments)
+            proposal = await proposed(asked)
+            own, trial = await checked(asked, proposal)
+            remark, alternative = proposal.remark, proposal.alternative
+            new = Watch(owner=owner, terms=proposal.terms, request=own, since=context.plans.now())
             watch = await (
                 changing.rewrite(context, old.id, new.terms, new.request)
                 if old
@@ -103,7 +124,11 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             watch = await changing.pause(context, watch.id, paused=bool(paused))
         [shown] = await describe(context, [watch])
         return WatchSet(
-            watch=shown, trial=trial, watching=await coverage(context, is_watching=True)
+            watch=shown,
+            trial=trial,
+            note=" ".join(filter(None, (remark, watch.terms.caveat))) or None,
+            alternative=alternative,
+            watching=await coverage(context, is_watching=True),
         )
 
     @server.tool(annotations=READS_STORE)

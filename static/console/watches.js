@@ -66,14 +66,15 @@ function button(label, of, route, body, question) {
   return node;
 }
 
-function watch({ watch_id: id, summary, paused, problem, owner, wallet, drafts, details, next_run: next, last_checked_at: checked, when }) {
-  const state = paused ? badge("plain", "Paused") : problem ? badge("warn", "Cannot be checked") : badge("good", "On");
+function watch({ watch_id: id, summary, caveat, paused, ended, problem, owner, wallet, drafts, details, next_run: next, last_checked_at: checked, when }) {
+  const state = paused ? badge("plain", ended ? "Ended" : "Paused") : problem ? badge("warn", "Cannot be checked") : badge("good", "On");
   const timing = next ? `next on ${moment(next)}` : checked ? `checked ${moment(checked)}` : when !== "schedule" && "not checked yet";
   return element(
     "li",
     { "data-watch": id },
     spread(element("h3", {}, summary), state),
     drafts && element("p", {}, `Drafts: ${drafts}`, ...details.map(([name, value]) => ` · ${name} ${value}`)),
+    caveat && element("p", {}, caveat),
     problem && !paused && gap(problem),
     soft(joined(wallet ? `Wallet “${wallet}”` : `Wallet ${short(owner)}`, !paused && timing)),
     element(

@@ -29,6 +29,8 @@ async def check_due(
         kind, chain_id = kinds.get(watch.terms.condition), watch.terms.chain_id
         if kind and not watch.paused and chain_id in (None, *context.settings.known_chains):
             groups[kind, chain_id].append(watch)
+    for idle in set(kinds.values()) - {kind for kind, _ in groups}:
+        await idle.aclose()
     await asyncio.gather(*(_check(context, *key, group) for key, group in groups.items()))
 
 
@@ -115,9 +117,9 @@ def _is_told(watch: Watch) -> bool:
 
 
 def _fired(watch: Watch, verdict: Verdict, now: int) -> WatchNotice:
-    request = watch.request
+    request = watch.request if verdict.drafts else None
     if request:
-        filled = {name: verdict.arguments[name] for name in request.fills}
+        filled = {name: it for name, it in verdict.arguments.items() if name in request.fills}
         request = request.model_copy(update={"arguments": filled | request.arguments})
     return WatchNotice(
         kind="fired",

@@ -11,6 +11,13 @@ from planner.context import Context
 from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError
 from planner.text import quoted
+from planner.toolkit.common import NextAction
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    tool: str
+    arguments: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,20 @@ class Asked:
     level: str | int | float | None = None
     schedule: str | None = None
     time_zone: str | None = None
+    request: str | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    def adjusting(self, own: ToolCall, *names: str) -> ToolCall:
+        """A condition's own request, in which the agent may set only the named arguments."""
+        may = f"`arguments` may give: {', '.join(names)}." if names else "Leave `arguments` out."
+        if (self.request or own.tool).strip() != own.tool:
+            message = f"{self.condition} drafts its own {own.tool}."
+            raise WetinkError("invalid_argument", message, f"Leave `request` out. {may}")
+        for name, value in self.arguments.items():
+            if name not in names and (name, value) not in own.arguments.items():
+                message = f"The request of {self.condition} cannot be given {quoted(name)}."
+                raise WetinkError("invalid_argument", message, may)
+        return ToolCall(own.tool, own.arguments | dict(self.arguments))
 
     def takes(self, *names: str) -> None:
         """Any other is refused: ignoring it would give a watch that was not meant."""
@@ -51,6 +72,18 @@ class Asked:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """Terms, from a condition that has more to offer with them."""
+
+    terms: Terms
+    # It takes the place of the agent's request. In read mode the watch only notifies.
+    request: ToolCall | None = None
+    # How things stand now, and another way to the same end.
+    remark: str | None = None
+    alternative: NextAction | None = None
+
+
+@dataclass(frozen=True)
 class Verdict:
     # What to remember until the next check. None keeps what was.
     memory: dict[str, Any] | None = None
@@ -58,6 +91,8 @@ class Verdict:
     news: str | None = None
     # For the arguments that its terms' `fills` name.
     arguments: Mapping[str, str] = field(default_factory=dict)
+    # False for news that leaves its request nothing to do.
+    drafts: bool = True
     # A stored plan that the news is about.
     plan_id: str | None = None
     # It has nothing more to look for, and is paused.
@@ -72,12 +107,13 @@ class Conditions(Protocol):
     # The name under which processes take turns. Each chain has a turn of its own.
     name: str
     conditions: Collection[str]
-    # Between checks. 0 is every round, for what only the store or the clock decides.
+    # Between checks. 0 is every round in every process, for what is free or paces itself.
     seconds: int
 
-    async def terms(self, asked: Asked) -> Terms: ...
+    async def terms(self, asked: Asked) -> Terms | Proposal: ...
 
     async def check(self, watches: Sequence[Watch]) -> Mapping[str, Verdict]:
         """By the watch's id, for watches of one chain. An error is a problem for them all."""
 
-    async def aclose(self) -> None: ...
+    async def aclose(self) -> None:
+        """Also called in each round in which it has no watch. It may be checked again later."""
