@@ -15,6 +15,7 @@ from sandbox.config import write_config
 from sandbox.node import CHAIN_NAMES
 from sandbox.polymarket.levers import Levers
 from sandbox.polymarket.server import open_markets
+from sandbox.polymarket.stream import Stream, open_stream
 from sandbox.services.controls import Services
 from sandbox.services.server import serve
 
@@ -33,6 +34,7 @@ class Sandbox:
     chains: list[LocalChain]
     services: Services
     markets: Levers | None
+    stream: Stream | None
 
 
 @contextmanager
@@ -58,13 +60,14 @@ def start_sandbox(
         chains = [LocalChain(url, http, services) for url in urls]
         services.bridge.connect([chain.cctp for chain in chains])
         running.enter_context(serve(services, chains))
-        levers = None
+        levers = stream = None
         if markets and MARKETS_CHAIN_ID in chain_ids and "polymarket" in registry.BUILT_IN:
             levers = running.enter_context(open_markets(chains[chain_ids.index(MARKETS_CHAIN_ID)]))
+            stream = running.enter_context(open_stream(levers))
         if heartbeat:
             running.enter_context(_mining(chains))
         config = write_config(folder, chains, levers)
-        yield Sandbox(chains[0].owner, config, chains, services, levers)
+        yield Sandbox(chains[0].owner, config, chains, services, levers, stream)
 
 
 @contextmanager

@@ -95,7 +95,7 @@ async def prepare_order(context: Context, request: OrderRequest, place: Place) -
     if request.amount is not None:
         size = parse_amount(request.amount, contracts.pusd)
     else:
-        size = parse_amount(request.shares or "0", _as_shares(held))
+        size = parse_amount(request.shares or "0", as_shares(held))
     if isinstance(size, Portion):
         if side == "buy" and request.amount is None:
             raise _refused("A part of a balance is an `amount` when buying, not `shares`.")
@@ -167,7 +167,7 @@ def _require_price(plan: Plan, intent: OrderIntent) -> None:
         )
 
 
-def _as_shares(token: Token) -> Token:
+def as_shares(token: Token) -> Token:
     return token.model_copy(update={"symbol": "shares"})
 
 

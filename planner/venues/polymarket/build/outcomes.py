@@ -1,7 +1,9 @@
 """Splitting cash into both outcomes, merging them back, and redeeming once a market resolves."""
 
+from collections.abc import Sequence
+
 from planner.chains.evm.abi.codec import to_bytes, to_hex
-from planner.chains.evm.rpc.multicall import Read
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.core.build import Build
 from planner.core.effects import receiving, spending
 from planner.core.step import Effect
@@ -29,6 +31,18 @@ def payout_reads(contracts: Contracts, market: MarketRef) -> list[Read]:
         return [Read(ledger, abi.GET_PAYOUT, (int(it.token_id), ONE)) for it in market.outcomes]
     numerators = [Read(ledger, abi.PAYOUT_NUMERATORS, (condition, outcome)) for outcome in (0, 1)]
     return [*numerators, Read(ledger, abi.PAYOUT_DENOMINATOR, (condition,))]
+
+
+def payouts_in(
+    readings: Readings, contracts: Contracts, market: MarketRef, shares: Sequence[int] = (ONE, ONE)
+) -> list[int] | None:
+    """What so many shares of each outcome pay. None until the chain has the result."""
+    first, second, *over = map(readings.get, payout_reads(contracts, market))
+    denominator = over[0] if over else ONE
+    if not denominator or not (first or second):
+        return None
+    rates = (first or 0, second or 0)
+    return [size * rate // denominator for size, rate in zip(shares, rates, strict=True)]
 
 
 def build_split(builder: StepBuilder, intent: OutcomeIntent, market: Market) -> Build:
@@ -59,14 +73,9 @@ def build_merge(builder: StepBuilder, intent: OutcomeIntent) -> Build:
 def build_redeem(builder: StepBuilder, intent: OutcomeIntent) -> Build:
     account, market = builder.account, intent.market
     contracts, condition = account.contracts, to_bytes(market.condition_id)
-    first, second, *over = map(account.readings.get, payout_reads(contracts, market))
-    denominator = over[0] if over else ONE
     held = [account.balance(contracts.shares(market, outcome)) for outcome in (0, 1)]
-    if not denominator or not (first or second):
+    if (pays := payouts_in(account.readings, contracts, market, held)) is None:
         return _nothing(intent, "This market has not resolved on the chain yet.")
-    pays = [
-        size * (rate or 0) // denominator for size, rate in zip(held, (first, second), strict=True)
-    ]
     if not any(pays):
         return _nothing(intent, "The trading wallet holds no shares here that pay anything.")
     if market.system == "v2":

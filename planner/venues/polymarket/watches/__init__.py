@@ -1,0 +1,1 @@
+"""Polymarket's conditions for watches: exits, price alerts, results and copying."""
