@@ -19,6 +19,7 @@ from planner.core.step import Step
 from planner.core.submission import SubmitResult
 from planner.core.warnings import warning
 from planner.errors import WetinkError
+from planner.http.cache import BriefCache
 from planner.http.services import ServiceError
 from planner.interfaces.venues import SignatureSubmitter, Snapshot, SubmissionUpdate
 from planner.products.earnings.interface import RowKind
@@ -67,6 +68,7 @@ SALT_BITS = 53
 FRESH_SECONDS = 10
 # Users report about this long. After one lapse, a refusal of a younger one is taken at its word.
 LIKELY_WINDOW_SECONDS = 60
+CHART_SECONDS, VALUATION_SECONDS = 15 * 60, 60
 
 
 class Polymarket:
@@ -77,6 +79,8 @@ class Polymarket:
         self, keyring: Keyring, now: Callable[[], int], relayer_key: SecretStr | None
     ) -> None:
         self._keyring, self._clock, self._relayer_key = keyring, ServerClock(now), relayer_key
+        # For the console, which asks again every few seconds.
+        self.charts, self.valuations = BriefCache(CHART_SECONDS), BriefCache(VALUATION_SECONDS)
 
     def credential_store(self, node: Node, owner: str) -> CredentialStore:
         return CredentialStore(node, self._keyring, owner, self._clock)
