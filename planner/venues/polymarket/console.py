@@ -8,6 +8,8 @@ from planner.toolkit.common import Amount
 from planner.toolkit.console_words import amount_words, dollars, short
 from planner.venues.polymarket.access import polymarket
 from planner.venues.polymarket.api.credentials import CredentialStore
+from planner.venues.polymarket.console_lists import charts, lists
+from planner.venues.polymarket.console_words import share_price, signed, trend
 from planner.venues.polymarket.reads.portfolio import read_account
 from planner.venues.polymarket.results.reads import MarketAccount, MarketPosition, OpenOrder
 from planner.venues.polymarket.settings import RELAYER_KEY
@@ -21,16 +23,17 @@ WALLET_TITLES = {"deposit": "Trading wallet", "safe": "Trading wallet (a Safe)"}
 async def account(context: Context) -> Json:
     submitter, node = polymarket(context)
     if (owner := await context.owner()) is None:
-        return {"linked": False}
+        return {"linked": False} | await lists(context)
     try:
         found = await read_account(context, owner, MOST_ROWS)
     except WetinkError as error:
         # The credentials can still be revoked while the chain is out of reach.
         shown: Json = {"account": None, "gaps": [f"This could not be read. {error.message}"]}
     else:
-        shown = {"account": _account(found), "gaps": _gaps(found)}
+        charted = await charts(context, found.positions or ())
+        shown = {"account": _account(found, charted), "gaps": _gaps(found)}
     credentials = await _credentials(context, submitter.credential_store(node, owner))
-    return {"linked": True, "credentials": credentials} | shown
+    return {"linked": True, "credentials": credentials} | shown | await lists(context)
 
 
 async def revoke(context: Context) -> Json:
@@ -57,9 +60,9 @@ def _gaps(found: MarketAccount) -> list[str]:
     return gaps
 
 
-def _account(found: MarketAccount) -> Json:
+def _account(found: MarketAccount, charted: list[list[Json] | None]) -> Json:
     wallet, positions, orders = found.trading_wallet, found.positions, found.open_orders
-    committed, profit = _words(found.committed_to_buys), _signed(found.unrealized_pnl_usd)
+    committed, profit = _words(found.committed_to_buys), signed(found.unrealized_pnl_usd)
     figures = [
         ("Cash", _words(found.cash), orders and committed and f"Open buys commit {committed}"),
         (
@@ -82,7 +85,7 @@ def _account(found: MarketAccount) -> Json:
         ],
         "can_redeem": any(each.status == "redeemable" for each in positions or ()),
         # An empty list beside an unknown total has left something out, and must not read as none.
-        "positions": [_position(each) for each in positions or ()]
+        "positions": [_position(*each) for each in zip(positions or (), charted, strict=True)]
         or _if_known(found.positions_usd),
         "orders": [_order(each) for each in orders or ()] or _if_known(found.committed_to_buys),
         "orders_note": found.open_orders_note,
@@ -93,17 +96,17 @@ def _if_known(total: object) -> list[Json] | None:
     return None if total is None else []
 
 
-def _position(position: MarketPosition) -> Json:
-    profit = Decimal(position.unrealized_pnl_usd or 0)
+def _position(position: MarketPosition, chart: list[Json] | None) -> Json:
     shares = f"{short(position.shares)} {position.outcome or 'unnamed'} shares"
     return {
         "question": position.question or position.market,
         "status": position.status,
-        "holding": f"{shares} at {_price(position.price)}" if position.price else shares,
+        "holding": f"{shares} at {share_price(position.price)}" if position.price else shares,
         "cost": _cost(position),
         "value": dollars(position.value_usd),
-        "profit": _signed(position.unrealized_pnl_usd),
-        "trend": "gain" if profit > 0 else "loss" if profit < 0 else "even",
+        "profit": signed(position.unrealized_pnl_usd),
+        "trend": trend(position.unrealized_pnl_usd),
+        "chart": chart,
         "note": position.note,
     }
 
@@ -117,7 +120,7 @@ def _order(order: OpenOrder) -> Json:
     shares = f"{short(order.shares)} {order.outcome} shares"
     return {
         "question": order.question or order.market,
-        "terms": f"{order.side.capitalize()} {shares} at {_price(order.price)}",
+        "terms": f"{order.side.capitalize()} {shares} at {share_price(order.price)}",
         "filled": f"{short(order.filled_shares)} filled",
         "expires_at": order.expires_at,
     }
@@ -125,14 +128,3 @@ def _order(order: OpenOrder) -> Json:
 
 def _words(amount: Amount | None) -> str | None:
     return amount_words(amount) if amount else None
-
-
-def _price(price: str) -> str:
-    whole, _, fraction = price.partition(".")
-    return f"${whole}.{fraction.ljust(2, '0')}"
-
-
-def _signed(usd: str | None) -> str | None:
-    if usd is None:
-        return None
-    return ("\N{MINUS SIGN}" if usd.startswith("-") else "+") + f"${abs(Decimal(usd)):,.2f}"

@@ -1,13 +1,16 @@
-// The console's Polymarket section: cash, positions, open orders, and the API credentials.
+// The console's Polymarket section: cash, positions, orders, exit rules, the watchlist, paper trading
+// and the API credentials.
 
 import { byId, element, fill, show, showNotice } from "/static/shared/dom.js";
 import { ask } from "/static/console/access.js";
+import { line } from "/static/console/charts.js";
 import { badge, empty, folded, gap, joined, moment, soft, spread, toDraft } from "/static/console/parts.js";
 
 export const EVERY_MS = 20_000;
 
 const SHOWN = 6;
-const STATUSES = { redeemable: ["good", "Ready to redeem"], lost: ["plain", "Lost"], resolving: ["ink", "Resolving"] };
+const STATUSES = { redeemable: ["good", "Ready to redeem"], lost: ["plain", "Lost"], resolving: ["ink", "Resolving"], paper: ["warn", "Paper"] };
+const EXITS = { on: ["good", "On"], unchecked: ["warn", "Cannot be checked"], paused: ["plain", "Paused"], ended: ["plain", "Ended"] };
 const REVOKED = {
   tone: "good",
   title: "The credentials are revoked",
@@ -48,7 +51,57 @@ function showCredentials(credentials) {
   show("relayer-key", relayerKey);
 }
 
-export function draw({ linked, account, gaps }) {
+export function draw(answer) {
+  const { exits, watchlist, paper } = answer;
+  const noExits = empty("None is set.", "Warn me if my shares fall to 40 cents");
+  const noTraders = empty("You follow nobody.", "Who are this month’s best traders?");
+  return [
+    ...drawAccount(answer),
+    exits &&
+      element(
+        "div",
+        { class: "market-lists" },
+        list("market-exits", "Exit rules", exits.map(exit), noExits),
+        list("market-watchlist", "Watchlist", watchlist.map(trader), noTraders),
+      ),
+    paper && drawPaper(paper),
+  ];
+}
+
+const drawPaper = ({ cash, started_with: start, realized, positions }) =>
+  element(
+    "div",
+    { id: "market-paper" },
+    element("h3", {}, "Paper trading ", badge("warn", "Not real money")),
+    soft("Practice at real prices and fees. You own none of this, and it is in none of the figures above."),
+    element(
+      "dl",
+      { class: "figures" },
+      figure({ name: "Paper cash", value: cash, detail: `Started with ${start}` }),
+      figure({ name: "Paper profit so far", value: realized, detail: "On what is sold or settled" }),
+    ),
+    ...folded(positions.map(position), SHOWN, "more"),
+  );
+
+const exit = ({ question, state, rule, caveat, problem }) =>
+  element("li", {}, element("h4", {}, question, " ", badge(...EXITS[state])), element("p", {}, rule), soft(caveat), problem && gap(problem));
+
+const trader = ({ name, address, added_at: added, watch }) =>
+  element(
+    "li",
+    {},
+    element("h4", {}, name ?? "No name", " ", element("span", { class: "address soft", title: address }, `${address.slice(0, 6)}…${address.slice(-4)}`)),
+    element("p", {}, watch),
+    soft(`Added ${moment(added)}`),
+  );
+
+function history(points, question) {
+  if (points === undefined) return null;
+  if (!points) return soft("Its past prices could not be read.");
+  return points.length > 1 && line(points, `A week of prices for ${question}: from ${points[0].words} to ${points.at(-1).words}`);
+}
+
+function drawAccount({ linked, account, gaps }) {
   if (!linked) return [empty("Link a wallet to see its Polymarket account.", "Connect my wallet")];
   if (!account) return gaps.map(gap);
   const { wallet, figures, positions, orders } = account;
@@ -82,7 +135,7 @@ function list(id, title, items, nothing, note) {
   return element("div", { id }, element("h3", {}, title), ...body, note && soft(note));
 }
 
-const position = ({ question, status, holding, cost, value, profit, trend, note }) =>
+const position = ({ question, status, holding, cost, value, profit, trend, note, chart }) =>
   element(
     "li",
     { "data-status": status },
@@ -90,6 +143,7 @@ const position = ({ question, status, holding, cost, value, profit, trend, note 
     spread(element("span", {}, holding), element("b", {}, value ?? "Value unknown")),
     spread(soft(cost), profit && element("span", { "data-profit": trend }, profit)),
     note && gap(note),
+    history(chart, question),
   );
 
 const order = ({ question, terms, filled, expires_at: expiry }) =>

@@ -7,6 +7,7 @@ from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.watch import Watch
 from planner.errors import WetinkError, or_error
+from planner.inputs.amounts import Portion, parse_amount
 from planner.products.watches.interface import Verdict
 from planner.text import money
 from planner.venues.polymarket.access import polymarket
@@ -17,6 +18,7 @@ from planner.venues.polymarket.build.book import Book, read_book
 from planner.venues.polymarket.build.ordering import price_words
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.markets import ONE
+from planner.venues.polymarket.prepare_orders import as_shares
 from planner.venues.polymarket.watches.subjects import Stake, Subject, read_stake
 
 STOP_LOSS, TAKE_PROFIT = EXITS = "stop_loss", "take_profit"
@@ -134,9 +136,15 @@ async def judge(context: Context, node: Node, watch: Watch, rule: PriceRule) -> 
         sentences.append("This watch drafts nothing, so the sale is for you to make.")
     sentences.append("The watch has ended.")
     # A take-profit is a limit sale at today's bid, unless there are too few shares for one.
-    can_rest = held is None or held - resting >= book.least_shares
+    can_rest = held is None or _to_sell(node, watch, held - resting) >= book.least_shares
     arguments = {"price": price_words(price)} if can_rest else {}
     return Verdict(news=" ".join(filter(None, sentences)), arguments=arguments, ends=True)
+
+
+def _to_sell(node: Node, watch: Watch, free: int) -> int:
+    typed = watch.request.arguments["shares"] if watch.request else "max"
+    size = parse_amount(typed, as_shares(Contracts(node.chain).pusd))
+    return size.of(free) if isinstance(size, Portion) else size
 
 
 async def _stake(node: Node, rule: PriceRule) -> Stake | None:

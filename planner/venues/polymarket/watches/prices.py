@@ -83,5 +83,6 @@ def _is_due(
     if quote == Quote() != last.quote:
         return True
     if quote and rule.would_change(watch, quote):
-        return quote != last.quote or age >= POLL_SECONDS
+        # What held up a sale, such as an open order, may last for days.
+        return quote != last.quote or (age >= POLL_SECONDS and "told" not in watch.memory)
     return age >= POLL_SECONDS and (quote is None or watch.problem is not None)
