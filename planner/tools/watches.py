@@ -18,7 +18,7 @@ from planner.tools.drafting import checked_request
 
 WHEN = (
     "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls, "
-    "plan_half_done; Polymarket: stop_loss, trader_buys and more"
+    "plan_half_done; in markets stop_loss, trader_buys and more"
 )
 LEVEL = "APY, margin or fall in percent; a peg's price; minutes"
 PAGE = 30

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import closing, suppress
 
 import pytest
 from pydantic import HttpUrl
@@ -45,13 +46,28 @@ async def test_it_subscribes_pings_and_reconnects(polymarket, market_world, monk
         stream.reset()
 
 
-def test_it_takes_the_users_proxy_and_never_goes_around_it(monkeypatch):
-    """Nothing connects: a socket opens only when it is entered."""
-    address = "https://stream.example/ws/market"
-    monkeypatch.setenv("no_proxy", "other.example")
-    monkeypatch.setenv("https_proxy", "http://127.0.0.1:3128")
-    socket = connecting.open_socket(address)
-    assert (socket.uri, socket.proxy) == ("wss://stream.example/ws/market", "http://127.0.0.1:3128")
-    monkeypatch.setenv("https_proxy", "ftp://127.0.0.1")
+async def test_it_takes_the_users_proxy_and_never_goes_around_it(polymarket, monkeypatch):
+    port, asked = HttpUrl(polymarket.levers.stream_url).port, []
+
+    async def pipe(reader, writer):
+        with closing(writer), suppress(ConnectionError):
+            while data := await reader.read(4096):
+                writer.write(data)
+
+    async def tunnel(reader, writer):
+        asked.append((await reader.readuntil(b"\r\n\r\n")).split()[:2])
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+
+    # Only the proxy knows this name.
+    address = "http://stream.invalid/ws/market"
+    async with await asyncio.start_server(tunnel, "127.0.0.1", 0) as proxy:
+        monkeypatch.setenv("no_proxy", "other.invalid")
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        async with connecting.open_socket(address) as socket:
+            await socket.send("PING")
+            assert (await socket.recv(), asked) == ("PONG", [[b"CONNECT", b"stream.invalid:80"]])
+    monkeypatch.setenv("http_proxy", "ftp://127.0.0.1")
     with pytest.raises(ConnectionError, match="malformed"):
         connecting.open_socket(address)
