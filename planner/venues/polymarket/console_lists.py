@@ -11,7 +11,7 @@ from planner.products.watches.overview import own_watches
 from planner.text import money, timestamp
 from planner.toolkit.console_words import dollars, short
 from planner.venues.polymarket.access import polymarket
-from planner.venues.polymarket.api.data import Point, read_week
+from planner.venues.polymarket.api.data import Point, read_history
 from planner.venues.polymarket.api.gamma import find_market, find_outcome
 from planner.venues.polymarket.console_words import share_price, signed, trend
 from planner.venues.polymarket.paper.ledger import Ledger, read_ledger
@@ -75,7 +75,7 @@ async def lists(context: Context) -> Json:
 async def _week(node: Node, position: MarketPosition) -> list[Point]:
     market = (await find_market(node, position.market)).ref()
     outcome = market.outcomes[find_outcome(market, position.outcome or "")]
-    return await read_week(node, outcome.token_id)
+    return await read_history(node, outcome.token_id)
 
 
 def _point(point: Point) -> Json:

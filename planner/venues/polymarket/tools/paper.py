@@ -9,7 +9,6 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.text import money
 from planner.toolkit.tool_context import ToolContext, TypedAmount, stores
-from planner.venues.polymarket.access import has_markets
 from planner.venues.polymarket.markets import ONE
 from planner.venues.polymarket.paper import trading
 from planner.venues.polymarket.paper.ledger import Ledger, read_ledger
@@ -52,8 +51,6 @@ class PaperResult(BaseModel):
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     context = tool_context.context
-    if not has_markets(context):
-        return
 
     @server.tool(annotations=stores(idempotent=False, chain=True))
     async def paper_order(

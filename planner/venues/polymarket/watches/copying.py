@@ -13,6 +13,7 @@ from planner.inputs.addresses import parse_address
 from planner.inputs.amounts import Portion, parse_amount
 from planner.products.watches.interface import Asked, Proposal, ToolCall, Verdict
 from planner.text import duration, money, quoted
+from planner.venues.polymarket.api.gamma import last_part
 from planner.venues.polymarket.api.pages import Listed
 from planner.venues.polymarket.api.trades import Fill, read_trades
 from planner.venues.polymarket.build.amounts import LEAST_CASH
@@ -97,7 +98,7 @@ class TraderBuys:
         pass
 
     async def _trader(self, asked: Asked) -> str:
-        typed = (asked.target or "").strip().rstrip("/").rpartition("/")[2]
+        typed = last_part(asked.target or "")
         if typed.lower().startswith("0x"):
             return parse_address(typed)
         traders = await watched(self._context, asked.owner)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 
@@ -160,14 +161,18 @@ async def test_a_traders_buy_of_many_rows_is_copied_once(start, polymarket):
     assert await agent.after(31) == []
 
 
-async def test_a_copy_is_held_to_the_policy(start, polymarket):
-    levers, agent = polymarket.levers, await start(WETINK_PROFILE="user")
+async def test_a_copy_is_held_to_the_policy_and_the_budget(start, polymarket, tmp_path):
+    config, usual = tmp_path / "limited.toml", Path(polymarket.environment["WETINK_CONFIG"])
+    limits = "[policy]\norder_cap_usd = 500\ndaily_budget_usd = 550\n"
+    config.write_text(await asyncio.to_thread(usual.read_text) + limits)
+    levers, agent = polymarket.levers, await start(WETINK_CONFIG=str(config))
     funded(polymarket, 900)
     await agent.watch("trader_buys", target=levers.trader("M"), arguments={"amount": "600"})
     levers.trade("M", "cup", "Yes", 1000, "0.3", at=levers.api_time() + 5)
     [notice] = await agent.after(31)
     assert "stopped by a safety check" in notice
-    assert "policy_order_cap" in [it["code"] for it in (await drafted(agent))["warnings"]]
+    halts = [it["message"] for it in (await drafted(agent))["warnings"] if it["level"] == "halt"]
+    assert all(key in str(halts) for key in ("order_cap_usd", "daily_budget_usd")), halts
 
 
 async def test_errors_teach_the_spelling(start, polymarket):
