@@ -61,7 +61,7 @@ class VenueSpec:
     trap: str | None = None
     # async (Context, Hop) -> a leg that turns one asset into another, or None. Routes use it.
     hops: str | None = None
-    # (Context) -> its own `Conditions`, for watches.
+    # (Context) -> a list of its own `Conditions`, for watches.
     watches: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None

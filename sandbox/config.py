@@ -34,6 +34,7 @@ def _chain_table(chain: LocalChain, markets: State | None) -> str:
     if markets and markets.chain is chain:
         market_contracts = {f"polymarket_{name}": to for name, to in asdict(markets.at).items()}
         market_services = {f"polymarket_{name}": markets.url(name) for name in SERVICES}
+        market_services["polymarket_stream"] = markets.stream_url
     contracts = _inline_table(
         autopools_registry=at.system_registry,
         autopools_lens=at.lens,

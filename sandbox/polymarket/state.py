@@ -29,7 +29,7 @@ BatchMishap = Literal["held", "failed", "reply_dropped", "lost"]
 class State:
     def __init__(self, contracts: Contracts) -> None:
         self.contracts, self.chain, self.at = contracts, contracts.chain, contracts.at
-        self.origin = ""
+        self.origin = self.stream_url = ""
         # Held for the whole of each request, and by each lever that sends a transaction.
         self.lock = threading.RLock()
         self.reset()

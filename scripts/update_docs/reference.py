@@ -60,6 +60,7 @@ SECTIONS = {
         "find_traders": "traders.0 sample",
         "get_trader": "name record trades.sample",
         "scan_markets": "arbitrage.0 sample",
+        "paper_order": "paper message fill paper_cash paper_positions.0",
         "prepare_market_transfer": DRAFT,
         "prepare_order": "status summary warnings.code warnings.level order",
         "prepare_cancel_orders": DRAFT,

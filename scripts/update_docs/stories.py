@@ -233,6 +233,7 @@ async def markets(say: Narrator, sandbox: Sandbox) -> None:
     await sign_with_messages(agent, chain, resting)
     await say.call("plan_status", "order_resting", plan_id=resting["plan_id"])
     await say.call("get_market_account")
+    await say.call("paper_order", **yes, side="buy", amount="20")
     await say.call("prepare_cancel_orders", market="rain")
     await say.call("prepare_outcome_action", market="rain", action="split", amount="10")
 

@@ -11,9 +11,10 @@ def conditions_of(context: Context) -> dict[str, Conditions]:
     """By the name of each condition."""
     kinds: list[Conditions] = [Schedules(context), VaultConditions(context), HalfDonePlans(context)]
     kinds += [
-        spec.load("watches")(context)
+        kind
         for spec in context.specs
         if spec.watches and context.settings.is_on(spec.name)
+        for kind in spec.load("watches")(context)
     ]
     return {name: kind for kind in kinds for name in kind.conditions}
 

@@ -23,6 +23,7 @@ from planner.venues.polymarket.reads.trader import read_trader
 from planner.venues.polymarket.results.analysis import AnalysedAccount
 from planner.venues.polymarket.results.reads import MarketDetail, Markets
 from planner.venues.polymarket.results.traders import Scan, TraderDetail, Traders
+from planner.venues.polymarket.tools import paper
 from planner.venues.polymarket.tools.arguments import (
     ChangeArg,
     ListArg,
@@ -45,6 +46,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     if has_markets(tool_context.context):
         _register_markets(server, tool_context.context)
         _register_traders(server, tool_context.context)
+        paper.register(server, tool_context)
 
 
 def _register_markets(server: MCPServer[None], context: Context) -> None:
