@@ -18,13 +18,22 @@ BUILT_IN = (
     "cctp",
     "uniswap",
     "polymarket",
+    "x402",
 )
 PRODUCTS = ("vaults", "cash_out", "send", "swaps", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
 
 Hook = Literal[
-    "factory", "probes", "trap", "read_tools", "write_tools", "samples", "hops", "watches"
+    "factory",
+    "probes",
+    "trap",
+    "read_tools",
+    "write_tools",
+    "samples",
+    "hops",
+    "watches",
+    "policy_status",
 ]
 Model = TypeVar("Model", bound=type)
 
@@ -47,7 +56,8 @@ class VenueSpec:
     opt_in: bool = False
     # A tuple of its own intent classes.
     intents: str | None = None
-    # A module that imports little. See `extended`. It may also have `PROFILES`.
+    # A module that imports little. See `extended`. It may also have `PROFILES`, and `faults`:
+    # (Options, a chain's look-up) -> each key that is wrong, with the cause.
     settings: str | None = None
     # async (Context, Node, Intent) -> why the intent's receiver must not be paid, or None.
     trap: str | None = None
@@ -64,6 +74,8 @@ class VenueSpec:
     instructions: str | None = None
     # (Policy) -> requests for `wetink policy` to judge, by name.
     samples: str | None = None
+    # async (Context) -> its own fields of `PolicyStatus`, and a sentence for the summary.
+    policy_status: str | None = None
     # Its section's id, and a table of that section's routes: async (Context) -> JSON. The folder
     # then has console.html, and static/ with console.js and console.css.
     console: tuple[str, str] | None = None

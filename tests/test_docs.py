@@ -130,6 +130,7 @@ def test_every_policy_key_is_listed():
     listed = first_column(page("guardrails"), "## Rules") | first_column(
         page("polymarket"), "## Policy"
     )
+    listed |= first_column(page("purchases"), "## Policy")
     assert listed == set(Policy.model_fields)
 
 

@@ -128,7 +128,9 @@ def _entry(context: Context, plan: Plan, problem: str | None, wallets: list[Link
     notes = [each.message for each in status_text.outcome_warnings(plan) if each.level != "info"]
     if problem:
         notes.insert(0, f"This may be behind the chain. {problem}")
+    own = status_text.venues_account(plan)
     return _heading(context, plan, wallets) | {
+        "verdict": own and ("warn" if own.warnings else None, own.headline),
         "message": None
         if plan.status in SAID_ELSEWHERE and plan.settlements
         else status_text.describe(plan),

@@ -90,6 +90,7 @@ def plan_view(
         message=receiver_offers.outdated_halt(plan, to_save) or status_text.describe(plan),
         standing=status_text.standing(plan),
         verdict=_verdict(plan),
+        amiss=bool((own := status_text.venues_account(plan)) and own.warnings),
         broken_promise=status_text.broken_promise(plan),
         whereabouts=status_text.whereabouts(plan),
         in_wallet=status_text.is_in_wallet(plan),
@@ -104,6 +105,7 @@ def plan_view(
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
         receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
+        receiver_role=intent.receiver_role,
         payees=payees.payee_views(plan, saved, chain_of, worth),
         tally=payees.progress_line(plan),
         save_offers=to_save,
@@ -137,6 +139,8 @@ def _verb(plan: Plan) -> str:
 
 def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
+    if own := status_text.venues_account(plan):
+        return own.headline
     if plan.with_venue:
         return "Signed, and not yet finished"
     if status_text.partial_fill(plan) and plan.status == "confirmed":
@@ -166,7 +170,7 @@ def _terms(plan: Plan, draft: Draft | None) -> tuple[tuple[str, str], ...]:
 
 def _attempt(plan: Plan, attempt: Attempt, chain: Chain) -> AttemptView:
     cosigning = None
-    if attempt.account == "safe":
+    if attempt.account == "safe" and not attempt.steps[0].message:
         cosigning = CosigningView(
             summary=cosigner_summary(plan, attempt, chain),
             file=safe_file(plan, attempt, chain) if attempt.exported else None,
@@ -194,7 +198,7 @@ def _used_nonce(plan: Plan) -> int | None:
 
 
 def _safe(fresh: Rebuild | None) -> SafeView | None:
-    if fresh is None or fresh.account.kind != "safe":
+    if fresh is None or fresh.account.kind != "safe" or fresh.draft.only_messages:
         return None
     return SafeView(threshold=fresh.account.threshold)
 
@@ -246,6 +250,8 @@ def _network_fee(
 
 
 def _checked(plan: Plan, draft: Draft | None) -> list[tuple[str, str]]:
+    if draft is not None and draft.checked_when_signed:
+        return []
     if draft is not None:
         simulation = draft.simulation
         passed = "Moves only what is shown" if simulation.effects_checked else "Did not fail"

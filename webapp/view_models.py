@@ -97,6 +97,8 @@ class PlanView(Frozen):
     message: str
     standing: str
     verdict: str | None
+    # The verdict is no good news, whatever the status.
+    amiss: bool
     broken_promise: str | None
     whereabouts: str | None
     in_wallet: bool
@@ -114,6 +116,7 @@ class PlanView(Frozen):
     receiver: str
     wallet: str | None
     receiver_name: str | None
+    receiver_role: str | None
     payees: list[PayeeView]
     # How many of them are paid, once any is.
     tally: str | None

@@ -12,7 +12,8 @@ from planner import registry
 def builtin_chains() -> dict[str, dict[str, Any]]:
     paths = [files(__package__) / "builtin.toml"]
     paths += [spec.folder / "config.toml" for spec in registry.built_in()]
-    tables = (tomllib.loads(path.read_text(encoding="utf-8"))["chain"] for path in paths)
+    texts = (path.read_text(encoding="utf-8") for path in paths if path.is_file())
+    tables = (tomllib.loads(text)["chain"] for text in texts)
     return dict(reduce(_merged, tables))
 
 

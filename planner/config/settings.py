@@ -36,6 +36,7 @@ from planner.config.sources import (
     RPC_VARIABLE,
     VARIABLES,
     VENUE_KEYS,
+    VENUE_TABLES,
     Key,
     Sources,
     at_home,
@@ -105,6 +106,7 @@ class Settings:
     secret_key: SecretStr | None
     api_key: SecretStr | None
     venue_keys: Mapping[str, SecretStr | None]
+    venue_tables: Mapping[str, Mapping[str, Any]] = field(repr=False)
     # Requests a minute from one address, when hosted.
     rate_limit: int
     # WalletConnect is on when there is one.
@@ -128,11 +130,12 @@ class Settings:
         return self.hosted and self.api_key is None
 
     def value_of(self, key: str) -> object:
-        return self.venue_keys[key] if key in self.venue_keys else getattr(self, key)
+        of_venues = {**self.venue_keys, **self.venue_tables}
+        return of_venues[key] if key in of_venues else getattr(self, key)
 
     def is_on(self, venue: str) -> bool:
         if venue in registry.opt_in_names():
-            # It holds credentials for an owner, and a stranger can name any owner.
+            # It uses an owner's or the operator's credentials, and a stranger can name any owner.
             return venue in (self.venues or ()) and not self.anonymous
         return self.venues is None or venue in self.venues
 
@@ -171,6 +174,7 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
     options = _options(sources)
     known, broken = _chains(options, sources)
     enabled = _enabled(options, known, broken, sources)
+    _blame_venue_faults(options, [*known.values(), *broken], sources)
 
     # An MCP client starts us in a folder of its own choice, so the file's paths follow the file.
     file = sources.file
@@ -192,6 +196,7 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         secret_key=options.secret_key,
         api_key=options.api_key,
         venue_keys={key: getattr(options, key) for key in VENUE_KEYS},
+        venue_tables={key: getattr(options, key) for key in VENUE_TABLES},
         rate_limit=options.rate_limit,
         walletconnect_project_id=options.walletconnect_project_id,
         walletconnect_relay_url=str(options.walletconnect_relay_url or RELAY).rstrip("/"),
@@ -285,6 +290,12 @@ def _enabled(
             place = sources.variable_of("chains") or f"{sources.file}, key chains"
             sources.blame(("chains", position), cause, place)
     return enabled
+
+
+def _blame_venue_faults(options: Options, chains: list[Chain], sources: Sources) -> None:
+    for faults in registry.additions("faults"):
+        for key, cause in faults(options, lambda typed: parse_chain(typed, chains)):
+            sources.blame(key, cause)
 
 
 def _policy(options: Options, chains: dict[int, Chain], sources: Sources) -> Policy:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from platformdirs import user_config_path
 from pydantic import ValidationError
@@ -18,8 +18,15 @@ from planner import registry
 from planner.errors import WetinkError
 from planner.text import clean, quoted
 
-# The options that venues add. Each is a secret.
-VENUE_KEYS = tuple(key for model in registry.additions("Options") for key in model.model_fields)
+# The options that venues add. A table can only be written in the file, and only the URLs in it are
+# secret. Any other is a secret, and has a variable.
+_OF_VENUES = {
+    key: get_origin(option.annotation) is dict
+    for model in registry.additions("Options")
+    for key, option in model.model_fields.items()
+}
+VENUE_TABLES = tuple(key for key, is_table in _OF_VENUES.items() if is_table)
+VENUE_KEYS = tuple(key for key, is_table in _OF_VENUES.items() if not is_table)
 VARIABLES = (
     "mode",
     "owner",

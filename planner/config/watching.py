@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from planner.config.guardrails import ConfigRef, Guardrails, Listing, guardrails_in
 from planner.config.settings import Settings, settings_from
-from planner.config.sources import VARIABLES, Sources, parse_sources, read_content
+from planner.config.sources import VARIABLES, VENUE_TABLES, Sources, parse_sources, read_content
 from planner.errors import WetinkError
 
 # An editor may empty a file and then write it in parts, and a part can parse.
 SETTLE_SECONDS = 0.1
-NEED_RESTART = tuple(key for key in VARIABLES if key not in ("profile", "chains"))
+NEED_RESTART = (*(key for key in VARIABLES if key not in ("profile", "chains")), *VENUE_TABLES)
 NO_LIMITS = 'To drop its limits on purpose, write profile = "default" in it.'
 
 

@@ -57,6 +57,14 @@ class Build(Frozen):
         return [step for step in self.steps if not step.is_approval]
 
     @property
+    def only_messages(self) -> bool:
+        return bool(self.steps) and all(step.message for step in self.steps)
+
+    @property
+    def checked_when_signed(self) -> bool:
+        return any(step.message and step.message.checked_when_signed for step in self.actions[:1])
+
+    @property
     def payments(self) -> list[Effect]:
         return [effect for effect in effects_of(self.actions) if effect.bounded]
 

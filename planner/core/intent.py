@@ -112,6 +112,16 @@ class Intent(Frozen):
         return self.action.replace("_", " ")
 
     @property
+    def receiver_role(self) -> str | None:
+        """What the page calls a receiver that the config names."""
+        return None
+
+    @property
+    def advice_while_posted(self) -> str | None:
+        """What the agent is told while the venue has its signature, if it is not an order."""
+        return None
+
+    @property
     def venue_wallet(self) -> str | None:
         """The wallet that the venue keeps for the owner."""
         return None

@@ -8,6 +8,7 @@ from planner.core.leftovers import slippage_room, unstaked_left
 from planner.core.payments import has_paid, tally, who_is_paid
 from planner.core.plan import UNFINISHED, Plan
 from planner.core.progress import moved, outcomes
+from planner.core.submission import SubmissionStatus
 from planner.core.warnings import PlanWarning, warning
 from planner.text import timestamp
 from planner.values import Grant, Token
@@ -143,7 +144,14 @@ def describe(plan: Plan) -> str:
     )
 
 
+def venues_account(plan: Plan) -> SubmissionStatus | None:
+    """Where it stands, if its venue words that itself."""
+    return next((its for _, its in plan.filed[-1:] if its.headline), None)
+
+
 def standing(plan: Plan) -> str:
+    if own := venues_account(plan):
+        return own.note
     last = plan.attempts[-1].filing if plan.attempts else None
     note = last.standing.note if last else ""
     match plan.status:

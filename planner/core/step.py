@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from planner.chains.evm.abi.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chains.evm.abi.records import Log
@@ -125,6 +125,10 @@ class SignatureRequest(Frozen):
     calls: tuple[Call, ...] = ()
     # The signature is itself a credential, so the agent is not shown what to ask for.
     secret: bool = False
+    # It has no calls until it is signed, and the venue checks it then.
+    checked_when_signed: bool = Field(default=False, exclude_if=lambda checked: not checked)
+    # What the venue needs in order to post it, which only it reads.
+    notes: dict[str, JsonValue] = Field(default_factory=dict, exclude_if=lambda notes: not notes)
 
 
 class Step(Frozen):

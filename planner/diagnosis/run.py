@@ -47,7 +47,8 @@ async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) 
 
         parts = [("the store", check_store(settings, sources))]
         for node in nodes.values():
-            site = Site(node, [peer for peer in settings.enabled_chains if peer is not node.chain])
+            peers = [peer for peer in settings.enabled_chains if peer is not node.chain]
+            site = Site(node, peers, settings)
             parts.append((node.chain.name, _check_chain(site, enabled, http)))
         progress(f"Checking {', '.join(name for name, _ in parts)}.")
         results = await asyncio.gather(*(announced(*part) for part in parts))
@@ -116,7 +117,7 @@ def _without_a_chain(
     settings: Settings, venues: list[VenueSpec], http: httpx.AsyncClient
 ) -> Iterator[Finding]:
     """A venue that was asked for by name. It is on the chains on which it has a probe."""
-    sites = [Site(Node(chain, http), []) for chain in settings.known_chains.values()]
+    sites = [Site(Node(chain, http), [], settings) for chain in settings.known_chains.values()]
     enabled = {chain.id for chain in settings.enabled_chains}
     for spec in venues:
         if not (spec.opt_in or spec.entry_point):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from planner.config.sources import RPC_VARIABLE, VENUE_KEYS, Sources
+from planner.config.sources import RPC_VARIABLE, VENUE_KEYS, VENUE_TABLES, Sources
 
 # A shorter part of a URL is a word like "base", which the report needs. A node's own errors
 # lose those too.
@@ -19,7 +19,8 @@ def secrets_of(sources: Sources) -> set[str]:
         _typed(sources, "database_url"),
     )
     urls += [value for name, value in sources.variables.items() if RPC_VARIABLE.fullmatch(name)]
-    urls += [text for text in _strings((sources.written or {}).get("chain")) if "://" in text]
+    tables = [(sources.written or {}).get(key) for key in ("chain", *VENUE_TABLES)]
+    urls += [text for text in _strings(tables) if "://" in text]
     tails = [re.sub(r"\w+://[^/@,]*(?=[/,]|$)", "", url) for url in urls]
     parts = [part for tail in tails for part in re.split(r"[/:@?&=,\s]", f"{tail} {unquote(tail)}")]
     return {text for text in (*keys, *parts) if len(text) >= SHORTEST_KEY}

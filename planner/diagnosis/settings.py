@@ -74,6 +74,8 @@ def _values(settings: Settings, sources: Sources) -> Iterator[tuple[Key, str | N
     for key in VARIABLES:
         value = tuple(chain.name for chain in chains) if key == "chains" else settings.value_of(key)
         yield (key,), _shown(value)
+    for key, table in settings.venue_tables.items():
+        yield (key,), _summary(table) if table else None
     for key in Policy.model_fields:
         yield ("policy", key), _limit(key, getattr(settings.policy, key))
     for chain in chains:

@@ -14,6 +14,7 @@ from planner.chains.evm.abi.records import Data
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain, ServiceName
+from planner.config.settings import Settings
 from planner.errors import WetinkError
 from planner.interfaces.findings import Finding, Status
 from planner.text import clean
@@ -43,6 +44,8 @@ class Site:
     node: Node
     # The other chains that are switched on.
     peers: Sequence[Chain]
+    # None where a single contract is examined, and no venue's probes are run.
+    settings: Settings | None = None
 
     @property
     def chain(self) -> Chain:

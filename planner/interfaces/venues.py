@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node
@@ -84,3 +84,18 @@ class SignatureSubmitter(Venue, Protocol):
         """Called once for a signature. An error leaves it unknown whether the venue has it."""
 
     async def status(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...
+
+
+@runtime_checkable
+class SignatureChecker(Protocol):
+    """A submitter that has its own rule for a good signature. Any other takes the owner's key."""
+
+    async def checked(self, node: Node, plan: Plan, step: Step, signature: bytes) -> bytes:
+        """The signature as it is to be posted. After an error nothing is posted or recorded."""
+
+
+class WrongSignatureError(WetinkError):
+    def __init__(self, owner: str) -> None:
+        message = f"That is not the signature of {owner} over this request."
+        hint = "Nothing was posted. Check the account in your wallet, and try again."
+        super().__init__("wrong_signature", message, hint)

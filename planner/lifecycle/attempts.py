@@ -282,6 +282,8 @@ def _consented_steps(fresh: Rebuild, consent: Consent) -> tuple[Step, ...]:
         raise WetinkError("plan_halted", CONTRACTS_CHANGED, NEW_PLAN)
     if consent.form == "safe_file" and fresh.account.kind != "safe":
         raise WetinkError("not_a_safe", "This plan's owner is not a Safe.", LOOK_AGAIN)
+    if consent.form == "safe_file" and draft.only_messages:
+        raise WetinkError("not_a_safe", "A message cannot be signed from a file.", LOOK_AGAIN)
     if not fresh.agreed:
         raise WetinkError("price_moved", "The price has moved past the limit shown.", LOOK_AGAIN)
     if unticked := [each for each in draft.reviews if each.tick not in consent.ticked]:
@@ -354,6 +356,7 @@ def _over(plan: Plan, now: int) -> WetinkError:
         return WetinkError("plan_halted", message, "Mend the cause, then prepare a new plan.")
     if plan.with_venue:
         hint = "Do not send it again. prepare_cancel_orders takes an order off the book."
+        hint = plan.intent.advice_while_posted or hint
         return WetinkError("plan_settling", "This is signed, and in the venue's hands.", hint)
     if status == "settling":
         message = "The money has left and is on its way. That cannot be undone."

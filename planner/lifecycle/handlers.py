@@ -66,6 +66,10 @@ class IntentHandler(ABC, Generic[Handled]):
     def order_progress(self, plan: Plan) -> OrderProgress | None:
         return None
 
+    def report_fields(self, plan: Plan) -> dict[str, Any]:
+        """The values of the fields that its venue adds to `PlanReport`."""
+        return {}
+
 
 class MissingVenue(IntentHandler[Intent]):
     async def snapshot(

@@ -27,6 +27,7 @@ from planner.values import Call
 # Long enough for a hardware wallet.
 CALL_SECONDS = 20 * 60
 OFF_CHAIN = "The venue acts on this off the chain, so there is no call to simulate."
+WHEN_SIGNED = "There is no call until it is signed. Wetink checks the signature before using it."
 
 
 def deadline(head: Head, seconds: int = CALL_SECONDS) -> int:
@@ -69,7 +70,8 @@ async def draft(
         reason = explain_revert(run.revert, context.revert_words(intent))
     simulation = Simulation(status=run.status, effects_checked=run.logs is not None, reason=reason)
     if run.status != "reverted" and build.actions and build.actions[0] not in tried:
-        simulation = Simulation(status="skipped", reason=OFF_CHAIN)
+        reason = WHEN_SIGNED if build.checked_when_signed else OFF_CHAIN
+        simulation = Simulation(status="skipped", reason=reason)
     fee = prices.fee(sum(run.gas_by_call)) if prices and any(run.gas_by_call) else None
     if steps and not calls:
         fee = 0

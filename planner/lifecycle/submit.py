@@ -9,7 +9,7 @@ from planner.core.attempt import Attempt
 from planner.core.plan import Plan
 from planner.core.submission import Submission, SubmitResult
 from planner.errors import WetinkError
-from planner.interfaces.venues import SignatureSubmitter
+from planner.interfaces.venues import SignatureChecker, SignatureSubmitter, WrongSignatureError
 from planner.lifecycle.attempts import LOOK_AGAIN, own_attempt
 from planner.store.plans import StoreTransaction
 
@@ -18,14 +18,11 @@ async def submit(
     context: Context, plan: Plan, attempt_id: str, secret: str, signature: bytes
 ) -> None:
     """The signature is checked, posted and forgotten. Handing it in again changes nothing."""
-    attempt, signature = own_attempt(plan, attempt_id, secret), canonical(signature)
-    message = attempt.steps[0].message
-    if message is None or signer_of(message.data.digest, signature) != plan.intent.owner:
-        raise WetinkError(
-            "wrong_signature",
-            f"That is not the signature of {plan.intent.owner} over this request.",
-            "Nothing was posted. Check the account in your wallet, and try again.",
-        )
+    attempt = own_attempt(plan, attempt_id, secret)
+    if (message := attempt.steps[0].message) is None:
+        raise WrongSignatureError(plan.intent.owner)
+    if (checked := await _checked(context, plan, attempt, signature)) is None:
+        return
 
     def claim(current: Plan, store: StoreTransaction) -> bool:
         mine = own_attempt(current, attempt_id, secret)
@@ -40,10 +37,31 @@ async def submit(
 
     async def claim_and_post() -> None:
         if (await context.plans.update(plan.id, claim))[1]:
-            await _post(context, plan, attempt, to_hex(signature))
+            await _post(context, plan, attempt, to_hex(checked))
 
     # A browser that hangs up must not cut the post short.
     await asyncio.shield(claim_and_post())
+
+
+async def _checked(
+    context: Context, plan: Plan, attempt: Attempt, signature: bytes
+) -> bytes | None:
+    """None if a venue's own check comes too late, since the attempt has been posted."""
+    step = attempt.steps[0]
+    assert step.message is not None
+    leg = plan.intent.leg_of(step)
+    if not isinstance(venue := context.venues.get(leg.settled_by), SignatureChecker):
+        if signer_of(step.message.data.digest, canonical(signature)) != leg.owner:
+            raise WrongSignatureError(leg.owner)
+        return canonical(signature)
+    try:
+        return await venue.checked(context.node(leg.chain_id), plan.as_leg(leg), step, signature)
+    except WetinkError:
+        # A signature that has been used fails the check, and "nothing was posted" would be false.
+        current = (await context.plans.get(plan.id)).attempt(attempt.id)
+        if current and current.filing:
+            return None
+        raise
 
 
 async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) -> None:

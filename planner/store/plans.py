@@ -148,6 +148,12 @@ class StoreTransaction:
     def signed(self, owner: str, limit: int) -> list[Plan]:
         return self._fetch(queries.SIGNED, owner=owner, limit=limit)
 
+    def asked_of_kind(self, owner: str, prefix: str, limit: int) -> list[Plan]:
+        """The newest plans that a wallet was asked for, and whose `dedupe_key` starts so."""
+        kind = plans.c.likeness.startswith(prefix, autoescape=True)
+        asked = plans.c.unsigned_until.is_(None)
+        return self.select(plans.c.owner == owner, asked, kind, limit=limit)
+
     def paid_before(self, owner: str, payees: Collection[str]) -> set[tuple[str, int]]:
         """Each of these that the owner is known to have paid, with the chain, and maybe others."""
         found = self._fetch(queries.signed_naming(payees), owner=owner, limit=PAST_PAYERS)

@@ -63,6 +63,12 @@ class Spending:
         mine = {"scope": self._scope, "asking": asking or ""} | self._day
         return Usage(spent=self._sum(SPENT, mine), reserved=self._sum(RESERVED, mine))
 
+    def today_on(self, step_id: str, other_than: str | None = None) -> Usage:
+        """The part of today's use that is for steps with this id, for a budget of their own."""
+        its = (charges.c.step_id == step_id) & (charges.c.plan_id != (other_than or ""))
+        mine = {"scope": self._scope, "asking": ""} | self._day
+        return Usage(self._sum(SPENT.where(its), mine), self._sum(RESERVED.where(its), mine))
+
     def at_risk(self) -> int | None:
         """Today's use, if every call that is out were sent too."""
         usage = self.today()

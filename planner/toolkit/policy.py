@@ -46,6 +46,7 @@ class Exposure(BaseModel):
     gaps: list[Gap]
 
 
+@registry.extended
 class PolicyStatus(BaseModel):
     profile: str
     summary: str

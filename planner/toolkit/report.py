@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from planner import registry
 from planner.config.catalog import Chain
 from planner.core import progress, status_text
 from planner.core.effects import Observation
@@ -51,6 +52,7 @@ class Unverified(BaseModel):
     reason: str
 
 
+@registry.extended
 class PlanReport(BaseModel):
     plan_id: str
     status: str
@@ -143,6 +145,7 @@ def report(
         warnings=warning_results(warnings),
         expires_at=timestamp(plan.expires_at),
         next_action=next_action(plan),
+        **handler_of(plan.intent).report_fields(plan),
     )
 
 
@@ -181,6 +184,7 @@ def next_action(plan: Plan) -> NextAction | None:
         return NextAction(tool="plan_status", arguments=arguments, why=why)
     if plan.with_venue:
         why = "It is with the venue. Never place it again. An order that rests may take days."
+        why = plan.intent.advice_while_posted or why
         return NextAction(tool="await_signature", arguments=arguments, why=why)
     if plan.is_pending:
         why = "Wait for the owner and the chain. Do not prepare the same plan again."

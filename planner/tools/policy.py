@@ -1,7 +1,10 @@
 """The operator's limits beside what has been used of them. No tool changes a limit."""
 
+from typing import Any
+
 from mcp.server.mcpserver import MCPServer
 
+from planner import registry
 from planner.config.notices import tools_audience
 from planner.config.policy import Policy, ambiguous_dollars
 from planner.config.policy_values import USD_DECIMALS
@@ -40,6 +43,12 @@ async def read_policy_status(context: Context) -> PolicyStatus:
         said.append(f"{money(left)} is left of today's budget.")
     elif policy.daily_budget_usd is not None:
         said.append("Today's budget cannot be used: a plan counted in it had no price.")
+    of_venues: dict[str, Any] = {}
+    for venue, read in registry.hooks("policy_status").items():
+        if context.settings.is_on(venue):
+            fields, sentence = await read(context)
+            of_venues |= fields
+            said.append(sentence)
     said.append("No cap, budget, hour or breaker stops a withdrawal to the owner.")
     notices = await context.config.notices(tools_audience(context.settings))
     warnings = [f"{each.message} {each.remedy}" for each in notices]
@@ -61,6 +70,7 @@ async def read_policy_status(context: Context) -> PolicyStatus:
         breaker_open=stopped,
         failures_since_reset=len(failures),
         warnings=warnings,
+        **of_venues,
     )
 
 

@@ -56,10 +56,11 @@ export function drawSigned(page, pager) {
 }
 
 function signedPlan(plan) {
+  const [tone, status] = STATUSES[plan.status] ?? ["ink", "Unfinished"];
   return element(
     "li",
     { "data-plan": plan.id },
-    spread(element("h3", {}, element("a", { href: plan.url }, plan.title)), badge(...(STATUSES[plan.status] ?? ["ink", "Unfinished"]))),
+    spread(element("h3", {}, element("a", { href: plan.url }, plan.title)), badge(plan.verdict?.[0] ?? tone, plan.verdict?.[1] ?? status)),
     soft(joined(whose(plan), plan.chain, `drafted ${moment(plan.created_at)}`)),
     otherOwner(plan),
     plan.message && element("p", {}, plan.message),

@@ -57,7 +57,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   // It stands beside the outcome, at the top: each second that it is unread, it can be confirmed.
   const leftOver = ending && (view.outstanding ?? (prompts.size ? STILL_ASKING : null));
   const text = leftOver && ending === ENDINGS.confirmed ? null : ending?.[2](view);
-  const tone = view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
+  const tone = view.amiss || view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
   const half = view.whereabouts && [view.broken_promise, view.tally ? "The list below shows who has been paid." : view.whereabouts].filter(Boolean).join(" ");
@@ -108,12 +108,13 @@ function drawDrift(drift) {
 }
 
 /** @param {PlanView} view */
-function parties({ action, owner, owner_name: called, wallet, receiver, receiver_name: name, payees }) {
+function parties({ action, owner, owner_name: called, wallet, receiver, receiver_name: name, receiver_role: named, payees }) {
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
   const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
   if (action === "revoke" || action === "cancel_orders" || payees.length) return signer;
   if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
+  if (named) return [...party("Goes to", named, receiver), ...signer];
   if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);
   const other = element("strong", {}, name ? `Another address: ${name}` : "Another address");
   return [...party("Goes to", other, receiver), ...signer];

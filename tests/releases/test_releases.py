@@ -33,7 +33,7 @@ RELEASES = sorted(
 )
 # Empty these when the next release is frozen.
 UNRELEASED_STATES = {"unknown"}
-UNRELEASED_ACTIONS = {"route", "send", "swap"}
+UNRELEASED_ACTIONS = {"purchase", "route", "send", "swap"}
 
 
 def read(release, name):

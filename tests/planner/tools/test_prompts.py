@@ -4,7 +4,14 @@ from typing import get_args
 from planner.core.plan import Status
 from planner.tools.instructions import Passages, instructions, skill
 
-NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}
+NOT_TOOLS = {
+    "untrusted_text",
+    "next_action",
+    "ssh_command",
+    "plan_id",
+    "from_vault",
+    "awaiting_signature",
+}
 
 
 async def text_of(agent, name, **arguments):
@@ -30,7 +37,7 @@ async def test_the_prompts_the_instructions_and_the_skill_say_the_same(agent):
 
 
 async def test_every_tool_that_is_taught_exists_and_every_state_has_a_way_out(start_agent):
-    agent = await start_agent(WETINK_VENUES="autopools,erc4626,cctp,polymarket")
+    agent = await start_agent(WETINK_VENUES="autopools,erc4626,cctp,polymarket,x402")
     tools = {tool.name for tool in (await agent.client.list_tools()).tools}
     taught = skill() + instructions("write", hosted=True, anonymous=True)
     assert set(re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", taught)) - tools == NOT_TOOLS

@@ -128,7 +128,7 @@ async def test_list_plans_is_newest_first_and_filters(agent, chain):
 
 
 @pytest.mark.parametrize("mode", ["read", "write"])
-@pytest.mark.parametrize("venues", ["", "polymarket"])
+@pytest.mark.parametrize("venues", ["", "polymarket", "x402"])
 async def test_the_list_given_before_loading_is_the_true_one(start_agent, mode, venues):
     agent = await start_agent(WETINK_MODE=mode, WETINK_VENUES=venues)
     early = await LazyServer(agent.tool_context.context.settings).list_tools()
