@@ -72,7 +72,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
   const facts = earnings && !cameToNothing ? [["Recent yield", earnings], ...view.facts] : view.facts;
-  fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => pair(name, inLocalTime(value))));
+  fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => pair(name, isQuoted(value) ? value : inLocalTime(value))));
   fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
   drawSteps(view);
@@ -81,6 +81,9 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
 
 /** @param {string} name @param {...Child} value */
 const pair = (name, ...value) => [element("dt", {}, name), element("dd", {}, ...value)];
+// A quotation is shown as it was written.
+/** @param {string} text */
+const isQuoted = (text) => text.startsWith("“");
 /** @param {string} text */
 const address = (text) => element("span", { class: "address" }, text);
 

@@ -57,7 +57,7 @@ class PurchaseIntent(Intent):
 
     @property
     def receiver_role(self) -> str:
-        return "The seller that your settings name"
+        return "The seller in your settings"
 
     @property
     def advice_while_posted(self) -> str:

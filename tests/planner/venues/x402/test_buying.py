@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from planner.chains.evm.abi.codec import to_hex
 from planner.core.submission import Submission
 from sandbox.abi import calldata
-from tests.planner.products.earnings.stories import rows_of
+from tests.planner.products.earnings.stories import finalize, rows_of
 from tests.planner.venues.x402.stories import QUERY, budget, buy, prepare, signed, state
 from tests.support.accounts.contracts import install
 from tests.support.accounts.safe import Safe
@@ -191,6 +191,25 @@ async def test_after_a_death_in_mid_request_nothing_is_sent_again(buyer, seller,
     wait(buyer, chain, 6 * 60)
     assert await _status(buyer, plan) == ("confirmed", "paid", "lost")
     assert (seller.takings, seller.payments) == (PRICE, [])
+
+
+async def test_a_reorg_takes_the_payment_back_and_keeps_the_answer(buyer, seller, chain):
+    before = chain.rpc("evm_snapshot")
+    plan, _ = await buy(buyer, chain)
+    assert await _status(buyer, plan) == ("confirmed", "paid", "delivered")
+    chain.rpc("evm_revert", before)
+    chain.rpc("anvil_mine", 2)
+    assert await _status(buyer, plan) == ("settling", "pending", "delivered")
+    assert await budget(buyer) == ("0", "0.01")
+
+    seller.outlast_payment()
+    assert await _status(buyer, plan) == ("confirmed", "not_paid", "delivered")
+    plans = buyer.tool_context.context.plans
+    assert (await plans.get(plan["plan_id"])).may_change
+    finalize(chain)
+    assert await _status(buyer, plan) == ("confirmed", "not_paid", "delivered")
+    assert not (await plans.get(plan["plan_id"])).may_change
+    assert (seller.takings, await budget(buyer)) == (0, ("0", "0"))
 
 
 async def test_a_slow_signer_is_asked_again_and_pays_once(buyer, seller, chain):
