@@ -101,6 +101,8 @@ def _member(
 
 
 def _state(plan: Plan) -> tuple[Tone, str]:
+    if (own := status_text.venues_account(plan)) and own.headline and own.warnings:
+        return "warn", own.headline
     match stage := stage_of(plan):
         case "done" if status_text.broken_promise(plan):
             return "warn", "Done, but not as promised"

@@ -5,12 +5,13 @@ from planner.core.plan import Status
 from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {
-    "untrusted_text",
     "next_action",
     "ssh_command",
     "plan_id",
     "from_vault",
     "awaiting_signature",
+    "untrusted_text",
+    "watch_notices",
 }
 
 
