@@ -66,6 +66,7 @@ SECTIONS = {
         "prepare_cancel_orders": DRAFT,
         "prepare_outcome_action": "status summary warnings.code warnings.level",
     },
+    "Paid research": {"prepare_purchase": DRAFT},
 }
 # A result that has all the fields of one of these tools is named, and not listed again.
 SHARED = {
@@ -97,7 +98,8 @@ def reference(recording: Recording) -> str:
 
 def _needs(name: str, recording: Recording) -> str:
     needs = [] if name in recording.in_read_mode else ["write mode"]
-    needs += [] if name in recording.by_default else ["the `polymarket` venue"]
+    venue = "x402" if name in SECTIONS["Paid research"] else "polymarket"
+    needs += [] if name in recording.by_default else [f"the `{venue}` venue"]
     return f" *Needs {' and '.join(needs)}.*" if needs else ""
 
 

@@ -12,6 +12,7 @@ from sandbox.world import Sandbox, start_sandbox
 from tests.planner.venues.polymarket.stories import sign as sign_with_messages
 from tests.support.agent import Agent, in_process_agent
 from tests.support.groups import ids_of, page_of
+from tests.support.sellers import start_seller
 from tests.support.stories import pass_time
 from tests.support.worlds import keep_services_on_loopback, variables_for
 from tests.wetink.command import run
@@ -79,7 +80,7 @@ async def record(folder: Path) -> Recording:
             for story in (first_deposit, vaults, cash_out, mishaps, sending, group, route):
                 await story(narrator, sandbox)
 
-        with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,uniswap,polymarket"}
+        with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,uniswap,polymarket,x402"}
         async with in_process_agent(variables("markets", **with_markets), {}) as agent:
             recording.tools = (await agent.client.list_tools()).tools
             await markets(Narrator(recording, agent), sandbox)
@@ -90,6 +91,13 @@ async def record(folder: Path) -> Recording:
 
         async with in_process_agent(variables("swaps"), {}) as agent:
             await swaps(Narrator(recording, agent), sandbox)
+
+        with start_seller(sandbox.chains[0]) as seller:
+            seller.payee = seller.named_payee = sandbox.chains[0].stranger
+            buying = variables("purchases", **seller.config(sandbox.config, folder))
+            async with in_process_agent(buying, {}) as agent:
+                asked = {"source": "weather", "query": "Will it rain in Lisbon tomorrow?"}
+                await Narrator(recording, agent).call("prepare_purchase", **asked)
 
         careful = variables("guardrails", WETINK_PROFILE="conservative")
         await commands(recording, sandbox, careful)
