@@ -45,6 +45,9 @@ class Problem(Frozen):
     reason: str
     since: int
     told: bool = False
+    # What is known to be unchecked, if that is not the whole watch, and since when more has been.
+    parts: tuple[str, ...] = ()
+    wider_since: int | None = None
 
 
 class Watch(BaseModel):

@@ -65,18 +65,26 @@ async def _verdicts(kind: Conditions, watches: Sequence[Watch]) -> Mapping[str, 
 
 
 def _after(watch: Watch, verdict: Verdict, now: int) -> Watch:
-    problem = None
-    if verdict.problem:
-        was = watch.problem or Problem(reason="", since=now)
-        told = was.told or now - was.since >= PATIENCE_SECONDS
-        problem = Problem(reason=clean(verdict.problem, 400), since=was.since, told=told)
     changes = {
         "memory": watch.memory if verdict.memory is None else verdict.memory,
         "fired_at": now if verdict.news else watch.fired_at,
         "paused": verdict.ends,
-        "problem": problem,
+        "problem": _problem(watch.problem, verdict, now),
     }
     return watch.model_copy(update=changes)
+
+
+def _problem(was: Problem | None, verdict: Verdict, now: int) -> Problem | None:
+    if not verdict.problem:
+        return None
+    reason, parts = clean(verdict.problem, 400), verdict.unchecked
+    since = was.since if was else now
+    if was and was.told and was.parts and not (parts and set(parts) <= set(was.parts)):
+        since = was.wider_since or now
+        if now - since < PATIENCE_SECONDS:
+            return was.model_copy(update={"reason": reason, "wider_since": since})
+    told = bool(was and was.told) or now - since >= PATIENCE_SECONDS
+    return Problem(reason=reason, since=since, told=told, parts=parts)
 
 
 def _notices(
@@ -91,8 +99,8 @@ def _notices(
     for watch in (each for each in after.values() if each.id in stored):
         if (verdict := verdicts[watch.id]).news:
             yield _fired(watch, verdict, now)
-        if _is_told(watch) != _is_told(before[watch.id]):
-            turned[watch.owner, _is_told(watch)].append(watch)
+        if (since := _told_since(watch)) != _told_since(before[watch.id]):
+            turned[watch.owner, since is not None].append(watch)
     for (owner, failing), watches in turned.items():
         first, more = watches[0], len(watches) - 1
         which = f"your watch ({first.terms.words})" + (f", and {more} more" if more else "")
@@ -112,8 +120,8 @@ def _notices(
         )
 
 
-def _is_told(watch: Watch) -> bool:
-    return watch.problem is not None and watch.problem.told
+def _told_since(watch: Watch) -> int | None:
+    return watch.problem.since if watch.problem and watch.problem.told else None
 
 
 def _fired(watch: Watch, verdict: Verdict, now: int) -> WatchNotice:

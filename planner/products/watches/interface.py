@@ -99,6 +99,8 @@ class Verdict:
     ends: bool = False
     # Why it could not be checked, or not in full.
     problem: str | None = None
+    # Names for what the problem hides, if the rest was checked. A wider one is news again.
+    unchecked: tuple[str, ...] = ()
 
 
 class Conditions(Protocol):

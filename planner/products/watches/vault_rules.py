@@ -128,7 +128,7 @@ RULES: dict[str, Callable[[Case], Finding | Unknown]] = {
 def judge_vaults(watch: Watch, facts: VaultFacts) -> Verdict:
     """With no target, for every listed vault that the wallet holds."""
     states, target = facts.states[watch.owner], watch.terms.target
-    memory, found, problems = dict(watch.memory), [], []
+    memory, found, problems = dict(watch.memory), [], {}
     for vault in [target] if target else states:
         state = states.get(vault, Unknown("It is not listed any more, or its venue is off."))
         if isinstance(state, VaultState) and not target:
@@ -144,12 +144,13 @@ def judge_vaults(watch: Watch, facts: VaultFacts) -> Verdict:
             found += [finding] if finding.news else []
         else:
             listed = facts.chain.vault(vault)
-            problems.append(f"{listed.symbol if listed else vault}: {finding.reason}")
+            problems[vault] = f"{listed.symbol if listed else vault}: {finding.reason}"
     return Verdict(
         memory={vault: kept for vault, kept in memory.items() if kept is not None},
         news=" ".join(each.news or "" for each in found) or None,
         arguments=found[0].arguments if found else {},
-        problem=" ".join(problems) or None,
+        problem=" ".join(problems.values()) or None,
+        unchecked=() if target else tuple(problems),
     )
 
 

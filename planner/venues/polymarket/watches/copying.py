@@ -143,9 +143,9 @@ def _judge(watch: Watch, trades: Listed[Fill], now: int) -> Verdict:
             told[buy.last.token_id] = max(through, buy.last.timestamp)
         elif buy.cash >= _least(watch.terms.level):
             new.append(buy)
-    problem = _gap(watch, trades, now)
+    problem, unchecked = _gap(watch, trades, now), ("some_trades",)
     if not new:
-        return Verdict(memory={"told": told}, problem=problem)
+        return Verdict(memory={"told": told}, problem=problem, unchecked=unchecked)
 
     trader = f"The trader {_ends(watch.terms.target or '')}"
     stale = [each for each in new if now - each.last.timestamp > FRESH_SECONDS]
@@ -163,6 +163,7 @@ def _judge(watch: Watch, trades: Listed[Fill], now: int) -> Verdict:
         arguments={"market": buy.last.condition, "outcome": buy.last.token_id},
         drafts=not stale,
         problem=problem,
+        unchecked=unchecked,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from planner.tools import watcher
+from planner.venues.polymarket.watches import copying
 from planner.venues.polymarket.watches.words import harmless
 from tests.planner.products.watches.test_schedules import link_in
 from tests.planner.venues.polymarket.stories import USD, done, funded, order, sign
@@ -232,3 +233,18 @@ async def test_the_websocket_is_open_only_for_a_watch_and_silence_hides_nothing(
 )
 def test_a_strangers_text_keeps_only_words_and_figures(text, safe):
     assert harmless(text) == safe
+
+
+async def test_a_problem_that_was_told_does_not_hide_a_wider_outage(start, polymarket, monkeypatch):
+    levers, agent = polymarket.levers, await start()
+    monkeypatch.setattr(copying, "_gap", lambda *_: "Some trades cannot be read.")
+    await agent.watch("trader_buys", target=levers.trader("Marlow"))
+    assert [len(await agent.after(it)) for it in (31, 601, 601)] == [0, 1, 0]
+    for _ in range(2):
+        levers.down.add("data")
+        assert await agent.after(31) == []
+        [notice] = await agent.after(601)
+        assert notice.startswith("For about 10 minutes, Wetink has not been able to check")
+        assert await agent.after(601) == []
+        levers.down.clear()
+        assert await agent.after(31) == []
