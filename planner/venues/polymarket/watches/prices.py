@@ -2,6 +2,7 @@
 says when to take a fresh reading. That alone decides, so processes that lag cannot fire twice."""
 
 import asyncio
+import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ POLL_SECONDS = 10
 # Whatever the quotes say: a websocket can answer PING and send no prices, and shares can go.
 READING_SECONDS = 60
 AT_ONCE = 10
+# A check that runs out of time loses every verdict, so later readings wait for the next round.
+STARTING_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -52,20 +55,29 @@ class PriceConditions:
         )
         current = {(each.id, each.since) for each in watches}
         self._readings = {key: it for key, it in self._readings.items() if key in current}
-        verdicts = await asyncio.gather(
-            *(self._verdict(node, *each) for each in zip(watches, rules, strict=True))
-        )
-        return {watch.id: verdict for watch, verdict in zip(watches, verdicts, strict=True)}
+        queue = sorted(zip(watches, rules, strict=True), key=lambda each: self._place(*each))
+        deadline = time.monotonic() + STARTING_SECONDS
+        verdicts = await asyncio.gather(*(self._verdict(node, *each, deadline) for each in queue))
+        return {watch.id: verdict for (watch, _), verdict in zip(queue, verdicts, strict=True)}
 
     async def aclose(self) -> None:
         await self._feed.aclose()
 
-    async def _verdict(self, node: Node, watch: Watch, rule: PriceRule) -> Verdict:
+    def _place(self, watch: Watch, rule: PriceRule) -> tuple[bool, int]:
+        """First what a new quote would fire, and then what has waited longest for a reading."""
+        quote, last = self._feed.quote(rule.token_id), self._readings.get((watch.id, watch.since))
+        is_new = last is None or quote != last.quote
+        return not (quote and is_new and rule.would_change(watch, quote)), last.at if last else 0
+
+    async def _verdict(self, node: Node, watch: Watch, rule: PriceRule, deadline: float) -> Verdict:
+        unchanged = Verdict(problem=watch.problem.reason if watch.problem else None)
         async with self._room:
+            if time.monotonic() > deadline:
+                return unchanged
             now, key = self._context.plans.now(), (watch.id, watch.since)
             quote = self._feed.quote(rule.token_id) or await self._poll(node, rule.token_id, now)
             if not _is_due(watch, rule, quote, self._readings.get(key), now):
-                return Verdict(problem=watch.problem.reason if watch.problem else None)
+                return unchanged
             verdict = await or_error(judge(self._context, node, watch, rule))
             self._readings[key] = _Reading(now, quote)
             return Verdict(problem=verdict.message) if isinstance(verdict, WetinkError) else verdict

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from planner.errors import WetinkError
+from planner.products.watches import checking
 from planner.tools import watcher
-from planner.venues.polymarket.watches import copying
+from planner.venues.polymarket.watches import copying, price_rules, prices
 from planner.venues.polymarket.watches.words import harmless
 from tests.planner.products.watches.test_schedules import link_in
 from tests.planner.venues.polymarket.stories import USD, done, funded, order, sign
@@ -248,3 +250,23 @@ async def test_a_problem_that_was_told_does_not_hide_a_wider_outage(start, polym
         assert await agent.after(601) == []
         levers.down.clear()
         assert await agent.after(31) == []
+
+
+async def test_a_slow_catalogue_and_many_watches_do_not_lose_a_stop(start, polymarket, monkeypatch):
+    async def hangs(*_):
+        await asyncio.sleep(1)
+        raise WetinkError("service_unavailable", "It did not answer.")
+
+    monkeypatch.setattr(prices, "AT_ONCE", 1)
+    agent = await start()
+    holding(polymarket)
+    for cents in range(1, 6):
+        await agent.watch("price_below", target="cup Yes", level=f"{cents}c")
+    await agent.watch("stop_loss", target="rain Yes", level="0.5")
+    monkeypatch.setattr(price_rules, "find_market", hangs)
+    monkeypatch.setattr(checking, "CHECK_SECONDS", 5)
+    monkeypatch.setattr(prices, "STARTING_SECONDS", 0.9)
+    for _ in range(6):
+        if notices := await agent.after(61):
+            break
+    assert [it[:34] for it in notices] == ["Your stop-loss at $0.50 is reached"]
