@@ -5,7 +5,10 @@ from pydantic import TypeAdapter
 
 from planner.context import Context
 from planner.errors import WetinkError
+from planner.inputs.addresses import looks_like_address, parse_address
+from planner.text import quoted
 from planner.values import Frozen
+from planner.venues.polymarket.api.gamma import last_part
 
 MOST_WATCHED = 20
 
@@ -47,6 +50,18 @@ async def unwatch(context: Context, address: str, owner: str | None = None) -> N
         return _LIST.dump_json([it for it in _parsed(stored) if it.address != address]).decode()
 
     await context.key_values.change_venue_value(await _key(context, owner), remove)
+
+
+def trader_address(typed: str, listed: list[Watched]) -> str:
+    """Anyone can take any name, so a name finds only someone whom the user already chose."""
+    text = last_part(typed).removeprefix("@")
+    if looks_like_address(text):
+        return parse_address(text)
+    named = [it.address for it in listed if (it.name or "").casefold() == text.casefold()]
+    if len(named) != 1 or not text:
+        message = f"{quoted(typed)} is neither an address nor the name of one watched trader."
+        raise WetinkError("unknown_trader", message, "find_traders gives addresses.")
+    return named[0]
 
 
 async def _key(context: Context, owner: str | None) -> str:

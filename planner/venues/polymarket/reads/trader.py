@@ -6,10 +6,8 @@ from typing import Literal
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.inputs.addresses import looks_like_address, parse_address
-from planner.text import quoted, timestamp
+from planner.text import timestamp
 from planner.venues.polymarket.access import polymarket
-from planner.venues.polymarket.api.gamma import last_part
 from planner.venues.polymarket.api.pages import Listed
 from planner.venues.polymarket.api.traders import Bets, read_bets, read_profile, read_stats
 from planner.venues.polymarket.api.trades import Fill, read_trades
@@ -24,7 +22,7 @@ from planner.venues.polymarket.results.traders import (
     TraderPosition,
     TraderPositions,
 )
-from planner.venues.polymarket.watchlist import Watched, unwatch, watch, watched
+from planner.venues.polymarket.watchlist import trader_address, unwatch, watch, watched
 
 Change = Literal["add", "remove"]
 
@@ -42,7 +40,7 @@ async def read_trader(
     _, node = polymarket(context)
     gaps = Gaps(node.chain.id)
     has_list = change or since_watched or not context.settings.hosted or await context.owner()
-    address = _address(typed, await watched(context) if has_list else [])
+    address = trader_address(typed, await watched(context) if has_list else [])
     # An owner's address leads to their trading wallet, and the wrong one must not be kept.
     finding = read_profile(node, address)
     profile = await (finding if change == "add" else gaps.around("The profile", finding))
@@ -98,18 +96,6 @@ def shown_trades(trades: Listed[Fill], gaps: Gaps) -> Trades:
         for it in trades.rows
     ]
     return Trades(sample=Sample(size=len(rows), cut=trades.cut), newest=rows)
-
-
-def _address(typed: str, listed: list[Watched]) -> str:
-    """Anyone can take any name, so a name finds only someone whom the user already chose."""
-    text = last_part(typed).removeprefix("@")
-    if looks_like_address(text):
-        return parse_address(text)
-    named = [it.address for it in listed if (it.name or "").casefold() == text.casefold()]
-    if len(named) != 1 or not text:
-        message = f"{quoted(typed)} is neither an address nor the name of one watched trader."
-        raise WetinkError("unknown_trader", message, "find_traders gives addresses.")
-    return named[0]
 
 
 async def _lifetime(node: Node, wallet: str) -> Lifetime:

@@ -9,19 +9,18 @@ from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError, or_error
-from planner.inputs.addresses import parse_address
 from planner.inputs.amounts import Portion, parse_amount
 from planner.products.watches.interface import Asked, Proposal, ToolCall, Verdict
-from planner.text import duration, money, quoted
-from planner.venues.polymarket.api.gamma import last_part
+from planner.text import duration, money
 from planner.venues.polymarket.api.pages import Listed
+from planner.venues.polymarket.api.traders import read_profile
 from planner.venues.polymarket.api.trades import Fill, read_trades
 from planner.venues.polymarket.build.amounts import LEAST_CASH
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.markets import ONE
 from planner.venues.polymarket.watches.subjects import venue_node
 from planner.venues.polymarket.watches.words import outcome_words
-from planner.venues.polymarket.watchlist import watched
+from planner.venues.polymarket.watchlist import trader_address, watched
 
 BUY = ToolCall("prepare_order", {"side": "buy"})
 HOW_TO_COPY = 'To have a copy drafted, give arguments {"amount": "10"}, in pUSD, as the user says.'
@@ -65,7 +64,8 @@ class TraderBuys:
 
     async def terms(self, asked: Asked) -> Proposal:
         asked.takes("chain", "target", "level")
-        node, trader = venue_node(self._context, asked), await self._trader(asked)
+        node = venue_node(self._context, asked)
+        trader = await self._trader(node, asked)
         level = asked.number("the smallest buy to tell of, in dollars", "1", "100000000", "100")
         copy = _copy(node, asked) if asked.request or asked.arguments else None
         terms = Terms(
@@ -97,17 +97,11 @@ class TraderBuys:
     async def aclose(self) -> None:
         pass
 
-    async def _trader(self, asked: Asked) -> str:
-        typed = last_part(asked.target or "")
-        if typed.lower().startswith("0x"):
-            return parse_address(typed)
-        traders = await watched(self._context, asked.owner)
-        named = [it for it in traders if it.name and it.name.casefold() == typed.casefold()]
-        if len(named) == 1:
-            return named[0].address
-        cause = f"{quoted(typed)} does not name one trader." if typed else "A target is needed."
-        hint = "Give the trader's address, from find_traders, or their name on the watchlist."
-        raise WetinkError("invalid_argument", cause, hint)
+    async def _trader(self, node: Node, asked: Asked) -> str:
+        """An owner's own address never trades, so a watch on it would never fire."""
+        address = trader_address(asked.target or "", await watched(self._context, asked.owner))
+        profile = await read_profile(node, address)
+        return (profile and profile.proxy_wallet) or address
 
 
 def _copy(node: Node, asked: Asked) -> ToolCall:

@@ -193,7 +193,7 @@ async def test_errors_teach_the_spelling(start, polymarket):
         (stop | {"request": "prepare_send"}, "drafts its own prepare_order"),
         (stop | {"when": "price_below", "target": "rain"}, '"rain Yes" or "rain No"'),
         (copy | {"arguments": {"amount": "50%"}}, "a fixed amount"),
-        (copy | {"target": "nobody"}, "does not name one trader"),
+        (copy | {"target": "nobody"}, "name of one watched trader"),
     ):
         error = await agent.refused("set_watch", **arguments)
         assert words in f"{error['message']} {error['hint']}"
@@ -270,3 +270,13 @@ async def test_a_slow_catalogue_and_many_watches_do_not_lose_a_stop(start, polym
         if notices := await agent.after(61):
             break
     assert [it[:34] for it in notices] == ["Your stop-loss at $0.50 is reached"]
+
+
+async def test_a_trader_is_named_as_for_get_trader(start, polymarket):
+    levers, agent, wallet = polymarket.levers, await start(), funded(polymarket)
+    made = await agent.watch("trader_buys", target=polymarket.chain.owner)
+    assert f"{wallet[:6]}…{wallet[-4:]} buys" in str(made["watch"])
+    trader = levers.trader("Marlow")
+    await agent.call("get_trader", trader=trader, watchlist="add")
+    made = await agent.watch("trader_buys", target="https://polymarket.com/@marlow")
+    assert f"{trader[-4:]} buys" in str(made["watch"])
