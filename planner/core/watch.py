@@ -86,6 +86,8 @@ class WatchNotice(BaseModel):
     # Shown only in chat and in the console.
     detail: str | None = None
     request: Request | None = None
+    # It does not wait for a failed draft to be tried again.
+    urgent: bool = False
     # How many times the request has been drafted, and the plan that the notice is about.
     drafts: int = 0
     plan_id: str | None = None

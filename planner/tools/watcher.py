@@ -76,7 +76,8 @@ class Watcher:
         store, now = self._context.watches, self._context.plans.now
         if notice.awaits_draft and not (notice.sent or notice.unsent):
             notice = await draft(self._context, self._tool_context.follower, notice)
-            if notice.failed in PASSING and now() - notice.at < DRAFT_PATIENCE_SECONDS:
+            can_wait = not notice.urgent and now() - notice.at < DRAFT_PATIENCE_SECONDS
+            if notice.failed in PASSING and can_wait:
                 await store.update_notices([notice.id], {}, due_at=now() + DRAFT_RETRY_SECONDS)
                 return
         text, sent, unsent, again = await self._outgoing(notice), list(notice.sent), [], False

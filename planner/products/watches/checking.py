@@ -136,5 +136,6 @@ def _fired(watch: Watch, verdict: Verdict, now: int) -> WatchNotice:
         at=now,
         text=verdict.news or "",
         request=request,
+        urgent=verdict.urgent,
         plan_id=verdict.plan_id,
     )

@@ -95,6 +95,8 @@ class Verdict:
     drafts: bool = True
     # A stored plan that the news is about.
     plan_id: str | None = None
+    # It is sent at once, though a draft that failed might succeed a little later.
+    urgent: bool = False
     # It has nothing more to look for, and is paused.
     ends: bool = False
     # Why it could not be checked, or not in full.

@@ -138,7 +138,8 @@ async def judge(context: Context, node: Node, watch: Watch, rule: PriceRule) -> 
     # A take-profit is a limit sale at today's bid, unless there are too few shares for one.
     can_rest = held is None or _to_sell(node, watch, held - resting) >= book.least_shares
     arguments = {"price": price_words(price)} if can_rest else {}
-    return Verdict(news=" ".join(filter(None, sentences)), arguments=arguments, ends=True)
+    news = " ".join(filter(None, sentences))
+    return Verdict(news=news, arguments=arguments, urgent=rule.is_stop, ends=True)
 
 
 def _to_sell(node: Node, watch: Watch, free: int) -> int:

@@ -280,3 +280,13 @@ async def test_a_trader_is_named_as_for_get_trader(start, polymarket):
     await agent.call("get_trader", trader=trader, watchlist="add")
     made = await agent.watch("trader_buys", target="https://polymarket.com/@marlow")
     assert f"{trader[-4:]} buys" in str(made["watch"])
+
+
+async def test_a_stop_that_cannot_be_drafted_is_told_at_once(start, polymarket):
+    agent = await start()
+    holding(polymarket)
+    await agent.watch("stop_loss", target="rain Yes", level="0.5")
+    polymarket.levers.down.add("gamma")
+    [notice] = await agent.after()
+    assert "is reached" in notice
+    assert "Its plan could not be drafted" in notice
