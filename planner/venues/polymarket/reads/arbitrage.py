@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
+from planner.errors import WetinkError, or_error
 from planner.venues.polymarket.access import polymarket
 from planner.venues.polymarket.api.batches import read_books
 from planner.venues.polymarket.api.events import Event, search_events
@@ -70,16 +71,22 @@ async def scan_arbitrage(context: Context, category: str | None, limit: int) -> 
     read = [it for it in sets if books.keys() >= set(it.token_ids)]
     if unread := {it.subject for it in sets} - {it.subject for it in read}:
         gaps.add(f"Markets or events skipped because a book is missing: {len(unread)}.")
-    priced = await asyncio.gather(*(gaps.around("A fee", _price(node, it, books)) for it in read))
+    found = await asyncio.gather(*(or_error(_price(node, it, books)) for it in read))
+    for shares, error in zip(read, found, strict=True):
+        if isinstance(error, WetinkError):
+            gaps.add(f"A fee could not be read. {error.message}")
+            unread.add(shares.subject)
+    priced = [it for it in found if isinstance(it, tuple)]
     # One outcome's bids are the other's asks, so a subject's two methods take the same orders.
     best: dict[str, Arbitrage] = {}
-    for _, each in sorted(filter(None, priced), key=lambda pair: -pair[0]):
+    for _, each in sorted(priced, key=lambda pair: -pair[0]):
         best.setdefault(each.subject, each)
     result = Scan(
         arbitrage=list(best.values())[:limit],
         found=len(best),
         sample=Sample(
-            size=len({it.subject for it in read}), cut=cut or grouped is None or grouped.cut
+            size=len({it.subject for it in read} - unread),
+            cut=cut or bool(unread) or grouped is None or grouped.cut,
         ),
         method=METHOD,
         gaps=gaps.listed(),

@@ -136,10 +136,13 @@ async def _figures(
         ours.follow(order, price, outcome.fee, copying.stake)
         theirs.follow(order, order.price, FeeRate(), copying.stake)
     finished, unfinished, whole = ours.profits(outcomes)
+    if unknown := ours.skipped["market_not_found"]:
+        gaps.add(f"Orders left out of the replay because their market is not listed: {unknown}.")
+    partial = bool(unknown or fills.unreadable) or len(every) > len(orders)
     if whole is None:
         gaps.add("The replay still holds an outcome that has neither an order book nor a result.")
     return ReplayFigures(
-        sample=Sample(size=len(orders), cut=fills.cut or len(every) > len(orders)),
+        sample=Sample(size=len(orders), cut=fills.cut or partial),
         first_at=timestamp(orders[0].timestamp) if orders else None,
         copied=len(orders) - ours.skipped.total(),
         skipped=dict(ours.skipped),

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from unittest.mock import AsyncMock
 
 import pytest
 from pydantic import SecretStr
@@ -14,6 +15,7 @@ from planner.errors import WetinkError
 from planner.tools.hosted import HostedServer
 from planner.venues.polymarket import watchlist
 from planner.venues.polymarket.api import traders
+from planner.venues.polymarket.reads import arbitrage
 from sandbox.polymarket.crowd import Fill, address_of
 from sandbox.polymarket.sample_crowd import add_sample_crowd
 from tests.planner.venues.polymarket.accounts import busy_account
@@ -333,3 +335,17 @@ async def test_the_prompts_and_annotations(agent):
     tools = {it.name: it.annotations for it in (await agent.client.list_tools()).tools}
     names = ("find_traders", "scan_markets", "get_trader")
     assert [tools[name].read_only_hint for name in names] == [True, True, False]
+
+
+async def test_what_could_not_be_priced_cuts_the_sample(agent, levers, monkeypatch):
+    address = bet(levers, "leader", wins=False, at=levers.api_time() - DAY)
+    monkeypatch.setattr(
+        "planner.venues.polymarket.reads.replay.read_markets", AsyncMock(return_value={})
+    )
+    found = await agent.call("get_trader", trader=address, replay=True)
+    assert found["replay"]["result"]["sample"]["cut"]
+    assert "market is not listed: 1" in str(found["gaps"])
+
+    failure = WetinkError("service_unavailable", "It did not answer.")
+    monkeypatch.setattr(arbitrage, "_price", AsyncMock(side_effect=failure))
+    assert (await agent.call("scan_markets"))["sample"] == {"size": 0, "cut": True}
