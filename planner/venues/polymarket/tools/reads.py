@@ -112,7 +112,10 @@ def _register_markets(server: MCPServer[None], context: Context) -> None:
     ) -> Scan:
         """Evidence from Polymarket, not advice. arbitrage: price gaps, from the order books and
         after fees. agreement: outcomes that several traders with a good record lately bought."""
-        _refuse_with_watchlist(watchlist, category=category, arbitrage=kind == "arbitrage")
+        if watchlist and kind == "arbitrage":
+            message = "watchlist is only for an agreement scan."
+            raise WetinkError("invalid_argument", message, 'Give kind="agreement".')
+        _refuse_with_watchlist(watchlist, category=category)
         if kind == "arbitrage":
             return await scan_arbitrage(context, category, limit)
         return await scan_agreement(

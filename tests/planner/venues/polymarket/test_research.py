@@ -349,3 +349,7 @@ async def test_what_could_not_be_priced_cuts_the_sample(agent, levers, monkeypat
     failure = WetinkError("service_unavailable", "It did not answer.")
     monkeypatch.setattr(arbitrage, "_price", AsyncMock(side_effect=failure))
     assert (await agent.call("scan_markets"))["sample"] == {"size": 0, "cut": True}
+
+
+async def test_a_scan_of_the_watchlist_names_the_kind_that_it_needs(agent):
+    assert 'kind="agreement"' in (await agent.refused("scan_markets", watchlist=True))["hint"]
