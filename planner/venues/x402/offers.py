@@ -49,7 +49,8 @@ class Acceptance(Frozen):
     """What a payment must repeat of the offer."""
 
     version: Literal[1, 2]
-    repeated: Entry
+    # JSON, kept as text: nested in a plan, a seller's could be too deep to read back.
+    repeated: str
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def choose(offers: Offers, source: Source, chain: Chain, token: Token, separator
 
 def payment_header(acceptance: Acceptance, signed: TypedData, signature: str) -> dict[str, str]:
     payload = {"signature": signature, "authorization": signed.message}
-    payment = {"x402Version": acceptance.version, **acceptance.repeated, "payload": payload}
+    repeated = json.loads(acceptance.repeated)
+    payment = {"x402Version": acceptance.version, **repeated, "payload": payload}
     encoded = base64.b64encode(json.dumps(payment).encode()).decode()
     return {PAYMENT_HEADERS[acceptance.version]: encoded}
 
@@ -125,10 +127,10 @@ def _read(entry: Entry, version: Literal[1, 2], chain: Chain, token: Token) -> O
         terms = _Terms.model_validate(entry)
     except ValidationError:
         return None
-    if len(json.dumps(repeated)) > MOST_ENTRY_BYTES:
+    if len(text := json.dumps(repeated)) > MOST_ENTRY_BYTES:
         return None
     domain = domain_of(chain.id, token.address, terms.extra.name, terms.extra.version)
-    acceptance = Acceptance(version=version, repeated=repeated)
+    acceptance = Acceptance(version=version, repeated=text)
     return Offer(int(terms.amount), checksum(terms.payee), domain, acceptance)
 
 

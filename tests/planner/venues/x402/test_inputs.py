@@ -1,5 +1,7 @@
 """The sheet's vector, and what is refused: settings, queries and offers."""
 
+import json
+
 import pytest
 from fastapi import Response
 
@@ -8,6 +10,7 @@ from planner.config.settings import load_settings
 from planner.diagnosis.run import diagnose
 from planner.errors import WetinkError
 from planner.venues.x402 import authorization as eip3009
+from tests.planner.venues.x402.stories import prepare
 from tests.support.sellers import DOMAIN, URL_KEY
 
 SOURCE = {
@@ -96,6 +99,21 @@ async def test_bad_requests_and_offers_are_refused_with_their_cause(buyer, selle
         seller.instead, seller.queries = reply, []
         assert words in await cause()
         assert seller.queries == [{"q": "rain"}]
+
+
+async def test_no_offer_can_make_a_stored_plan_unreadable(buyer, seller, chain):
+    entry = {
+        "scheme": "exact",
+        "network": f"eip155:{chain.chain_id}",
+        "amount": "1",
+        "asset": chain.addresses.usdc,
+        "payTo": seller.payee,
+        "extra": DOMAIN,
+        # Within what the JSON parser takes, until it is nested in a plan.
+        "more": json.loads("[" * 196 + "]" * 196),
+    }
+    seller.instead = Response(json.dumps({"x402Version": 2, "accepts": [entry]}), 402)
+    assert (await buyer.status(await prepare(buyer, "old")))["status"] == "prepared"
 
 
 async def test_check_probes_each_source_without_paying(seller, world, environment, tmp_path):
