@@ -3,6 +3,15 @@
 import unicodedata
 from datetime import UTC, datetime
 
+# Letters and marks that are drawn as nothing.
+BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
+
+
+def is_hidden(char: str) -> bool:
+    """Whether it could carry words that a model reads and a person cannot see."""
+    is_selector = "VARIATION SELECTOR" in unicodedata.name(char, "")
+    return is_selector or char in BLANKS or unicodedata.category(char).startswith("C")
+
 
 def clean(text: str, limit: int = 64) -> str:
     """Outside text, cut short and without control or direction characters."""

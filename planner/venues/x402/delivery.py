@@ -1,13 +1,13 @@
 """What came back for a payment: as it is stored, and as the agent is given it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 import httpx
 
 from planner.core.submission import Submission, SubmitResult
+from planner.text import is_hidden
 from planner.values import Frozen
 from planner.venues.x402.offers import offers_in
 from planner.venues.x402.results import Delivery, SellerReply
@@ -39,9 +39,9 @@ def stored_form(reply: Reply, source: Source, payment: Iterable[str]) -> SubmitR
     text = reply.body.decode("utf-8", "replace")
     if not succeeded and (offers := offers_in(reply)):
         text = str(offers.error or "")
-    text = _visible(text)
+    text = "".join(it for it in text if it in "\n\t" or not is_hidden(it))
     for secret in sorted({*payment, *_keys_in(source)}, key=len, reverse=True):
-        text = re.sub(re.escape(secret), "…", text, flags=re.IGNORECASE)
+        text = re.sub(_spellings(secret), "…", text, flags=re.IGNORECASE)
     delivery: Delivery = "delivered" if succeeded and text.strip() else "failed"
     kept = text if succeeded else text[:MOST_REFUSAL_CHARACTERS]
     received = Received(
@@ -76,10 +76,15 @@ def for_agent(received: Received, most_bytes: int) -> SellerReply:
     )
 
 
-def _visible(text: str) -> str:
-    """Without the characters in which words can be hidden from a person."""
-    hidden = ("Cc", "Cf", "Cs", "Co")
-    return "".join(it for it in text if it in "\n\t" or unicodedata.category(it) not in hidden)
+def _spellings(secret: str) -> str:
+    """A pattern for it as it is, in a URL, or in JSON. A URL's space and plus stand for either."""
+
+    def spelt(char: str) -> str:
+        same = " +" if char in " +" else char
+        forms = (rf"\\?{re.escape(it)}|%{ord(it):02x}|\\u{ord(it):04x}" for it in same)
+        return char if char.isalnum() else f"(?:{'|'.join(forms)})"
+
+    return "".join(map(spelt, secret))
 
 
 def _keys_in(source: Source) -> set[str]:

@@ -15,6 +15,8 @@ from planner.venues.x402.settings import Source
 MOST_BYTES = 128 * 1024
 # A browser would be sent a page of megabytes.
 HEADERS = {"accept": "application/json, text/plain;q=0.9", "accept-encoding": "identity"}
+# Any that zlib cannot unpack makes a broken reply, and is not taken for text.
+COMPRESSED = ("gzip", "x-gzip", "deflate", "br", "zstd", "compress")
 GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
@@ -36,11 +38,13 @@ async def ask(
     in_url = source.method == "get"
     trace, body, broken = ConnectionTrace(), bytearray(), False
     reply: httpx.Response | None = None
+    # A client of its own: a kept connection may have died, and a kept cookie would be sent.
+    http = http_client()
+    http.event_hooks["response"].append(_forget_location)
     try:
-        # A client of its own: a kept connection may have died, and a kept cookie would be sent.
         async with (
             asyncio.timeout(seconds),
-            http_client() as http,
+            http,
             http.stream(
                 source.method.upper(),
                 url.copy_merge_params(field) if in_url else url,
@@ -66,11 +70,19 @@ async def ask(
         broken = True
     assert reply is not None
     content = bytes(body)
-    if reply.headers.get("content-encoding", "").lower() in ("gzip", "deflate"):
+    encoding, ended = reply.headers.get("content-encoding", "").lower(), True
+    if body and encoding in COMPRESSED:
+        # Not by httpx, which would unpack any amount.
+        packed = zlib.decompressobj(GZIP_OR_ZLIB)
         try:
-            # Not by httpx, which would unpack any amount.
-            content = zlib.decompressobj(GZIP_OR_ZLIB).decompress(content, MOST_BYTES + 1)
+            content, ended = packed.decompress(content, MOST_BYTES + 1), packed.eof
         except zlib.error:
             content, broken = b"", True
     cut = max(len(body), len(content)) > MOST_BYTES
+    broken = broken or not (ended or cut)
     return Reply(reply.status_code, reply.headers, content[:MOST_BYTES], cut, broken)
+
+
+async def _forget_location(reply: httpx.Response) -> None:
+    """httpx parses it even when it follows no redirect, and raises on some."""
+    reply.headers.pop("location", None)

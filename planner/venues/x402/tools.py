@@ -1,6 +1,5 @@
 """The tool that drafts a purchase. It exists in write mode, when the venue is on."""
 
-import unicodedata
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
@@ -8,6 +7,7 @@ from pydantic import Field
 
 from planner.errors import WetinkError
 from planner.lifecycle.prepare import draft_plan, keep_plan
+from planner.text import is_hidden
 from planner.toolkit.envelope import Envelope, envelope
 from planner.toolkit.tool_context import ToolContext, stores
 from planner.venues.x402 import SPEC
@@ -24,16 +24,11 @@ def parse_query(typed: str) -> str:
         cause = "is empty"
     elif len(query) > MOST_QUERY_CHARACTERS:
         cause = f"has {len(query):,} characters, and the most is {MOST_QUERY_CHARACTERS}"
-    elif hidden := next(filter(_is_hidden, query), None):
+    elif hidden := next(filter(is_hidden, query), None):
         cause = f"holds U+{ord(hidden):04X}, which the user could not see"
     else:
         return query
     raise WetinkError("invalid_query", f"The query {cause}.", "Write it as short, plain text.")
-
-
-def _is_hidden(character: str) -> bool:
-    is_selector = "VARIATION SELECTOR" in unicodedata.name(character, "")
-    return is_selector or unicodedata.category(character).startswith("C")
 
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:
