@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from planner.chains.evm.abi.codec import to_hex
 from planner.core.submission import Submission
+from planner.venues.x402.sources import sources_of
 from sandbox.abi import calldata
 from tests.planner.products.earnings.stories import finalize, rows_of
 from tests.planner.venues.x402.stories import QUERY, budget, buy, prepare, signed, state
@@ -84,6 +85,38 @@ async def test_a_changed_payee_halts(buyer, seller, chain):
     assert (report["outcome"], report["purchase"]["payment"]) == ("blocked", "unsigned")
     assert (again["status"], codes(again)) == ("halted", ["payee_changed"])
     assert (spent(), seller.payments) == (0, [])
+
+
+async def test_a_changed_source_halts_even_once_signed(buyer, seller, chain):
+    asked, other = [await buyer.caller(await prepare(buyer, query=it)) for it in "ab"]
+    opened = await asked.open()
+    sources = sources_of(buyer.tool_context.context.settings)
+    sources["weather"] = sources["weather"].model_copy(update={"payee": chain.stranger})
+    assert codes(await other.view()) == ["source_changed"]
+    assert await refusal(asked, "submit", **signed(chain, opened)) == "source_changed"
+    assert seller.payments == []
+
+
+async def test_frozen_usdc_halts(buyer, seller, chain):
+    usdc = chain.addresses.usdc
+    for party in (seller.payee, chain.owner):
+        chain.send(usdc, "setBlacklisted(address,bool)", party, True)
+        assert codes(await prepare(buyer)) == ["usdc_frozen"]
+        chain.send(usdc, "setBlacklisted(address,bool)", party, False)
+    chain.send(usdc, "setPaused(bool)", True)
+    assert codes(await prepare(buyer)) == ["usdc_frozen"]
+
+
+async def test_another_transfer_with_its_nonce_is_no_payment(buyer, seller, chain):
+    seller.fails, plan = True, await prepare(buyer)
+    caller = await buyer.caller(plan)
+    opened = await caller.open()
+    await caller.ok("submit", **signed(chain, opened))
+    opened["typed_data"]["message"]["to"] = chain.stranger
+    settle(chain, {"authorization": opened["typed_data"]["message"], **signed(chain, opened)})
+    report = await buyer.status(plan)
+    assert (state(report), seller.takings) == (("failed", "not_paid", "failed"), 0)
+    assert "another transfer" in report["message"]
 
 
 async def test_a_seller_that_is_paid_and_fails(buyer, seller, chain):
