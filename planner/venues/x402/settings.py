@@ -42,7 +42,7 @@ def _encrypted(url: HttpUrl) -> HttpUrl:
 
 
 class Source(Frozen):
-    # It may hold a key, so only its host is ever shown or stored.
+    # It may hold a key, so only its host is ever shown, or copied into a plan.
     url: Annotated[HttpUrl, AfterValidator(_encrypted)] = Field(repr=False)
     price_cap_usd: Usd = Field(gt=0)
     network: StrictInt | str
