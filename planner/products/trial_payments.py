@@ -15,7 +15,6 @@ from planner.policy.inputs import trials_of
 from planner.products.cash_out.prepare import CashOutRequest, size_cash_out
 from planner.products.send.resolve import send_intent
 from planner.products.send.route import send_route
-from planner.store.tables import plans
 
 # Whoever has the link can ask, so a plan gets only so many for each payee, one after another.
 MOST_TRIALS = 3
@@ -27,7 +26,7 @@ async def draft_trial(context: Context, plan: Plan, payee: str) -> Plan:
     for number in range(MOST_TRIALS):
         digest = hmac.digest(plan.link_token.encode(), f"{payee}:{number}".encode(), "sha256")
         plan_id = f"plan_{digest[:10].hex()}"
-        if (earlier := await _stored(context, plan_id)) is None:
+        if (earlier := await context.plans.find(plan_id)) is None:
             return await _draft(context, plan, plan_id, tool, arguments)
         if earlier.status in (*SIGNABLE, *UNFINISHED) or earlier.may_have_moved:
             return earlier
@@ -43,11 +42,6 @@ async def _request(context: Context, plan: Plan, payee: str) -> tuple[str, dict[
                 return request
     message = "This plan offers no test payment to that address."
     raise WetinkError("no_test_payment", message, "Reload the page.")
-
-
-async def _stored(context: Context, plan_id: str) -> Plan | None:
-    found = await context.plans.look(lambda store: store.find(plans.c.id, plan_id))
-    return found and await context.plans.current(found)
 
 
 async def _draft(

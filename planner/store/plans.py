@@ -218,6 +218,10 @@ class PlanStore:
     async def get(self, plan_id: str) -> Plan:
         return await self.current(await self.look(lambda store: store.get(plan_id)))
 
+    async def find(self, plan_id: str) -> Plan | None:
+        found = await self.look(lambda store: store.find(plans.c.id, plan_id))
+        return await self.current(found) if found else None
+
     async def by_link(self, token: str) -> Plan | None:
         found = await self.look(lambda store: store.find(plans.c.link_token, token))
         return await self.current(found) if found else None

@@ -7,6 +7,7 @@ from mcp.server.mcpserver import Context as Call
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
 from planner.errors import WetinkError
+from planner.lifecycle.accounts import linked_names
 from planner.store.wallets import find_wallet
 from planner.toolkit.owner_tools import acts_for_owner
 from planner.tools.linking import LinkingServer, json_result
@@ -53,7 +54,7 @@ class ActingServer(LinkingServer):
             each["arguments"][self.argument] = spelt
         plans = [it for it in parts if "plan_id" in it and "owner" in it]
         if plans and not context.settings.hosted:
-            names = {each.address: each.name for each in await context.linked_wallets()}
+            names = await linked_names(context)
             for each in plans:
                 each["wallet"] = names.get(each["owner"])
         return json_result(result.structured_content) if advice or plans else result

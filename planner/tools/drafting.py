@@ -15,7 +15,6 @@ from planner.lifecycle.follow import Follower
 from planner.lifecycle.policy_inputs import drafters_context
 from planner.store.database import Database
 from planner.store.plans import PlanStore
-from planner.store.tables import plans
 from planner.text import quoted
 from planner.toolkit.page_origin import PageOrigin
 from planner.toolkit.strict_server import TO_WRITE_MODE, StrictServer
@@ -56,7 +55,8 @@ async def checked_request(
     if context.settings.mode != "write":
         raise WetinkError("read_mode", "In read mode a watch can only notify.", TO_WRITE_MODE)
     request = Request(tool=tool.strip(), arguments=arguments, config=context.config.file.ref)
-    schemas = {it.name: it.input_schema for it in await _server(context, follower).list_tools()}
+    server = _server(context, follower)
+    schemas = {it.name: it.input_schema for it in await server.list_tools()}
     if request.tool not in schemas:
         message = f"A watch cannot call {quoted(tool)}."
         raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(schemas)}.")
@@ -69,9 +69,7 @@ async def checked_request(
     # Whichever process fires it must be able to look these limits up.
     await context.config.share()
     if fills:
-        await _server(context, follower).checked(
-            request.tool, arguments | dict.fromkeys(fills, "?")
-        )
+        await server.checked(request.tool, arguments | dict.fromkeys(fills, "?"))
         return request, None
     try:
         envelope = await _call(context, follower, owner, request, None)
@@ -90,7 +88,7 @@ async def draft(context: Context, follower: Follower, notice: WatchNotice) -> Wa
     key = hashlib.sha256(f"{notice.id}:{notice.drafts}".encode()).hexdigest()
     plan_id, fields = f"plan_{key[:20]}", dict[str, object](drafts=notice.drafts + 1)
     try:
-        if not await context.plans.look(lambda store: store.find(plans.c.id, plan_id)):
+        if not await context.plans.find(plan_id):
             if context.settings.mode != "write":
                 message = "The Wetink that is watching is in read mode."
                 raise WetinkError("read_mode", message, TO_WRITE_MODE)

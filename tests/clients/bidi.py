@@ -1,7 +1,6 @@
 """Just enough WebDriver BiDi to use Firefox. Playwright sends a command that its ESR lacks."""
 
 import asyncio
-import base64
 import itertools
 import json
 import re
@@ -65,12 +64,6 @@ class Firefox:
         moves += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         mouse = {"type": "pointer", "id": "mouse", "actions": moves}
         await self.send("input.performActions", context=self._tab, actions=[mouse])
-
-    async def screenshot(self, path):
-        shot = await self.send(
-            "browsingContext.captureScreenshot", context=self._tab, origin="document"
-        )
-        path.write_bytes(base64.b64decode(shot["data"]))
 
 
 @asynccontextmanager

@@ -33,12 +33,7 @@ async def firefox(tmp_path):
 @pytest.fixture
 async def extension(firefox, chain, tmp_path):
     wallet = Wallet(chain)
-    wallet.handlers["metamask_getProviderState"] = lambda *_: {
-        "accounts": wallet.handlers["eth_accounts"](),
-        "chainId": hex(wallet.chain_id),
-        "networkVersion": str(wallet.chain_id),
-        "isUnlocked": True,
-    }
+    wallet.handlers["metamask_getProviderState"] = wallet.provider_state
 
     async def answer(socket):
         request = json.loads(await socket.recv())

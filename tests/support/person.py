@@ -39,6 +39,15 @@ class Wallet:
         self.connected = True
         return [self.account.lower()]
 
+    def provider_state(self, *_):
+        """What MetaMask's provider asks when it starts."""
+        return {
+            "accounts": self.handlers["eth_accounts"](),
+            "chainId": hex(self.chain_id),
+            "networkVersion": str(self.chain_id),
+            "isUnlocked": True,
+        }
+
     def switch(self, request):
         self.chain_id = int(request["chainId"], 16)
 
@@ -151,12 +160,7 @@ class Person:
     async def add_metamask(self):
         """Puts MetaMask's own provider in front of `wallet`. Create with `test_wallet=False`."""
         wallet = self.wallet
-        wallet.handlers["metamask_getProviderState"] = lambda *_: {
-            "accounts": wallet.handlers["eth_accounts"](),
-            "chainId": hex(wallet.chain_id),
-            "networkVersion": str(wallet.chain_id),
-            "isUnlocked": True,
-        }
+        wallet.handlers["metamask_getProviderState"] = wallet.provider_state
 
         async def request(method, params):
             return await wallet.request(method, params if isinstance(params, list) else [params])

@@ -52,13 +52,14 @@ def show(
     plan_id: Annotated[str, typer.Argument(metavar="ID")], form: FormatOption = Format.TEXT
 ) -> None:
     """Show one plan with its event log."""
+    from planner.lifecycle.accounts import linked_names
     from planner.toolkit.export import plan_record, spreadsheet_row
 
     async def work(context: "Context") -> None:
         plan = await context.plans.get(plan_id)
         record = plan_record(plan, await context.plans.look(lambda it: it.events(plan.id)))
         if form == Format.TEXT:
-            _describe(record, {it.address: it.name for it in await context.linked_wallets()})
+            _describe(record, await linked_names(context))
         elif form == Format.JSON:
             typer.echo(json.dumps(record.model_dump(), indent=2))
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Literal, Protocol, runtime_checkable
 
 from planner.chains.evm.rpc.node import Node
@@ -52,6 +53,13 @@ class Holdings:
     @property
     def shares(self) -> int:
         return self.wallet_shares + self.staked_shares
+
+    @property
+    def staked_part(self) -> Decimal:
+        """The part of the shares, from 0 to 1, that earns rewards."""
+        if not self.shares:
+            return Decimal(0)
+        return Decimal(self.staked_shares - self.past_shares) / self.shares
 
     @property
     def wallet_balance(self) -> int:

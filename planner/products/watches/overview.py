@@ -12,7 +12,6 @@ from planner.lifecycle.accounts import linked_names
 from planner.products.watches.conditions import conditions_of, turn_of
 from planner.products.watches.destinations import destinations
 from planner.products.watches.schedules import next_run
-from planner.store.tables import plans
 from planner.text import moment, timestamp
 from planner.toolkit.common import NextAction
 from planner.toolkit.report import next_action
@@ -142,10 +141,10 @@ async def _latest(context: Context, plan_id: str | None) -> Plan | None:
     if plan_id is None:
         return None
     # A hosted server deletes what nobody signed.
-    found = await context.plans.look(lambda store: store.find(plans.c.id, plan_id))
+    found = await context.plans.find(plan_id)
     if found is None:
         return None
-    return await _latest(context, found.replaced_by) or await context.plans.current(found)
+    return await _latest(context, found.replaced_by) or found
 
 
 def can_draft_again(notice: WatchNotice, plan: Plan | None) -> bool:

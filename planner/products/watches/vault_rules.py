@@ -178,6 +178,6 @@ def _apy(facts: VaultFacts, state: VaultState, *, entering: bool = False) -> Dec
         return earns
     held, staked = state.holdings, Decimal(1)
     if held and held.shares and not entering:
-        staked = Decimal(held.staked_shares - held.past_shares) / held.shares
+        staked = held.staked_part
     apy = earns.earned(staked)
     return Unknown("What its staking pays is unknown.") if apy is None else apy

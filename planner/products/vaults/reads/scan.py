@@ -48,11 +48,7 @@ class Found:
 
     @property
     def staked_part(self) -> Decimal:
-        """The part of the holder's shares, from 0 to 1, that earns rewards."""
-        held = self.state.holdings
-        if held is None or not held.shares:
-            return Decimal(0)
-        return Decimal(held.staked_shares - held.past_shares) / held.shares
+        return self.state.holdings.staked_part if self.state.holdings else Decimal(0)
 
 
 @dataclass(frozen=True)
