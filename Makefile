@@ -54,6 +54,7 @@ lint: $(DEV) $(ESLINT) $(TSC) ## Check style, types, imports, JavaScript, the ar
 	$(BIN)/python -m scripts.page_types
 	.cache/typescript/node_modules/.bin/tsc --checkJs --noEmit
 	$(BIN)/python -m sandbox.compile --check
+	$(BIN)/python -m sandbox.solana.build --check
 	$(BIN)/python -m scripts.vendor --check
 
 format: $(DEV) ## Format the Python, apply ruff's safe fixes and rewrite the tool list

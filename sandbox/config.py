@@ -1,17 +1,24 @@
 """The Wetink config file that describes a running sandbox."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from planner import registry
 from sandbox.chain import USDC_DECIMALS, LocalChain
 from sandbox.polymarket.state import SERVICES, State
 from sandbox.services import coin_prices
 from sandbox.services.controls import ATTESTATION, MORPHO, NAMES, YEARN
 
+if TYPE_CHECKING:
+    from sandbox.solana.chain import LocalSolana
+
 # anvil mines only when it is sent something.
 STALE_SECONDS = 60 * 60
+SOLANA_VENUES = ("autopools", "erc4626", "cctp", "uniswap", "pnl")
 
 
 def write_config(folder: Path, chains: Sequence[LocalChain], markets: State | None) -> Path:
@@ -26,6 +33,29 @@ chains = {[chain.chain_id for chain in chains]}
     tables = [_chain_table(chain, markets) for chain in chains]
     path.write_text("\n".join([header, *tables]), "utf-8")
     return path
+
+
+def add_solana(
+    config: Path, beside: LocalChain, solana: "LocalSolana", pnl_url: str | None = None
+) -> None:
+    """Switch Solana on in a sandbox's config, and with `pnl_url` the PNL venue too."""
+    services = {coin_prices.NAME: beside.services.url(coin_prices.NAME, beside.chain_id)}
+    venues = ""
+    if pnl_url and "pnl" in registry.BUILT_IN:
+        services["pnl"] = pnl_url
+        venues = f"\nvenues = {json.dumps(SOLANA_VENUES)}"
+    text = config.read_text("utf-8")
+    text = re.sub(r"(?m)^(chains = \[.*)\]$", rf'\1, "solana"]{venues}', text, count=1)
+    table = f"""\
+[chain.solana]
+name = "Solana sandbox"
+rpc = [{_toml_string(solana.rpc_url)}]
+network = "solana:localnet"
+genesis = "{solana.node.genesis}"
+services = {_inline_table(**services)}
+"""
+    # First, so that what a test appends still belongs to the last EVM chain.
+    config.write_text(text.replace("\n[chain.", f"\n{table}\n[chain.", 1), "utf-8")
 
 
 def _chain_table(chain: LocalChain, markets: State | None) -> str:

@@ -1,10 +1,13 @@
 """The nouns that tests are written in: a chain, its owner, an agent, a browser and a wallet."""
 
+import shutil
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright
 
+from sandbox.config import add_solana
 from sandbox.world import start_sandbox
 from tests.support import chromium
 from tests.support.agent import in_process_agent, owned_by_task, stdio_agent
@@ -40,6 +43,11 @@ def owner(chain):
 @pytest.fixture
 def environment(world, chain, tmp_path, request):
     variables = variables_for(world, tmp_path)
+    if "solana" in request.fixturenames:
+        pnl = request.getfixturevalue("pnl").url if "pnl" in request.fixturenames else None
+        config = Path(shutil.copy(world.config, tmp_path / "solana.toml"))
+        add_solana(config, chain, request.getfixturevalue("solana"), pnl)
+        variables["WETINK_CONFIG"] = str(config)
     if request.config.getoption("--postgres"):
         variables["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
     return variables
