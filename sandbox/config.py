@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # anvil mines only when it is sent something.
 STALE_SECONDS = 60 * 60
-SOLANA_VENUES = ("autopools", "erc4626", "cctp", "uniswap", "pnl")
 
 
 def write_config(folder: Path, chains: Sequence[LocalChain], markets: State | None) -> Path:
@@ -43,7 +42,8 @@ def add_solana(
     venues = ""
     if pnl_url and "pnl" in registry.BUILT_IN:
         services["pnl"] = pnl_url
-        venues = f"\nvenues = {json.dumps(SOLANA_VENUES)}"
+        usual = [name for name in registry.BUILT_IN if name not in registry.opt_in_names()]
+        venues = f"\nvenues = {json.dumps([*usual, 'pnl'])}"
     text = config.read_text("utf-8")
     text = re.sub(r"(?m)^(chains = \[.*)\]$", rf'\1, "solana"]{venues}', text, count=1)
     table = f"""\

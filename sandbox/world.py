@@ -5,19 +5,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import httpx
 
 from planner import registry
 from sandbox.anvil import run_anvil
 from sandbox.chain import LocalChain
-from sandbox.config import write_config
+from sandbox.config import add_solana, write_config
 from sandbox.node import CHAIN_NAMES
 from sandbox.polymarket.levers import Levers
 from sandbox.polymarket.server import open_markets
 from sandbox.polymarket.stream import Stream, open_stream
 from sandbox.services.controls import Services
 from sandbox.services.server import serve
+
+if TYPE_CHECKING:
+    from sandbox.solana.pnl.site import Pnl
 
 __all__ = ["LocalChain", "Sandbox", "start_sandbox"]
 
@@ -35,6 +39,8 @@ class Sandbox:
     services: Services
     markets: Levers | None
     stream: Stream | None
+    # Its `chain` is the sandbox's Solana.
+    pnl: "Pnl | None" = None
 
 
 @contextmanager
@@ -45,11 +51,13 @@ def start_sandbox(
     *,
     markets: bool = True,
     heartbeat: bool = False,
+    solana: bool = False,
 ) -> Iterator[Sandbox]:
     """Run the chains until the block ends. The config and Wetink's state go in `folder`.
 
     With `markets`, chain 31338 also has Polymarket's stand-ins. With `heartbeat`, a chain that
-    is left alone still mines now and then, so that it is not taken for a stuck node.
+    is left alone still mines now and then, so that it is not taken for a stuck node. With
+    `solana`, there is also a Solana chain with PNL's stand-ins.
     """
     if not chain_ids or len(CHAIN_NAMES.keys() & chain_ids) != len(chain_ids):
         raise ValueError(f"Choose distinct chain ids from {list(CHAIN_NAMES)}, not {chain_ids}.")
@@ -67,7 +75,14 @@ def start_sandbox(
         if heartbeat:
             running.enter_context(_mining(chains))
         config = write_config(folder, chains, levers)
-        yield Sandbox(chains[0].owner, config, chains, services, levers, stream)
+        pnl = None
+        if solana:
+            # Imported here because solders is an optional extra.
+            from sandbox.solana.play import start_play
+
+            pnl = running.enter_context(start_play())
+            add_solana(config, chains[0], pnl.chain, pnl.url)
+        yield Sandbox(chains[0].owner, config, chains, services, levers, stream, pnl)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def link(obj: bytes) -> bytes:
     dynsym, dynstr, relocations = bytes(SYMBOL.size), b"\0", b""
     for at, kind, index in RELOCATION.iter_unpack(named.get(b".rel.text", b"")):
         name, _, _, section, value, _ = symbols[index]
-        if kind == ADDRESS:
+        if kind == ADDRESS and section in placed:
             addend = int.from_bytes(text[at + 4 : at + 8], "little")
             struct.pack_into("<I", text, at + 4, placed[section] + value + addend)
             relocations += RELOCATION.pack(TEXT_AT + at, RELATIVE, 0)
@@ -49,7 +49,7 @@ def link(obj: bytes) -> bytes:
             dynsym += SYMBOL.pack(len(dynstr), 0x10, 0, 0, 0, 0)
             dynstr += name_at(name) + b"\0"
         else:
-            raise ValueError(f"Cannot link {name_at(name)!r}. Make it static.")
+            raise ValueError(f"Cannot link {name_at(name)!r}: only static code and constants.")
     entry = next(symbol[4] for symbol in symbols if name_at(symbol[0]) == b"entrypoint")
     return _shared_object(entry, [bytes(text), rodata, dynsym, _padded(dynstr), relocations])
 

@@ -12,12 +12,20 @@ from solders.transaction import VersionedTransaction
 
 from sandbox.solana.addresses import LIGHTHOUSE, MEMO
 from sandbox.solana.chain import start_solana
+from sandbox.solana.pnl.api import open_pnl
 
 
 @pytest.fixture
 def solana():
     with start_solana() as chain:
         yield chain
+
+
+@pytest.fixture
+def pnl(solana):
+    """PNL's program and API, with no markets. Asking for it switches the venue on too."""
+    with open_pnl(solana) as site:
+        yield site
 
 
 @pytest.fixture
