@@ -9,6 +9,7 @@ from sandbox.chain import REWARD_USD, LocalChain
 
 NAME = "coin_prices"
 SAMPLE_SECONDS = 15 * 60
+SOL_USD = 150.0
 
 
 def answer(chain: LocalChain, method: str, route: str) -> tuple[HTTPStatus, Any]:
@@ -17,6 +18,7 @@ def answer(chain: LocalChain, method: str, route: str) -> tuple[HTTPStatus, Any]
         return HTTPStatus.NOT_FOUND, {"error": "No such route."}
     known = chain.usd_prices | {chain.addresses.reward_token: float(REWARD_USD)}
     prices = {f"{chain.name}:{token}".lower(): usd for token, usd in known.items()}
+    prices["coingecko:solana"] = SOL_USD
     asked = json.loads(parse_qs(url.query).get("coins", [""])[0])
     # An unknown coin is left out.
     coins = {
