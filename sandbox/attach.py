@@ -12,6 +12,8 @@ def how_to_attach(world: Sandbox, server_command: Sequence[str]) -> str:
     server = {"command": command, "args": arguments, "env": {"WETINK_CONFIG": str(world.config)}}
     claude_code = ["claude", "mcp", "add", "wetink-sandbox", "-e", f"WETINK_CONFIG={world.config}"]
     chains = "\n".join(f"  {c.name} (chain {c.chain_id}) at {c.rpc_url}" for c in world.chains)
+    if world.pnl:
+        chains += f"\n  Solana sandbox at {world.pnl.chain.rpc_url}, with a few ideas on PNL"
     return f"""\
 The sandbox is running. Ctrl-C stops it and forgets everything.
 

@@ -4,12 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import httpx
 
 from planner import registry
+from planner.errors import WetinkError
 from sandbox.anvil import run_anvil
 from sandbox.chain import LocalChain
 from sandbox.config import add_solana, write_config
@@ -61,6 +63,9 @@ def start_sandbox(
     """
     if not chain_ids or len(CHAIN_NAMES.keys() & chain_ids) != len(chain_ids):
         raise ValueError(f"Choose distinct chain ids from {list(CHAIN_NAMES)}, not {chain_ids}.")
+    if solana and not find_spec("solders"):
+        hint = 'Install Wetink with its "solana" extra.'
+        raise WetinkError("invalid_config", "The Solana sandbox needs solders.", hint)
     with ExitStack() as running:
         http = running.enter_context(httpx.Client(trust_env=False))
         urls = [running.enter_context(run_anvil(chain_id)) for chain_id in chain_ids]

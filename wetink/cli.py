@@ -66,11 +66,12 @@ def about(
 @app.command()
 def sandbox(
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    solana: Annotated[bool, typer.Option("--solana", help="Add Solana and PNL.")] = False,
 ) -> None:
     """Run local chains with play money until stopped."""
     from sandbox.attach import how_to_attach
 
-    with _sandbox() as world:
+    with _sandbox(solana=solana) as world:
         chains = [{"chain_id": each.chain_id, "rpc_url": each.rpc_url} for each in world.chains]
         facts = {"config": str(world.config), "owner": world.owner, "chains": chains}
         if as_json:
@@ -97,7 +98,7 @@ def demo(
 
 
 @contextmanager
-def _sandbox() -> Iterator["Sandbox"]:
+def _sandbox(*, solana: bool = False) -> Iterator["Sandbox"]:
     from sandbox.polymarket.sample_crowd import add_sample_crowd
     from sandbox.world import start_sandbox
 
@@ -108,7 +109,7 @@ def _sandbox() -> Iterator["Sandbox"]:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with (
         TemporaryDirectory(prefix="wetink-") as folder,
-        start_sandbox(Path(folder), heartbeat=True) as world,
+        start_sandbox(Path(folder), heartbeat=True, solana=solana) as world,
     ):
         if world.markets:
             add_sample_crowd(world.markets)
