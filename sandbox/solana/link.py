@@ -24,7 +24,7 @@ DYNAMIC_SIZE = 8 * 16
 def link(obj: bytes) -> bytes:
     *_, table_at, _, _, _, _, _, count, strings_index = HEADER.unpack_from(obj)
     headers = [SECTION.unpack_from(obj, table_at + n * SECTION.size) for n in range(count)]
-    bodies = [obj[header[4] :][: header[5]] for header in headers]
+    bodies: list[bytes] = [obj[header[4] :][: header[5]] for header in headers]
 
     def name_at(offset: int) -> bytes:
         return bodies[strings_index][offset:].partition(b"\0")[0]

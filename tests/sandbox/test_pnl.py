@@ -132,7 +132,8 @@ def test_the_admin_drains_a_vault_to_its_founder(solana, pnl, voters):
     pnl.vote(market, voters[1], "no", SOL)
     before = solana.balance(voters[0])
     pnl.drain(market)
-    assert solana.balance(voters[0]) - before == pnl.market(market).pool_balance == 985_000_000
+    assert solana.balance(voters[0]) - before == 985_000_000
+    assert pnl.market(market).pool_balance == solana.balance(vault_address(market)) == 650_240
 
 
 def test_a_finished_draft_is_listed_and_hides_its_split_until_resolution(pnl, api, voters):

@@ -1,6 +1,8 @@
 import struct
+import tomllib
 from base64 import b64decode, b64encode
 from email.utils import parsedate_to_datetime
+from pathlib import Path
 
 import httpx
 import pytest
@@ -156,3 +158,11 @@ def test_a_recorded_transaction_has_its_writes_and_inner_instructions(wallet):
     rules = [{"dataSize": 165}, {"memcmp": {"offset": 32, "bytes": FRIEND}}]
     rows = wallet.node.answer("getProgramAccounts", [str(TOKEN), BASE64 | {"filters": rules}])
     assert [row["pubkey"] for row in rows] == [str(target)]
+
+
+def test_asking_for_solana_puts_it_in_the_config(solana, environment):
+    config = tomllib.loads(Path(environment["WETINK_CONFIG"]).read_text("utf-8"))
+    table = config["chain"]["solana"]
+    assert (config["chains"], table["rpc"]) == ([31337, "solana"], [solana.rpc_url])
+    assert table["genesis"] == solana.node.answer("getGenesisHash")
+    assert table["services"]["coin_prices"].startswith("http://127.0.0.1:")

@@ -3,7 +3,7 @@
 import struct
 from dataclasses import astuple, dataclass
 from hashlib import sha256
-from typing import Self
+from typing import Any, Self
 
 from solders.instruction import AccountMeta, Instruction
 from solders.pubkey import Pubkey
@@ -74,7 +74,8 @@ class Market:
         figures = FIGURES.unpack_from(rest)
         uri, rest = _take_string(rest[FIGURES.size :])
         mint = rest[1:33] if rest[0] else b""
-        fields = [data[8:40], cid, *figures, uri, mint, *TAIL.unpack_from(rest, 1 + len(mint))]
+        tail = TAIL.unpack_from(rest, 1 + len(mint))
+        fields: list[Any] = [data[8:40], cid, *figures, uri, mint, *tail]
         return cls(*fields)
 
     def encode(self) -> bytes:

@@ -145,10 +145,11 @@ class Program:
         self._record("close_market", founder, writes)
 
     def drain(self, market: Address) -> None:
-        """The admin sends the vault to the founder. The market's figures stay as they were."""
-        chain, vault = self.chain, vault_address(market)
-        founder, taken = Pubkey(self.market(market).founder), chain.balance(vault) - chain.rent()
-        writes: Writes = {key(market): chain.account(market)}
+        """The admin sends the vault to the founder. The market stays open, with its shares."""
+        chain, state, vault = self.chain, self.market(market), vault_address(market)
+        founder, taken = Pubkey(state.founder), chain.balance(vault) - chain.rent()
+        state.pool_balance = chain.rent()
+        writes = self._saved(market, state)
         writes |= {vault: chain.credited(vault, -taken), founder: chain.credited(founder, taken)}
         self._record("emergency_drain_vault", ADMIN, writes)
 

@@ -15,7 +15,7 @@ from sandbox.solana.pnl.accounts import RESOLUTIONS, Market, Position
 from sandbox.solana.pnl.program import Program
 from sandbox.solana.shapes import Json
 
-PITCH = {
+PITCH: Json = {
     "name": "An idea",
     "description": "Something worth building.",
     "category": "Other",
