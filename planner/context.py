@@ -9,6 +9,7 @@ from typing import Any
 
 from planner import registry
 from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import FailoverNode, node_of
 from planner.config.catalog import Chain
 from planner.config.lookup import parse_chain
 from planner.config.settings import Settings, unknown_venues
@@ -17,7 +18,10 @@ from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.http.transport import http_client
+from planner.inputs.addresses import family_of
+from planner.interfaces.chains import ChainClient
 from planner.interfaces.venues import Venue, VenueMissingError
+from planner.registry import EVM
 from planner.reloading import LiveConfig
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
@@ -54,13 +58,18 @@ class Context:
         self.specs = registry.specs(settings.venues)
         self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
         self._http = http_client()
-        self._nodes = {c.id: Node(c, self._http, clock) for c in settings.known_chains.values()}
+        # Another family's code is loaded when its chain is first used.
+        self._nodes: dict[int, FailoverNode[Any]] = {
+            it.id: Node(it, self._http, clock) for it in settings.known_chains.values() if it.is_evm
+        }
+        self._clients: dict[int, ChainClient] = {}
         self.config = LiveConfig(settings, self.key_values, self._check_venues, self._adopt)
 
     def under(self, settings: Settings) -> "Context":
         """The same store and connections, with the limits and lists of another process."""
         other = copy(self)
         other._nodes = {chain_id: copy(node) for chain_id, node in self._nodes.items()}
+        other._clients = {}
         other._adopt(settings)
         return other
 
@@ -71,14 +80,39 @@ class Context:
     def chain(self, typed: str | int) -> Chain:
         return parse_chain(typed, self.settings.enabled_chains)
 
-    def node(self, chain_id: int) -> Node:
-        if chain_id not in self._nodes:
+    def chain_of(self, chain_id: int) -> Chain:
+        """Switched on or not."""
+        if chain_id not in self.settings.known_chains:
             raise WetinkError(
                 "unknown_chain",
                 f"This Wetink is not set up for chain {chain_id}.",
                 "Start it with the config that describes that chain.",
             )
+        return self.settings.known_chains[chain_id]
+
+    def client(self, chain_id: int) -> ChainClient:
+        if chain_id not in self._clients:
+            family = registry.families()[self.chain_of(chain_id).family]
+            if lack := family.lack:
+                raise WetinkError("package_missing", lack, "Then restart Wetink.")
+            self._clients[chain_id] = family.module("client").create(self, chain_id)
+        return self._clients[chain_id]
+
+    def rpc(self, chain_id: int) -> FailoverNode[Any]:
+        """The chain's node, of whichever family."""
+        if chain_id not in self._nodes:
+            self._nodes[chain_id] = node_of(self.chain_of(chain_id), self._http, self.clock)
         return self._nodes[chain_id]
+
+    def node(self, chain_id: int) -> Node:
+        """For what only an EVM chain has: vaults, swaps, allowances and the like."""
+        if not isinstance(node := self.rpc(chain_id), Node):
+            raise WetinkError(
+                "chain_not_supported",
+                f"Wetink cannot do this on {node.chain.name}, only on Ethereum and its like.",
+                "Name another chain. wallet_status lists them.",
+            )
+        return node
 
     def venue(self, name: str) -> Any:
         """The caller knows which of the venues' interfaces it has."""
@@ -101,24 +135,33 @@ class Context:
     def named_owner(self) -> str | None:
         return _CALLS_OWNER.get()
 
-    async def owner(self) -> str | None:
-        named = self.named_owner or self.settings.owner
-        if named or self.settings.hosted:
-            return named
-        return await self.key_values.get("owner") or None
+    async def owner(self, family: str = EVM) -> str | None:
+        """The wallet that the call names, or else the family's default."""
+        if named := self.named_owner or self.settings.owner:
+            return named if family_of(named) == family else None
+        if self.settings.hosted:
+            return None
+        if family == EVM:
+            return await self.key_values.get("owner") or None
+        return next((it.address for it in await self.linked_wallets(family)), None)
 
-    async def linked_wallets(self) -> list[LinkedWallet]:
-        """The default comes first. Hosted, or with the `owner` setting, there is only the owner."""
+    async def linked_wallets(self, family: str | None = None) -> list[LinkedWallet]:
+        """Defaults come first. Hosted, or with the `owner` setting, there is only the owner."""
         if not (self.settings.hosted or self.settings.owner):
-            return await self.wallets.all()
-        owner = await self.owner()
-        return [LinkedWallet(MAIN, owner, default=True)] if owner else []
+            wallets = await self.wallets.all()
+        else:
+            owner = self.named_owner or self.settings.owner
+            wallets = [LinkedWallet(MAIN, owner, default=True)] if owner else []
+        return [it for it in wallets if family in (None, it.family)]
 
-    async def wallets_in_view(self) -> list[LinkedWallet]:
+    async def wallets_in_view(self, family: str | None = EVM) -> list[LinkedWallet]:
         """For a read that can cover several: the wallet that the call names, or else them all."""
         named = self.named_owner
-        wallets = [it for it in await self.linked_wallets() if named in (None, it.address)]
-        return wallets or [LinkedWallet(MAIN, await self.require_owner(), default=True)]
+        wallets = [it for it in await self.linked_wallets(family) if named in (None, it.address)]
+        if wallets:
+            return wallets
+        owner = await self.require_owner(family or family_of(named or ""))
+        return [LinkedWallet(MAIN, owner, default=True)]
 
     @contextmanager
     def acting_for(self, owner: str | None) -> Iterator[None]:
@@ -134,7 +177,7 @@ class Context:
         """Newest first. One person's store also shows them the plans of wallets linked earlier."""
         if not self.settings.hosted:
             return await self.plans.newest(limit, statuses)
-        owner = await self.owner()
+        owner = self.named_owner or self.settings.owner
         return await self.plans.newest(limit, statuses, owner) if owner else []
 
     def require_linkable(self) -> None:
@@ -145,15 +188,23 @@ class Context:
                 "Only the user can change that setting.",
             )
 
-    async def require_owner(self) -> str:
-        if owner := await self.owner():
+    async def require_owner(self, family: str = EVM) -> str:
+        if owner := await self.owner(family):
             return owner
+        title = registry.families()[family].title
+        if named := self.named_owner or self.settings.owner:
+            fixed = "The `owner` setting allows no other, and only the user can change it."
+            raise WetinkError(
+                "wrong_wallet",
+                f"This needs a wallet for {title}, and {named} is none.",
+                fixed if self.settings.owner else f"Name a wallet for {title}.",
+            )
         if self.settings.hosted:
             hint = "Pass the user's address. wallet_connect gets it from their wallet."
             raise WetinkError("no_wallet", "This server remembers no wallet.", hint)
-        raise WetinkError(
-            "no_wallet", "No wallet is linked yet.", "Call wallet_connect and show its link."
-        )
+        which = f" for {title}" * bool(family != EVM or await self.linked_wallets())
+        hint = "Call wallet_connect and show its link."
+        raise WetinkError("no_wallet", f"No wallet{which} is linked yet.", hint)
 
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings

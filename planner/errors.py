@@ -2,7 +2,7 @@
 
 WetinkError         a stable code, a sentence and what to do next
 ├── BusyError       this process has too much in hand, and no node is to blame
-└── NodeError       no RPC node gave an answer (planner.chains.evm.rpc.node)
+└── NodeError       no RPC node gave an answer (planner.chains.rpc.failover)
 """
 
 from collections.abc import Awaitable

@@ -1,12 +1,13 @@
-"""The venues that exist: the built-in ones, and the plug-ins that the `venues` setting names."""
+"""The chain families, the built-in venues, and the plug-ins that the `venues` setting names."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, Literal, TypeVar
 
@@ -20,6 +21,8 @@ BUILT_IN = (
     "polymarket",
     "x402",
 )
+EVM = "evm"
+FAMILIES = (EVM, "solana")
 PRODUCTS = ("vaults", "cash_out", "send", "swaps", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"
@@ -40,6 +43,44 @@ Model = TypeVar("Model", bound=type)
 
 
 @dataclass(frozen=True)
+class FamilySpec:
+    """Its folder has these modules, and each is loaded only when it is needed:
+
+    - `parse`, which imports little: `is_address`, `parse_address`, `tx_ids`, and `TX_SPELLING`.
+    - `client`, whose `create(context, chain_id)` gives a `ChainClient`.
+    """
+
+    name: str
+    # What a sentence calls its addresses and wallets.
+    title: str
+    # Its `FailoverNode`, as "module:class".
+    node: str
+    coin_decimals: int
+    # Any family but the EVM's has one chain, which is off until the config names it. Results and
+    # the store need a number for it, so it has one that is far above any EVM chain's.
+    chain_id: int | None = None
+    # async (Site) -> the findings of `wetink check` about its nodes and tokens, and why no probe
+    # that needs a node can be run.
+    checks: str | None = None
+    # The module of the optional extra that has the family's name.
+    library: str | None = None
+
+    @property
+    def lack(self) -> str | None:
+        """What must be installed first."""
+        if self.library is None or find_spec(self.library):
+            return None
+        return f'{self.title} needs {self.library}. Install Wetink as "wetink[{self.name}]".'
+
+    @property
+    def folder(self) -> Traversable:
+        return files(f"planner.chains.{self.name}")
+
+    def module(self, name: Literal["parse", "client"]) -> Any:
+        return import_module(f"planner.chains.{self.name}.{name}")
+
+
+@dataclass(frozen=True)
 class VenueSpec:
     """Code is named as "module:name", so that reading the settings loads no venue."""
 
@@ -50,6 +91,7 @@ class VenueSpec:
     factory: str
     # (Site) -> the probes of `wetink check`.
     probes: str
+    family: str = EVM
     has_vaults: bool = False
     # Its vaults' shares can back a loan, which only its own withdrawal checks.
     shares_back_loans: bool = False
@@ -98,6 +140,26 @@ class VenueSpec:
 
 
 @cache
+def families() -> dict[str, FamilySpec]:
+    return {name: import_module(f"planner.chains.{name}").SPEC for name in FAMILIES}
+
+
+def family_of_chain(chain_id: int) -> FamilySpec:
+    return next((it for it in families().values() if it.chain_id == chain_id), families()[EVM])
+
+
+def chain_key(chain_id: int) -> str:
+    """What the config file and the variables call a chain."""
+    family = family_of_chain(chain_id)
+    return family.name if family.chain_id else str(chain_id)
+
+
+def chain_id_of(key: str) -> int | None:
+    family = families().get(key.lower())
+    return family.chain_id if family else int(key) if key.isdecimal() else None
+
+
+@cache
 def built_in() -> tuple[VenueSpec, ...]:
     return tuple(import_module(f"planner.venues.{name}").SPEC for name in BUILT_IN)
 
@@ -123,9 +185,13 @@ def title(name: str) -> str:
     return next((spec.title for spec in built_in() if spec.name == name), name)
 
 
-def hooks(hook: Hook) -> dict[str, Any]:
-    """That function of each built-in venue that has it, by the venue's name."""
-    return {spec.name: spec.load(hook) for spec in built_in() if getattr(spec, hook)}
+def hooks(hook: Hook, is_on: Callable[[str], bool] | None = None) -> dict[str, Any]:
+    """That function of each built-in venue that has it, by the venue's name.
+
+    With `is_on`, an opt-in venue that is off is left out, and so is not loaded.
+    """
+    wanted = (it for it in built_in() if not (is_on and it.opt_in) or is_on(it.name))
+    return {spec.name: spec.load(hook) for spec in wanted if getattr(spec, hook)}
 
 
 def intent_classes() -> list[Any]:

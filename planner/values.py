@@ -1,6 +1,10 @@
 """The small values that every layer shares."""
 
-from pydantic import BaseModel, ConfigDict
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic.alias_generators import to_camel
 
 from planner.text import rounded
 
@@ -11,6 +15,17 @@ BPS = 10_000
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Record(BaseModel):
+    """What a node or a service returns. Fields that we do not read are dropped."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+
+@cache
+def adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
 
 
 class Token(Frozen):

@@ -14,7 +14,7 @@ from fastapi.templating import Jinja2Templates
 from starlette.exceptions import HTTPException
 
 from planner import registry
-from planner.chains.evm.rpc.node import NodeError
+from planner.chains.rpc.failover import NodeError
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.lifecycle.follow import Follower

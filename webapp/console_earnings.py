@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from planner.chains.evm.rpc.node import NodeError
+from planner.chains.rpc.failover import NodeError
 from planner.context import Context
 from planner.products.earnings.account import Accounts, read_accounts
 from planner.products.earnings.causes import without_cause

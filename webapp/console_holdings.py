@@ -35,7 +35,7 @@ async def holdings(context: Context) -> Json:
     owner = await context.owner()
     if owner is None:
         return {"linked": False, "positions": []}
-    chains = context.settings.enabled_chains
+    chains = context.settings.evm_chains
     others = [it.address for it in await context.linked_wallets() if it.address != owner]
     seen, *rest = await survey_each(context, chains, [owner, *others])
     beside = [positions_in(it, chains, at) for it, at in zip(rest, others, strict=True)]
@@ -180,7 +180,7 @@ async def past(context: Context) -> Json:
     owner = await context.owner()
     if owner is None:
         return {"linked": False}
-    found = await read_history(context, context.settings.enabled_chains, owner)
+    found = await read_history(context, context.settings.evm_chains, owner)
     limits = [
         f"{chain_name(context, each.chain_id)}: {each.note}"
         for each in found.coverage

@@ -42,7 +42,7 @@ async def _priced(
     intent, token = plan.intent, effect.token
     if token.id is not None:
         return None
-    usd = prices.usd(context.node(effect.chain_id or intent.chain_id).chain, token, amount)
+    usd = prices.usd(context.chain_of(effect.chain_id or intent.chain_id), token, amount)
     if usd is not None or effect.chain_id or intent.vaults_passed:
         return usd
     # A venue may have cash of its own, which the chain's config does not list.

@@ -43,7 +43,7 @@ def groups_router(context: Context, follower: Follower) -> APIRouter:
     async def view_group(body: Linked) -> GroupView:
         followed = await groups.refresh(await linked(body), BACKGROUND_SECONDS)
         values = dict(await asyncio.gather(*map(worth, followed.group.plans)))
-        shown = group_view(followed, values, lambda at: context.node(at).chain, context.plans.now())
+        shown = group_view(followed, values, context.chain_of, context.plans.now())
         return shown.model_copy(
             update={"owner_name": await name_among_several(context, shown.owner)}
         )

@@ -22,7 +22,7 @@ def page_facts(settings: Settings) -> dict[str, object]:
 
 def _wallet_services(settings: Settings) -> dict[str, object]:
     """`WalletServices` in types/wallets.d.ts."""
-    chains = [chain.id for chain in settings.enabled_chains]
+    chains = [chain.id for chain in settings.evm_chains]
     services: dict[str, object] = {}
     if project_id := settings.walletconnect_project_id:
         relay = settings.walletconnect_relay_url

@@ -51,7 +51,7 @@ def request_view(context: Context, request: Request) -> ReceiverRequest:
         address=receiver.address,
         chain_name=change.chain_name,
         wallet=change.wallet,
-        chain=chain_view(context.node(change.signing_chain_id).chain),
+        chain=chain_view(context.chain_of(change.signing_chain_id)),
         typed_data=change.message.as_json(),
         slow=receiver.signed_on is not None,
         expires_at=timestamp(change.expires_at),

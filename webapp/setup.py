@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from fastapi.templating import Jinja2Templates
 
-from planner.config.catalog import SANDBOX_CHAIN_IDS
 from planner.config.invocation import PATH_VARIABLES
 from planner.config.settings import Settings
 from planner.text import money
@@ -46,7 +45,7 @@ def setup_router(current: Callable[[], Settings], clients: Clients) -> APIRouter
             origin = settings.public_url or str(request.base_url).rstrip("/")
             facts["remote"] = _remote(f"{origin}/mcp", keyed=settings.api_key is not None)
         else:
-            practice = all(chain.id in SANDBOX_CHAIN_IDS for chain in settings.enabled_chains)
+            practice = all(chain.is_sandbox for chain in settings.enabled_chains)
             # Only a private page's command carries the config that makes it play money.
             name = PRACTICE_NAME if practice and is_private(settings) else None
             facts |= {"clients": clients(settings, name), "practice_name": name}

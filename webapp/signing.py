@@ -1,7 +1,6 @@
 """The signing page's callback. Every request carries the link's token in its body."""
 
 import asyncio
-import re
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -12,6 +11,7 @@ from planner.chains.evm.abi.codec import to_bytes
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError
+from planner.inputs.hashes import hashes_in
 from planner.lifecycle import attempts
 from planner.lifecycle.accounts import name_among_several
 from planner.lifecycle.follow import POLL_SECONDS, Follower
@@ -169,11 +169,11 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
             followed = replace(followed, plan=plan.model_copy(update=found))
         if isinstance(fresh, WetinkError):
             followed, fresh = replace(followed, problem=fresh.message), None
-        skew = context.node(plan.signing_chain_id).skew
+        skew = context.rpc(plan.signing_chain_id).skew
         shown = plan_view(
             followed,
             fresh,
-            lambda at: context.node(at).chain,
+            context.chain_of,
             bounds_signer,
             now,
             skew,
@@ -206,15 +206,16 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
         opened = await attempts.open_attempt(
             context, (await follower.refresh(plan.id)).plan, consent
         )
-        return handover(opened, consent, context.node(opened.attempt.chain_id).chain)
+        return handover(opened, consent, context.chain_of(opened.attempt.chain_id))
 
     @router.post("/report")
     async def report(body: Reporting) -> Noted:
-        answer = body.hash.strip().lower()
-        if not re.fullmatch(r"0x[0-9a-f]{64}", answer):
-            raise WetinkError("invalid_hash", "That is not a hash.", "Nothing was changed.")
         plan = await linked(body)
-        await attempts.note_answer(context, plan, body.attempt, body.secret, answer)
+        asked = attempts.own_attempt(plan, body.attempt, body.secret)
+        found = hashes_in(body.hash, context.chain_of(asked.chain_id).family)
+        if len(found) != 1 or not body.hash.strip().isalnum():
+            raise WetinkError("invalid_hash", "That is not a hash.", "Nothing was changed.")
+        await attempts.note_answer(context, plan, body.attempt, body.secret, found[0])
         return Noted()
 
     @router.post("/submit")
@@ -246,7 +247,7 @@ def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSi
             message = "This page does not offer to save that address."
             raise WetinkError("unknown_receiver", message, "The console can save any other.")
         new = await parse_receiver(context, body.label, offer.address, offer.chain_id)
-        on = context.node(plan.intent.chain_id).chain
+        on = context.chain_of(plan.intent.chain_id)
         return request_view(context, await ask_to_save(context, plan.intent.owner, new, on))
 
     @router.post("/receiver-signed")

@@ -7,7 +7,7 @@ from planner import registry
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.safe_file import cosigner_summary, safe_file
 from planner.config.builtin import builtin_chains
-from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
+from planner.config.catalog import Chain
 from planner.config.settings import Settings
 from planner.core import progress, status_text
 from planner.core.attempt import Attempt
@@ -101,7 +101,7 @@ def plan_view(
         signs_later=is_route and plan.status == "settling" and rows[-1].state == "waiting",
         may_have_moved=plan.may_have_moved,
         chain=chain_view(chain),
-        owner=intent.owner,
+        owner=plan.signer,
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
         receiver_name=payees.vouched_name(intent.receiver, intent.receiver_name, saved),
@@ -302,6 +302,8 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
 def _message(message: SignatureRequest, *, shown: bool) -> MessageView:
     """A hardware wallet that cannot show the fields shows these two hashes."""
     data = message.data
+    if isinstance(data, str):
+        return MessageView(domain_hash=None, message_hash=None, text=data)
     text = json.dumps({"domain": data.domain, data.primary: data.message}, indent=1)
     return MessageView(
         domain_hash=to_hex(data.domain_separator),
@@ -311,7 +313,7 @@ def _message(message: SignatureRequest, *, shown: bool) -> MessageView:
 
 
 def chain_view(chain: Chain) -> ChainView:
-    sandbox = chain.id in SANDBOX_CHAIN_IDS
+    sandbox = chain.is_sandbox
     # For a wallet that lacks the chain. The operator's own URLs may hold keys, and stay here.
     urls = builtin_chains().get(str(chain.id), {}).get("rpc", [])[::-1]
     if sandbox:
@@ -319,6 +321,8 @@ def chain_view(chain: Chain) -> ChainView:
     return ChainView(
         id=chain.id,
         name=chain.name,
+        family=chain.family,
+        network=chain.network,
         sandbox=sandbox,
         symbol=chain.native_symbol,
         rpc_urls=urls,

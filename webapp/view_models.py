@@ -17,6 +17,9 @@ Json = dict[str, object]
 class ChainView(Frozen):
     id: int
     name: str
+    family: str
+    # Outside the EVM, what wallets call the chain.
+    network: str | None
     sandbox: bool
     symbol: str
     rpc_urls: list[str]
@@ -32,8 +35,9 @@ class StageView(Frozen):
 
 
 class MessageView(Frozen):
-    domain_hash: str
-    message_hash: str
+    # Plain text has no hashes.
+    domain_hash: str | None
+    message_hash: str | None
     text: str | None
 
 

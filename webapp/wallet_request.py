@@ -29,6 +29,9 @@ class Handover(Frozen):
     # Exactly one of these is set, and the route leaves out the others.
     safe_file: dict[str, Any] | None = None
     typed_data: dict[str, Any] | None = None
+    text: str | None = None
+    # Outside the EVM, in the terms of the chain's own family.
+    request: dict[str, Any] | None = None
     batch: Batch | None = None
     transaction: dict[str, str] | None = None
 
@@ -41,7 +44,10 @@ def handover(opened: Opened, consent: Consent, chain: Chain) -> Handover:
     if consent.form == "safe_file":
         return claim(safe_file=safe_file(opened.plan, attempt, chain))
     if message := attempt.steps[0].message:
-        return claim(typed_data=message.data.as_json())
+        data = message.data
+        return claim(text=data) if isinstance(data, str) else claim(typed_data=data.as_json())
+    if attempt.request:
+        return claim(request=attempt.request)
     calls = [step.call for step in attempt.steps]
     if consent.form == "batch":
         # A wallet must refuse an id that it has seen, so this cannot be sent twice.

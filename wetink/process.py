@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI
 
-from planner.config.catalog import SANDBOX_CHAIN_IDS
 from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
@@ -95,7 +94,7 @@ async def show_console(
 
 async def build_app(context: Context, follower: Follower) -> FastAPI:
     chains = context.settings.enabled_chains
-    if any(chain.id not in SANDBOX_CHAIN_IDS for chain in chains):
+    if any(not chain.is_sandbox for chain in chains):
         app = await create_app(context, follower)
     else:
         # Imported here so that a process for real chains never even loads the demo wallet.

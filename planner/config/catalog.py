@@ -1,21 +1,32 @@
 """Chains, tokens and vaults as data."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, HttpUrl, StrictBool, StrictInt, StringConstraints
+from pydantic import (
+    AfterValidator,
+    Field,
+    HttpUrl,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    model_validator,
+)
 
 from planner import registry
 from planner.config.builtin import names_under
 from planner.errors import WetinkError
-from planner.inputs.addresses import parse_address
+from planner.inputs.addresses import family_of, parse_address, parse_any_address
+from planner.registry import EVM
 from planner.values import ZERO_ADDRESS, Frozen, Token
 
 SANDBOX_CHAIN_IDS = (31337, 31338)
 
 
-def _checksummed(typed: str) -> str:
+def _parsed(parse: Callable[[str], str], typed: str) -> str:
     try:
-        address = parse_address(typed)
+        address = parse(typed)
     except WetinkError as error:
         raise ValueError(error.message) from error
     if address == ZERO_ADDRESS:
@@ -23,7 +34,9 @@ def _checksummed(typed: str) -> str:
     return address
 
 
-Address = Annotated[str, AfterValidator(_checksummed)]
+Address = Annotated[str, AfterValidator(partial(_parsed, parse_address))]
+# Its chain checks that it is of its own family.
+AnyAddress = Annotated[str, AfterValidator(partial(_parsed, parse_any_address))]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # Closed lists, so that a misspelt name is refused instead of leaving the built-in value in use.
 if TYPE_CHECKING:
@@ -36,7 +49,7 @@ else:
 
 class ListedToken(Frozen):
     symbol: Label
-    address: Address
+    address: AnyAddress
     decimals: StrictInt = Field(ge=0, le=36)
     # Ethereum's USDT refuses to change one non-zero allowance to another.
     approve_zero_first: StrictBool = False
@@ -71,14 +84,47 @@ class Chain(Frozen):
     arbitrum: StrictBool = False
     # A node whose newest block is older than this is stuck. Clock and chain may differ by as much.
     stale_seconds: StrictInt = Field(default=120, ge=30)
-    contracts: dict[ContractName, Address] = Field(default_factory=dict)
+    contracts: dict[ContractName, AnyAddress] = Field(default_factory=dict)
     services: dict[ServiceName, HttpUrl] = Field(default_factory=dict, repr=False)
     tokens: tuple[ListedToken, ...] = ()
     vaults: tuple[ListedVault, ...] = ()
+    # Outside the EVM, where `id` is only ours: what wallets call it, and what its nodes report.
+    network: Label | None = None
+    genesis: Label | None = None
+
+    @model_validator(mode="after")
+    def _of_its_family(self) -> Self:
+        listed = [each.address for each in self.tokens] + [each.address for each in self.vaults]
+        for address in (*listed, *self.contracts.values()):
+            if family_of(address) != self.family:
+                raise ValueError(f"{address} is not in the form of an address on {self.name}")
+        return self
+
+    @property
+    def family(self) -> str:
+        return registry.family_of_chain(self.id).name
+
+    @property
+    def is_evm(self) -> bool:
+        return self.family == EVM
+
+    @property
+    def key(self) -> str:
+        """The name of its table in the config file."""
+        return registry.chain_key(self.id)
+
+    @property
+    def rpc_variable(self) -> str:
+        return f"WETINK_RPC_{self.key.upper()}"
+
+    @property
+    def is_sandbox(self) -> bool:
+        return self.id in SANDBOX_CHAIN_IDS or (self.network or "").endswith(":localnet")
 
     @property
     def native(self) -> Token:
-        return Token(address=ZERO_ADDRESS, symbol=self.native_symbol, decimals=18)
+        decimals = registry.family_of_chain(self.id).coin_decimals
+        return Token(address=ZERO_ADDRESS, symbol=self.native_symbol, decimals=decimals)
 
     @property
     def usdc(self) -> Token | None:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from planner.config.catalog import Chain, ListedToken, ListedVault
 from planner.errors import WetinkError
-from planner.inputs.addresses import looks_like_address, parse_address
+from planner.inputs.addresses import family_of, looks_like_address, parse_address
 from planner.text import quoted
 
 Listed = TypeVar("Listed", ListedToken, ListedVault)
@@ -24,7 +24,7 @@ def parse_chain(typed: str | int, chains: Collection[Chain]) -> Chain:
     for chain in chains:
         if names_chain(typed, chain):
             return chain
-    choices = ", ".join(f"{chain.name} ({chain.id})" for chain in chains)
+    choices = ", ".join(f"{chain.name} ({chain.key})" for chain in chains)
     raise WetinkError(
         "unknown_chain",
         f"The chain {quoted(typed)} is unknown or switched off.",
@@ -41,13 +41,14 @@ def parse_chain_address(typed: str, chain: Chain) -> str:
             f"The address is marked for {quoted(prefix)}, and this is {chain.name}.",
             "An account on one chain may not exist on another. Ask the user which they mean.",
         )
-    return parse_address(address)
+    return parse_address(address, chain.family)
 
 
 def marked_chains(typed_address: str, chains: Sequence[Chain]) -> Sequence[Chain]:
-    """The chain that an address's prefix names, or else all of them."""
-    prefix = typed_address.strip().rpartition(":")[0]
-    return [chain for chain in chains if names_chain(prefix, chain)] or chains
+    """The chain that an address's prefix names, or else those of its family, or else all."""
+    prefix, _, address = typed_address.strip().rpartition(":")
+    marked = [chain for chain in chains if names_chain(prefix, chain)]
+    return marked or [chain for chain in chains if chain.family == family_of(address)] or chains
 
 
 def parse_listed(typed: str, kind: str, listed: Sequence[Listed], chain: Chain) -> str:

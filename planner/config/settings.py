@@ -129,6 +129,16 @@ class Settings:
         """Whether the callers are strangers to each other, and to the operator."""
         return self.hosted and self.api_key is None
 
+    @property
+    def evm_chains(self) -> tuple[Chain, ...]:
+        """Those that are switched on, and can have vaults."""
+        return tuple(chain for chain in self.enabled_chains if chain.is_evm)
+
+    @property
+    def families(self) -> list[str]:
+        """Those of the chains that are switched on."""
+        return list(dict.fromkeys(chain.family for chain in self.enabled_chains))
+
     def value_of(self, key: str) -> object:
         of_venues = {**self.venue_keys, **self.venue_tables}
         return of_venues[key] if key in of_venues else getattr(self, key)
@@ -250,11 +260,11 @@ def _chains(options: Options, sources: Sources) -> tuple[dict[int, Chain], list[
     unread = sources.written is None or bool(sources.faults_under("chain"))
     for name, value in sources.variables.items():
         if found := RPC_VARIABLE.fullmatch(name):
-            if not found[1].isdecimal():
+            if (named_id := registry.chain_id_of(found[1])) is None:
                 cause = "name the chain by its id, as in WETINK_RPC_8453"
                 sources.blame((name,), cause, dotted((name,)))
-            elif int(found[1]) in builtin | changes:
-                changes.setdefault(int(found[1]), {})["rpc"] = split(value)
+            elif named_id in builtin | changes:
+                changes.setdefault(named_id, {})["rpc"] = split(value)
             elif not unread:
                 sources.blame((name,), "describe that chain in the config file first", name)
 
@@ -282,14 +292,23 @@ def _enabled(
     if not known or sources.faults_under("chains"):
         return set()
     enabled = set()
-    for position, name in enumerate(options.chains or known):
+    described = [it.id for it in known.values() if it.is_evm or _is_named(it, options, sources)]
+    for position, name in enumerate(options.chains or described):
         try:
             enabled.add(parse_chain(name, [*known.values(), *broken]).id)
         except WetinkError as error:
             cause = f"The chain {named(name)} is unknown. {error.hint}"
             place = sources.variable_of("chains") or f"{sources.file}, key chains"
             sources.blame(("chains", position), cause, place)
+    for chain_id in sorted(enabled):
+        if lack := registry.family_of_chain(chain_id).lack:
+            sources.blame(("chain", chain_id), lack)
+            enabled.remove(chain_id)
     return enabled
+
+
+def _is_named(chain: Chain, options: Options, sources: Sources) -> bool:
+    return chain.id in options.chain or chain.rpc_variable in map(str.upper, sources.variables)
 
 
 def _blame_venue_faults(options: Options, chains: list[Chain], sources: Sources) -> None:

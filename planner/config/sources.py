@@ -15,6 +15,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 
 from planner import registry
+from planner.config.builtin import by_id
 from planner.errors import WetinkError
 from planner.text import clean, quoted
 
@@ -121,7 +122,7 @@ class Sources:
 
     def variable_of(self, *key: object) -> str | None:
         is_rpc = key[0] == "chain" and key[2:3] == ("rpc",)
-        variable = f"WETINK_RPC_{key[1]}" if is_rpc else f"WETINK_{key[0]}".upper()
+        variable = (f"WETINK_RPC_{_written(key)[1]}" if is_rpc else f"WETINK_{key[0]}").upper()
         return variable if variable in self.variables and (is_rpc or key[0] in VARIABLES) else None
 
     def blame(self, key: Key, cause: str, place: str | None = None) -> None:
@@ -180,7 +181,10 @@ def parse_sources(file: Path, variables: dict[str, str], content: Content) -> So
     if isinstance(content, bytes):
         try:
             text = TextIOWrapper(BytesIO(content), encoding="utf-8-sig").read()
-            return replace(sources, written=tomllib.loads(text))
+            written = tomllib.loads(text)
+            if isinstance(written.get("chain"), dict):
+                written["chain"] = by_id(written["chain"])
+            return replace(sources, written=written)
         except (ValueError, RecursionError) as error:
             cause = f"is not TOML in UTF-8: {error}"
     elif content in (errno.ENOENT, errno.ENOTDIR) and "WETINK_CONFIG" not in variables:
@@ -202,7 +206,12 @@ def split(value: str) -> list[str]:
 
 
 def dotted(key: Key) -> str:
-    return clean(".".join(str(part) if is_name(str(part)) else "…" for part in key), 96)
+    return clean(".".join(part if is_name(part) else "…" for part in _written(key)), 96)
+
+
+def _written(key: Key) -> list[str]:
+    """With a chain under the name that its table has."""
+    return [registry.chain_key(it) if isinstance(it, int) else str(it) for it in key]
 
 
 def is_name(typed: str) -> bool:

@@ -10,6 +10,7 @@ from planner.config.guardrails import ConfigRef, Guardrails, Listing, guardrails
 from planner.config.settings import Settings, settings_from
 from planner.config.sources import VARIABLES, VENUE_TABLES, Sources, parse_sources, read_content
 from planner.errors import WetinkError
+from planner.registry import chain_key
 
 # An editor may empty a file and then write it in parts, and a part can parse.
 SETTLE_SECONDS = 0.1
@@ -88,11 +89,11 @@ def _changed(old: Settings, new: Settings) -> Iterator[str]:
     for chain_id in old.known_chains | new.known_chains:
         was, now = old.known_chains.get(chain_id), new.known_chains.get(chain_id)
         if was is None or now is None:
-            yield f"chain.{chain_id}"
+            yield f"chain.{chain_key(chain_id)}"
             continue
         for key, value in was:
             if key not in Listing.model_fields and value != getattr(now, key):
-                yield f"chain.{chain_id}.{key}"
+                yield f"chain.{chain_key(chain_id)}.{key}"
 
 
 def _file_id(settings: Settings) -> str:

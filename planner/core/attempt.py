@@ -4,10 +4,10 @@ import hashlib
 import hmac
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
-from planner.chains.evm.abi.records import AccountKind
 from planner.core.build import Fee
+from planner.core.head import AccountKind
 from planner.core.step import Effect, Step
 from planner.core.submission import Submission
 
@@ -59,6 +59,8 @@ class Attempt(BaseModel):
     exported: bool = False
     # A message's signature is of use to nobody until Wetink posts it, which this records.
     filing: Submission | None = None
+    # Outside the EVM: what the wallet was given, which only the chain's family reads.
+    request: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda it: it is None)
 
     @property
     def unresolved(self) -> bool:

@@ -61,6 +61,10 @@ class Intent(Frozen):
     def is_own(self, address: str) -> bool:
         return address in (self.owner, self.venue_wallet)
 
+    def signer_on(self, chain_id: int) -> str:
+        """Who signs its steps there. It is not the owner on a chain of another family."""
+        return self.owner
+
     @property
     def payees(self) -> dict[str, str | None]:
         """Each address that it is meant to pay, with the label or ENS name that was typed."""

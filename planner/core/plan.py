@@ -181,6 +181,10 @@ class Plan(BaseModel):
         return next((at for at in arrivals if at in self.chain_ids), self.intent.chain_id)
 
     @property
+    def signer(self) -> str:
+        return self.intent.signer_on(self.signing_chain_id)
+
+    @property
     def chain_ids(self) -> list[int]:
         """Each chain on which the owner is to send something, in order."""
         own = (step.chain_id for step in self.baseline.steps if not step.relayed)
@@ -261,7 +265,7 @@ class Plan(BaseModel):
     @property
     def handed_out(self) -> list[Step]:
         """The envelope's steps that have calldata: a later leg is only provisional."""
-        return [step for step in self.baseline.steps if step.leg == 0 and not step.message]
+        return [step for step in self.baseline.steps if step.leg == 0 and step.has_calldata]
 
     @property
     def withheld(self) -> bool:

@@ -6,7 +6,7 @@ A search ends as found, as absent up to a fresh head, or in doubt.
 from dataclasses import dataclass
 from typing import Literal
 
-from planner.chains.evm.abi.records import AccountKind
+from planner.core.head import AccountKind
 from planner.core.step import Step
 from planner.values import Frozen
 

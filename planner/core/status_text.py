@@ -296,6 +296,8 @@ def _moved(plan: Plan, seen: Observation, *, relayed: bool) -> str | None:
         return f"revoked the {token.symbol} allowance of {effect.party}"
     if effect.kind == "spend":
         return f"paid {token.show(effect.limit if seen.amount is None else seen.amount, up=True)}"
+    if seen.amount is None and not (effect.enforced or effect.at_par):
+        return f"received an amount of {token.symbol} that could not be read"
     if seen.amount is None:
         return f"received at least {token.show(effect.limit)}"
     if not (seen.amount or effect.bounded):

@@ -1,9 +1,11 @@
 """A step of a plan: one call or one message to sign, and the effects that it must have."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pydantic import Field, JsonValue
+from pydantic_core import to_json
 
 from planner.chains.evm.abi.erc1155 import OPERATOR_TOPIC, transferred
 from planner.chains.evm.abi.records import Log
@@ -116,9 +118,10 @@ class Handoff(Frozen):
 
 
 class SignatureRequest(Frozen):
-    """Typed data that the owner signs, and that Wetink then posts to the venue, once."""
+    """What the owner signs, and Wetink then posts to the venue, once."""
 
-    data: TypedData
+    # Outside the EVM it is text, which the wallet shows and signs as it is.
+    data: TypedData | str
     # What the venue and the chain will know it by. It is worked out before anything is posted.
     reference: str
     # What the step's actor runs on the strength of it.
@@ -130,6 +133,11 @@ class SignatureRequest(Frozen):
     # What the venue needs in order to post it, which only it reads.
     notes: dict[str, JsonValue] = Field(default_factory=dict, exclude_if=lambda notes: not notes)
 
+    @property
+    def typed_data(self) -> TypedData:
+        assert isinstance(self.data, TypedData)
+        return self.data
+
 
 class Step(Frozen):
     # The same in every rebuild of a plan.
@@ -138,6 +146,9 @@ class Step(Frozen):
     # With a `message` nothing is sent: this only names the contract that checks the signature.
     call: Call
     message: SignatureRequest | None = None
+    # Outside the EVM: what is to be sent, which only the chain's family reads. It becomes a
+    # transaction when a wallet is asked, and `call` only names it. See `call_for`.
+    request: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda it: it is None)
     # The owner's wallet at the venue, when it is that wallet's tokens which move.
     actor: str | None = None
     # Set on a plain transfer that is one of the plan's payments.
@@ -161,14 +172,26 @@ class Step(Frozen):
     stages: tuple[tuple[str, str], ...] = ()
 
     @property
-    def kind(self) -> Literal["transaction", "typed_data"]:
-        return "typed_data" if self.message else "transaction"
+    def kind(self) -> Literal["transaction", "typed_data", "message"]:
+        if self.message is None:
+            return "transaction"
+        return "message" if isinstance(self.message.data, str) else "typed_data"
+
+    @property
+    def has_calldata(self) -> bool:
+        """Whether `call` could be sent as it is, with no signing page."""
+        return not (self.message or self.request)
 
     def runs(self, owner: str) -> list[tuple[str, Call]]:
         """Each call that it puts on the chain, with its sender. An order has none of its own."""
         if self.message:
             return [(self.actor or owner, call) for call in self.message.calls]
         return [(owner, self.call)]
+
+
+def call_for(contract: str, request: JsonValue) -> Call:
+    """Two of these are equal when the requests are."""
+    return Call(to=contract, data="0x" + hashlib.sha256(to_json(request)).hexdigest())
 
 
 def effects_of(steps: Iterable[Step]) -> list[Effect]:

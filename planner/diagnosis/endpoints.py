@@ -9,7 +9,8 @@ import httpx
 from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.abi.records import Block, Log, SimulatedBlock, Word
 from planner.chains.evm.rpc.log_limit import WIDEST_SPAN
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import NodeError
 from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.interfaces.findings import Finding
@@ -125,4 +126,4 @@ def _cause(error: NodeError) -> str:
 
 def _remedy(node: Node) -> str:
     chain = node.chain
-    return f"Name another {chain.name} node in WETINK_RPC_{chain.id} or chain.{chain.id}.rpc."
+    return f"Name another {chain.name} node in {chain.rpc_variable} or chain.{chain.key}.rpc."

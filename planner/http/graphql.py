@@ -12,9 +12,9 @@ import httpx
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from planner.chains.evm.abi.records import adapter
 from planner.config.catalog import ServiceName
 from planner.http.services import Services
+from planner.values import adapter
 
 # Each field, with any arguments, and the fields that are asked of it.
 Fields: TypeAlias = Mapping[str, "Fields"]

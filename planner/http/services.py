@@ -8,11 +8,11 @@ import httpx
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from planner.chains.evm.abi.records import adapter
 from planner.config.catalog import Chain, ServiceName
 from planner.errors import WetinkError
 from planner.http.connection_trace import REQUEST_ERRORS, ConnectionTrace
 from planner.http.pacing import Pacer
+from planner.values import adapter
 
 SERVICE_SECONDS = 8.0
 MOST_REPLY_BYTES = 16 * 1024 * 1024
@@ -111,5 +111,5 @@ class Services:
             "service_unavailable",
             f"The {name} service for {self._chain.name} {cause}.",
             remedy
-            or f"Try again later. Its URL is the setting chain.{self._chain.id}.services.{name}.",
+            or f"Try again later. Its URL is the setting chain.{self._chain.key}.services.{name}.",
         )

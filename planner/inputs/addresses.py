@@ -1,41 +1,44 @@
-"""Addresses: any honest spelling in, EIP-55 out."""
+"""Addresses of any chain family: any honest spelling in, the family's own out."""
 
-import re
-
-from eth_utils.address import to_checksum_address
-
+from planner import registry
 from planner.errors import WetinkError
+from planner.registry import EVM
 from planner.text import quoted
 
-HEX_ADDRESS = re.compile(r"0[xX]([0-9a-fA-F]{40})")
+
+def family_of(typed: str) -> str:
+    """By its form. What is no family's is taken for a faulty EVM address."""
+    text, families = typed.strip(), registry.families().items()
+    return next((name for name, it in families if it.module("parse").is_address(text)), EVM)
 
 
-def parse_address(typed: str) -> str:
-    text = typed.strip()
-    found = HEX_ADDRESS.fullmatch(text)
-    if found is None:
-        shortened = "…" in text or ".." in text
-        cause = "it is shortened" if shortened else "an address is 0x and 40 hex digits"
-        raise _refused(text, cause)
-    digits = found[1]
-    address = to_checksum_address("0x" + digits.lower())
-    if digits not in (digits.lower(), digits.upper(), address[2:]):
-        raise _refused(text, "its checksum is wrong, so it is probably mistyped")
+def parse_address(typed: str, family: str = EVM) -> str:
+    text, spec = typed.strip(), registry.families()[family]
+    try:
+        address: str = spec.module("parse").parse_address(text)
+    except ValueError as error:
+        cause, other = str(error), registry.families()[family_of(text)]
+        if other is not spec and other.module("parse").is_address(text):
+            cause = f"it is in {other.title}'s form, and this must be in {spec.title}'s"
+        elif "…" in text or ".." in text:
+            cause = "it is shortened"
+        raise WetinkError(
+            "invalid_address",
+            f"The address {quoted(text)} is refused: {cause}.",
+            "Copy the whole address again from its source. Do not repair it by hand.",
+        ) from None
     return address
 
 
+def parse_any_address(typed: str) -> str:
+    return parse_address(typed, family_of(typed))
+
+
 def looks_like_address(typed: str) -> bool:
-    return typed.strip().rpartition(":")[2].lower().startswith("0x") and not is_ens_name(typed)
+    bare = typed.strip().rpartition(":")[2]
+    return (bare.lower().startswith("0x") or family_of(bare) != EVM) and not is_ens_name(typed)
 
 
 def is_ens_name(typed: str) -> bool:
     labels = typed.strip().split(".")
     return len(labels) > 1 and all(labels)
-
-
-def _refused(text: str, cause: str) -> WetinkError:
-    return WetinkError(
-        "invalid_address",
-        f"The address {quoted(text)} is refused: {cause}.",
-        "Copy the whole address again from its source. Do not repair it by hand.",
-    )

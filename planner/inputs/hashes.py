@@ -1,19 +1,27 @@
 """Transaction hashes, picked out of whatever was pasted."""
 
-import re
+from collections.abc import Collection
 
+from planner import registry
 from planner.errors import WetinkError
+from planner.registry import EVM
 
-HASH = re.compile(r"(?<![0-9a-z])(?:0x)?([0-9a-f]{64})(?![0-9a-z])")
 MOST_HASHES = 20
-SPELLING = "A hash is 0x and 64 hex digits. The wallet's activity list or an explorer shows it."
+WHERE = "The wallet's activity list or an explorer shows it."
 
 
-def parse_hashes(typed: str | list[str]) -> list[str]:
+def hashes_in(text: str, family: str) -> list[str]:
+    found: list[str] = registry.families()[family].module("parse").tx_ids(text)
+    return found
+
+
+def parse_hashes(typed: str | list[str], families: Collection[str] = (EVM,)) -> list[str]:
     text = typed if isinstance(typed, str) else " ".join(typed)
-    hashes = list(dict.fromkeys(f"0x{digits}" for digits in HASH.findall(text.lower())))
+    hashes = list(dict.fromkeys(each for it in families for each in hashes_in(text, it)))
     if not hashes:
-        raise WetinkError("invalid_hash", "No whole transaction hash is in that text.", SPELLING)
+        spellings = [registry.families()[it].module("parse").TX_SPELLING for it in families]
+        hint = " ".join([*spellings, WHERE])
+        raise WetinkError("invalid_hash", "No whole transaction hash is in that text.", hint)
     if len(hashes) > MOST_HASHES:
         raise WetinkError(
             "invalid_hash", f"That is more than {MOST_HASHES} hashes.", "Send this plan's alone."

@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 from planner.errors import WetinkError
+from planner.inputs.addresses import family_of
+from planner.registry import EVM
 from planner.text import quoted
 
 LONGEST_LABEL = 40
@@ -39,7 +41,7 @@ def _tidy(typed: str) -> str:
 def _fault(label: str) -> str | None:
     if not 0 < len(label) <= LONGEST_LABEL:
         return f"it needs 1 to {LONGEST_LABEL} characters"
-    if "." in label or PART_OF_AN_ADDRESS.search(label.casefold()):
+    if "." in label or PART_OF_AN_ADDRESS.search(label.casefold()) or family_of(label) != EVM:
         return "it could pass for an address or an ENS name"
     if not label[0].isalnum():
         return "it must start with a letter or a digit"

@@ -52,7 +52,7 @@ class Site:
         return self.node.chain
 
     def remedy(self, setting: str) -> str:
-        return f"Correct chain.{self.chain.id}.{setting} in the config file."
+        return f"Correct chain.{self.chain.key}.{setting} in the config file."
 
     def wrong(self, message: str, setting: str) -> WetinkError:
         return WetinkError("wrong_address", message, self.remedy(setting))
@@ -60,7 +60,7 @@ class Site:
     def api(self, name: ServiceName, run: Callable[[], Awaitable[str]], *, node: bool) -> Probe:
         async def ask() -> str:
             if name not in self.chain.services:
-                raise NotRunError(f"chain.{self.chain.id}.services.{name} is not set")
+                raise NotRunError(f"chain.{self.chain.key}.services.{name} is not set")
             return f"{self.chain.services[name].host} {await run()}"
 
         return Probe(f"API {name}", ask, node)

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-from planner.chains.evm.rpc.multicall import Head
-from planner.chains.evm.rpc.node import Node
 from planner.core.attempt import Attempt
 from planner.core.build import Build, Terms
+from planner.core.head import Head
 from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.relay import RelayState
@@ -78,19 +77,19 @@ class SubmissionUpdate:
 
 
 class SignatureSubmitter(Venue, Protocol):
-    """A venue that takes signed messages, which Wetink posts to it."""
+    """A venue that takes signed messages, which Wetink posts to it. `node` is of its own family."""
 
-    async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> SubmitResult:
+    async def post(self, node: Any, plan: Plan, step: Step, signature: str) -> SubmitResult:
         """Called once for a signature. An error leaves it unknown whether the venue has it."""
 
-    async def status(self, node: Node, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...
+    async def status(self, node: Any, plan: Plan, attempt: Attempt) -> SubmissionUpdate: ...
 
 
 @runtime_checkable
 class SignatureChecker(Protocol):
     """A submitter that has its own rule for a good signature. Any other takes the owner's key."""
 
-    async def checked(self, node: Node, plan: Plan, step: Step, signature: bytes) -> bytes:
+    async def checked(self, node: Any, plan: Plan, step: Step, signature: bytes) -> bytes:
         """The signature as it is to be posted. After an error nothing is posted or recorded."""
 
 

@@ -1,6 +1,5 @@
 """Owners and receivers as they were typed: an address, an ENS name, a label or a wallet's name."""
 
-from planner.chains.evm.rpc.ens import resolve_name
 from planner.config.catalog import Chain
 from planner.config.lookup import marked_chains, parse_chain_address
 from planner.context import Context
@@ -11,14 +10,12 @@ from planner.policy.receivers import SavedReceiver
 from planner.store.receivers import unknown_receiver
 from planner.values import ZERO_ADDRESS
 
-ETHEREUM = 1
-
 
 async def find_account(context: Context, chain: Chain, typed: str) -> tuple[str, str | None]:
     """The address, and the ENS name that it came from."""
     if not is_ens_name(typed):
         return parse_chain_address(typed, chain), None
-    name, address = await resolve_name(context.node(ETHEREUM), typed)
+    name, address = await context.client(chain.id).resolve_name(typed)
     return address, name
 
 
@@ -33,12 +30,13 @@ async def find_receiver(
     """
     if not is_label(typed):
         return await find_account(context, chain, typed)
-    saved = await context.receivers.for_wallet(await context.owner(), (source or chain).id)
+    start = source or chain
+    saved = await context.receivers.for_wallet(await context.owner(start.family), start.id)
     if found := next((each for each in saved if each.is_called(typed)), None):
         return found.address, found.label
     wallets = await context.linked_wallets()
     if wallet := next((each for each in wallets if each.is_called(typed)), None):
-        return wallet.address, None
+        return parse_chain_address(wallet.address, chain), None
     for wallet in wallets:
         for other in await context.receivers.for_wallet(wallet.address):
             if other.is_called(typed):

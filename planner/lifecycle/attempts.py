@@ -4,7 +4,6 @@ The agent holds the link and can post what the page posts. So consent is never s
 browser brings its own, and only the secret given to an attempt's opener can close it.
 """
 
-import asyncio
 import secrets
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -12,8 +11,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from planner.chains.evm.rpc.fees import gas_limit
-from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.attempt import Attempt, AttemptState, digest
 from planner.core.call_keys import key_of
@@ -94,22 +91,20 @@ async def open_attempt(context: Context, plan: Plan, consent: Consent) -> Opened
 
 async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
     _check_plan(plan, consent, context.plans.now())
-    node, owner = context.node(plan.signing_chain_id), plan.intent.owner
     fresh = await rebuild(context, plan, [consent.bounds], consent.signing_hours)
     if refusal := _policy_refusal(fresh.draft.warnings, consent):
         await context.plans.update(plan.id, partial(_log_refusal, fresh.draft.warnings))
         raise refusal
     steps, reading = _consented_steps(fresh, consent), reading_of(fresh.draft)
-    step = steps[-1]
-    (nonce, pending), gas = await asyncio.gather(
-        node.nonces(owner, fresh.head.number), _gas(node, owner, steps[0])
-    )
+    step, attempt_id = steps[-1], secrets.token_hex(8)
+    client = context.client(plan.signing_chain_id)
+    prompt = await client.prompt(plan.signer, steps, fresh.head, attempt_id)
 
     secret = secrets.token_urlsafe(16)
     # Payments never change, so each prompt need not store all the others again.
     shown = fresh.draft.model_copy(update={"steps": steps}) if step.payee else fresh.draft
     attempt = Attempt(
-        id=secrets.token_hex(8),
+        id=attempt_id,
         steps=steps,
         payments=tuple(shown.payments),
         effects=tuple(effects_of(shown.actions)),
@@ -118,8 +113,9 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
         opened_at=context.plans.now(),
         head_block=fresh.head.number,
         account=fresh.account.kind,
-        nonce_floor=nonce,
-        pending_floor=pending,
+        nonce_floor=prompt.nonce_floor,
+        pending_floor=prompt.pending_floor,
+        request=prompt.request,
         exported=consent.form == "safe_file",
         lapses_at=_lapses_at(step, plan, fresh),
         secret_digest=digest(secret),
@@ -152,7 +148,7 @@ async def _open(context: Context, plan: Plan, consent: Consent) -> Opened:
     stored, refusal = await context.plans.update(plan.id, record)
     if refusal:
         raise refusal
-    return Opened(stored, attempt, secret, gas)
+    return Opened(stored, attempt, secret, prompt.gas)
 
 
 async def note_answer(
@@ -291,11 +287,7 @@ def _consented_steps(fresh: Rebuild, consent: Consent) -> tuple[Step, ...]:
     if draft.steps[0].id != consent.step_id:
         raise WetinkError("plan_moved", "The next step is no longer the one shown.", LOOK_AGAIN)
     leg = tuple(step for step in draft.steps if step.leg == draft.steps[0].leg)
-    return leg[:1] if consent.form == "step" or any(step.message for step in leg) else leg
-
-
-async def _gas(node: Node, owner: str, step: Step) -> int | None:
-    return None if step.message else await gas_limit(node, owner, step.call)
+    return leg if consent.form != "step" and all(step.has_calldata for step in leg) else leg[:1]
 
 
 def _lapses_at(step: Step, plan: Plan, fresh: Rebuild) -> int:

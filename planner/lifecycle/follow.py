@@ -7,16 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from planner.chains.evm.verify.activity import activity_fingerprint
-from planner.chains.evm.verify.examine import examine
-from planner.chains.evm.verify.finality import check_finality
-from planner.chains.evm.verify.search import Search
 from planner.context import Context
 from planner.core.attempt import digest
 from planner.core.plan import UNFINISHED, Plan
 from planner.errors import WetinkError
+from planner.inputs.hashes import hashes_in
+from planner.interfaces.chains import Examined
 from planner.lifecycle.obstacles import recheck
 from planner.lifecycle.relays import follow_relays
+from planner.lifecycle.search import Search, check_finality
 from planner.lifecycle.submissions import follow_submissions
 from planner.store.poll_leases import LONGEST_PAUSE_SECONDS, TURN_SECONDS, PollLease
 
@@ -70,9 +69,7 @@ class Follower:
             raise error
         unverified = {}
         for tx_hash in hashes:
-            examined = await examine(self._context, plan, tx_hash, None)
-            if examined.sighting is None and (real := await self._search.unalias(plan, tx_hash)):
-                examined = await examine(self._context, plan, real, None)
+            examined = await self._examine(plan, tx_hash)
             plan = examined.plan
             if examined.unverified:
                 unverified[tx_hash] = examined.unverified
@@ -86,6 +83,16 @@ class Follower:
         return Followed(
             plan, problem, {h: why for h, why in unverified.items() if h not in arrived}
         )
+
+    async def _examine(self, plan: Plan, tx_hash: str) -> Examined:
+        """It is looked for on each chain that the plan is signed on."""
+        clients = [self._context.client(chain_id) for chain_id in plan.chain_ids]
+        for client in (it for it in clients if hashes_in(tx_hash, it.chain.family)):
+            if examined := await client.examine(plan, tx_hash):
+                return examined
+        name = " or ".join(client.chain.name for client in clients)
+        reason = f"{name} does not show this transaction. If it was only just sent, wait."
+        return Examined(plan, reason)
 
     async def wait(self, plan_id: str, seconds: float) -> Followed:
         """Its time includes a second look at whatever stopped the page."""
@@ -179,8 +186,8 @@ class Follower:
                     seen = None
                     if not thorough and last.answers == answers and _only_waits_for_wallet(plan):
                         with suppress(WetinkError):
-                            seen = await activity_fingerprint(
-                                self._context.node(plan.signing_chain_id), plan
+                            seen = await self._context.client(plan.signing_chain_id).fingerprint(
+                                plan
                             )
                         recent = abs(leases.clock() - last.searched_at) < SEARCH_SECONDS
                         if seen and recent and seen.fingerprint == last.glance:

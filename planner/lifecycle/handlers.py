@@ -6,8 +6,6 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
-from planner.chains.evm.rpc.multicall import read_all
-from planner.chains.evm.rpc.prices import read_price, usd_value
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.build import Build
@@ -37,8 +35,7 @@ class IntentHandler(ABC, Generic[Handled]):
     async def in_dollars(
         self, context: Context, intent: Handled, token: Token, units: int
     ) -> int | None:
-        node = context.node(intent.chain_id)
-        return usd_value(node.chain, await read_price(node, token), token, units)
+        return await context.client(intent.chain_id).in_dollars(token, units)
 
     async def holdings(self, context: Context, intent: Handled) -> Holdings:
         """What the owner has in vaults, as far as the limits on exposure need it."""
@@ -79,8 +76,8 @@ class MissingVenue(IntentHandler[Intent]):
         error = VenueMissingError(next(iter(names), intent.settled_by))
         halt = warning(error.code, "halt", error.message, advice=error.hint)
         halted = Build(summary=f"{intent.title}.", warnings=(halt,))
-        readings = await read_all(context.node(intent.chain_id), [], intent.owner)
-        return Snapshot(readings.head, lambda _terms: halted)
+        head = await context.client(intent.chain_id).head(intent.owner)
+        return Snapshot(head, lambda _terms: halted)
 
 
 def handler_of(intent: Intent) -> IntentHandler[Any]:

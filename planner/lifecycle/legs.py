@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from planner.chains.evm.rpc.multicall import Head
-from planner.chains.evm.rpc.simulate import simulate
 from planner.context import Context
 from planner.core.build import Terms
-from planner.core.effects import observe
+from planner.core.head import Head
 from planner.core.intent import Intent
 from planner.core.legs import QuotedLeg, index_of, join, own_id, payout
 from planner.core.settlement import Settlement
@@ -71,7 +69,7 @@ async def _likely(context: Context, leg: Intent, snapshot: Snapshot, is_next: bo
         return 0
     if not (is_next and build.actions[-1].runs(leg.owner)) or leg.is_one_for_one:
         return effect.expected
-    calls = [run for step in build.steps for run in step.runs(leg.owner)]
-    run = await simulate(context.node(leg.chain_id), calls, snapshot.head.number)
-    paid = observe([effect], run.logs[-1])[0].amount if run.logs else None
+    run = await context.client(leg.chain_id).dry_run(leg.owner, build.steps, snapshot.head, {})
+    last = (run.effects or {}).get(build.actions[-1].id)
+    paid = next((it.amount for it in last.observations if it.effect == effect), 0) if last else 0
     return min(effect.expected, paid or effect.expected)

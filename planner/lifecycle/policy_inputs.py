@@ -52,7 +52,7 @@ async def read_for_policy(
     if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
         unread = theirs.holdings.model_copy(update={"complete": False})
         theirs = Reading(valuation=theirs.valuation, holdings=unread)
-    chain = other.node(intent.last_chain_id).chain
+    chain = other.chain_of(intent.last_chain_id)
     return Reading(
         valuation=_dearer(own.valuation, theirs.valuation),
         holdings=own.holdings,
@@ -82,10 +82,10 @@ def rule_on(
         return []
 
     def under(policy: Policy, chain: Chain, seen: Reading) -> list[PlanWarning]:
-        chains = (context.node(intent.chain_id).chain if intent.crosses else chain, chain)
+        chains = (context.chain_of(intent.chain_id) if intent.crosses else chain, chain)
         return judge(policy, _policy_input(store, intent, build, plan, policy, chains, seen))
 
-    found = under(context.settings.policy, context.node(intent.last_chain_id).chain, reading)
+    found = under(context.settings.policy, context.chain_of(intent.last_chain_id), reading)
     more = []
     if plan is None:
         more = _config_warnings(context)

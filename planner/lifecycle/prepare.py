@@ -2,12 +2,10 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
 
-from planner.chains.evm.rpc.multicall import Head
-from planner.chains.evm.rpc.node import NodeError
 from planner.context import Context
 from planner.core.build import Build
+from planner.core.head import Head
 from planner.core.intent import Intent
 from planner.core.plan import PLAN_SECONDS, Plan
 from planner.lifecycle.resize import draft_or_resize
@@ -41,8 +39,6 @@ async def keep_plan(context: Context, plan: Plan) -> Plan:
 async def _nonces(
     context: Context, intent: Intent, build: Build, head: Head
 ) -> tuple[int | None, int | None]:
-    """While they stay the same, a plain key has not sent the envelope. Else the logs must say."""
-    with suppress(NodeError):
-        if any(not step.message for step in build.actions):
-            return await context.node(intent.chain_id).nonces(intent.owner, head.number)
-    return None, None
+    if all(not step.has_calldata for step in build.actions):
+        return None, None
+    return await context.client(intent.chain_id).floors(intent.owner, head)

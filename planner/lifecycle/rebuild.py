@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planner.chains.evm.rpc.accounts import Account, read_account
-from planner.chains.evm.rpc.multicall import Head, read_all
 from planner.context import Context
 from planner.core.build import Build, Draft, Terms
 from planner.core.drift import Drift, fits, measure, require_within
+from planner.core.head import Account, Head
 from planner.core.payments import has_paid, with_one_spend
 from planner.core.plan import Plan
 from planner.core.progress import moved
@@ -45,9 +44,9 @@ async def rebuild(
     """
     if (stuck := plan.by_hand) and stuck.by_hand:
         return await _by_hand(context, plan, stuck.by_hand)
-    node = context.node(plan.signing_chain_id)
+    client = context.client(plan.signing_chain_id)
     snapshot, account, drafters = await asyncio.gather(
-        _snapshot(context, plan), read_account(node, plan.intent.owner), _as_drafter(context, plan)
+        _snapshot(context, plan), client.account(plan.signer), _as_drafter(context, plan)
     )
     slow = account.kind == "safe" and signing_hours
     call_seconds = (signing_hours or 0) * 60 * 60 if slow else CALL_SECONDS
@@ -84,9 +83,9 @@ async def rebuild(
 
 async def _by_hand(context: Context, plan: Plan, step: Step) -> Rebuild:
     """The money has left on the terms agreed then, so nothing can drift and no yes is needed."""
-    node, owner = context.node(step.chain_id), plan.intent.owner
-    readings, account = await asyncio.gather(read_all(node, [], owner), read_account(node, owner))
-    head, build = readings.head, Build(summary=plan.baseline.summary, steps=(step,))
+    client, owner = context.client(step.chain_id), plan.signer
+    head, account = await asyncio.gather(client.head(owner), client.account(owner))
+    build = Build(summary=plan.baseline.summary, steps=(step,))
     checked = await draft(context, plan.intent, head, build, plan.id)
     return Rebuild(checked, head, account, deadline(head), "none", agreed=True)
 
@@ -99,8 +98,8 @@ def _taken_deadlines(plan: Plan, store: StoreTransaction, head: Head) -> set[int
 
 async def _snapshot(context: Context, plan: Plan) -> Snapshot:
     """A node can show a receipt before its state has caught up with it."""
-    node = context.node(plan.signing_chain_id)
-    here = [each for each in plan.settlements if each.step.chain_id == node.chain.id]
+    chain = context.chain_of(plan.signing_chain_id)
+    here = [each for each in plan.settlements if each.step.chain_id == chain.id]
     newest = max((each.block_number for each in here), default=0)
     for _ in range(LAG_RETRIES):
         snapshot = await take_snapshot(context, plan.intent, plan.successes)
@@ -109,7 +108,7 @@ async def _snapshot(context: Context, plan: Plan) -> Snapshot:
         await asyncio.sleep(LAG_PAUSE_SECONDS)
     raise WetinkError(
         "node_behind",
-        f"The {node.chain.name} node has not caught up with this plan's last transaction.",
+        f"The {chain.name} node has not caught up with this plan's last transaction.",
         "Wait a moment, then try again.",
     )
 

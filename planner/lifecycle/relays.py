@@ -6,13 +6,10 @@ needs no search of its own: it ends when the step arrives, by whoever's hand.
 
 from collections.abc import Sequence
 
-from planner.chains.evm.verify.receipt_details import balances_around
-from planner.chains.evm.verify.settle import ReceiptDetails, with_balances
 from planner.context import Context
 from planner.core.attempt import Attempt
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement
-from planner.core.warnings import warning
 from planner.interfaces.venues import PendingRelay, RelayTracker, RelayUpdate
 from planner.store.plans import StoreTransaction
 
@@ -37,8 +34,11 @@ async def follow_relays(
         )
         tracker: RelayTracker = context.venue(leg.settled_by)
         news = await tracker.track(relay)
-        arrival = await _explained(context, plan, news.arrival) if news.arrival else None
-        reverted = [] if arrival else [a.id for a in asked if await _has_reverted(context, plan, a)]
+        arrival, reverted = news.arrival, []
+        if arrival:
+            arrival = await context.client(arrival.step.chain_id).explained(plan, arrival)
+        else:
+            reverted = [it.id for it in asked if await context.client(it.chain_id).has_reverted(it)]
         plan = await _record(context, plan, step_id, news, arrival, reverted)
         problem = problem or news.problem
     return plan, problem
@@ -46,30 +46,6 @@ async def follow_relays(
 
 def _attempts_at(plan: Plan, step_id: str) -> list[Attempt]:
     return [attempt for attempt in plan.unresolved if attempt.steps[0].id == step_id]
-
-
-async def _has_reverted(context: Context, plan: Plan, attempt: Attempt) -> bool:
-    for tx_hash in attempt.hints:
-        receipt = await context.node(attempt.chain_id).receipt(tx_hash)
-        if receipt and not receipt.status and receipt.block_number > attempt.head_block:
-            return True
-    return False
-
-
-async def _explained(context: Context, plan: Plan, arrival: Settlement) -> Settlement:
-    node, owner, step = context.node(arrival.step.chain_id), plan.intent.owner, arrival.step
-    assert arrival.hash is not None
-    around = ReceiptDetails(balances=await balances_around(node, owner, step, arrival.block_number))
-    remarks = []
-    tx = await node.transaction(arrival.hash)
-    if tx and tx.sender == owner and (receipt := await node.receipt(arrival.hash)):
-        gas = node.chain.native.show(receipt.fee, up=True)
-        message = (
-            f"The wallet sent the delivery itself, and paid {gas} for it on {node.chain.name}."
-        )
-        remarks.append(warning("finished_by_hand", "info", message))
-    seen = tuple(with_balances(each, around) for each in arrival.observations)
-    return arrival.model_copy(update={"observations": seen, "warnings": tuple(remarks)})
 
 
 async def _record(

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from planner.chains.evm.rpc.multicall import Head
 from planner.context import Context
 from planner.core.build import Build, Draft
+from planner.core.head import Head
 from planner.core.intent import Intent, ResizableIntent
 from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError

@@ -4,9 +4,6 @@ import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.erc20 import BALANCE_OF
-from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID
-from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.context import Context
 from planner.core.build import Build
 from planner.core.plan import Plan
@@ -57,7 +54,7 @@ async def refuse_double_spends(
                 "same_money",
                 f"{', '.join(ids)} would spend the same money: together they need "
                 f"{token.show(needed, up=True)} on "
-                f"{context.node(widest.holding.chain_id).chain.name}, and there is "
+                f"{context.chain_of(widest.holding.chain_id).name}, and there is "
                 f"{token.show(available)} to spend.",
                 "No group was made. Leave one out, or prepare them again with smaller amounts.",
             )
@@ -73,21 +70,17 @@ def _claims(plan: Plan, build: Build) -> Iterator[Claim]:
 
 
 def _holding(plan: Plan, step: Step, token: Token) -> Holding:
-    return Holding(step.chain_id, step.actor or plan.intent.owner, token.key)
+    return Holding(step.chain_id, step.actor or plan.intent.signer_on(step.chain_id), token.key)
 
 
 async def _available(context: Context, owner: str, claim: Claim) -> int:
     if claim.spend.available is not None:
         return claim.spend.available
     holding, token = claim.holding, claim.spend.token
-    reads = [Read(ledger, BALANCE_OF, (holding.holder,)) for ledger in claim.ledgers]
-    if token.id is not None:
-        reads = [Read(token.address, BALANCE_OF_ID, (holding.holder, int(token.id)))]
-    readings, in_flight = await asyncio.gather(
-        read_all(context.node(holding.chain_id), [] if token.is_native else reads, holding.holder),
+    held, in_flight = await asyncio.gather(
+        context.client(holding.chain_id).balance(holding.holder, token, sorted(claim.ledgers)),
         context.plans.look(lambda store: store.in_flight(owner)),
     )
-    held = readings.head.native_balance if token.is_native else sum(readings[it] for it in reads)
     return max(0, held - sum(_committed(plan, holding) for plan in in_flight))
 
 

@@ -3,26 +3,24 @@
 import asyncio
 from collections.abc import Sequence
 
-from planner.chains.evm.abi.reverts import explain_revert
-from planner.chains.evm.rpc.fees import Prices, read_prices
-from planner.chains.evm.rpc.multicall import Head
-from planner.chains.evm.rpc.node import Node
-from planner.chains.evm.rpc.simulate import DryRun, simulate
 from planner.context import Context
 from planner.core.build import Build, Draft, Simulation, Terms, simulated
+from planner.core.dry_run import DryRun, skipped
+from planner.core.head import Head
 from planner.core.intent import Intent
+from planner.core.step import Step
 from planner.core.warnings import PlanWarning
+from planner.interfaces.chains import ChainClient
 from planner.lifecycle.accounts import linked_names
 from planner.lifecycle.handlers import take_snapshot
 from planner.lifecycle.onward import try_onward
 from planner.lifecycle.policy_inputs import read_for_policy, rule_on, saved_receivers_only
 from planner.lifecycle.receiver_traps import read_traps
-from planner.policy.checks import Facts, logs_by_step, run_checks
+from planner.policy.checks import Facts, run_checks
 from planner.policy.inputs import JudgedDraft, Reading
 from planner.policy.receivers import SavedReceiver
 from planner.policy.trial_payments import Trial, large_payments
 from planner.store.plans import StoreTransaction
-from planner.values import Call
 
 # Long enough for a hardware wallet.
 CALL_SECONDS = 20 * 60
@@ -43,21 +41,19 @@ async def draft(
     context: Context, intent: Intent, head: Head, build: Build, plan_id: str | None = None
 ) -> Draft:
     steps = build.own_steps
-    node = context.node(steps[0].chain_id if steps else intent.chain_id)
-    tried = simulated(steps)
-    runs = [run for step in tried for run in step.runs(intent.owner)]
-    calls = [step.call for step in steps if not step.message]
+    client = context.client(steps[0].chain_id if steps else intent.chain_id)
+    tried, sent = simulated(steps), [step for step in steps if not step.message]
     # The store is read while the node simulates.
     (
         (run, onward),
-        prices,
         (reading, ruling),
         similar,
         (saved, linked),
         traps,
     ) = await asyncio.gather(
-        asyncio.gather(_dry_run(node, runs, head), try_onward(context, intent, build)),
-        _prices(node, calls),
+        asyncio.gather(
+            _dry_run(context, client, intent, tried, sent, head), try_onward(context, intent, build)
+        ),
         _ruling(context, intent, build, plan_id),
         context.plans.look(lambda store: store.similar(intent, plan_id)),
         _known_addresses(context, intent),
@@ -65,22 +61,16 @@ async def draft(
     )
     warnings = (*build.warnings, *ruling)
 
-    reason = run.cause
-    if run.status == "reverted":
-        reason = explain_revert(run.revert, context.revert_words(intent))
-    simulation = Simulation(status=run.status, effects_checked=run.logs is not None, reason=reason)
-    if run.status != "reverted" and build.actions and build.actions[0] not in tried:
+    simulation, fee = run.simulation, 0 if steps and not sent else run.network_fee
+    if simulation.status != "reverted" and build.actions and build.actions[0] not in tried:
         reason = WHEN_SIGNED if build.checked_when_signed else OFF_CHAIN
         simulation = Simulation(status="skipped", reason=reason)
-    fee = prices.fee(sum(run.gas_by_call)) if prices and any(run.gas_by_call) else None
-    if steps and not calls:
-        fee = 0
     facts = Facts(
-        node.chain,
+        client.chain,
         intent,
         build.model_copy(update={"warnings": warnings}),
         simulation,
-        None if run.logs is None else logs_by_step(tried, intent.owner, run.logs),
+        run.effects,
         fee,
         head.native_balance,
         similar,
@@ -89,11 +79,12 @@ async def draft(
         now=context.plans.now(),
         chains=context.settings.known_chains,
         anonymous=context.settings.anonymous,
-        clock_problem=node.clock_problem,
+        clock_problem=context.rpc(client.chain.id).clock_problem,
         traps=traps,
         onward=onward,
         linked=linked,
         hosted=context.settings.hosted,
+        fee_headroom=client.fee_headroom,
     )
     found = run_checks(facts)
     halted = any(each.level == "halt" for each in found)
@@ -147,11 +138,15 @@ async def _ruling(
     return reading, await context.plans.look(rule)
 
 
-async def _dry_run(node: Node, runs: Sequence[tuple[str, Call]], head: Head) -> DryRun:
-    if not runs:
-        return DryRun("skipped", cause="There is nothing to send.")
-    return await simulate(node, runs, head.number)
-
-
-async def _prices(node: Node, calls: Sequence[Call]) -> Prices | None:
-    return await read_prices(node, calls) if calls else None
+async def _dry_run(
+    context: Context,
+    client: ChainClient,
+    intent: Intent,
+    tried: Sequence[Step],
+    sent: Sequence[Step],
+    head: Head,
+) -> DryRun:
+    owner = intent.signer_on(client.chain.id)
+    if not any(step.runs(owner) for step in tried):
+        return skipped("There is nothing to send.")
+    return await client.dry_run(owner, tried, head, context.revert_words(intent), priced=sent)

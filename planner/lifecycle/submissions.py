@@ -26,7 +26,7 @@ async def follow_submissions(context: Context, plan: Plan) -> tuple[Plan, str | 
         leg = plan.intent.leg_of(attempt.steps[0])
         try:
             submitter: SignatureSubmitter = context.venue(leg.settled_by)
-            update = await submitter.status(context.node(leg.chain_id), plan.as_leg(leg), attempt)
+            update = await submitter.status(context.rpc(leg.chain_id), plan.as_leg(leg), attempt)
         except WetinkError as error:
             problem = error.message
             continue

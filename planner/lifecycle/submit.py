@@ -1,9 +1,7 @@
-"""From a wallet's signature over typed data to one post to the venue, and never a second."""
+"""From a wallet's signature over a message to one post to the venue, and never a second."""
 
 import asyncio
 
-from planner.chains.evm.abi.codec import to_hex
-from planner.chains.evm.abi.signatures import canonical, signer_of
 from planner.context import Context
 from planner.core.attempt import Attempt
 from planner.core.plan import Plan
@@ -37,7 +35,7 @@ async def submit(
 
     async def claim_and_post() -> None:
         if (await context.plans.update(plan.id, claim))[1]:
-            await _post(context, plan, attempt, to_hex(checked))
+            await _post(context, plan, attempt, f"0x{checked.hex()}")
 
     # A browser that hangs up must not cut the post short.
     await asyncio.shield(claim_and_post())
@@ -51,11 +49,12 @@ async def _checked(
     assert step.message is not None
     leg = plan.intent.leg_of(step)
     if not isinstance(venue := context.venues.get(leg.settled_by), SignatureChecker):
-        if signer_of(step.message.data.digest, canonical(signature)) != leg.owner:
+        checked = await context.client(step.chain_id).checked(leg.owner, step.message, signature)
+        if checked is None:
             raise WrongSignatureError(leg.owner)
-        return canonical(signature)
+        return checked
     try:
-        return await venue.checked(context.node(leg.chain_id), plan.as_leg(leg), step, signature)
+        return await venue.checked(context.rpc(leg.chain_id), plan.as_leg(leg), step, signature)
     except WetinkError:
         # A signature that has been used fails the check, and "nothing was posted" would be false.
         current = (await context.plans.get(plan.id)).attempt(attempt.id)
@@ -69,7 +68,7 @@ async def _post(context: Context, plan: Plan, attempt: Attempt, signature: str) 
     try:
         submitter: SignatureSubmitter = context.venue(intent.settled_by)
         reply = await submitter.post(
-            context.node(intent.chain_id), plan.as_leg(intent), attempt.steps[0], signature
+            context.rpc(intent.chain_id), plan.as_leg(intent), attempt.steps[0], signature
         )
     except WetinkError as error:
         reply = SubmitResult(taken=None, words=error.message)

@@ -4,15 +4,13 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from planner.chains.evm.abi.records import Log
-from planner.chains.evm.rpc.fees import FEE_CAP_MULTIPLE
 from planner.config.catalog import Chain
 from planner.core.build import Build, Simulation
-from planner.core.effects import observe, unnamed
+from planner.core.dry_run import StepEffects
 from planner.core.intent import Intent
 from planner.core.payments import paid_already, with_one_spend
 from planner.core.plan import Plan
-from planner.core.step import Effect, Step
+from planner.core.step import Effect
 from planner.core.warnings import Level, PlanWarning, warning
 from planner.policy.public_server import public_server_warnings
 from planner.policy.receivers import ReceiverRule, SavedReceiver
@@ -31,9 +29,10 @@ class Onward:
 
     chain: Chain
     simulation: Simulation
-    logs: Mapping[str, Sequence[Log]]
+    effects: Mapping[str, StepEffects]
     network_fee: int | None
     native_balance: int
+    fee_headroom: int
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,8 @@ class Facts:
     intent: Intent
     build: Build
     simulation: Simulation
-    # The simulated logs of each step that makes calls, by its id.
-    logs: Mapping[str, Sequence[Log]] | None
+    # What the dry run showed of each step that makes calls, by its id.
+    effects: Mapping[str, StepEffects] | None
     network_fee: int | None
     native_balance: int
     # The owner's other plans with the same request, in flight or just confirmed.
@@ -62,16 +61,8 @@ class Facts:
     # The linked wallets' names, by address.
     linked: Mapping[str, str] = field(default_factory=dict)
     hosted: bool = False
-
-
-def logs_by_step(
-    steps: Sequence[Step], owner: str, logs: Sequence[Sequence[Log]]
-) -> dict[str, list[Log]]:
-    ids = [step.id for step in steps for _ in step.runs(owner)]
-    found: dict[str, list[Log]] = {}
-    for step_id, of_call in zip(ids, logs, strict=True):
-        found.setdefault(step_id, []).extend(of_call)
-    return found
+    # How many times the network fee a wallet wants to see before it sends.
+    fee_headroom: int = 1
 
 
 def balance(facts: Facts) -> Iterator[PlanWarning]:
@@ -189,15 +180,13 @@ def clock(facts: Facts) -> Iterator[PlanWarning]:
 
 
 def simulated_effects(facts: Facts) -> Iterator[PlanWarning]:
-    by_step = {**(facts.logs or {}), **(facts.onward.logs if facts.onward else {})}
-    for step in facts.build.steps:
-        if (logs := by_step.get(step.id)) is None:
-            continue
-        for seen in observe(step.effects, logs):
+    by_step = {**(facts.effects or {}), **(facts.onward.effects if facts.onward else {})}
+    for shown in (by_step[step.id] for step in facts.build.steps if step.id in by_step):
+        for seen in shown.observations:
             if seen.breaks_limit:
                 message = f"The simulation breaks this plan's limits: {seen.describe()}."
                 yield warning("effect_mismatch", "halt", message)
-        for extra in unnamed(step.effects, logs, step.actor or facts.intent.owner):
+        for extra in shown.unnamed:
             message = f"The simulation shows {extra}, which this plan does not name."
             yield warning("unexpected_effect", "halt", message)
 
@@ -206,7 +195,7 @@ def gas_money(facts: Facts) -> Iterator[PlanWarning]:
     """Only a warning: some wallets pay gas in a token, or have it sponsored."""
     value = sum(step.call.value for step in facts.build.own_steps if not step.leg)
     pays_gas = any(not step.message for step in facts.build.own_steps)
-    if pays_gas and facts.native_balance < value + FEE_CAP_MULTIPLE * (facts.network_fee or 1):
+    if pays_gas and facts.native_balance < value + facts.fee_headroom * (facts.network_fee or 1):
         coin = facts.chain.native
         yield warning(
             "low_gas",
@@ -229,7 +218,7 @@ def onward(facts: Facts) -> Iterator[PlanWarning]:
         message = f"The steps on {name} could not be simulated before the money is there."
         yield warning("simulation_skipped", "warn", message, advice=there.simulation.reason or "")
     steps = [step for step in facts.build.onward_steps if not step.message]
-    if steps and there.native_balance < FEE_CAP_MULTIPLE * (there.network_fee or 1):
+    if steps and there.native_balance < there.fee_headroom * (there.network_fee or 1):
         yield warning(
             "low_gas",
             "review",

@@ -273,5 +273,5 @@ def _unsafe(reason: str) -> PlanWarning:
 
 
 def _ends(address: str) -> tuple[str, str]:
-    digits = address[2:].lower()
+    digits = address.removeprefix("0x").lower()
     return digits[:END_DIGITS], digits[-END_DIGITS:]

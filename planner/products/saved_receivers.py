@@ -8,7 +8,7 @@ from planner.inputs.amounts import Portion, parse_amount
 from planner.inputs.labels import parse_label
 from planner.lifecycle.accounts import find_account
 from planner.policy.receivers import SavedReceiver, traps_on
-from planner.products.vaults.resolve import find_token
+from planner.products.vaults.resolve import find_token_on
 from planner.text import quoted
 from planner.values import Token
 
@@ -57,7 +57,7 @@ async def _token(context: Context, chain: Chain, typed: str) -> Token:
         listed = chain.token(parse_listed(typed, "token", chain.tokens, chain))
         assert listed is not None
         return listed.as_token()
-    return await find_token(context, context.node(chain.id), typed)
+    return await find_token_on(context, chain, typed)
 
 
 def _least(typed: str, token: Token | None) -> int:

@@ -110,7 +110,7 @@ def _not_its_key(context: Context, change: ReceiverChange, signature: bytes) -> 
     if len(signature) <= SIGNATURE_BYTES:
         message = f"That is not the signature of {change.wallet} on this request."
         return WetinkError("bad_signature", message, "Nothing was changed.")
-    name = context.node(change.signing_chain_id).chain.name
+    name = context.chain_of(change.signing_chain_id).name
     return WetinkError(
         "bad_signature",
         f"This is a smart wallet's signature, and {change.wallet} is not a contract on {name}, "

@@ -1,16 +1,20 @@
-"""The linked wallets: each has a name, and one is the default.
+"""The linked wallets: each has a name, and each chain family has a default.
 
-The default's address is kept under `owner`, apart from the list of names. A store that has only
-that key therefore has one wallet, called "main".
+The EVM default's address is kept under `owner`, apart from the list of names. A store that has only
+that key therefore has one wallet, called "main". Another family's default is its first in the list.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from planner.errors import WetinkError
+from planner.inputs.addresses import family_of, parse_any_address
 from planner.inputs.labels import label_key
+from planner.registry import EVM
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
 from planner.text import quoted
@@ -27,14 +31,26 @@ class LinkedWallet:
     address: str
     default: bool
 
+    @property
+    def family(self) -> str:
+        return family_of(self.address)
+
     def is_called(self, typed: str) -> bool:
         return label_key(self.name) == label_key(typed)
 
 
+def usual_name(address: str) -> str:
+    """Of a wallet that is linked with none."""
+    return MAIN if family_of(address) == EVM else family_of(address)
+
+
 def find_wallet(wallets: list[LinkedWallet], typed: str) -> LinkedWallet:
     """By its name or its address. An address that is not linked is refused like any other word."""
+    spelt = None
+    with suppress(WetinkError):
+        spelt = parse_any_address(typed.lower() if family_of(typed) == EVM else typed)
     for each in wallets:
-        if each.is_called(typed) or each.address.lower() == typed.strip().lower():
+        if each.is_called(typed) or each.address == spelt:
             return each
     names = ", ".join(quoted(each.name) for each in wallets)
     raise WetinkError(
@@ -50,32 +66,32 @@ class Wallets:
         self._memory = KeyValueStore(database)
 
     async def all(self) -> list[LinkedWallet]:
-        """The default comes first."""
+        """The EVM wallets come first, and each family's default before its others."""
         return await self._database.read(self.all_in)
 
     async def make_default(self, typed: str) -> LinkedWallet:
         def work(connection: sa.Connection) -> LinkedWallet:
             wallets = self.all_in(connection)
             chosen = find_wallet(wallets, typed)
-            self._keep(connection, {each.name: each.address for each in wallets}, chosen.address)
+            self._keep(connection, [chosen, *(it for it in wallets if it is not chosen)])
             return chosen
 
         return await self._database.write(work)
 
     async def remove(self, typed: str) -> LinkedWallet:
-        """The default goes only as the last, so that no other wallet becomes it unasked."""
+        """A default goes only as its family's last, so that no other wallet becomes it unasked."""
 
         def work(connection: sa.Connection) -> LinkedWallet:
             wallets = self.all_in(connection)
             gone = find_wallet(wallets, typed)
-            left = {each.name: each.address for each in wallets if each is not gone}
-            if gone.default and left:
+            left = [each for each in wallets if each is not gone]
+            if gone.default and any(each.family == gone.family for each in left):
                 raise WetinkError(
                     "wallet_is_default",
                     f"{quoted(gone.name)} is the default wallet.",
                     "Make another one the default first.",
                 )
-            self._keep(connection, left, wallets[0].address if left else "")
+            self._keep(connection, left)
             return gone
 
         return await self._database.write(work)
@@ -85,27 +101,40 @@ class Wallets:
         named = ADDRESS_OF.validate_json(self._memory.get_in(connection, "wallets") or "{}")
         if owner and owner not in named.values():
             named[MAIN] = owner
-        wallets = [LinkedWallet(name, at, at == owner) for name, at in named.items()]
-        return sorted(wallets, key=lambda each: not each.default)
+        wallets = [LinkedWallet(name, at, default=False) for name, at in named.items()]
+        wallets.sort(key=lambda it: (it.family != EVM, it.family, it.address != owner))
+        first = {it.family: it for it in reversed(wallets)}
+        return [replace(it, default=first[it.family] is it) for it in wallets]
 
     def link_in(self, connection: sa.Connection, address: str, name: str | None) -> str:
         """Returns its name. A name stands for one address, and an address has one name. With none,
-        it becomes the default, and takes the place of "main" unless it has a name already."""
+        it becomes its family's default, under `usual_name` unless it has a name already."""
         wallets = self.all_in(connection)
         known = next((each.name for each in wallets if each.address == address), None)
-        called = name or known or MAIN
+        called = name or known or usual_name(address)
         kept = [each for each in wallets if each.address != address and not each.is_called(called)]
+        new = LinkedWallet(called, address, default=False)
+        if other := next(
+            (it for it in wallets if it.is_called(called) and it.family != new.family), None
+        ):
+            raise WetinkError(
+                "name_taken",
+                f"{quoted(other.name)} is the name of a wallet on another kind of chain.",
+                "Link this one under another name.",
+            )
         if len(kept) >= MOST_WALLETS:
             raise WetinkError(
                 "too_many_wallets",
                 f"{MOST_WALLETS} wallets are linked, which is the most that Wetink keeps.",
                 "The user can remove one in the console, or with `wetink wallets remove`.",
             )
-        default = next((each.address for each in kept if each.default and name), address)
-        named = {each.name: each.address for each in kept} | {called: address}
-        self._keep(connection, named, default)
+        keeps_default = name and any(it.default and it.family == new.family for it in kept)
+        self._keep(connection, [*kept, new] if keeps_default else [new, *kept])
         return called
 
-    def _keep(self, connection: sa.Connection, named: dict[str, str], default: str) -> None:
+    def _keep(self, connection: sa.Connection, wallets: Sequence[LinkedWallet]) -> None:
+        """Each family's first becomes its default."""
+        named = {each.name: each.address for each in wallets}
         self._memory.set_in(connection, "wallets", ADDRESS_OF.dump_json(named).decode())
+        default = next((each.address for each in wallets if each.family == EVM), "")
         self._memory.set_in(connection, "owner", default)

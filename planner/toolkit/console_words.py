@@ -36,7 +36,7 @@ def chain_name(context: Context, chain_id: int) -> str:
 
 def gap_words(context: Context, gaps: Sequence[Gap]) -> list[str]:
     def place(gap: Gap) -> str:
-        chain = context.node(gap.chain_id).chain
+        chain = context.chain_of(gap.chain_id)
         listed = chain.vault(gap.vault) if gap.vault else None
         vault = listed.symbol if listed else gap.vault
         return f"{vault} on {chain.name}" if vault else chain.name

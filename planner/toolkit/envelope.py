@@ -169,13 +169,13 @@ def _smaller_request(intent: ResizableIntent, replaces: str | None) -> NextActio
 
 def _step(step: Step, *, withheld: bool) -> StepResult:
     message = step.message
-    shown = message and not (withheld or message.secret)
+    shown = step.kind == "typed_data" and message and not (withheld or message.secret)
     return StepResult(
         kind=step.kind,
         chain_id=step.chain_id,
         description=" ".join(step.decoded),
         to=None if message and step.call.to == ZERO_ADDRESS else step.call.to,
-        data=None if withheld or step.leg or message else step.call.data,
-        typed_data=message.data.as_json() if message and shown else None,
+        data=None if withheld or step.leg or not step.has_calldata else step.call.data,
+        typed_data=message.typed_data.as_json() if message and shown else None,
         value=str(step.call.value),
     )

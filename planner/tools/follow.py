@@ -8,6 +8,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
 
+from planner import registry
 from planner.core.plan import Status
 from planner.errors import WetinkError
 from planner.inputs.hashes import parse_hashes
@@ -16,8 +17,10 @@ from planner.lifecycle.awaiting import expect_signature
 from planner.lifecycle.follow import Followed
 from planner.lifecycle.follow_group import GroupFollower
 from planner.lifecycle.obstacles import recheck
+from planner.registry import EVM
 from planner.store.groups import is_group_id
 from planner.store.paging import Pager
+from planner.store.plans import plain_id
 from planner.text import quoted, timestamp
 from planner.toolkit.common import NextAction
 from planner.toolkit.group_report import (
@@ -61,11 +64,18 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     def reported(followed: Followed, *, all_unverified: bool = False) -> Report:
         alone = report(
             followed,
-            lambda at: context.node(at).chain,
+            context.chain_of,
             all_unverified=all_unverified,
-            clock_problem=context.node(followed.plan.intent.chain_id).clock_problem,
+            clock_problem=context.rpc(followed.plan.intent.chain_id).clock_problem,
         )
         return Report(**dict(alone))
+
+    async def families_of(plan_id: str) -> list[str]:
+        """Of the chains on which it is signed or paid."""
+        found = None if is_group_id(plan_id) else await context.plans.find(plain_id(plan_id))
+        ends = [found.intent.chain_id, found.intent.last_chain_id] if found else []
+        own = [registry.family_of_chain(each).name for each in ends]
+        return list(dict.fromkeys(own or [EVM, *context.settings.families]))
 
     async def group_link(group_id: str, call: Call[None, Any]) -> SigningLink | InputRequiredResult:
         page_origin, group = await tool_context.page_origin(), await groups.store.get(group_id)
@@ -129,7 +139,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> Report:
         """Checks transaction hashes that the user pasted against a plan, on the chain. A hash that
         is not the plan's own is unverified and changes nothing."""
-        distinct = parse_hashes(hashes)
+        distinct = parse_hashes(hashes, await families_of(plan_id))
         if is_group_id(plan_id):
             found = await groups.report(await groups.store.get(plan_id), distinct)
             return group_report(found, all_unverified=len(found.unverified) == len(distinct))

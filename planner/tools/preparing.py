@@ -12,5 +12,5 @@ from planner.toolkit.tool_context import ToolContext
 def register_preparing(server: StrictServer, tool_context: ToolContext) -> None:
     for product in (cash_out.register_preparing, prepare.register, send.register, swaps.register):
         product(server, tool_context)
-    for register in registry.hooks("write_tools").values():
+    for register in registry.hooks("write_tools", tool_context.context.settings.is_on).values():
         register(server, tool_context)

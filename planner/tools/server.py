@@ -30,7 +30,7 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     earnings.register(server, tool_context)
     policy.register(server, tool_context)
     cash_out.register(server, tool_context)
-    for register in registry.hooks("read_tools").values():
+    for register in registry.hooks("read_tools", settings.is_on).values():
         register(server, tool_context)
     if settings.mode == "write":
         register_preparing(server, tool_context)

@@ -8,8 +8,9 @@ import httpx
 import pytest
 
 from planner.chains.evm.abi.erc20 import DECIMALS
-from planner.chains.evm.rpc import node, speculative_reads
+from planner.chains.evm.rpc import speculative_reads
 from planner.chains.evm.rpc.multicall import Read
+from planner.chains.rpc import failover
 from planner.config.settings import load_settings
 from planner.http import services
 from planner.inputs import hashes, sizes
@@ -88,8 +89,8 @@ def test_the_manual_gives_the_codes_figures():
         "Hashes in `report_hashes`": f"{hashes.MOST_HASHES}",
         "Wallet prompts for one plan": f"{attempts.MOST_ATTEMPTS}",
         "Hashes kept for one prompt": f"{attempts.MOST_HINTS}",
-        "An RPC request": f"{node.ENDPOINT_SECONDS:.0f} s a URL from when it leaves, "
-        f"{node.REQUEST_SECONDS:.0f} s",
+        "An RPC request": f"{failover.ENDPOINT_SECONDS:.0f} s a URL from when it leaves, "
+        f"{failover.REQUEST_SECONDS:.0f} s",
         "An API request": f"{services.SERVICE_SECONDS:.0f} s, {reply_mib} MiB",
         "Contract values remembered": f"{speculative_reads.MOST_REMEMBERED:,}",
         "Waiting for the store's lock": f"{backend.LOCK_WAIT_SECONDS} s",

@@ -55,7 +55,7 @@ def list_listed() -> None:
                 ("config file" if _is_own(context, chain, each) else "built in")
                 + " (deprecated)" * each.deprecated,
             )
-            for chain in context.settings.enabled_chains
+            for chain in context.settings.evm_chains
             for each in chain.vaults
         ]
         print_columns([("Symbol", "Address", "Chain", "Venue", "From"), *rows])

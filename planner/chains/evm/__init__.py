@@ -1,1 +1,5 @@
-"""Ethereum, and the chains that run its virtual machine."""
+"""Ethereum, and the chains that work as it does."""
+
+from planner.registry import EVM, FamilySpec
+
+SPEC = FamilySpec(name=EVM, title="Ethereum", node=f"{__name__}.rpc.node:Node", coin_decimals=18)

@@ -7,7 +7,8 @@ from eth_utils.crypto import keccak
 
 from planner.chains.evm.abi.codec import Function, checksum, to_bytes, to_hex
 from planner.chains.evm.abi.records import Data, Word
-from planner.chains.evm.rpc.node import NodeError, RevertedError
+from planner.chains.evm.rpc.node import RevertedError
+from planner.chains.rpc.failover import NodeError
 from planner.errors import WetinkError
 from planner.interfaces.probes import DoubtError, Site
 from planner.values import ZERO_ADDRESS

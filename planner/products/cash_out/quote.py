@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.erc20 import BALANCE_OF
-from planner.chains.evm.rpc.multicall import Head, Read, read_all
+from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.context import Context
 from planner.core.build import Build
+from planner.core.head import Head
 from planner.core.settlement import Settlement
 from planner.core.step import Step
 from planner.core.warnings import PlanWarning
@@ -61,7 +62,7 @@ class CashOutHandler(IntentHandler[CashOutIntent]):
         if any(each.step.handoff or each.step.relayed for each in settled):
             message = "This plan's money has already left, so nothing of it is built again."
             raise WetinkError("plan_settling", message, "Do not send it again: call plan_status.")
-        chain = context.node(intent.chain_id).chain
+        chain = context.chain_of(intent.chain_id)
         if halts := wrong_token(intent):
             halted = Build(summary=summarise(chain, intent), warnings=halts)
             return Snapshot((await read_balances(context, intent)).head, lambda _terms: halted)

@@ -79,7 +79,7 @@ def register_preparing(server: MCPServer[None], tool_context: ToolContext) -> No
         original = (await tool_context.follower.refresh(replaces)).plan if replaces else None
         plan, sized = await prepare.prepare_cash_out(context, request, original)
         return CashOutEnvelope(
-            **dict(envelope(plan, context.node(plan.intent.chain_id).chain)),
+            **dict(envelope(plan, context.chain_of(plan.intent.chain_id))),
             breakdown=breakdown(sized),
             alternative=_via_owner(request, sized.intent, plan.id),
         )

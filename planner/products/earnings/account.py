@@ -233,7 +233,7 @@ async def read_accounts(
     """Every wallet in view, on every chain. Raises when no chain at all could be read."""
     wallets = await context.wallets_in_view()
     plans = {it.address: await signed_plans(context, it.address) for it in wallets}
-    nodes = [context.node(chain.id) for chain in context.settings.enabled_chains]
+    nodes = [context.node(chain.id) for chain in context.settings.evm_chains]
     pairs = [(wallet, node) for wallet in wallets for node in nodes]
 
     async def read(account: Account | WetinkError) -> Account | WetinkError:

@@ -1,8 +1,8 @@
 """Blocks by height and by time, each asked for once in an answer."""
 
 from planner.chains.evm.abi.records import Block
-from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node
+from planner.core.head import Head
 from planner.store.ledger import Checkpoint
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from planner.chains.evm.rpc.multicall import Head, Readings, read_all
+from planner.chains.evm.rpc.multicall import Readings, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
+from planner.core.head import Head
 from planner.errors import WetinkError
 from planner.products.earnings.causes import with_cause
 from planner.products.earnings.own_plans import MinedStep

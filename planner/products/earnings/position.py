@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from planner.chains.evm.rpc.multicall import Head
+from planner.core.head import Head
 from planner.products.earnings.books import OpenBook
 from planner.products.earnings.share_curve import Basis, ShareCurve
 from planner.store.ledger import Movement, Record

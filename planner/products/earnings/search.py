@@ -14,9 +14,10 @@ from pydantic import Field
 from planner.chains.evm.abi.erc20 import TRANSFER_TOPIC
 from planner.chains.evm.abi.records import Account, Log, Receipt
 from planner.chains.evm.rpc.multicall import read_all
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.finality import finalized_height
 from planner.chains.evm.verify.log_scan import scan
+from planner.chains.rpc.failover import NodeError
 from planner.errors import WetinkError, or_error
 from planner.products.earnings.blocks import Blocks
 from planner.products.earnings.books import Books, shares_in

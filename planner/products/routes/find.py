@@ -38,7 +38,7 @@ def slippage_for(context: Context, asked: int | None) -> int:
 
 async def legs_between(context: Context, whole: Hop) -> list[Intent]:
     """The fewest. On the way, money is only ever in Circle's USDC, which is what bridges."""
-    chains = [context.node(each.chain_id).chain for each in (whole.source, whole.target)]
+    chains = [context.chain_of(each.chain_id) for each in (whole.source, whole.target)]
     hubs = [Asset(chain_id=chain.id, token=chain.usdc) for chain in chains if chain.usdc]
     offers = [
         it.load("hops") for it in context.specs if it.hops and context.settings.is_on(it.name)
@@ -76,7 +76,7 @@ def route_of(context: Context, legs: Sequence[Intent], slippage_bps: int) -> Int
         receiver_name=last.receiver_name,
         slippage_bps=slippage_bps,
         parts=tuple(legs),
-        chain_names={at: context.node(at).chain.name for at in chain_ids},
+        chain_names={at: context.chain_of(at).name for at in chain_ids},
     )
 
 

@@ -25,6 +25,9 @@ class RouteIntent(Intent):
     def leg_of(self, step: Step) -> Intent:
         return self.parts[index_of(self.parts, step)]
 
+    def signer_on(self, chain_id: int) -> str:
+        return next((leg.owner for leg in self.parts if leg.chain_id == chain_id), self.owner)
+
     @property
     def title(self) -> str:
         first, last = self.parts[0], self.parts[-1]

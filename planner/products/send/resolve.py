@@ -3,22 +3,17 @@
 import asyncio
 from collections.abc import Sequence
 
-from planner.chains.evm.rpc.accounts import read_account
-from planner.chains.evm.rpc.fees import read_prices
-from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
+from planner.interfaces.chains import ChainClient
 from planner.lifecycle.accounts import find_receiver
-from planner.products.send.build import read_held
 from planner.products.send.intents import Payment, SendIntent
-from planner.products.vaults.resolve import find_token
-from planner.values import MAX_UINT256, Call, Token
+from planner.products.vaults.resolve import find_token_on
+from planner.values import MAX_UINT256, Token
 
 MOST_PAYMENTS = 50
-# Kept back from "max" of the chain's coin: a transfer's gas limit, at a wallet's fee cap.
-RESERVE_GAS = 200_000
 
 # A receiver and an amount.
 TypedPayment = tuple[str, Typed]
@@ -52,8 +47,7 @@ async def send_intent(
 ) -> SendIntent:
     """The money lands on `chain`, from `source` if that is another. `whole` is what "max" stands
     for, if not the wallet's balance."""
-    node = context.node(chain.id)
-    unit = token if isinstance(token, Token) else await find_token(context, node, token)
+    unit = token if isinstance(token, Token) else await find_token_on(context, chain, token)
     resolved = await asyncio.gather(
         *(_resolve(context, chain, source, unit, each) for each in payments), return_exceptions=True
     )
@@ -69,7 +63,7 @@ async def send_intent(
             if len(payments) > 1:
                 message = f"Payment {number} is a share of the balance, and it is one of several."
                 raise WetinkError("invalid_amount", message, "Give each payment as a number.")
-            size = await _part(node, owner, unit, size, whole)
+            size = await _part(context.client(chain.id), owner, unit, size, whole)
         found[address] = Payment(receiver=address, receiver_name=name, amount=size)
     if sum(each.amount for each in found.values()) > MAX_UINT256:
         message = "The payments add up to more than any token can hold."
@@ -105,10 +99,12 @@ def _check_payee(address: str, owner: str, earlier: Sequence[str]) -> None:
         )
 
 
-async def _part(node: Node, owner: str, token: Token, portion: Portion, whole: int | None) -> int:
-    held = spare = (await read_held(node, owner, token))[1] if whole is None else whole
+async def _part(
+    client: ChainClient, owner: str, token: Token, portion: Portion, whole: int | None
+) -> int:
+    held = spare = await client.balance(owner, token) if whole is None else whole
     if token.is_native and whole is None:
-        spare = max(0, held - await _gas_reserve(node, owner))
+        spare = max(0, held - await client.fee_reserve(owner))
     if amount := min(portion.of(held), spare):
         return amount
     kept = " once the network fee is kept back" if held > spare else ""
@@ -117,16 +113,3 @@ async def _part(node: Node, owner: str, token: Token, portion: Portion, whole: i
         f"There is {token.show(held)} to send from, which leaves nothing to send{kept}.",
         "get_positions shows what is held, and on which chain.",
     )
-
-
-async def _gas_reserve(node: Node, owner: str) -> int:
-    account, prices = await asyncio.gather(
-        read_account(node, owner), read_prices(node, [Call(to=owner, data="0x")])
-    )
-    # Whoever executes a Safe's transaction pays its gas.
-    if account.kind == "safe":
-        return 0
-    if prices is None:
-        message = "The gas price could not be read, so no reserve for gas can be kept."
-        raise WetinkError("read_failed", message, "Give an amount.")
-    return prices.fee(RESERVE_GAS) + 2 * prices.data_fee

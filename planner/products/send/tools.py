@@ -42,5 +42,6 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         if from_vault or there.id != home.id:
             intent = await send_route(context, home, there, token, typed, from_vault)
         else:
-            intent = await send_intent(context, home, await context.require_owner(), token, typed)
+            owner = await context.require_owner(home.family)
+            intent = await send_intent(context, home, owner, token, typed)
         return envelope(await keep_plan(context, await draft_plan(context, intent)), home)

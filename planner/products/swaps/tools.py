@@ -33,4 +33,4 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         """Drafts a swap of tokens in the wallet, on one chain. It also wraps and unwraps ETH."""
         request = prepare.SwapRequest(chain, sell, buy, amount, receive, slippage_bps)
         plan = await prepare.prepare_swap(context, request)
-        return envelope(plan, context.node(plan.intent.chain_id).chain)
+        return envelope(plan, context.chain_of(plan.intent.chain_id))

@@ -8,6 +8,7 @@ from planner.context import Context
 from planner.errors import WetinkError, or_error
 from planner.policy.inputs import Holdings, total
 from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain
+from planner.registry import EVM
 
 # Venues' names and vaults, by chain id.
 Wanted = dict[int, Sequence[tuple[str, str]]]
@@ -17,10 +18,10 @@ async def read_holdings(context: Context, owner: str, only: Wanted | None = None
     """In every listed vault, unless `only` says which."""
     listed = {
         chain.id: [(each.venue, each.address) for each in chain.vaults]
-        for chain in context.settings.enabled_chains
+        for chain in context.settings.evm_chains
         if chain.vaults
     }
-    wallets = tuple({owner, *(each.address for each in await context.linked_wallets())})
+    wallets = tuple({owner, *(each.address for each in await context.linked_wallets(EVM))})
     usd: dict[tuple[int, str], int | None] = {}
     blocks = {}
 

@@ -112,7 +112,7 @@ def _done(settled: Sequence[Settlement]) -> dict[str, Step]:
 async def _as_two_legs(
     context: Context, intent: VaultIntent, settled: Sequence[Settlement]
 ) -> Snapshot:
-    chain = context.node(intent.chain_id).chain
+    chain = context.chain_of(intent.chain_id)
     legs = await snapshot_legs(context, intent.halves(0), settled)
 
     def build(terms: Terms) -> Build:

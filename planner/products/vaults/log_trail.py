@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from planner.chains.evm.abi.records import Block, Log
 from planner.chains.evm.rpc.log_limit import WIDEST_SPAN
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.log_scan import SPANS_PER_SCAN, scan
+from planner.chains.rpc.failover import NodeError
 from planner.products.vaults.insights import Change, Trail
 from planner.text import moment
 

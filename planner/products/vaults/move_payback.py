@@ -38,7 +38,7 @@ async def _compare(context: Context, plan: Plan) -> Comparison:
     leave, enter = legs[0], legs[-1]
     assert isinstance(leave, VaultIntent)
     assert isinstance(enter, VaultIntent)
-    here, there = (context.node(leg.chain_id).chain for leg in (leave, enter))
+    here, there = (context.chain_of(leg.chain_id) for leg in (leave, enter))
     asset, into = leave.asset, enter.share
     seen = await survey_intent(context, intent, intent.owner)
     found = {key(each): each for each in seen.found}

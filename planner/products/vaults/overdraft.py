@@ -5,7 +5,8 @@ from functools import partial
 
 from planner.chains.evm.abi import erc4626
 from planner.chains.evm.rpc.multicall import Read, read_all
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import NodeError
 from planner.core.build import Build, Terms
 from planner.core.warnings import PlanWarning, warning
 from planner.interfaces.venues import Snapshot

@@ -47,6 +47,18 @@ async def find_vault(context: Context, node: Node, typed: str) -> FoundVault:
     raise refusal
 
 
+async def find_token_on(context: Context, chain: Chain, typed: str) -> Token:
+    """Outside the EVM there is only the chain's coin, and the tokens that the config lists."""
+    if chain.is_evm:
+        return await find_token(context, context.node(chain.id), typed)
+    if typed.strip().casefold() in (chain.native_symbol.casefold(), "native"):
+        return chain.native
+    if listed := chain.token(address := parse_listed(typed, "token", chain.tokens, chain)):
+        return listed.as_token()
+    hint = f"Only the operator can add it, to chain.{chain.key}.tokens."
+    raise WetinkError("unknown_token", f"{address} is not a listed token on {chain.name}.", hint)
+
+
 async def find_token(context: Context, node: Node, typed: str, *also: Token) -> Token:
     """The chain's coin, one of `also`, a listed token, a reward, or any token by its address."""
     chain, wanted = node.chain, typed.strip().casefold()

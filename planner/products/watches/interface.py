@@ -54,7 +54,7 @@ class Asked:
                 raise WetinkError("invalid_argument", f"{self.condition} takes no {name}.", hint)
 
     def on_chain(self, context: Context) -> Chain:
-        chains = context.settings.enabled_chains
+        chains = context.settings.evm_chains
         if self.chain is None and len(chains) > 1:
             hint = f"Choose from: {', '.join(each.name for each in chains)}."
             raise WetinkError("invalid_argument", f"{self.condition} needs a chain.", hint)

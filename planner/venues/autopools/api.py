@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, Field, OnErrorOmit
 
-from planner.chains.evm.abi.records import Account, Record
+from planner.chains.evm.abi.records import Account
 from planner.chains.evm.rpc.node import Node
 from planner.http.services import ServiceError
 from planner.products.vaults.insights import (
@@ -19,7 +19,7 @@ from planner.products.vaults.insights import (
 )
 from planner.products.vaults.interface import VaultTokens
 from planner.text import moment
-from planner.values import MAX_UINT256
+from planner.values import MAX_UINT256, Record
 
 T = TypeVar("T")
 

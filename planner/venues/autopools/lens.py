@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from planner.chains.evm.abi.codec import Function, checksum, to_hex
-from planner.chains.evm.rpc.node import Node, NodeError, RevertedError
+from planner.chains.evm.rpc.node import Node, RevertedError
+from planner.chains.rpc.failover import NodeError
 from planner.errors import WetinkError
 from planner.products.vaults.insights import FeeRates, Slice, Spread
 from planner.text import clean

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from planner.chains.evm.abi import erc4626
 from planner.chains.evm.abi.codec import to_hex
-from planner.chains.evm.rpc.multicall import Head
 from planner.chains.evm.rpc.node import Node, RevertedError
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
+from planner.core.head import Head
 from planner.errors import WetinkError
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.rules import not_a_vault

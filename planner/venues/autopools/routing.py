@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 from planner.chains.evm.abi.codec import checksum, to_bytes, to_hex
-from planner.chains.evm.abi.records import Account, Data, Record
+from planner.chains.evm.abi.records import Account, Data
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node, RevertedError
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.errors import WetinkError
 from planner.products.vaults.intents import VaultIntent
-from planner.values import Call, more
+from planner.values import Call, Record, more
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import Layout
 from planner.venues.autopools.swaps import SYSTEM_NAME

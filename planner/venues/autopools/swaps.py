@@ -11,7 +11,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from planner.chains.evm.abi.codec import to_bytes
-from planner.chains.evm.abi.records import Account, Data, Record
+from planner.chains.evm.abi.records import Account, Data
 from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.prices import price_reads
@@ -20,7 +20,7 @@ from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.products.swaps.fair_price import Exchange, price_warnings
 from planner.products.vaults.intents import VaultIntent
-from planner.values import Token
+from planner.values import Record, Token
 from planner.venues.autopools import abi
 from planner.venues.autopools.layout import registry
 

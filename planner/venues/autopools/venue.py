@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from planner.chains.evm.rpc.multicall import Head, Readings
+from planner.chains.evm.rpc.multicall import Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.context import Context
+from planner.core.head import Head
 from planner.errors import WetinkError
 from planner.interfaces.venues import Snapshot
 from planner.products.vaults.erc4626_reads import size_reads

@@ -8,7 +8,7 @@ from planner.venues.cctp.settings import cctp_of
 
 
 async def hops(context: Context, hop: Hop) -> CashOutIntent | None:
-    ends = [(context.node(it.chain_id).chain, it.token) for it in (hop.source, hop.target)]
+    ends = [(context.chain_of(it.chain_id), it.token) for it in (hop.source, hop.target)]
     if hop.source.chain_id == hop.target.chain_id or not all(
         cctp_of(chain) and chain.usdc and chain.usdc.key == token.key for chain, token in ends
     ):

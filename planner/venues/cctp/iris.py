@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
-from planner.chains.evm.abi.records import Record
 from planner.chains.evm.rpc.node import Node
 from planner.http.services import ServiceError
 from planner.products.cash_out.bridge import MOST_BPS, BridgeFees
 from planner.products.cash_out.intents import Speed
+from planner.values import Record
 from planner.venues.cctp.abi import THRESHOLDS
 from planner.venues.cctp.settings import cctp_of
 

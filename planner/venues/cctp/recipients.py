@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.codec import Function
-from planner.chains.evm.rpc.accounts import Account, read_account
+from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.fees import read_prices
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
+from planner.core.head import Account
 from planner.core.warnings import PlanWarning, warning
 from planner.products.cash_out.intents import CashOutIntent
 

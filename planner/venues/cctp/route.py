@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from planner.chains.evm.abi.erc20 import IS_BLACKLISTED, MINTER_ALLOWANCE
-from planner.chains.evm.rpc.multicall import Head, Read, Readings
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet, SpeculativeReads
 from planner.config.catalog import Chain
+from planner.core.head import Head
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
 from planner.products.vaults.rules import allowance_read

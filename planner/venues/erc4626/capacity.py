@@ -12,7 +12,7 @@ from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.abi.reverts import explain_revert
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
-from planner.chains.evm.rpc.simulate import DryRun, simulate
+from planner.chains.evm.rpc.simulate import CallResults, simulate
 from planner.core.warnings import PlanWarning
 from planner.errors import WetinkError
 from planner.products.vaults.intents import VaultIntent
@@ -41,7 +41,7 @@ async def shortage(
     readings = await read_all(node, questions, intent.owner, block)
     loss_bps = calls.rounding_bps(intent, bears_losses=reads.bears_losses(vault, readings))
 
-    async def attempt(assets: int) -> DryRun:
+    async def attempt(assets: int) -> CallResults:
         data = (
             calls.deposit(intent, assets)
             if depositing
@@ -69,7 +69,9 @@ async def shortage(
     return illiquid_warning(intent, most, None if cause == abi.ILLIQUID else f"For more, {cause}.")
 
 
-async def _search(attempt: Callable[[int], Awaitable[DryRun]], least: int, refused: int) -> int:
+async def _search(
+    attempt: Callable[[int], Awaitable[CallResults]], least: int, refused: int
+) -> int:
     """The largest round figure from `least` up that passes, or 0."""
     if least >= refused or (await attempt(least)).status != "passed":
         return 0

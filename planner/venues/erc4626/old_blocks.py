@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from planner.chains.evm.rpc.multicall import Readings, read_all
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import NodeError
 from planner.products.vaults.erc4626_reads import share_price_read
 from planner.products.vaults.insights import DAY_SECONDS
 from planner.products.vaults.interface import VaultTokens

@@ -32,7 +32,7 @@ def ramp(
     context: Context, beside: MarketIntent, action: Literal["fund", "defund"]
 ) -> FundingIntent:
     """A leg with no size yet, for the same trading wallet."""
-    contracts = Contracts(context.node(beside.chain_id).chain)
+    contracts = Contracts(context.chain_of(beside.chain_id))
     tokens = (contracts.collateral, contracts.pusd)
     return FundingIntent(
         action=action,

@@ -118,7 +118,7 @@ class Polymarket:
         if trial.halted or not any(step.message and step.message.calls for step in trial.steps):
             return Snapshot(account.readings.head, with_nonce(0))
         # The relayer may not have caught up with this plan's own last batch.
-        batches = [m.data.message for it in settled if (m := it.step.message) and m.calls]
+        batches = [m.typed_data.message for it in settled if (m := it.step.message) and m.calls]
         used = [int(str(each["nonce"])) + 1 for each in batches]
         nonce = max([await next_nonce(node, intent.owner), *used])
         return Snapshot(account.readings.head, with_nonce(nonce))
@@ -130,12 +130,12 @@ class Polymarket:
         credential_store = self.credential_store(node, intent.owner)
         relayer = Relayer(credential_store, self._relayer_key)
         if message.calls:
-            return await relayer.run(message.data, signature)
+            return await relayer.run(message.typed_data, signature)
         if message.reference == SIGN_IN:
             lapsed = any(standing == LAPSED for _, standing in plan.filed)
             window = LIKELY_WINDOW_SECONDS if lapsed else FRESH_SECONDS
             try:
-                if not await _sign_in(credential_store, message.data, signature, window):
+                if not await _sign_in(credential_store, message.typed_data, signature, window):
                     return TOO_LATE
                 wallet = await check_wallet(node, intent.owner, intent.wallet)
                 if wallet.deployed or intent.action != "fund":

@@ -8,7 +8,7 @@ from planner.venues.uniswap import SPEC
 
 async def hops(context: Context, hop: Hop) -> SwapIntent | None:
     """Whether a pool can fill it shows when it is quoted, at its real size."""
-    chain = context.node(hop.source.chain_id).chain
+    chain = context.chain_of(hop.source.chain_id)
     if hop.target.chain_id != chain.id or not context.venue(SPEC.name).swaps_on(chain):
         return None
     return SwapIntent(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from planner.chains.evm.rpc.accounts import Account
 from planner.config.catalog import Chain
 from planner.core.build import Build
 from planner.core.effects import spending, transfer_between
+from planner.core.head import Account
 from planner.core.step import SignatureRequest, Step
 from planner.core.warnings import PlanWarning, warning
 from planner.policy.receivers import lost_at, traps_on

@@ -52,12 +52,12 @@ class Purchases:
             raise WetinkError("signed_too_late", words, f"{NOT_SENT} Sign again.")
         if account.kind == "key":
             # No node need see this one.
-            if signer_of(message.data.digest, canonical(signature)) != intent.owner:
+            if signer_of(message.typed_data.digest, canonical(signature)) != intent.owner:
                 raise WrongSignatureError(intent.owner)
             return canonical(signature)
         # A last byte of 0 or 1 may be a key's other spelling, or mean something to the contract.
         for form in dict.fromkeys([signature, canonical(signature)]):
-            if (refusal := await self._refusal(node, intent, message.data, form)) is None:
+            if (refusal := await self._refusal(node, intent, message.typed_data, form)) is None:
                 return form
         raise WetinkError(
             "wrong_signature", f"USDC would refuse this payment: {refusal}.", NOT_SENT
@@ -66,7 +66,9 @@ class Purchases:
     async def post(self, node: Node, plan: Plan, step: Step, signature: str) -> SubmitResult:
         intent, message = _parts(plan, step)
         source = source_of(self._context.settings, intent)
-        header = payment_header(Acceptance.model_validate(message.notes), message.data, signature)
+        header = payment_header(
+            Acceptance.model_validate(message.notes), message.typed_data, signature
+        )
         reply = await ask(source, intent.query, PAID_SECONDS, header)
         raw = to_bytes(signature)
         words = [raw[at : at + 32].hex() for at in range(0, len(raw) - 31, 32)]

@@ -102,6 +102,7 @@ class World:
         for chain_id, http in self._http.items():
             chain = self.context.node(chain_id).chain
             self.context._nodes[chain_id] = Node(chain, http, self.clock)
+        self.context._clients.clear()
         self.follower = Follower(self.context)
 
     async def clear(self) -> None:

@@ -14,7 +14,7 @@ import certifi
 import httpx
 import pytest
 
-from planner.chains.evm.rpc import node
+from planner.chains.rpc import failover
 from planner.diagnosis.run import diagnose
 from planner.http import services
 from planner.http.proxies import proxy_for
@@ -173,7 +173,7 @@ async def test_each_failure_of_a_proxy_is_named(network, remote, failures):
 async def test_a_silent_proxy_is_told_from_a_silent_node(
     network, remote, failures, environment, monkeypatch
 ):
-    monkeypatch.setattr(node, "ENDPOINT_SECONDS", 1)
+    monkeypatch.setattr(failover, "ENDPOINT_SECONDS", 1)
     monkeypatch.setattr(services, "SERVICE_SECONDS", 1)
     silent, variables = await network.silent(), await remote()
     monkeypatch.setenv("HTTPS_PROXY", f"socks5://127.0.0.1:{silent}")

@@ -1,17 +1,12 @@
 """What a node returns, checked at the edge. Hex is lower-case and addresses are checksummed."""
 
-from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic import StringConstraints as Text
-from pydantic.alias_generators import to_camel
 
 from planner.chains.evm.abi.codec import checksum, to_bytes
-from planner.values import Call
-
-# A smart account that is not yet deployed looks like a key.
-AccountKind = Literal["key", "delegated", "safe", "contract"]
+from planner.values import Call, Record
 
 
 def _quantity(value: object) -> object:
@@ -22,15 +17,6 @@ Quantity = Annotated[int, BeforeValidator(_quantity)]
 Data = Annotated[str, Text(pattern=r"^0x([0-9a-fA-F]{2})*$", to_lower=True)]
 Word = Annotated[str, Text(pattern=r"^0x[0-9a-fA-F]{64}$", to_lower=True)]
 Account = Annotated[str, AfterValidator(checksum)]
-
-
-@cache
-def adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(shape)
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
 
 
 class Log(Record):

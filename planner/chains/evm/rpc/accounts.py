@@ -1,21 +1,13 @@
 """What kind of account an address is."""
 
-from dataclasses import dataclass
-
 from planner.chains.evm.abi.codec import Function, to_hex
-from planner.chains.evm.abi.records import AccountKind, Data
+from planner.chains.evm.abi.records import Data
 from planner.chains.evm.rpc.node import BlockTag, Node, RevertedError, tag
+from planner.core.head import Account
 from planner.values import Call
 
 GET_THRESHOLD = Function("getThreshold()")
 EIP7702_PREFIX = "0xef0100"
-
-
-@dataclass(frozen=True)
-class Account:
-    kind: AccountKind
-    # How many of a Safe's owners must sign.
-    threshold: int = 1
 
 
 async def read_account(node: Node, address: str, block: BlockTag = "latest") -> Account:

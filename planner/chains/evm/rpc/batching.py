@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.rpc.multicall import AGGREGATE3
-from planner.chains.evm.rpc.node import BlockTag, Dated, Node
+from planner.chains.evm.rpc.node import BlockTag, Node
+from planner.chains.rpc.failover import Dated
 from planner.values import ZERO_ADDRESS, Call
 
 T = TypeVar("T")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from planner.chains.evm.abi.codec import Function, to_bytes, to_hex
 from planner.chains.evm.abi.erc20 import APPROVE, TRANSFER
 from planner.chains.evm.rpc.multicall import read_all
-from planner.chains.evm.rpc.node import Node, NodeError, RevertedError
+from planner.chains.evm.rpc.node import Node, RevertedError
+from planner.chains.rpc.failover import NodeError
 from planner.errors import WetinkError
 from planner.values import ZERO_ADDRESS, Call, more
 

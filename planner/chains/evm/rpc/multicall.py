@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from planner.chains.evm.abi.codec import Function, checksum, to_hex
-from planner.chains.evm.rpc.node import BlockTag, Node, NodeError, RevertedError
+from planner.chains.evm.rpc.node import BlockTag, Node, RevertedError
+from planner.chains.rpc.failover import NodeError
+from planner.core.head import Head
 from planner.errors import WetinkError
 from planner.values import ZERO_ADDRESS, Call
 
@@ -28,21 +30,6 @@ class Read:
     to: str
     function: Function
     arguments: tuple[object, ...] = ()
-
-
-@dataclass(frozen=True)
-class Head:
-    number: int
-    timestamp: int
-    # What the account that the reads were made for holds of the chain's own coin.
-    native_balance: int
-    # When it was read, with this computer's clock put right by the chain's.
-    read_at: int = 0
-
-    @property
-    def now(self) -> int:
-        """The chain's time. A quiet chain's last block is old."""
-        return max(self.timestamp, self.read_at)
 
 
 @dataclass(frozen=True)

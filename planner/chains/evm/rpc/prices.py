@@ -4,10 +4,11 @@ from fractions import Fraction
 
 from planner.chains.evm.abi.codec import Function
 from planner.chains.evm.abi.erc20 import DECIMALS
-from planner.chains.evm.rpc.multicall import Head, Read, Readings, read_all
+from planner.chains.evm.rpc.multicall import Read, Readings, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.config.catalog import Chain
 from planner.config.policy_values import USD_DECIMALS
+from planner.core.head import Head
 from planner.values import BPS, Token
 
 LATEST_ROUND = Function("latestRoundData()", "(uint80,int256,uint256,uint256,uint80)")

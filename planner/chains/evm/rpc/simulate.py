@@ -7,12 +7,13 @@ from typing import Literal
 
 from planner.chains.evm.abi.codec import to_bytes
 from planner.chains.evm.abi.records import Log, SimulatedBlock, SimulatedCall
-from planner.chains.evm.rpc.node import Node, NodeError, RevertedError
+from planner.chains.evm.rpc.node import Node, RevertedError
+from planner.chains.rpc.failover import NodeError
 from planner.values import Call
 
 
 @dataclass(frozen=True)
-class DryRun:
+class CallResults:
     status: Literal["passed", "reverted", "skipped"]
     # One entry for each call. None when the node could not show what the calls do.
     logs: list[tuple[Log, ...]] | None = None
@@ -22,7 +23,7 @@ class DryRun:
     cause: str | None = None
 
 
-async def simulate(node: Node, calls: Sequence[tuple[str, Call]], block: int) -> DryRun:
+async def simulate(node: Node, calls: Sequence[tuple[str, Call]], block: int) -> CallResults:
     """Each call comes after its sender."""
     payload = {"blockStateCalls": [{"calls": [call.as_rpc(sender) for sender, call in calls]}]}
     try:
@@ -35,9 +36,9 @@ async def simulate(node: Node, calls: Sequence[tuple[str, Call]], block: int) ->
         return await _call_first(node, calls, block, "The node left out a call.")
     for at, call in enumerate(simulated.calls):
         if not call.status:
-            return DryRun("reverted", revert=_revert_data(call), reverted_at=at)
+            return CallResults("reverted", revert=_revert_data(call), reverted_at=at)
     shows_logs = any(call.logs is not None for call in simulated.calls)
-    return DryRun(
+    return CallResults(
         "passed",
         logs=[call.logs or () for call in simulated.calls] if shows_logs else None,
         gas_by_call=tuple(call.gas_used for call in simulated.calls),
@@ -46,16 +47,16 @@ async def simulate(node: Node, calls: Sequence[tuple[str, Call]], block: int) ->
 
 async def _call_first(
     node: Node, calls: Sequence[tuple[str, Call]], block: int, cause: str
-) -> DryRun:
+) -> CallResults:
     """eth_call keeps no state between calls, so it can try the first one only."""
     sender, first = calls[0]
     try:
         await node.call(first, sender, block)
     except RevertedError as revert:
-        return DryRun("reverted", revert=revert.data, reverted_at=0)
+        return CallResults("reverted", revert=revert.data, reverted_at=0)
     except NodeError as error:
-        return DryRun("skipped", cause=error.message)
-    return DryRun("passed" if len(calls) == 1 else "skipped", cause=cause)
+        return CallResults("skipped", cause=error.message)
+    return CallResults("passed" if len(calls) == 1 else "skipped", cause=cause)
 
 
 def _revert_data(call: SimulatedCall) -> bytes:

@@ -4,20 +4,13 @@ Anything that the owner sends costs them gas, and anything that succeeds for the
 or an allowance. What is left, such as a sponsored failure, waits for the next full search.
 """
 
-from dataclasses import dataclass
-
 from planner.chains.evm.abi.erc20 import ALLOWANCE, BALANCE_OF
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.core.attempt import digest
 from planner.core.plan import LAPSE_MARGIN_SECONDS, Plan
 from planner.core.step import effects_of
-
-
-@dataclass(frozen=True)
-class ActivityFingerprint:
-    block: int
-    fingerprint: str
+from planner.interfaces.chains import ActivityFingerprint
 
 
 async def activity_fingerprint(node: Node, plan: Plan) -> ActivityFingerprint:

@@ -34,15 +34,11 @@ async def sight(node: Node, tx_hash: str, owner: str) -> Sighting | None:
 
 
 async def examine(
-    context: Context, plan: Plan, tx_hash: str, chain_id: int | None, *, reported: bool = True
+    context: Context, plan: Plan, tx_hash: str, chain_id: int, *, reported: bool = True
 ) -> Examined:
-    """With no chain given, it is looked for on each one that the plan is signed on."""
-    nodes = [context.node(at) for at in ([chain_id] if chain_id else plan.chain_ids)]
-    found = await asyncio.gather(*(sight(node, tx_hash, plan.intent.owner) for node in nodes))
-    if (sighting := next(filter(None, found), None)) is None:
-        name = " or ".join(node.chain.name for node in nodes)
-        reason = f"{name} does not show this transaction. If it was only just sent, wait."
-        return Examined(plan, None, reason)
+    node = context.node(chain_id)
+    if (sighting := await sight(node, tx_hash, plan.intent.owner)) is None:
+        return Examined(plan, None, f"{node.chain.name} does not show it.")
     examined, winners = await _hold_against(context, plan, sighting, reported=reported)
     # Settled now, a twin that is the better fit does not take the next transaction as well.
     for rival in winners if sighting.receipt and not reported else ():

@@ -1,32 +1,19 @@
 """Included is not final: until its block is, a reorg can take a settlement back."""
 
-from planner.chains.evm.rpc.node import Node, NodeError
+from collections.abc import Sequence
+
+from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.examine import examine
 from planner.chains.evm.verify.settle import unsettle
+from planner.chains.rpc.failover import NodeError
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.core.settlement import Settlement, UnknownWrapper
-from planner.errors import WetinkError
 from planner.store.plans import StoreTransaction
 
 
-async def check_finality(context: Context, plan: Plan) -> tuple[Plan, bool, dict[int, WetinkError]]:
-    """The plan, whether the nodes would say which blocks are final, and those that failed."""
-    by_chain: dict[int, list[Settlement | UnknownWrapper]] = {}
-    for each in plan.not_final:
-        by_chain.setdefault(plan.chain_of(each), []).append(each)
-    answers, failures = [], {}
-    for chain_id, loose in by_chain.items():
-        try:
-            plan, answered = await _check_chain(context, plan, context.node(chain_id), loose)
-            answers.append(answered)
-        except WetinkError as error:
-            plan, failures[chain_id] = await context.plans.get(plan.id), error
-    return plan, all(answers), failures
-
-
-async def _check_chain(
-    context: Context, plan: Plan, node: Node, loose: list[Settlement | UnknownWrapper]
+async def check_finality(
+    context: Context, plan: Plan, node: Node, loose: Sequence[Settlement | UnknownWrapper]
 ) -> tuple[Plan, bool]:
     # Read first: a block that is canonical after this, and no higher than it, is final.
     finalized = await finalized_height(node)

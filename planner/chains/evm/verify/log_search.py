@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
 from planner.chains.evm.abi.codec import address_topic
 from planner.chains.evm.abi.erc20 import TRANSFER_TOPIC
-from planner.chains.evm.abi.records import AccountKind, Block, Log
+from planner.chains.evm.abi.records import Block, Log
 from planner.chains.evm.accounts import entry_point, safe
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.log_scan import scan
 from planner.core.effects import transfer_from
+from planner.core.head import AccountKind
 from planner.core.payments import pays_coin
 from planner.core.search import Exposure
 from planner.core.step import LogFilter, Step, effects_of

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from planner.chains.evm.abi.records import FullBlock
-from planner.chains.evm.rpc.node import Node, NodeError
+from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import NodeError
 
 # Even a node that keeps no archive has the state of this many blocks.
 RECENT_BLOCKS = 60

@@ -5,7 +5,6 @@ from collections import deque
 
 from planner.chains.evm.abi.records import Block, FullBlock, Log
 from planner.chains.evm.rpc.accounts import read_account
-from planner.chains.evm.rpc.node import NodeError
 from planner.chains.evm.verify.coin_search import CoinSearch, Suspect
 from planner.chains.evm.verify.examine import examine
 from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
@@ -13,6 +12,7 @@ from planner.chains.evm.verify.matching import Sighting
 from planner.chains.evm.verify.nonce_search import RECENT_BLOCKS, NonceSearch
 from planner.chains.evm.verify.settle import displace
 from planner.chains.evm.verify.unclaimed import note_unproven
+from planner.chains.rpc.failover import NodeError
 from planner.context import Context
 from planner.core.attempt import Attempt
 from planner.core.payments import payment_steps, pays_coin
@@ -21,6 +21,7 @@ from planner.core.search import BalanceCursor, Cursor, Doubt, Exposure
 from planner.core.settlement import Settlement
 from planner.core.step import Step
 from planner.errors import WetinkError
+from planner.interfaces.chains import PlanMovedError
 from planner.store.plans import StoreTransaction
 
 # A reorg can put the owner's transaction at a height that the chain had before it was signed.
@@ -50,11 +51,6 @@ Examined = deque[tuple[str, str, str | None]]
 def _behind(blocks: int) -> Doubt:
     message = f"The search for this plan's transactions has {blocks:,} blocks left to read."
     return Doubt(kind="behind", message=message)
-
-
-class PlanMovedError(NodeError):
-    def __init__(self) -> None:
-        super().__init__("plan_moved", "The plan kept changing during the search.", "Try again.")
 
 
 class SearchPass:

@@ -113,7 +113,7 @@ def allowances(context: Context, seen: Survey, plans: Sequence[Plan]) -> Iterato
         if (each.chain_id, each.token, each.spender) in in_use or is_slippage_room(seen, each):
             continue
         chain, size = (
-            context.node(each.chain_id).chain,
+            context.chain_of(each.chain_id),
             "unlimited" if each.unlimited else each.decimal,
         )
         why = "Sets it to zero."

@@ -32,7 +32,7 @@ class Baseline(BaseModel):
 
 
 async def check_up(context: Context, wallets: Sequence[LinkedWallet]) -> Checkup:
-    chains = context.settings.enabled_chains
+    chains = context.settings.evm_chains
     # All are read before any baseline moves, or an error would use up another wallet's news.
     surveys = await asyncio.gather(*(survey_all(context, chains, it.address) for it in wallets))
     pairs = list(zip(wallets, surveys, strict=True))

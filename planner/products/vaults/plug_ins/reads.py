@@ -9,10 +9,11 @@ from typing import Annotated, Any
 from pydantic import Field, StrictBool, StrictInt, TypeAdapter, ValidationError
 
 from planner.chains.evm.abi.reverts import explain_revert
-from planner.chains.evm.rpc.multicall import Head, Read, Readings, read_all
+from planner.chains.evm.rpc.multicall import Read, Readings, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Address
+from planner.core.head import Head
 from planner.errors import WetinkError
 from planner.products.vaults.insights import MOST_APY_PERCENT
 from planner.products.vaults.interface import VaultTokens

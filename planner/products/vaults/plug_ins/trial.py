@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from planner.chains.evm.abi.codec import to_hex
-from planner.chains.evm.rpc.simulate import DryRun, simulate
+from planner.chains.evm.rpc.simulate import CallResults, simulate
 from planner.core.build import Terms
 from planner.core.effects import observe
 from planner.products.vaults.intents import VaultIntent
@@ -33,7 +33,7 @@ async def try_call(vault: PinnedVault, quote: Quote, intent: VaultIntent) -> Non
     if step.deadline:
         impossible["deadline"] = replace(order, deadline=vault.head.timestamp - 1)
 
-    async def run(tried: Order) -> DryRun:
+    async def run(tried: Order) -> CallResults:
         data = encoded(vault, tried, deposits=intent.action == "deposit")[2]
         call = Call(to=quote.router, data=to_hex(data))
         calls = [(intent.owner, each) for each in (*(it.call for it in approvals), call)]

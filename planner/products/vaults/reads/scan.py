@@ -178,7 +178,9 @@ async def survey_intent(context: Context, intent: Intent, holder: str | None = N
     if intent.is_route:
         vaults.setdefault(intent.last_chain_id, [])
     parts = (
-        survey_chain(context.node(at), by_venue(context, its), holder) for at, its in vaults.items()
+        survey_chain(context.node(at), by_venue(context, its), holder)
+        for at, its in vaults.items()
+        if context.chain_of(at).is_evm
     )
     return _joined(await asyncio.gather(*parts))
 

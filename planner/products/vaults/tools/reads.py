@@ -44,7 +44,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     context = tool_context.context
 
     def chains(typed: TypedChain | None) -> Sequence[Chain]:
-        return context.settings.enabled_chains if typed is None else [context.chain(typed)]
+        return context.settings.evm_chains if typed is None else [context.chain(typed)]
 
     async def account(
         chain: TypedChain | None, address: str | None

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, Field, OnErrorOmit
 
-from planner.chains.evm.abi.records import Account, Record
+from planner.chains.evm.abi.records import Account
 from planner.chains.evm.rpc.node import Node
 from planner.http import graphql
 from planner.http.cache import BriefCache
@@ -20,6 +20,7 @@ from planner.products.vaults.insights import DAY_SECONDS, YEAR_DAYS, PricePoint,
 from planner.products.vaults.interface import VaultTokens
 from planner.products.vaults.offers import Offer
 from planner.products.vaults.risk import MakersWarning
+from planner.values import Record
 from planner.venues.erc4626.makers.records import (
     CACHE_SECONDS,
     MOST_SLICES,

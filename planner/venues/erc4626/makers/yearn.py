@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasPath, Field, OnErrorOmit, StrictBool
 
-from planner.chains.evm.abi.records import Account, Record
+from planner.chains.evm.abi.records import Account
 from planner.chains.evm.rpc.node import Node
 from planner.http.cache import BriefCache
 from planner.products.vaults.insights import (
@@ -19,7 +19,7 @@ from planner.products.vaults.insights import (
 from planner.products.vaults.interface import VaultTokens
 from planner.products.vaults.offers import Offer
 from planner.products.vaults.risk import MakersWarning
-from planner.values import BPS
+from planner.values import BPS, Record
 from planner.venues.erc4626.makers.records import (
     CACHE_SECONDS,
     MOST_SLICES,

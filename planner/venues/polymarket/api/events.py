@@ -8,11 +8,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from planner.chains.evm.abi.records import Record
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import Query
 from planner.text import quoted, timestamp
+from planner.values import Record
 from planner.venues.polymarket.api.gamma import SLUG, Market, last_part
 from planner.venues.polymarket.api.paced import GAMMA, ask, ask_if_there
 from planner.venues.polymarket.api.pages import Listed

@@ -11,11 +11,12 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field
 
-from planner.chains.evm.abi.records import Account, Record, Word
+from planner.chains.evm.abi.records import Account, Word
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
+from planner.values import Record
 from planner.venues.polymarket.api.paced import NOT_FOUND
 from planner.venues.polymarket.api.replies import (
     Entries,

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from planner.chains.evm.abi.records import Account, Record
+from planner.chains.evm.abi.records import Account
 from planner.chains.evm.rpc.node import Node
+from planner.values import Record
 from planner.venues.polymarket.api.data import LAST_TIMESTAMP, UNFILTERED, Holding
 from planner.venues.polymarket.api.paced import DATA, GAMMA, ask, ask_if_there
 from planner.venues.polymarket.api.pages import Listed, read_entries, read_list

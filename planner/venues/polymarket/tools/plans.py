@@ -34,7 +34,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     tool = server.tool(annotations=stores(idempotent=False, chain=True))
 
     def shown(plan: Plan) -> Envelope:
-        return envelope(plan, context.node(plan.intent.chain_id).chain)
+        return envelope(plan, context.chain_of(plan.intent.chain_id))
 
     @tool
     async def prepare_order(

@@ -55,7 +55,7 @@ async def batch_status(node: Node, attempt: Attempt) -> SubmissionUpdate:
     step, filing = attempt.steps[0], attempt.filing
     assert step.message is not None
     assert filing is not None
-    nonce = address_topic(hex(int(str(step.message.data.message["nonce"]))))
+    nonce = address_topic(hex(int(str(step.message.typed_data.message["nonce"]))))
     query: dict[str, object] = {"address": step.call.to, "topics": [abi.BATCH_EXECUTED, nonce]}
     searched, head = int(str(filing.standing.notes.get("searched_block", 0))), await node.block()
     first = max(attempt.head_block, min(searched, head.number) - overlap(node))

@@ -45,7 +45,7 @@ class FillFinder:
         self._step = attempt.steps[0]
         assert self._step.message is not None
         self._id = self._step.message.reference
-        self._gives = int(messages.order_fields(self._step.message.data)["makerAmount"])
+        self._gives = int(messages.order_fields(self._step.message.typed_data)["makerAmount"])
         # In a route, the cash is known only once the order is signed.
         self._size = self._gives if intent.in_cash else intent.size
         topics = (abi.ORDER_FILLED, self._id, address_topic(intent.wallet), None)

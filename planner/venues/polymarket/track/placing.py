@@ -35,7 +35,7 @@ async def post_order(
     )
     expiration = now + seconds + EXPIRY_MARGIN_SECONDS if seconds else 0
     body = {
-        "order": messages.posted_order(message.data, signature, expiration),
+        "order": messages.posted_order(message.typed_data, signature, expiration),
         "owner": clob.credentials.clob.key,
         "orderType": intent.order_type,
         "deferExec": False,
@@ -58,7 +58,7 @@ async def post_order(
 
 async def _refresh_balance(clob: Clob, intent: OrderIntent, message: SignatureRequest) -> None:
     """The operator caches balances. If this fails, the order's own answer says what is wrong."""
-    signed = messages.order_fields(message.data)
+    signed = messages.order_fields(message.typed_data)
     query = {"asset_type": "COLLATERAL", "signature_type": str(signed["signatureType"])}
     if intent.action == "sell":
         kind = "CONDITIONAL-V2" if intent.market.system == "v2" else "CONDITIONAL"

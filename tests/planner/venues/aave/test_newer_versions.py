@@ -8,10 +8,11 @@ from eth_abi import encode
 from planner.chains.evm.abi.codec import address_topic, to_hex
 from planner.chains.evm.abi.records import Log
 from planner.chains.evm.abi.reverts import ERROR, PANIC, explain_revert
-from planner.chains.evm.rpc.multicall import Head, Read, Readings
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.builtin import builtin_chains
 from planner.config.catalog import Chain
+from planner.core.head import Head
 from planner.products.vaults.insights import Unknown
 from planner.products.vaults.interface import VaultTokens
 from planner.values import ZERO_ADDRESS, Token

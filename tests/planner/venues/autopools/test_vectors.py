@@ -9,15 +9,15 @@ import pytest
 
 from planner.chains.evm.abi import erc4626
 from planner.chains.evm.abi.codec import Function, to_hex
-from planner.chains.evm.abi.records import adapter
-from planner.chains.evm.rpc.multicall import Head, Read, Readings
+from planner.chains.evm.rpc.multicall import Read, Readings
 from planner.chains.evm.rpc.prices import LATEST_ROUND
 from planner.chains.evm.rpc.speculative_reads import ReadSet
 from planner.config.catalog import Chain
 from planner.core.build import Terms
+from planner.core.head import Head
 from planner.products.vaults.intents import VaultIntent
 from planner.products.vaults.interface import Holdings
-from planner.values import Token
+from planner.values import Token, adapter
 from planner.venues.autopools import abi, routing
 from planner.venues.autopools.build import build
 from planner.venues.autopools.layout import Layout

@@ -8,7 +8,8 @@ import time
 import httpx
 import pytest
 
-from planner.chains.evm.rpc.node import READ_METHODS, Node, NodeError, RevertedError
+from planner.chains.evm.rpc.node import READ_METHODS, Node, RevertedError
+from planner.chains.rpc.failover import NodeError
 from planner.config.catalog import Chain
 from planner.values import Call
 from tests.support.proxy import KEY, Raw, rpc_error

@@ -5,11 +5,12 @@ import asyncio
 import httpx
 import pytest
 
-from planner.chains.evm.rpc import node as node_module
 from planner.chains.evm.rpc.multicall import read_all
-from planner.chains.evm.rpc.node import Node, NodeError
-from planner.chains.evm.rpc.refusals import kind_of
+from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.log_scan import scan
+from planner.chains.rpc import failover
+from planner.chains.rpc.failover import NodeError
+from planner.chains.rpc.refusals import kind_of
 from planner.config.catalog import Chain
 from tests.planner.venues.autopools.envelopes import levels
 from tests.support.proxy import rpc_error
@@ -121,7 +122,7 @@ async def test_a_swap_that_could_not_be_simulated_needs_review(start_agent, new_
 
 async def test_our_own_queue_is_not_counted_against_the_node(monkeypatch):
     """Each answer takes a tenth of the time allowed, and all of them together twice as long."""
-    monkeypatch.setattr(node_module, "ENDPOINT_SECONDS", 0.5)
+    monkeypatch.setattr(failover, "ENDPOINT_SECONDS", 0.5)
     one_pool = asyncio.Semaphore(16)
 
     async def answer(_request):

@@ -17,6 +17,7 @@ WORDS: dict[Kind, re.Pattern[str]] = {
     "behind": re.compile(
         r"(header|block|resource).{0,24}not (be )?found|unknown block|blockoutofrange"
         r"|(beyond|after|than|ahead of) (the )?(current |latest )?(head|latest)|future block"
+        r"|minimum context slot|node is behind"
     ),
     "pruned": re.compile(r"archive|prun|missing trie node|historical|state.{0,24}(not |un)avail"),
 }

@@ -1,0 +1,1 @@
+"""JSON-RPC for any chain family: one URL, its refusals, and failover between several."""

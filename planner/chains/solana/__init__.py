@@ -1,0 +1,13 @@
+"""Solana: its nodes, its transactions, and what their balances prove."""
+
+from planner.registry import FamilySpec
+
+CHAIN_ID = 5_000_000_000_000_501
+SPEC = FamilySpec(
+    name="solana",
+    title="Solana",
+    node=f"{__name__}.node:SolanaNode",
+    coin_decimals=9,
+    chain_id=CHAIN_ID,
+    library="solders",
+)
