@@ -14,6 +14,8 @@ class RelayState(BaseModel):
     note: str
     # The relayed step, ready for the owner to send, once its service has failed to.
     by_hand: Step | None = None
+    # Its service has failed to send it, and the owner cannot.
+    stalled: bool = Field(default=False, exclude_if=lambda stalled: not stalled)
     # Whether the link has been given out since then.
     offered: bool = False
     # The venue's own record, which only it reads.

@@ -176,7 +176,8 @@ def standing(plan: Plan) -> str:
             return f"Confirmed on the chain: {_amounts(plan)}."
         case "settling":
             transit = plan.transits.get(next(iter(plan.awaited)))
-            left = "The money has left" + ("." if plan.by_hand else ", and is on its way.")
+            stuck = plan.by_hand or (transit and transit.stalled)
+            left = "The money has left" + ("." if stuck else ", and is on its way.")
             return f"{left} {transit.note}" if transit else left
         case "partial":
             failed = plan.failure
