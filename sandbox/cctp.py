@@ -1,6 +1,7 @@
 """The stand-in CCTP contracts on one chain, and the bytes of the messages between them."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from eth_utils.crypto import keccak
 
@@ -40,6 +41,26 @@ def rewrite(message: bytes, **values: int) -> bytes:
     return bytes(changed)
 
 
+class UndeliveredError(Exception):
+    pass
+
+
+class Destination(Protocol):
+    @property
+    def id(self) -> int: ...
+
+    def height(self) -> int: ...
+
+    def is_minted(self, nonce: bytes) -> bool: ...
+
+    def is_forward_hook(self, hook: bytes) -> bool: ...
+
+    def opens_account(self, message: bytes) -> bool: ...
+
+    def mint(self, message: bytes, attestation: bytes) -> str:
+        """Its transaction. Raises UndeliveredError or RpcError if the chain refuses."""
+
+
 @dataclass(frozen=True)
 class Domain:
     id: int
@@ -66,6 +87,26 @@ class Domain:
         self.node.send(
             self.minter, "link(uint32,address,address)", *link, sender=self.node.attester
         )
+
+    def lead_to(self, domain: int, messenger: bytes) -> None:
+        """For a messenger whose address takes all 32 bytes. The mapping is in the first slot."""
+        slot = keccak(domain.to_bytes(32) + bytes(32))
+        self.node.rpc(
+            "anvil_setStorageAt", self.messenger, f"0x{slot.hex()}", f"0x{messenger.hex()}"
+        )
+
+    def height(self) -> int:
+        return int(self.node.rpc("eth_blockNumber"), 16)
+
+    def is_forward_hook(self, hook: bytes) -> bool:
+        return hook == FORWARD_HOOK
+
+    def opens_account(self, message: bytes) -> bool:
+        return False
+
+    def mint(self, message: bytes, attestation: bytes) -> str:
+        call = ("receiveMessage(bytes,bytes)", message, attestation)
+        return self.node.send(self.transmitter, *call, sender=self.node.forwarder)
 
     def is_minted(self, nonce: bytes) -> bool:
         return bool(self.node.call(self.transmitter, "usedNonces(bytes32)", nonce))

@@ -30,7 +30,9 @@ class ReceiverRequest(Frozen):
     wallet: str
     # Where the wallet must be to sign.
     chain: ChainView
-    typed_data: dict[str, Any]
+    # One of these two, as in a `Handover`.
+    typed_data: dict[str, Any] | None
+    text: str | None
     # A contract wallet, whose signers may take days.
     slow: bool
     expires_at: str
@@ -44,6 +46,7 @@ class ReceiverOutcome(Frozen):
 
 def request_view(context: Context, request: Request) -> ReceiverRequest:
     change, receiver = request.change, request.change.receiver
+    message = change.message
     return ReceiverRequest(
         ticket=request.ticket,
         action=change.action,
@@ -52,7 +55,8 @@ def request_view(context: Context, request: Request) -> ReceiverRequest:
         chain_name=change.chain_name,
         wallet=change.wallet,
         chain=chain_view(context.chain_of(change.signing_chain_id)),
-        typed_data=change.message.as_json(),
+        typed_data=None if isinstance(message, str) else message.as_json(),
+        text=message if isinstance(message, str) else None,
         slow=receiver.signed_on is not None,
         expires_at=timestamp(change.expires_at),
         caution=request.caution,

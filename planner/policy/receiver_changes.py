@@ -3,7 +3,9 @@
 from typing import Literal
 
 from planner.chains.evm.abi.typed_data import TypedData, fields
+from planner.inputs.addresses import family_of
 from planner.policy.receivers import SavedReceiver
+from planner.registry import EVM, chain_key
 from planner.text import moment
 from planner.values import Frozen
 
@@ -15,8 +17,8 @@ SENTENCES: dict[Action, str] = {
     "remove": "Stop trusting this receiver for payments from this wallet. This moves no money.",
 }
 # Words wherever they will do, since a wallet shows each field as it stands.
-FIELDS = fields(
-    "string action,string label,address receiver,string chain,string takes,address wallet,"
+FIELDS = (
+    "string action,string label,{} receiver,string chain,string takes,address wallet,"
     "string nonce,string expires"
 )
 
@@ -37,23 +39,32 @@ class ReceiverChange(Frozen):
         return self.receiver.wallet
 
     @property
-    def message(self) -> TypedData:
-        receiver, struct = self.receiver, STRUCTS[self.action]
-        token = receiver.token
-        # Any token can give itself any symbol.
-        at = f" ({token.address})" if token and not token.is_native else ""
+    def message(self) -> TypedData | str:
+        """Text for a wallet outside the EVM, which has no typed data."""
+        said, struct = self._said, STRUCTS[self.action]
+        if family_of(self.wallet) != EVM:
+            lines = (f"{name.capitalize()}: {value}" for name, value in said.items())
+            return "\n".join(["Wetink", *lines])
+        kind = "address" if family_of(self.receiver.address) == EVM else "string"
         return TypedData(
             domain={"name": "Wetink", "version": "1", "chainId": self.signing_chain_id},
-            structs={struct: FIELDS},
+            structs={struct: fields(FIELDS.format(kind))},
             primary=struct,
-            message={
-                "action": SENTENCES[self.action],
-                "label": receiver.label,
-                "receiver": receiver.address,
-                "chain": f"{self.chain_name} ({receiver.chain_id})",
-                "takes": receiver.terms + at,
-                "wallet": self.wallet,
-                "nonce": self.nonce,
-                "expires": moment(self.expires_at),
-            },
+            message=dict(said),
         )
+
+    @property
+    def _said(self) -> dict[str, str]:
+        receiver, token = self.receiver, self.receiver.token
+        # Any token can give itself any symbol.
+        at = f" ({token.address})" if token and not token.is_native else ""
+        return {
+            "action": SENTENCES[self.action],
+            "label": receiver.label,
+            "receiver": receiver.address,
+            "chain": f"{self.chain_name} ({chain_key(receiver.chain_id)})",
+            "takes": receiver.terms + at,
+            "wallet": self.wallet,
+            "nonce": self.nonce,
+            "expires": moment(self.expires_at),
+        }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from os.path import commonprefix
 
 from pydantic import Field
 
@@ -11,7 +12,7 @@ from planner.core.intent import Intent
 from planner.core.payments import exactly, pays_coin
 from planner.core.step import Effect
 from planner.core.warnings import PlanWarning, warning
-from planner.inputs.addresses import is_ens_name
+from planner.inputs.addresses import family_of, is_ens_name
 from planner.inputs.labels import label_key
 from planner.text import decimal, timestamp
 from planner.values import ZERO_ADDRESS, Frozen, Token
@@ -19,6 +20,9 @@ from planner.values import ZERO_ADDRESS, Frozen, Token
 NEW_SECONDS = 24 * 60 * 60
 # Wallets show four or five digits at each end. Three match by chance once in 16 million.
 END_DIGITS = 3
+# Base58 has more letters and no checksum. So many characters, from its two ends together, match by
+# chance once in a few million, and they also catch a typing mistake.
+END_LETTERS = 5
 HOW_TO_SAVE = "Saving one takes a signature from the wallet that pays."
 WHERE_TO_SAVE = (
     "Only the user can do that, under Receivers in the console (console_url in wallet_status), or "
@@ -72,7 +76,17 @@ def overriding(entry: SavedReceiver, saved: Iterable[SavedReceiver]) -> SavedRec
 
 
 def resembles(address: str, other: str) -> bool:
-    return other != address and _ends(other) == _ends(address)
+    if other == address or family_of(other) != family_of(address):
+        return False
+    if _is_hex(address):
+        return _ends(other) == _ends(address)
+    pair = [address.lower(), other.lower()]
+    return len(commonprefix(pair) + commonprefix([each[::-1] for each in pair])) >= END_LETTERS
+
+
+def looks_like(address: str) -> str:
+    """How a sentence begins that says which address this one `resembles`."""
+    return f"{address} starts {'and' if _is_hex(address) else 'or'} ends like"
 
 
 def linked_lookalike(address: str, linked: Mapping[str, str]) -> str | None:
@@ -80,7 +94,7 @@ def linked_lookalike(address: str, linked: Mapping[str, str]) -> str | None:
     for other, name in linked.items():
         if resembles(address, other):
             return (
-                f'{address} starts and ends like {other}, which is linked as "{name}", but is '
+                f'{looks_like(address)} {other}, which is linked as "{name}", but is '
                 f"another address. {PLANTED}, and either may be the false one."
             )
     return None
@@ -187,7 +201,7 @@ class ReceiverRule:
             return warning(
                 "receiver_lookalike",
                 "halt",
-                f"{effect.party} starts and ends like {original}, but is another address. "
+                f"{looks_like(effect.party)} {original}, but is another address. "
                 f"{PLANTED}: do not copy it from there.",
             )
         return None
@@ -270,6 +284,10 @@ class ReceiverRule:
 
 def _unsafe(reason: str) -> PlanWarning:
     return warning("receiver_unsafe", "halt", reason)
+
+
+def _is_hex(address: str) -> bool:
+    return address.startswith("0x")
 
 
 def _ends(address: str) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from planner.inputs.amounts import Portion, parse_amount
 from planner.inputs.labels import parse_label
 from planner.lifecycle.accounts import find_account
 from planner.policy.receivers import SavedReceiver, traps_on
+from planner.products.send.intents import SendIntent
 from planner.products.vaults.resolve import find_token_on
 from planner.text import quoted
 from planner.values import Token
@@ -40,6 +41,8 @@ async def parse_receiver(
     if trap := traps_on(home).get(account):
         message = f"{account} is {trap} on {home.name}. Money sent there is lost."
         raise WetinkError("receiver_unsafe", message, "Give the address of a wallet.")
+    if not home.is_evm and (reason := await _trap(context, home, account)):
+        raise WetinkError("receiver_unsafe", reason, "Give the address of a wallet.")
     only = None if token is None else await _token(context, home, token)
     return SavedReceiver(
         label=label,
@@ -49,6 +52,14 @@ async def parse_receiver(
         least=None if least is None else _least(least, only),
         saved_at=context.plans.now(),
     )
+
+
+async def _trap(context: Context, chain: Chain, address: str) -> str | None:
+    """Outside the EVM, only the chain shows whether an address is a wallet's."""
+    paying = SendIntent(
+        chain_id=chain.id, owner=address, receiver=address, token=chain.native, payments=()
+    )
+    return await context.client(chain.id).trap(paying)
 
 
 async def _token(context: Context, chain: Chain, typed: str) -> Token:

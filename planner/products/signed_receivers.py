@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from itsdangerous import BadData, URLSafeSerializer
 
 from planner.chains.evm.abi.signatures import SIGNATURE_BYTES, canonical, signer_of
-from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.contract_signatures import contract_signed
 from planner.config.catalog import Chain
 from planner.context import Context
+from planner.core.step import SignatureRequest
 from planner.errors import WetinkError
+from planner.inputs.addresses import family_of
 from planner.inputs.labels import label_key
 from planner.lifecycle.accounts import linked_names
 from planner.policy.receiver_changes import Action, ReceiverChange
@@ -41,7 +42,8 @@ async def ask_to_save(context: Context, wallet: str, new: SavedReceiver, on: Cha
         raise WetinkError("receiver_is_owner", message, "Give the address of the receiver.")
     # A key that has delegated (EIP-7702) is still a key. Its code is not asked, since that may
     # take the word of a session key which the agent holds.
-    account = await read_account(context.node(on.id), wallet)
+    on = _signing_chain(context, wallet, on)
+    account = await context.client(on.id).account(wallet)
     signed_on = None if account.kind in ("key", "delegated") else on.id
     own = new.model_copy(update={"wallet": wallet, "signed_on": signed_on})
     caution = linked_lookalike(new.address, await linked_names(context))
@@ -54,7 +56,8 @@ async def ask_to_remove(
     wanted = (wallet, label_key(label), signed_on)
     for each in await context.receivers.all(wallet):
         if (each.wallet, label_key(each.label), each.signed_on) == wanted:
-            return await _ask(context, "remove", each, signed_on or on.id)
+            at = signed_on or _signing_chain(context, wallet, on).id
+            return await _ask(context, "remove", each, at)
     message = f"This wallet has signed for no receiver called {quoted(label)}."
     raise WetinkError("unknown_receiver", message, "Only the terminal removes what it saved.")
 
@@ -70,14 +73,28 @@ async def open_ticket(context: Context, ticket: str) -> ReceiverChange:
 async def carry_out(context: Context, change: ReceiverChange, signature: bytes) -> bool:
     """False while a contract wallet does not stand behind it, which its co-signers may change."""
     await context.receivers.check(change)
-    digest = change.message.digest
-    if (chain_id := change.receiver.signed_on) is not None:
-        if not await contract_signed(context.node(chain_id), change.wallet, digest, signature):
+    if isinstance(message := change.message, str):
+        asked = SignatureRequest(data=message, reference=change.nonce)
+        client = context.client(change.signing_chain_id)
+        if not await client.checked(change.wallet, asked, signature):
+            raise _not_its_key(context, change, b"")
+    elif (chain_id := change.receiver.signed_on) is not None:
+        node = context.node(chain_id)
+        if not await contract_signed(node, change.wallet, message.digest, signature):
             return False
-    elif signer_of(digest, canonical(signature)) != change.wallet:
+    elif signer_of(message.digest, canonical(signature)) != change.wallet:
         raise _not_its_key(context, change, signature)
     await context.receivers.apply(change)
     return True
+
+
+def _signing_chain(context: Context, wallet: str, wanted: Chain) -> Chain:
+    """A receiver's chain may be of another family than the wallet that pays it."""
+    for chain in (wanted, *context.settings.enabled_chains):
+        if chain.family == family_of(wallet):
+            return chain
+    message = f"No chain is switched on where {wallet} could sign."
+    raise WetinkError("unknown_chain", message, "The `chains` setting decides that.")
 
 
 async def _ask(

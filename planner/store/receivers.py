@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from planner.errors import WetinkError
 from planner.inputs.labels import label_key
 from planner.policy.receiver_changes import ReceiverChange
-from planner.policy.receivers import PLANTED, SavedReceiver, imitated, overriding
+from planner.policy.receivers import PLANTED, SavedReceiver, imitated, looks_like, overriding
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
 from planner.text import quoted
@@ -183,7 +183,7 @@ def _refuse_lookalike(
     if original := imitated(new.address, owner, saved):
         raise WetinkError(
             "receiver_lookalike",
-            f"{new.address} starts and ends like {original}, but is another address.",
+            f"{looks_like(new.address)} {original}, but is another address.",
             f"{PLANTED}. Copy it again from its source.",
         )
 

@@ -17,11 +17,12 @@ from eth_utils.crypto import keccak
 from sandbox.abi import decode_value
 from sandbox.cctp import (
     FAST,
-    FORWARD_HOOK,
     HOOK_DATA,
     MESSAGE_SENT,
     STANDARD,
+    Destination,
     Domain,
+    UndeliveredError,
     read,
     rewrite,
 )
@@ -35,7 +36,7 @@ Forgery = Literal[
 @dataclass
 class Transfer:
     source: Domain
-    destination: Domain
+    destination: Destination
     burn_hash: str
     nonce: bytes
     emitted: bytes
@@ -53,6 +54,8 @@ class Transfer:
 class Bridge:
     def __init__(self, stage_seconds: float) -> None:
         self.domains: dict[int, Domain] = {}
+        # Those, and the chains from which nothing is burned.
+        self.destinations: dict[int, Destination] = {}
         self.lock = threading.RLock()
         self._usual_stage_seconds = stage_seconds
         self.reset()
@@ -65,6 +68,8 @@ class Bridge:
         self.fast_bps = "1.3"
         self.standard_bps = "0"
         self.forward_fee = 209_052
+        # On top of it, where the receiver's token account has to be opened.
+        self.setup_fee = 180_000
         self.fast_allowance = 5_000_000 * 10**6
         # An HTTP status to answer with: about messages, and about fees and the allowance.
         self.status: int | None = None
@@ -82,6 +87,7 @@ class Bridge:
 
     def connect(self, domains: Sequence[Domain]) -> None:
         self.domains = {domain.id: domain for domain in domains}
+        self.destinations = dict(self.domains)
         for source, destination in permutations(domains, 2):
             source.open_route(destination)
 
@@ -114,7 +120,7 @@ class Bridge:
         elif self.forwarding == "works":
             try:
                 self._mint(transfer)
-            except RpcError:
+            except (RpcError, UndeliveredError):
                 # Also when someone else minted first.
                 transfer.forward_state = "FAILED"
 
@@ -123,9 +129,9 @@ class Bridge:
 
     def sign(self, transfer: Transfer) -> None:
         """Sign the message, with a fresh expiry if it is Fast."""
-        node = transfer.destination.node
+        node = transfer.source.node
         if read(transfer.message, "finalityThresholdExecuted") == FAST:
-            expiry = int(node.rpc("eth_blockNumber"), 16) + self.expiry_blocks
+            expiry = transfer.destination.height() + self.expiry_blocks
             transfer.message = rewrite(transfer.message, expirationBlock=expiry)
         digest = "0x" + keccak(transfer.message).hex()
         transfer.attestation = node.rpc("eth_sign", node.attester, digest)
@@ -137,7 +143,7 @@ class Bridge:
                 continue
             emitted, burn_hash = decode_value("bytes", log["data"]), log["transactionHash"]
             nonce = keccak(text=f"{source.id} {burn_hash} {log['logIndex']}")
-            destination = self.domains[read(emitted, "destinationDomain")]
+            destination = self.destinations[read(emitted, "destinationDomain")]
             new = Transfer(source, destination, burn_hash, nonce, emitted, time.monotonic())
             found.append(self.transfers.setdefault(nonce, new))
         return found
@@ -145,8 +151,10 @@ class Bridge:
     def _attest(self, transfer: Transfer) -> None:
         emitted = transfer.emitted
         amount, max_fee = read(emitted, "amount"), read(emitted, "maxFee")
-        asks_forward = emitted[HOOK_DATA] == FORWARD_HOOK and not read(emitted, "destinationCaller")
-        budget = max_fee - (self.forward_fee if asks_forward else 0)
+        to, has_caller = transfer.destination, read(emitted, "destinationCaller")
+        asks_forward = to.is_forward_hook(emitted[HOOK_DATA]) and not has_caller
+        cost = self.forward_fee + self.setup_fee * to.opens_account(emitted)
+        budget = max_fee - (cost if asks_forward else 0)
 
         threshold, fee = STANDARD, min(_fee(amount, self.standard_bps), max_fee)
         if read(emitted, "minFinalityThreshold") <= FAST:
@@ -171,14 +179,8 @@ class Bridge:
         transfer.attested_at = time.monotonic()
 
     def _mint(self, transfer: Transfer) -> str:
-        node = transfer.destination.node
-        mint_hash = node.send(
-            transfer.destination.transmitter,
-            "receiveMessage(bytes,bytes)",
-            transfer.message,
-            bytes.fromhex(transfer.attestation[2:]),
-            sender=node.forwarder,
-        )
+        attestation = bytes.fromhex(transfer.attestation[2:])
+        mint_hash = transfer.destination.mint(transfer.message, attestation)
         # Iris knows nothing of a mint that it was not asked to forward, or gave up on.
         if transfer.forward_state == "PENDING":
             transfer.forward_state, transfer.forward_hash = "COMPLETE", mint_hash

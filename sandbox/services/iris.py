@@ -38,13 +38,16 @@ def _forced(status: int | None) -> Reply | None:
 
 
 def _fees(bridge: Bridge, source: str, destination: str, query: dict[str, str]) -> Reply:
-    if len({int(source), int(destination)} & bridge.domains.keys()) != 2:
+    known = int(source) in bridge.domains and int(destination) in bridge.destinations
+    if not known or source == destination:
         raise ValueError("Invalid source or destination domain")
     # Standard comes first and in strings, so that a reader must pick by threshold and parse both.
     standard: dict[str, Any] = {"finalityThreshold": STANDARD, "minimumFee": bridge.standard_bps}
     fast: dict[str, Any] = {"finalityThreshold": FAST, "minimumFee": float(bridge.fast_bps)}
     if query.get("forward") == "true":
-        high = bridge.forward_fee
+        high = bridge.forward_fee + bridge.setup_fee * (
+            query.get("includeRecipientSetup") == "true"
+        )
         fast["forwardFee"] = {"low": high * 98 // 100, "med": high * 99 // 100, "high": high}
         standard["forwardFee"] = {level: str(fee) for level, fee in fast["forwardFee"].items()}
     return HTTPStatus.OK, [standard, fast]

@@ -86,7 +86,7 @@ export class ReceiverChanges {
       this.#show(turn, notice("ink", "Sign the message in your wallet", what(request), line("Check that it shows this address. Signing is free, and moves no money.")));
       // Some wallets answer only once every co-signer has signed, and some never do.
       if (request.slow) this.#keep(turn, pending);
-      const answer = await wallets.chosen.send(/** @type {Handover} */ ({ typed_data: request.typed_data }), request.wallet);
+      const answer = await wallets.chosen.send(/** @type {Handover} */ ({ typed_data: request.typed_data, text: request.text }), request.wallet);
       if (HEX.test(answer)) pending.signature = answer;
     } catch (error) {
       if (!request.slow || isRejection(error) || error instanceof NotReady || !isKept(request)) {

@@ -20,7 +20,7 @@ Label = Annotated[str, typer.Argument(help='What you call it, such as "Kraken".'
 @app.command()
 def add(
     label: Label,
-    address: Annotated[str, typer.Argument(help="A 0x address, or an ENS name to look up once.")],
+    address: Annotated[str, typer.Argument(help="An address, or an ENS name to look up once.")],
     chain: Annotated[str, typer.Option(help="The chain on which it can be paid.")],
     token: Annotated[str | None, typer.Option(help="The only token that it takes.")] = None,
     least: Annotated[str | None, typer.Option(help="The least of that token to pay it.")] = None,
@@ -83,7 +83,7 @@ def remove(
     ] = None,
 ) -> None:
     """Forget a receiver."""
-    from planner.inputs.addresses import parse_address
+    from planner.inputs.addresses import parse_any_address
     from planner.inputs.labels import is_label
     from planner.store.wallets import find_wallet
 
@@ -93,7 +93,7 @@ def remove(
             signer = find_wallet(await context.linked_wallets(), wallet).address
         elif wallet is not None:
             # It need not be linked any more.
-            signer = parse_address(wallet)
+            signer = parse_any_address(wallet)
         typer.echo(f"Removed {_sentence(context, await context.receivers.remove(label, signer))}")
 
     with_context(work)

@@ -21,12 +21,15 @@ class BridgeFees:
     forward: int = 0
     # Typical, from the burn to the attestation.
     seconds: int = 0
+    # `forward` also pays for the account in which the receiver is to hold its USDC.
+    opens_account: bool = False
 
     def fees(self, token: Token, amount: int) -> tuple[Fee, ...]:
+        opening = "and opening the receiver's USDC account"
         names = (
             ("protocol_fee", f"Circle's {self.speed.capitalize()} fee"),
-            ("fee_buffer", "Buffer on that fee, not refunded"),
-            ("forward_fee", "Delivery, with its gas"),
+            ("fee_buffer", "Buffer on that fee" + ", not refunded" * bool(self.forward)),
+            ("forward_fee", f"Delivery, {opening if self.opens_account else 'with its gas'}"),
         )
         return tuple(
             Fee(name=name, label=label, token=token, amount=part)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
+from pydantic import Field
+
 from planner.config.catalog import Chain
 from planner.core.intent import Asset, Direction, LegWords, ResizableIntent
 from planner.core.step import Step
@@ -29,6 +31,8 @@ class CashOutIntent(ResizableIntent):
     speed: Speed
     # USDC on the other chain, for a leg that is to spend it.
     arriving: Token | None = None
+    # It is a payment of a set size, so it leaves what a leg before it pays above `amount`.
+    fixed: bool = Field(default=False, exclude_if=lambda fixed: not fixed)
 
     @property
     def bridges(self) -> bool:
@@ -90,6 +94,8 @@ class CashOutIntent(ResizableIntent):
         return Asset(self.to_chain_id, self.arriving) if self.arriving else None
 
     def fed(self, amount: int) -> Self:
+        if self.fixed:
+            return self
         return self.model_copy(update={"amount": min(amount, self.amount or amount)})
 
     @property
@@ -100,7 +106,12 @@ class CashOutIntent(ResizableIntent):
     def words(self) -> LegWords:
         title = f"Send to {self.to_chain_name}"
         return LegWords(
-            "bridge", "burned", title, if_first=("bridged_usdc",), if_last=("no_gas_on_arrival",)
+            "bridge",
+            "burned",
+            title,
+            destination=self.paid_to,
+            if_first=("bridged_usdc",),
+            if_last=("no_gas_on_arrival",),
         )
 
     @property

@@ -175,7 +175,8 @@ def _as_built(plan: Plan, sized: Sized) -> dict[Speed, Sums]:
 
 
 async def _resolve(context: Context, request: CashOutRequest) -> CashOutIntent:
-    chain, to_chain = context.chain(request.chain), context.chain(request.to_chain)
+    chain = context.node(context.chain(request.chain).id).chain
+    to_chain = context.chain(request.to_chain)
     owner, usdc = await context.require_owner(), chain.usdc
     if usdc is None:
         message = f"No USDC of Circle's own is listed on {chain.name}."
@@ -186,6 +187,13 @@ async def _resolve(context: Context, request: CashOutRequest) -> CashOutIntent:
     receiver, name = owner, None
     if request.receiver is not None:
         receiver, name = await find_receiver(context, to_chain, request.receiver, chain)
+    elif to_chain.family != chain.family:
+        raise WetinkError(
+            "invalid_argument",
+            f"The owner's address does not exist on {to_chain.name}, so this needs a receiver.",
+            f"Ask the user which address on {to_chain.name}. It must be a saved receiver, even if "
+            "it is a linked wallet.",
+        )
     leave = await _exit(context, chain, owner, request.from_vault) if request.from_vault else None
     return CashOutIntent(
         venue=BRIDGE,

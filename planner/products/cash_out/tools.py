@@ -6,6 +6,7 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
+from planner.inputs.addresses import family_of
 from planner.products.cash_out import prepare
 from planner.products.cash_out.intents import CashOutIntent
 from planner.products.cash_out.prepare import CashOutRequest
@@ -86,7 +87,8 @@ def register_preparing(server: MCPServer[None], tool_context: ToolContext) -> No
 
 
 def _via_owner(request: CashOutRequest, intent: CashOutIntent, plan_id: str) -> NextAction | None:
-    if not intent.bridges or intent.receiver == intent.owner:
+    alike = family_of(intent.receiver) == family_of(intent.owner)
+    if not (intent.bridges and alike) or intent.receiver == intent.owner:
         return None
     typed = asdict(request) | {"receiver": None, "replaces": plan_id}
     return NextAction(

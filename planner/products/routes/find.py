@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from planner.context import Context
@@ -30,6 +30,8 @@ class Hop:
     source: Asset
     target: Asset
     slippage_bps: int
+    # For a bridge alone: whom it pays instead, with the label that was typed.
+    payee: tuple[str, str | None] | None = None
 
 
 def slippage_for(context: Context, asked: int | None) -> int:
@@ -48,7 +50,7 @@ async def legs_between(context: Context, whole: Hop) -> list[Intent]:
     while queue and whole.target not in found:
         here = queue.popleft()
         for there in (each for each in (whole.target, *hubs) if each not in found):
-            hop = Hop(whole.owner, here, there, whole.slippage_bps)
+            hop = replace(whole, source=here, target=there)
             for offer in offers:
                 if there not in found and (leg := await offer(context, hop)):
                     found[there] = [*found[here], leg]

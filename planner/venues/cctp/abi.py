@@ -1,10 +1,12 @@
 """The parts of Circle's contracts that Wetink calls or reads."""
 
 from planner.chains.evm.abi.codec import Function, topic
+from planner.chains.evm.abi.records import Log
 
 BURN = Function(
     "depositForBurnWithHook(uint256,uint32,bytes32,address,bytes32,uint256,uint32,bytes)"
 )
+PLAIN_BURN = Function("depositForBurn(uint256,uint32,bytes32,address,bytes32,uint256,uint32)")
 MINT = Function("receiveMessage(bytes,bytes)", "bool")
 # What the minter then calls on USDC.
 TOKEN_MINT = Function("mint(address,uint256)", "bool")
@@ -27,3 +29,7 @@ MINT_AND_WITHDRAW = topic("MintAndWithdraw(address,uint256,address,uint256)")
 FORWARD_HOOK = b"cctp-forward".ljust(32, b"\0")
 THRESHOLDS = {"fast": 1000, "standard": 2000}
 ANY_CALLER = bytes(32)
+
+
+def is_event(log: Log, emitter: str, event: str) -> bool:
+    return log.address == emitter and log.topics[:1] == (event,)

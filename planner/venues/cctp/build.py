@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from planner.chains.evm.abi.codec import address_topic, checksum, to_hex
+from planner.chains.evm.abi.codec import to_hex
 from planner.chains.evm.approvals import approval_steps
 from planner.core.build import Build
-from planner.core.effects import receiving, spending, transfer_between
-from planner.core.step import Handoff, LogFilter, Step
+from planner.core.effects import spending, transfer_between
+from planner.core.step import Handoff, Step
 from planner.core.warnings import Ceiling, PlanWarning, warning
+from planner.errors import WetinkError
 from planner.products.cash_out.bridge import BridgeFees
 from planner.products.cash_out.intents import CashOutIntent
 from planner.products.vaults.rules import REVIEW_COST_BPS, WARN_COST_BPS
 from planner.text import duration, percent
 from planner.values import BPS, Call
 from planner.venues.cctp import abi
-from planner.venues.cctp.message import Message, as_word
-from planner.venues.cctp.route import End, Route
+from planner.venues.cctp.burn import Burn
+from planner.venues.cctp.destination import Destination, Recipient
+from planner.venues.cctp.route import Route
 
 
 def build(
@@ -27,16 +29,17 @@ def build(
     fees = bridge_fees.fees(usdc, amount)
     if arrives <= 0:
         return Build(summary="", warnings=warnings, fees=fees)
-    data = abi.BURN.encode(
+    destination, recipient = route.destination, route.mint.recipient
+    data = Burn(
         amount,
-        route.destination.cctp.domain,
-        as_word(intent.receiver),
+        destination.end.cctp.domain,
+        recipient.word,
         usdc.address,
         abi.ANY_CALLER,
         amount - arrives,
         abi.THRESHOLDS[bridge_fees.speed],
-        abi.FORWARD_HOOK,
-    )
+        recipient.hook,
+    ).encode()
     # Only a burn pays the minter, so a fee that a wallet takes in USDC cannot pass for one.
     witness = transfer_between(usdc.address, intent.owner, route.minter)
     spend = spending(usdc, intent.owner, source.messenger, amount, available=held, witness=witness)
@@ -46,46 +49,34 @@ def build(
         call=Call(to=source.messenger, data=to_hex(data)),
         title="Send",
         milestone="burned",
-        decoded=(describe_burn(data, route),),
+        decoded=(_describe(data, route, intent.receiver),),
         effects=(spend,),
         handoff=Handoff(
             step_id="mint",
-            after_block=route.destination_head.number,
+            after_block=route.mint.block,
             seconds=bridge_fees.seconds,
-            arrival=(
-                route.destination_minter,
-                _minting(route.destination, intent.receiver, arrives),
-            ),
+            arrival=destination.arrival(route.mint, intent.receiver, arrives),
         ),
     )
     note = f"on {intent.to_chain_name} in {duration(bridge_fees.seconds)}"
-    mint = _mint("mint", 1, route.destination, intent.receiver, arrives, arrives, note)
+    mint = mint_step("mint", 1, destination, intent.receiver, arrives, arrives, note)
     approvals = approval_steps(source.chain, intent.owner, spend, route.allowance)
     return Build(summary="", steps=(*approvals, burn, mint), warnings=warnings, fees=fees)
 
 
-def _minting(end: End, receiver: str, amount: int) -> Call:
-    return Call(to=end.usdc.address, data=to_hex(abi.TOKEN_MINT.encode(receiver, amount)))
-
-
-def describe_burn(data: bytes, route: Route) -> str:
-    arguments = abi.BURN.arguments(data)
-    assert arguments is not None
-    amount, domain, recipient, _, _, max_fee, threshold, _ = arguments
-    usdc, speed = route.source.usdc, "Fast" if threshold <= abi.THRESHOLDS["fast"] else "Standard"
+def _describe(data: bytes, route: Route, receiver: str) -> str:
+    """It raises unless these very bytes pay the receiver."""
+    burn, usdc, there = Burn.decode(data), route.source.usdc, route.destination.end.chain.name
+    paid, whom = route.destination.read_back(Recipient(burn.recipient, burn.hook))
+    if paid != receiver:
+        message = f"The burn that Wetink built would not pay {receiver} on {there}."
+        raise WetinkError("invalid_address", message, "Report it as a fault in Wetink.")
+    speed = "Fast" if burn.threshold <= abi.THRESHOLDS["fast"] else "Standard"
     return (
-        f"Burn {usdc.show(amount, up=True)} for Circle to mint to {checksum(recipient[12:])} on "
-        f"its domain {domain} ({route.destination.chain.name}), as a {speed} transfer, for at "
-        f"most {usdc.show(max_fee, up=True)} in fees."
+        f"Burn {usdc.show(burn.amount, up=True)} for Circle to mint to {whom} on its domain "
+        f"{burn.domain} ({there}), as a {speed} transfer, for at most "
+        f"{usdc.show(burn.max_fee, up=True)} in fees."
     )
-
-
-def mint_step(step_id: str, leg: int, end: End, message: Message, attestation: bytes) -> Step:
-    arrives, least = message.amount - message.fee_executed, message.amount - message.max_fee
-    step = _mint(step_id, leg, end, message.recipient, arrives, least, f"on {end.chain.name}")
-    call = Call(to=end.transmitter, data=to_hex(abi.MINT.encode(message.data, attestation)))
-    words = f"Mint {end.usdc.show(arrives)} to {message.recipient}, on Circle's attestation."
-    return step.model_copy(update={"call": call, "decoded": (words,)})
 
 
 def allowance_warnings(
@@ -97,16 +88,12 @@ def allowance_warnings(
     return [warning("fast_unavailable", "warn", message)]
 
 
-def _mint(
-    step_id: str, leg: int, end: End, receiver: str, expected: int, least: int, note: str
+def mint_step(
+    step_id: str, leg: int, to: Destination, receiver: str, expected: int, least: int, note: str
 ) -> Step:
     """Its bytes come with the attestation."""
-    topics = (abi.MINT_AND_WITHDRAW, address_topic(receiver), address_topic(end.usdc.address))
-    witness = LogFilter(emitter=end.messenger, topics=topics)
-    chain = end.chain
-    effect = receiving(
-        end.usdc, receiver, expected, least, witness=witness, chain_id=chain.id, note=note
-    )
+    end, chain = to.end, to.end.chain
+    who = "You do not sign this." if to.forwarded else "You sign this once Circle has confirmed it."
     return Step(
         id=step_id,
         chain_id=chain.id,
@@ -114,8 +101,8 @@ def _mint(
         title="Arrive",
         stages=(("Confirm", "attested"),),
         milestone="minted",
-        decoded=(f"Circle mints the USDC to {receiver} on {chain.name}. You do not sign this.",),
-        effects=(effect,),
+        decoded=(f"Circle mints the USDC to {receiver} on {chain.name}. {who}",),
+        effects=(to.receipt(receiver, expected, least, note),),
         leg=leg,
         relayed=True,
     )
@@ -127,12 +114,12 @@ def _amount_warnings(route: Route, bridge_fees: BridgeFees, amount: int) -> Iter
         message = f"Circle's bridge burns at most {usdc.show(route.burn_limit)} at a time."
         ceiling = Ceiling(token=usdc, amount=route.burn_limit)
         yield warning("over_burn_limit", "halt", message, ceiling)
-    if amount > route.mint_limit:
+    if amount > route.mint.limit:
         message = (
-            f"Circle's bridge may mint only {usdc.show(route.mint_limit)} more on "
-            f"{route.destination.chain.name} now. A burn of more would be stuck."
+            f"Circle's bridge may mint only {usdc.show(route.mint.limit)} more on "
+            f"{route.destination.end.chain.name} now. A burn of more would be stuck."
         )
-        ceiling = Ceiling(token=usdc, amount=route.mint_limit)
+        ceiling = Ceiling(token=usdc, amount=route.mint.limit)
         yield warning("over_mint_limit", "halt", message, ceiling)
     if fee >= amount:
         least = usdc.show(bridge_fees.debit_for(1), up=True)

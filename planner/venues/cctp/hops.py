@@ -13,13 +13,18 @@ async def hops(context: Context, hop: Hop) -> CashOutIntent | None:
         cctp_of(chain) and chain.usdc and chain.usdc.key == token.key for chain, token in ends
     ):
         return None
+    # On a chain of another family the owner has no address.
+    if hop.payee is None and ends[0][0].family != ends[1][0].family:
+        return None
+    receiver, name = hop.payee or (hop.owner, None)
     leg = CashOutIntent(
         venue=SPEC.name,
         chain_id=hop.source.chain_id,
         to_chain_id=hop.target.chain_id,
         to_chain_name=ends[1][0].name,
         owner=hop.owner,
-        receiver=hop.owner,
+        receiver=receiver,
+        receiver_name=name,
         token=hop.source.token,
         arriving=hop.target.token,
         amount=None,

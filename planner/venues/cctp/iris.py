@@ -55,21 +55,31 @@ class Iris:
         self._clock = clock
         self._blocked: tuple[float, ServiceError] | None = None
 
-    async def fees_by_speed(self, source: Node, to_domain: int) -> dict[Speed, BridgeFees]:
+    async def fees_by_speed(
+        self, source: Node, to_domain: int, *, forwarded: bool, opens_account: bool = False
+    ) -> dict[Speed, BridgeFees]:
         cctp = cctp_of(source.chain)
         assert cctp is not None
         path = f"/v2/burn/USDC/fees/{cctp.domain}/{to_domain}"
-        rows = await self._ask(source, list[_FeeRow], path, query={"forward": "true"})
+        asked = {"forward": forwarded, "includeRecipientSetup": opens_account}
+        query = {name: "true" for name, wanted in asked.items() if wanted}
+        rows = await self._ask(source, list[_FeeRow], path, query=query)
         times: dict[Speed, int | None] = {
             "fast": cctp.fast_seconds,
             "standard": cctp.standard_seconds,
         }
         return {
-            speed: BridgeFees(speed, Fraction(row.minimum_fee), row.forward_fee.high, seconds)
+            speed: BridgeFees(
+                speed,
+                Fraction(row.minimum_fee),
+                row.forward_fee.high if forwarded else 0,
+                seconds,
+                opens_account,
+            )
             for speed, seconds in times.items()
             for row in rows
             if seconds is not None
-            and row.forward_fee is not None
+            and (row.forward_fee is not None or not forwarded)
             and row.finality_threshold == THRESHOLDS[speed]
         }
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.codec import checksum, to_bytes
+from planner.chains.evm.abi.codec import to_bytes
 
 HEADER_BYTES = 148
 SHORTEST_BYTES = 376
@@ -46,8 +46,8 @@ class Message:
         return self.data[152:184]
 
     @property
-    def recipient(self) -> str:
-        return checksum(self.data[196:216])
+    def recipient(self) -> bytes:
+        return self.data[184:216]
 
     @property
     def amount(self) -> int:
@@ -65,9 +65,8 @@ class Message:
     def fee_executed(self) -> int:
         return int.from_bytes(self.data[FEE_EXECUTED])
 
-    @property
-    def expiration_block(self) -> int:
-        return int.from_bytes(self.data[EXPIRATION_BLOCK])
+    def expires_by(self, block: int) -> bool:
+        return 0 < int.from_bytes(self.data[EXPIRATION_BLOCK]) <= block
 
     def as_emitted(self) -> "Message":
         """Without the four fields that are zero in the burn's log, and that Circle fills in."""
@@ -76,8 +75,9 @@ class Message:
             data[field] = bytes(len(data[field]))
         return Message(bytes(data))
 
-    def with_body(self, body: bytes) -> "Message":
-        return Message(self.data[:HEADER_BYTES] + body)
+    def has_body(self, body: bytes) -> bool:
+        """A fresh attestation changes the expiry, so what Circle fills in is left out."""
+        return Message(self.data[:HEADER_BYTES] + body).as_emitted() == self.as_emitted()
 
     def attests(self, emitted: "Message") -> bool:
         # The zero nonce counts as used from the day of deployment, so it would look minted.

@@ -4,15 +4,17 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from planner import registry
 from planner.chains.evm.abi.erc20 import MINTER_ALLOWANCE
 from planner.chains.evm.probes import require_functions
 from planner.chains.evm.rpc.multicall import Read
+from planner.config.catalog import Chain
 from planner.errors import WetinkError
 from planner.interfaces.probes import DoubtError, NotRunError, Probe, Site
 from planner.venues.cctp import abi
+from planner.venues.cctp.destination import side_of
+from planner.venues.cctp.ends import end_of
 from planner.venues.cctp.iris import Iris
-from planner.venues.cctp.message import as_word
-from planner.venues.cctp.route import end_of
 from planner.venues.cctp.settings import cctp_of
 
 MESSENGER, TRANSMITTER = "contracts.cctp_messenger", "contracts.cctp_transmitter"
@@ -27,8 +29,12 @@ def probes(site: Site) -> Iterator[Probe]:
         yield site.api("attestation", partial(_attestation, site), node=False)
 
 
+def _is_installed(chain: Chain) -> bool:
+    return registry.families()[chain.family].lack is None
+
+
 async def _transmitter(site: Site) -> str:
-    end = end_of(site.node)
+    end = end_of(site.chain)
     domain, paused = await site.ask(end.transmitter, TRANSMITTER, abi.LOCAL_DOMAIN, abi.PAUSED)
     if domain != end.cctp.domain:
         message = f"{end.transmitter} is domain {domain}, not {end.cctp.domain}."
@@ -40,7 +46,7 @@ async def _transmitter(site: Site) -> str:
 
 
 async def _messenger(site: Site) -> str:
-    end = end_of(site.node)
+    end = end_of(site.chain)
     (minter,) = await site.ask(end.messenger, MESSENGER, abi.LOCAL_MINTER)
     burn_limit = Read(minter, abi.BURN_LIMIT, (end.usdc.address,))
     limit, paused = await site.ask(minter, MESSENGER, burn_limit, abi.PAUSED)
@@ -57,17 +63,17 @@ async def _messenger(site: Site) -> str:
 
 
 async def _routes(site: Site) -> str:
-    messenger = end_of(site.node).messenger
+    messenger = end_of(site.chain).messenger
     peers = [
-        (peer.name, cctp.domain, peer.contracts["cctp_messenger"])
+        (peer.name, cctp.domain, side_of(peer).word(peer.contracts["cctp_messenger"]))
         for peer in site.peers
-        if (cctp := cctp_of(peer)) and "cctp_messenger" in peer.contracts
+        if (cctp := cctp_of(peer)) and "cctp_messenger" in peer.contracts and _is_installed(peer)
     ]
     if not peers:
         raise NotRunError("no other chain with the bridge is switched on")
     reads = [Read(messenger, abi.REMOTE_MESSENGER, (domain,)) for _, domain, _ in peers]
     remotes = zip(peers, await site.ask(messenger, MESSENGER, *reads), strict=True)
-    if astray := [name for (name, _, far), remote in remotes if remote != as_word(far)]:
+    if astray := [name for (name, _, far), remote in remotes if remote != far]:
         raise WetinkError(
             "bridge_closed",
             f"{messenger} does not lead to the messenger set for {', '.join(astray)}.",
@@ -77,11 +83,12 @@ async def _routes(site: Site) -> str:
 
 
 async def _attestation(site: Site) -> str:
-    peer = next((peer for peer in site.peers if cctp_of(peer)), None)
+    peer = next((peer for peer in site.peers if cctp_of(peer) and _is_installed(peer)), None)
     if peer is None or (cctp := cctp_of(peer)) is None:
         await site.node.services.ask("attestation", dict, path="/v2/fastBurn/USDC/allowance")
         return "gave the Fast allowance."
-    if not await Iris(time.time).fees_by_speed(site.node, cctp.domain):
+    forwarded = side_of(peer).forwarded
+    if not await Iris(time.time).fees_by_speed(site.node, cctp.domain, forwarded=forwarded):
         message = f"Circle offers no forwarded transfer to {peer.name}."
         raise DoubtError(message, "Try again later, or cash out to another chain.")
     return f"quoted fees to {peer.name}."

@@ -1,7 +1,7 @@
 """Circle's bridge behind the interfaces of a bridge and a relay tracker."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,13 +10,14 @@ from planner.chains.evm.rpc.speculative_reads import SpeculativeReads
 from planner.context import Context
 from planner.core.build import Build
 from planner.interfaces.venues import PendingRelay, RelayTracker, RelayUpdate
-from planner.products.cash_out.bridge import BridgeRoute
-from planner.products.cash_out.intents import CashOutIntent
+from planner.products.cash_out.bridge import BridgeFees, BridgeRoute
+from planner.products.cash_out.intents import CashOutIntent, Speed
 from planner.venues.cctp import SPEC
 from planner.venues.cctp.build import allowance_warnings, build
+from planner.venues.cctp.destination import Destination, side_of
+from planner.venues.cctp.ends import end_of
 from planner.venues.cctp.iris import Iris
-from planner.venues.cctp.recipients import recipient_warnings
-from planner.venues.cctp.route import End, end_of, read_route
+from planner.venues.cctp.route import read_route
 from planner.venues.cctp.tracking import Tracker
 
 
@@ -24,18 +25,19 @@ class Cctp:
     name = SPEC.name
     errors: Mapping[str, str] = {}
 
-    def __init__(self, node: Callable[[int], Node], clock: Callable[[], float]) -> None:
-        self._node = node
-        self._iris = Iris(clock)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._iris = Iris(context.clock)
         self._speculative = SpeculativeReads()
+        self._destinations: dict[int, Destination] = {}
 
     async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute:
-        source, destination = self._ends(intent)
+        node, destination = self._ends(intent)
         route, quoted, fast_left, about_receiver = await asyncio.gather(
-            read_route(self._speculative, source, destination, intent.owner, intent.receiver),
-            self._iris.fees_by_speed(source.node, destination.cctp.domain),
-            self._iris.fast_allowance(source.node),
-            recipient_warnings(source.node, destination.node, intent),
+            read_route(self._speculative, node, destination, intent.owner, intent.receiver),
+            self._fees(node, destination, intent.receiver),
+            self._iris.fast_allowance(node),
+            destination.advice(node, intent),
         )
         fees_by_speed = {s: replace(t, bps=max(t.bps, route.least_bps)) for s, t in quoted.items()}
 
@@ -48,15 +50,27 @@ class Cctp:
             more = (*about_receiver, *allowance_warnings(bridge_fees, whole, fast_left))
             return built.model_copy(update={"warnings": (*built.warnings, *more)})
 
-        return BridgeRoute(destination.usdc, fees_by_speed, send)
+        return BridgeRoute(destination.end.usdc, fees_by_speed, send)
 
     async def track(self, relay: PendingRelay) -> RelayUpdate:
         assert isinstance(relay.intent, CashOutIntent)
         return await Tracker(self._iris, *self._ends(relay.intent), relay).look()
 
-    def _ends(self, intent: CashOutIntent) -> tuple[End, End]:
-        return end_of(self._node(intent.chain_id)), end_of(self._node(intent.to_chain_id))
+    async def _fees(self, node: Node, to: Destination, receiver: str) -> dict[Speed, BridgeFees]:
+        opens = await to.opens_account(receiver)
+        return await self._iris.fees_by_speed(
+            node, to.end.cctp.domain, forwarded=to.forwarded, opens_account=opens
+        )
+
+    def _ends(self, intent: CashOutIntent) -> tuple[Node, Destination]:
+        node, there = self._context.node(intent.chain_id), self._context.rpc(intent.to_chain_id)
+        # Either may lack the bridge, which is said before anything is asked.
+        for each in (node, there):
+            end_of(each.chain)
+        if there.chain.id not in self._destinations:
+            self._destinations[there.chain.id] = side_of(there.chain)(there)
+        return node, self._destinations[there.chain.id]
 
 
 def create(context: Context) -> RelayTracker:
-    return Cctp(context.node, context.clock)
+    return Cctp(context)

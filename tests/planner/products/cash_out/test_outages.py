@@ -3,7 +3,7 @@
 import pytest
 
 from planner.chains.evm.verify.log_scan import OVERLAP_BLOCKS
-from planner.venues.cctp.tracking import SEARCH_AGAIN_SECONDS
+from planner.venues.cctp.destinations.evm.side import SEARCH_AGAIN_SECONDS
 from tests.planner.products.cash_out.stories import burned, journey
 from tests.planner.products.cash_out.test_settling import assert_minted_once, assert_settling
 from tests.support.proxy import Proxy, Raw

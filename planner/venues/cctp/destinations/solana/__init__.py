@@ -1,0 +1,1 @@
+"""Delivery on Solana, into the USDC account of the receiver's wallet."""
