@@ -55,13 +55,12 @@ class FamilySpec:
     title: str
     # Its `FailoverNode`, as "module:class".
     node: str
+    # Its `FamilyChecks`, for `wetink check`.
+    checks: str
     coin_decimals: int
     # Any family but the EVM's has one chain, which is off until the config names it. Results and
     # the store need a number for it, so it has one that is far above any EVM chain's.
     chain_id: int | None = None
-    # async (Site) -> the findings of `wetink check` about its nodes and tokens, and why no probe
-    # that needs a node can be run.
-    checks: str | None = None
     # The module of the optional extra that has the family's name.
     library: str | None = None
 
@@ -92,6 +91,8 @@ class VenueSpec:
     # (Site) -> the probes of `wetink check`.
     probes: str
     family: str = EVM
+    # The other families whose chains its `probes` are given.
+    also_probes: tuple[str, ...] = ()
     has_vaults: bool = False
     # Its vaults' shares can back a loan, which only its own withdrawal checks.
     shares_back_loans: bool = False

@@ -39,6 +39,8 @@ def add_solana(
 ) -> None:
     """Switch Solana on in a sandbox's config, and with `pnl_url` the PNL venue too."""
     services = {coin_prices.NAME: beside.services.url(coin_prices.NAME, beside.chain_id)}
+    # Prices must keep up with a chain whose clock is put forward.
+    beside.services.sol_clock = solana.now
     venues = ""
     if pnl_url and "pnl" in registry.BUILT_IN:
         services["pnl"] = pnl_url

@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from functools import partial
+from pkgutil import resolve_name
 from typing import TypeVar
 
 import httpx
 
 from planner import registry
-from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import node_of
 from planner.config.catalog import Chain
 from planner.config.settings import Settings, examine, unknown_venues
 from planner.config.sources import Sources
-from planner.diagnosis import contracts
 from planner.diagnosis.endpoints import check_endpoints
 from planner.diagnosis.network import proxy_findings
 from planner.diagnosis.secrecy import hide, secrets_of
@@ -21,7 +21,7 @@ from planner.diagnosis.store import check_store
 from planner.errors import WetinkError
 from planner.http.transport import http_client
 from planner.interfaces.findings import Finding, Report, Setting
-from planner.interfaces.probes import Probe, Site, not_run, run_probe
+from planner.interfaces.probes import FamilyChecks, Probe, Site, not_run, run_probe
 from planner.products.vaults.plug_ins.loading import load_adapter, origin
 from planner.registry import VenueSpec
 
@@ -34,7 +34,7 @@ PROBES_AT_ONCE = 3
 async def diagnose(environ: Mapping[str, str], progress: Callable[[str], None]) -> Report:
     settings, sources = examine(environ)
     async with http_client() as http:
-        nodes = {chain.id: Node(chain, http) for chain in settings.enabled_chains}
+        nodes = {chain.id: node_of(chain, http) for chain in settings.enabled_chains}
         for key, cause, advice in unknown_venues(settings):
             sources.blame(key, f"{cause}. {advice}")
         enabled = [spec for spec in registry.specs(settings.venues) if settings.is_on(spec.name)]
@@ -71,7 +71,8 @@ async def _check_chain(
     site: Site, venues: list[VenueSpec], http: httpx.AsyncClient
 ) -> list[Finding]:
     chain: Chain = site.chain
-    findings, reachable = await check_endpoints(chain, http)
+    checks: FamilyChecks = resolve_name(registry.families()[chain.family].checks)
+    findings, reachable = await check_endpoints(chain, checks.abilities, http)
     obstacle = None if reachable else "no URL serves this chain"
     turns = asyncio.Semaphore(PROBES_AT_ONCE)
 
@@ -81,12 +82,18 @@ async def _check_chain(
         async with turns:
             return await run_probe(chain.name, probe)
 
-    findings.append(await run(Probe("Multicall3", partial(contracts.multicall, site))))
-    if findings[-1].status == "problem":
-        obstacle = "every read goes through Multicall3"
-    probes = list(contracts.probes(site))
-    probes += [probe for spec in venues for probe in spec.load("probes")(site)]
+    if checks.gateway:
+        name, probe = checks.gateway
+        findings.append(await run(Probe(name, partial(probe, site))))
+        if findings[-1].status == "problem":
+            obstacle = f"every read goes through {name}"
+    probes = list(checks.probes(site))
+    probes += [it for spec in venues if _serves(spec, chain) for it in spec.load("probes")(site)]
     return findings + await asyncio.gather(*map(run, probes))
+
+
+def _serves(spec: VenueSpec, chain: Chain) -> bool:
+    return chain.family in (spec.family, *spec.also_probes)
 
 
 def _left_out(settings: Settings, sources: Sources) -> list[Finding]:
@@ -94,10 +101,14 @@ def _left_out(settings: Settings, sources: Sources) -> list[Finding]:
         return [not_run("Chains", "other chains", "the settings do not say which they are")]
     broken = dict.fromkeys(fault.key[1] for fault in sources.faults_under("chain"))
     return [
-        not_run("Chains", f"chain {chain_id}", "its settings are malformed")
+        not_run("Chains", f"chain {_key(chain_id)}", "its settings are malformed")
         for chain_id in broken
         if chain_id not in settings.known_chains
     ]
+
+
+def _key(chain_id: str | int) -> str:
+    return registry.chain_key(chain_id) if isinstance(chain_id, int) else chain_id
 
 
 def _plug_ins(venues: list[VenueSpec]) -> Iterator[Finding]:
@@ -117,12 +128,20 @@ def _without_a_chain(
     settings: Settings, venues: list[VenueSpec], http: httpx.AsyncClient
 ) -> Iterator[Finding]:
     """A venue that was asked for by name. It is on the chains on which it has a probe."""
-    sites = [Site(Node(chain, http), [], settings) for chain in settings.known_chains.values()]
     enabled = {chain.id for chain in settings.enabled_chains}
     for spec in venues:
         if not (spec.opt_in or spec.entry_point):
             continue
-        chains = [site.chain for site in sites if any(spec.load("probes")(site))]
+        chains = [
+            chain
+            for chain in settings.known_chains.values()
+            if _serves(spec, chain)
+            # Without its family's library, no probe can be loaded to say.
+            and (
+                registry.families()[chain.family].lack
+                or any(spec.load("probes")(Site(node_of(chain, http), [], settings)))
+            )
+        ]
         about = partial(Finding, section="Chains", name=spec.name, status="problem")
         if not chains and spec.has_vaults:
             remedy = f'List one in a chain\'s `vaults`, with venue = "{spec.name}".'

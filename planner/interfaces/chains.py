@@ -87,8 +87,15 @@ class ChainClient(Protocol):
     async def balance(self, holder: str, token: Token, ledgers: Sequence[str] = ()) -> int:
         """`ledgers` are an effect's."""
 
+    async def balances(self, holder: str, tokens: Sequence[Token]) -> list[int]:
+        """In the order of `tokens`."""
+
     async def in_dollars(self, token: Token, units: int) -> int | None:
-        """For the policy, in units of `USD_DECIMALS`. None without a price."""
+        """For the policy, in units of `USD_DECIMALS`. None for a token that has no price, and an
+        error when its price cannot be read."""
+
+    def price_source(self, token: Token) -> str | None:
+        """The outside service that prices it. None where the chain or a peg does, or nothing."""
 
     async def resolve_name(self, typed: str) -> tuple[str, str]:
         """A name with dots in it, in its normal form, and the address that it stands for."""

@@ -5,7 +5,7 @@ WetinkError         a problem; its hint is the remedy
 └── NotRunError     the probe could not be made
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +13,15 @@ from planner.chains.evm.abi.codec import Function, to_bytes
 from planner.chains.evm.abi.records import Data
 from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import FailoverNode, NodeError
 from planner.config.catalog import Chain, ServiceName
 from planner.config.settings import Settings
 from planner.errors import WetinkError
 from planner.interfaces.findings import Finding, Status
 from planner.text import clean
+
+# It is given a node of the chain's family that has one URL.
+Ability = Callable[[Any], Awaitable[str]]
 
 
 class DoubtError(WetinkError):
@@ -39,9 +43,9 @@ class Probe:
 
 @dataclass(frozen=True)
 class Site:
-    """One chain under examination."""
+    """One chain under examination, of any family."""
 
-    node: Node
+    rpc: FailoverNode[Any]
     # The other chains that are switched on.
     peers: Sequence[Chain]
     # None where a single contract is examined, and no venue's probes are run.
@@ -49,7 +53,13 @@ class Site:
 
     @property
     def chain(self) -> Chain:
-        return self.node.chain
+        return self.rpc.chain
+
+    @property
+    def node(self) -> Node:
+        """On an EVM chain only, as are `code` and `ask`."""
+        assert isinstance(self.rpc, Node)
+        return self.rpc
 
     def remedy(self, setting: str) -> str:
         return f"Correct chain.{self.chain.key}.{setting} in the config file."
@@ -88,6 +98,30 @@ class Site:
                 f'{address} calls itself "{clean(found, 32)}", and is listed as {listed}.',
                 f"Look it up in an explorer. If it is not what you mean: {self.remedy(setting)}",
             )
+
+
+@dataclass(frozen=True)
+class FamilyChecks:
+    # What each URL must be able to do, by name. The first shows that it serves the chain.
+    abilities: Mapping[str, Ability]
+    # Of what belongs to no venue, such as tokens and prices.
+    probes: Callable[[Site], Iterable[Probe]]
+    # What every read goes through, with its probe.
+    gateway: tuple[str, Callable[[Site], Awaitable[str]]] | None = None
+
+
+def require_clock(node: FailoverNode[Any]) -> None:
+    if node.clock_problem:
+        raise DoubtError(node.clock_problem, "Set the clock: expiry, hours and budgets follow it.")
+
+
+def node_cause(error: NodeError) -> str:
+    return error.message.partition(": ")[2] or error.message
+
+
+def node_remedy(node: FailoverNode[Any]) -> str:
+    chain = node.chain
+    return f"Name another {chain.name} node in {chain.rpc_variable} or chain.{chain.key}.rpc."
 
 
 async def run_probe(section: str, probe: Probe) -> Finding:

@@ -51,10 +51,11 @@ async def read_for_policy(
     unknown = set(ref.chains) - set(context.settings.known_chains)
     if any(listing.vaults for at, listing in guardrails.chains.items() if at in unknown):
         unread = theirs.holdings.model_copy(update={"complete": False})
-        theirs = Reading(valuation=theirs.valuation, holdings=unread)
+        theirs = theirs.model_copy(update={"holdings": unread})
     chain = other.chain_of(intent.last_chain_id)
     return Reading(
         valuation=_dearer(own.valuation, theirs.valuation),
+        price_note=own.price_note,
         holdings=own.holdings,
         drafter=Drafter(policy=other.settings.policy, chain=chain, reading=theirs),
     )
@@ -109,10 +110,10 @@ async def _read(context: Context, intent: Intent, build: Build) -> Reading:
     """It prices under every profile, since another process on the store may have a budget."""
     if not is_counted(intent) or all(step.relayed for step in build.steps):
         return Reading()
-    valuation, holdings = await asyncio.gather(
+    (valuation, note), holdings = await asyncio.gather(
         _value(context, intent, build), handler_of(intent).holdings(context, intent)
     )
-    return Reading(valuation=valuation, holdings=holdings)
+    return Reading(valuation=valuation, price_note=note, holdings=holdings)
 
 
 def _dearer(own: UsdValuation | None, theirs: UsdValuation | None) -> UsdValuation | None:
@@ -152,6 +153,7 @@ def _policy_input(
     return PolicyInput(
         now=store.now,
         usd=usd if is_counted(intent) else 0,
+        price_note=reading.price_note,
         counts=is_counted(intent) and not paid_for,
         is_exit=is_exit(intent, begun=begun),
         begun=begun,
@@ -166,9 +168,16 @@ def _policy_input(
     )
 
 
-async def _value(context: Context, intent: Intent, build: Build) -> UsdValuation | None:
+async def _value(
+    context: Context, intent: Intent, build: Build
+) -> tuple[UsdValuation | None, str | None]:
+    """With the reading's `price_note`."""
     if (stake := at_stake(intent, build)) is None:
-        return None
+        return None, None
     token, units = stake
     usd = await or_error(handler_of(intent).in_dollars(context, intent, token, units))
-    return UsdValuation(token=token, units=units, usd=None if isinstance(usd, WetinkError) else usd)
+    source = context.client(intent.chain_id).price_source(token)
+    note = source and f"{token.symbol} is priced by {source}."
+    if isinstance(usd, WetinkError):
+        usd, note = None, note and f"{note} {usd.message}"
+    return UsdValuation(token=token, units=units, usd=usd), note

@@ -43,6 +43,8 @@ class Reading(Frozen):
     """What the policy needs from the chains."""
 
     valuation: UsdValuation | None = None
+    # Where an outside service prices the token: a sentence that names it, or says why it did not.
+    price_note: str | None = None
     holdings: Holdings = Holdings()
     drafter: "Drafter | None" = None
 
@@ -86,6 +88,7 @@ class PolicyInput:
 
     now: int
     usd: int | None = None
+    price_note: str | None = None
     # Whether it draws on the cap and the budget.
     counts: bool = True
     # It only brings the owner's money back to the owner's address.

@@ -142,9 +142,20 @@ RULES: tuple[Rule, ...] = (
 )
 
 
+# The codes of the warnings that rest on the plan's price.
+PRICED = ("policy_unpriced", "policy_plan_cap", "policy_review_above", "policy_daily_budget")
+
+
 def judge(policy: Policy, request: PolicyInput) -> list[PlanWarning]:
     rules = EXIT_RULES if request.is_exit else RULES
     found = [each for rule in rules for each in rule(policy, request)]
+    if request.price_note:
+        found = [
+            each.model_copy(update={"message": f"{each.message} {request.price_note}"})
+            if each.code in PRICED
+            else each
+            for each in found
+        ]
     return sorted(found, key=lambda each: GRAVEST_FIRST.index(each.level))
 
 

@@ -1,5 +1,7 @@
 """The operator's limits beside what has been used of them. No tool changes a limit."""
 
+import asyncio
+from collections.abc import Awaitable, Iterator
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -9,6 +11,8 @@ from planner.config.notices import tools_audience
 from planner.config.policy import Policy, ambiguous_dollars
 from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
+from planner.errors import or_error
+from planner.interfaces.chains import ChainClient
 from planner.policy.inputs import total
 from planner.policy.schedule import (
     DAY_SECONDS,
@@ -43,6 +47,8 @@ async def read_policy_status(context: Context) -> PolicyStatus:
         said.append(f"{money(left)} is left of today's budget.")
     elif policy.daily_budget_usd is not None:
         said.append("Today's budget cannot be used: a plan counted in it had no price.")
+    if (policy.plan_cap_usd, policy.daily_budget_usd, policy.review_above_usd) != (None,) * 3:
+        said += await asyncio.gather(*_coin_prices(context))
     of_venues: dict[str, Any] = {}
     for venue, read in registry.hooks("policy_status").items():
         if context.settings.is_on(venue):
@@ -72,6 +78,22 @@ async def read_policy_status(context: Context) -> PolicyStatus:
         warnings=warnings,
         **of_venues,
     )
+
+
+def _coin_prices(context: Context) -> Iterator[Awaitable[str]]:
+    """A sentence on each chain's coin that an outside service prices."""
+
+    async def words(client: ChainClient, source: str) -> str:
+        coin = client.chain.native
+        usd = await or_error(client.in_dollars(coin, 10**coin.decimals))
+        if isinstance(usd, int):
+            return f"1 {coin.symbol} counts as {money(usd)}, by {source}'s price."
+        return f"{source} gives no price for {coin.symbol} now, so no cap or budget lets it move."
+
+    for chain in context.settings.enabled_chains:
+        client = context.client(chain.id)
+        if source := client.price_source(chain.native):
+            yield words(client, source)
 
 
 def limits_of(policy: Policy) -> Limits:

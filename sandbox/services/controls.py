@@ -1,5 +1,7 @@
 """What tests can make the stand-in services do, and what the services were asked."""
 
+import time
+from collections.abc import Callable
 from typing import Any, Literal
 
 from sandbox.services.bridge import Bridge
@@ -33,6 +35,11 @@ class Services:
         # Percent, by pool address. The APR service omits a pool that is not in `apy`.
         self.apy = dict(self._usual_apy)
         self.reward_apy = dict(self._usual_reward_apy)
+        # What DefiLlama says of SOL, or None to leave it out, and how old that is by which clock.
+        self.sol_usd: float | None = 150.0
+        self.sol_confidence = 0.99
+        self.sol_price_age = 4 * 60
+        self.sol_clock: Callable[[], float] = time.time
         # Old rows, summing to nothing, added to the history of whichever wallet is asked for.
         self.extra_history_rows = 0
         # The vaults that Morpho's and Yearn's APIs know, and the fields that Morpho's has lost.

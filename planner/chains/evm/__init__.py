@@ -2,4 +2,10 @@
 
 from planner.registry import EVM, FamilySpec
 
-SPEC = FamilySpec(name=EVM, title="Ethereum", node=f"{__name__}.rpc.node:Node", coin_decimals=18)
+SPEC = FamilySpec(
+    name=EVM,
+    title="Ethereum",
+    node=f"{__name__}.rpc.node:Node",
+    checks="planner.diagnosis.evm_nodes:CHECKS",
+    coin_decimals=18,
+)

@@ -59,8 +59,14 @@ class EvmClient:
     async def balance(self, holder: str, token: Token, ledgers: Sequence[str] = ()) -> int:
         return (await read_held(self._node, holder, token, ledgers))[1]
 
+    async def balances(self, holder: str, tokens: Sequence[Token]) -> list[int]:
+        return list(await asyncio.gather(*(self.balance(holder, each) for each in tokens)))
+
     async def in_dollars(self, token: Token, units: int) -> int | None:
         return usd_value(self.chain, await read_price(self._node, token), token, units)
+
+    def price_source(self, token: Token) -> str | None:
+        return None
 
     async def resolve_name(self, typed: str) -> tuple[str, str]:
         return await ens.resolve_name(self._context.node(ETHEREUM), typed)

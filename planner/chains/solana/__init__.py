@@ -7,6 +7,7 @@ SPEC = FamilySpec(
     name="solana",
     title="Solana",
     node=f"{__name__}.node:SolanaNode",
+    checks=f"{__name__}.checks:CHECKS",
     coin_decimals=9,
     chain_id=CHAIN_ID,
     library="solders",

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from planner.chains.solana.dry_run import dry_run
 from planner.chains.solana.examine import examine
 from planner.chains.solana.node import SolanaNode, solana_node
-from planner.chains.solana.prices import in_dollars
+from planner.chains.solana.prices import in_dollars, price_source
 from planner.chains.solana.receivers import trap_at
 from planner.chains.solana.requests import request_of
 from planner.chains.solana.search import Asked, Search
 from planner.chains.solana.transactions import is_signed_by, read_price, unsigned
-from planner.chains.solana.transfers import fee_reserve, read_balance, transfers
+from planner.chains.solana.transfers import fee_reserve, read_balances, transfers
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.attempt import Attempt
@@ -50,10 +50,16 @@ class SolanaClient:
         return Account("key")
 
     async def balance(self, holder: str, token: Token, ledgers: Sequence[str] = ()) -> int:
-        return await read_balance(self._node, holder, token)
+        return (await self.balances(holder, [token]))[0]
+
+    async def balances(self, holder: str, tokens: Sequence[Token]) -> list[int]:
+        return await read_balances(self._node, holder, tokens)
 
     async def in_dollars(self, token: Token, units: int) -> int | None:
         return await in_dollars(self._node, token, units)
+
+    def price_source(self, token: Token) -> str | None:
+        return price_source(self.chain, token)
 
     async def resolve_name(self, typed: str) -> tuple[str, str]:
         message = f"{quoted(typed)} is not a Solana address, and names are not looked up there."

@@ -48,6 +48,7 @@ CLOCK_TIME_OFFSET = 32
 MOST_ACCOUNTS = 98
 MOST_ROWS = 1_000
 RENT_SECONDS = 10 * 60
+PRICE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class SolanaNode(FailoverNode[Endpoint]):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._rents = BriefCache(RENT_SECONDS)
+        self.prices = BriefCache(PRICE_SECONDS)
 
     async def accounts(
         self, addresses: Sequence[str], owner: str = CLOCK, since: int = 0

@@ -1,7 +1,7 @@
 """Plain transfers of SOL or of a token, with the rent that they need."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from planner.chains.solana import programs
 from planner.chains.solana.node import Accounts, SolanaNode
@@ -16,11 +16,11 @@ from planner.interfaces.chains import Transfer, Transfers
 from planner.values import Token
 
 
-async def read_balance(node: SolanaNode, holder: str, token: Token) -> int:
-    if token.is_native:
-        return (await node.accounts([], holder)).head.native_balance
-    account = token_account(holder, token.address)
-    return tokens_in((await node.accounts([account]))[account])
+async def read_balances(node: SolanaNode, holder: str, tokens: Sequence[Token]) -> list[int]:
+    accounts = {it: token_account(holder, it.address) for it in tokens if not it.is_native}
+    read = await node.accounts(list(accounts.values()), holder)
+    held = read.head.native_balance
+    return [held if it.is_native else tokens_in(read[accounts[it]]) for it in tokens]
 
 
 async def fee_reserve(node: SolanaNode) -> int:
