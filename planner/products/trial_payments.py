@@ -69,4 +69,6 @@ async def _intent(context: Context, tool: str, arguments: dict[str, str]) -> Int
     token, payments = arguments["token"], [(receiver, arguments["amount"])]
     if vault or there.id != here.id:
         return await send_route(context, here, there, token, payments, vault)
-    return await send_intent(context, here, await context.require_owner(), token, payments)
+    return await send_intent(
+        context, here, await context.require_owner(here.family), token, payments
+    )

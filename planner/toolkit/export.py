@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from planner import registry
 from planner.core import progress, status_text
 from planner.core.effects import Observation
 from planner.core.plan import Plan
@@ -14,7 +15,6 @@ from planner.store.plans import Event
 from planner.text import clean, decimal, timestamp
 from planner.toolkit.common import Amount, known_amount
 
-COIN_DECIMALS = 18
 LONGEST_CELL = 8_000
 # Where a spreadsheet would start a formula. Some split cells at semicolons, whatever the quotes.
 FORMULA = re.compile(r"(^|;)(?=[ \"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
@@ -36,7 +36,8 @@ class Movement(BaseModel):
 
     def describe(self) -> str:
         size = self.actual.decimal if self.actual else "an unknown amount of"
-        return f"{VERBS[self.kind]} {size} {self.symbol} on chain {self.chain_id}"
+        chain = registry.chain_key(self.chain_id)
+        return f"{VERBS[self.kind]} {size} {self.symbol} on chain {chain}"
 
 
 class Mined(BaseModel):
@@ -101,7 +102,7 @@ def plan_record(plan: Plan, events: Sequence[Event]) -> PlanRecord:
                 result=each.result,
                 chain_id=each.step.chain_id,
                 hash=each.hash,
-                gas_paid=None if each.gas_paid is None else decimal(each.gas_paid, COIN_DECIMALS),
+                gas_paid=_coins(each.step.chain_id, each.gas_paid),
             )
             for each in plan.settlements
         ],
@@ -122,11 +123,16 @@ def spreadsheet_row(plan: Plan) -> dict[str, str]:
     # Another chain's gas is in another coin.
     here = [each for each in plan.settlements if each.step.chain_id == record.chain_id]
     gas = progress.gas_paid(plan.model_copy(update={"settlements": here}))
-    cells["gas_paid"] = None if gas is None else decimal(gas, COIN_DECIMALS)
+    cells["gas_paid"] = _coins(record.chain_id, gas)
     cells["moved"] = ", ".join(each.describe() for each in record.moved)
     cells["hashes"] = " ".join(dict.fromkeys(tx.hash for tx in record.transactions if tx.hash))
     cells["warnings"] = " ".join(each.code for each in record.warnings)
     return {name: inert("" if cell is None else str(cell)) for name, cell in cells.items()}
+
+
+def _coins(chain_id: int, units: int | None) -> str | None:
+    decimals = registry.family_of_chain(chain_id).coin_decimals
+    return None if units is None else decimal(units, decimals)
 
 
 def _total(kind: str, payments: Sequence[Observation]) -> tuple[str | None, str | None]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
+from planner import registry
 from planner.errors import WetinkError
 from planner.text import quoted, timestamp
 from wetink.commands.terminal import print_columns, with_context
@@ -131,7 +132,7 @@ def _describe(record: "PlanRecord", names: dict[str, str]) -> None:
             ("Plan", record.plan_id),
             ("Status", record.status),
             ("Summary", record.summary),
-            ("Chain", record.chain_id),
+            ("Chain", registry.chain_key(record.chain_id)),
             ("Owner", record.owner),
             ("Wallet", names.get(record.owner, "not linked")),
             *(("Receiver", each) for each in payees),

@@ -20,7 +20,7 @@ from planner.products.earnings.plan_records import as_recorded
 from planner.products.earnings.position import Balance, Payment, Position
 from planner.products.earnings.search import Search
 from planner.products.vaults.insights import DAY_SECONDS
-from planner.products.vaults.reads.scan import gap
+from planner.products.vaults.reads.scan import gap, vault_chains
 from planner.store.ledger import Ledger
 from planner.store.wallets import LinkedWallet
 from planner.text import moment
@@ -231,9 +231,10 @@ async def read_accounts(
     context: Context, since: str, until: str | None, seconds: float | None = None
 ) -> Accounts:
     """Every wallet in view, on every chain. Raises when no chain at all could be read."""
+    chains = vault_chains(context, context.settings.enabled_chains)
     wallets = await context.wallets_in_view()
     plans = {it.address: await signed_plans(context, it.address) for it in wallets}
-    nodes = [context.node(chain.id) for chain in context.settings.evm_chains]
+    nodes = [context.node(chain.id) for chain in chains]
     pairs = [(wallet, node) for wallet in wallets for node in nodes]
 
     async def read(account: Account | WetinkError) -> Account | WetinkError:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.effects import is_unlimited
+from planner.products.vaults.reads.coins import priced_by
 from planner.products.vaults.reads.scan import (
     USD_NOTE,
     Found,
     Survey,
+    chains_of,
     dollars,
     gap,
     known_dollars,
@@ -27,6 +29,14 @@ from planner.products.vaults.rules import balance_read
 from planner.toolkit.common import amount, known_amount
 from planner.values import Token
 
+NOT_COUNTED = (
+    "Unclaimed rewards, vaults that are not listed and anything on a prediction market are not "
+    "counted."
+)
+COINS_NOTE = (
+    "A stablecoin counts as $1. Tokens that are not listed, coins that are staked and anything in "
+    "a market are not counted."
+)
 # A token, and how much of it there is: None if that could not be read.
 Held = tuple[Chain, Token, int | None]
 
@@ -40,7 +50,7 @@ async def read_positions(
 def positions_in(
     seen: Survey, chains: Sequence[Chain], holder: str, name: str | None = None
 ) -> Positions:
-    held = held_vaults(seen)
+    held, chains = held_vaults(seen), chains_of(holder, chains)
     invested = [(each.chain, each.state.tokens.asset, each.state.value) for each in held]
     spendable = [each for chain in chains for each in _spendable(seen, chain, holder)]
     unread = [
@@ -124,6 +134,8 @@ def _position(seen: Survey, found: Found) -> Position:
 
 def _spendable(seen: Survey, chain: Chain, holder: str) -> list[Held]:
     """The chain's coin, its listed tokens, any other asset of a vault, and claimed rewards."""
+    if coins := seen.coins.get(chain.id):
+        return [(chain, token, raw) for token, raw in coins.held.items()]
     found: dict[str, Held] = {}
     if readings := seen.readings.get(chain.id):
         found[chain.native.address] = (chain, chain.native, readings.head.native_balance)
@@ -149,7 +161,7 @@ def _total(
     # Each row as it is shown, so that the rows add up to the total.
     in_vaults, in_wallet = (sum(to_cent(usd or 0) for usd in it) for it in (positions, balances))
     positions_whole = None not in positions and not any(m.affects_value for m in seen.missing)
-    balances_whole = None not in balances and all(c.id in seen.readings for c in chains)
+    balances_whole = None not in balances and all(c.id in seen.chains_read for c in chains)
     complete = positions_whole and balances_whole
     unpriced = [
         token.symbol
@@ -163,6 +175,12 @@ def _total(
         complete=complete,
         at_least_usd=dollars(in_vaults + in_wallet),
         unpriced=sorted(set(unpriced)),
-        note=f"{USD_NOTE} Unclaimed rewards, vaults that are not listed and anything on "
-        "a prediction market are not counted.",
+        note=total_note([seen]),
     )
+
+
+def total_note(surveys: Sequence[Survey]) -> str:
+    sources = {symbol: it for seen in surveys for symbol, it in seen.price_sources.items()}
+    if all(seen.coins and not seen.readings for seen in surveys):
+        return " ".join([*priced_by(sources), COINS_NOTE])
+    return " ".join([USD_NOTE, *priced_by(sources), NOT_COUNTED])

@@ -14,6 +14,7 @@ from planner.config.policy_values import USD_DECIMALS
 from planner.context import Context
 from planner.core.intent import Intent
 from planner.errors import WetinkError, or_error
+from planner.inputs.addresses import family_of
 from planner.products.vaults.interface import (
     Allowance,
     VaultState,
@@ -21,6 +22,7 @@ from planner.products.vaults.interface import (
     vault_venue,
     venues_on,
 )
+from planner.products.vaults.reads.coins import Coins, read_coins
 from planner.products.vaults.reads.past_grants import PastGrants, find_past_grants
 from planner.products.vaults.rules import balance_read
 from planner.products.vaults.sampled import keep_samples
@@ -56,7 +58,7 @@ class Missing:
     chain: Chain
     vault: str | None
     error: WetinkError
-    # False when only rewards or allowances are missing, which no total counts.
+    # False when the value of positions does not rest on it, as with rewards or allowances.
     affects_value: bool = True
 
 
@@ -66,6 +68,8 @@ class Survey:
     missing: list[Missing] = field(default_factory=list)
     # By chain id: the price feed, and the holder's balances.
     readings: dict[int, Readings] = field(default_factory=dict)
+    # The same, on the chains that have no vaults.
+    coins: dict[int, Coins] = field(default_factory=dict)
     # Granted by earlier plans and still open, whether or not a venue still names the spender.
     granted: list[tuple[Chain, Allowance]] = field(default_factory=list)
     # By chain id: what the wallet holds of each token that rewards are paid in.
@@ -76,6 +80,15 @@ class Survey:
     @property
     def gaps(self) -> list[Gap]:
         return distinct(gap(each.chain, each.error.message, each.vault) for each in self.missing)
+
+    @property
+    def price_sources(self) -> dict[str, str]:
+        return {symbol: it for each in self.coins.values() for symbol, it in each.sources.items()}
+
+    @property
+    def chains_read(self) -> set[int]:
+        """Those on which the holder's balances were read."""
+        return {*self.readings, *(at for at, each in self.coins.items() if each.held)}
 
     def convert(self, chain: Chain, amount: int | None, sell: Token, buy: Token) -> int | None:
         if amount is None or amount == 0 or sell.address == buy.address:
@@ -94,6 +107,8 @@ class Survey:
         return None if usd is None or not price else int(usd * unit // price)
 
     def usd(self, chain: Chain, token: Token, amount: int | None) -> int | None:
+        if coins := self.coins.get(chain.id):
+            return coins.usd(token, amount)
         return usd_value(chain, self.readings.get(chain.id), token, amount)
 
 
@@ -131,6 +146,15 @@ def by_venue(context: Context, vaults: Iterable[tuple[str, str]]) -> dict[VaultV
     return grouped
 
 
+def chains_of(holder: str | None, chains: Sequence[Chain]) -> list[Chain]:
+    return [each for each in chains if holder is None or each.family == family_of(holder)]
+
+
+def vault_chains(context: Context, chains: Sequence[Chain]) -> Sequence[Chain]:
+    """Those of them that can have vaults. Raises if none can."""
+    return [each for each in chains if each.is_evm] or [context.node(chains[0].id).chain]
+
+
 async def survey(context: Context, chains: Sequence[Chain], holder: str | None = None) -> Survey:
     return (await survey_each(context, chains, [holder]))[0]
 
@@ -138,14 +162,19 @@ async def survey(context: Context, chains: Sequence[Chain], holder: str | None =
 async def survey_each(
     context: Context, chains: Sequence[Chain], holders: Sequence[str | None]
 ) -> list[Survey]:
-    """Raises when no chain at all could be read, for any of them."""
-    surveys = await asyncio.gather(*(survey_all(context, chains, each) for each in holders))
-    if all(seen.missing and not seen.found and not seen.readings for seen in surveys):
+    """Raises when no chain at all could be read, for any of them. A holder is looked for only on
+    the chains of its own family."""
+    surveys = await asyncio.gather(
+        *(survey_all(context, chains_of(each, chains), each) for each in holders)
+    )
+    if all(seen.missing and not seen.found and not seen.chains_read for seen in surveys):
         raise surveys[0].missing[0].error
     return surveys
 
 
 async def survey_all(context: Context, chains: Sequence[Chain], holder: str | None) -> Survey:
+    others = [chain for chain in chains if not chain.is_evm]
+    chains = [chain for chain in chains if chain.is_evm]
     nodes = [context.node(chain.id) for chain in chains]
     wanted = [
         {venue: listed_vaults(node.chain, venue) for venue in venues_on(context, node)}
@@ -154,7 +183,10 @@ async def survey_all(context: Context, chains: Sequence[Chain], holder: str | No
     past = [await find_past_grants(context, chain.id, holder) for chain in chains]
     for chain, each in zip(chains, past, strict=True):
         await context.rewarders.add(chain.id, [(it.address, ledger) for it, ledger in each.stakes])
-    parts = await asyncio.gather(*map(survey_chain, nodes, wanted, repeat(holder), past))
+    parts = await asyncio.gather(
+        *map(survey_chain, nodes, wanted, repeat(holder), past),
+        *(survey_coins(context, chain, holder) for chain in others),
+    )
     seen = _joined(parts)
     await keep_prices(context, seen)
     return seen
@@ -179,10 +211,17 @@ async def survey_intent(context: Context, intent: Intent, holder: str | None = N
         vaults.setdefault(intent.last_chain_id, [])
     parts = (
         survey_chain(context.node(at), by_venue(context, its), holder)
-        for at, its in vaults.items()
         if context.chain_of(at).is_evm
+        else survey_coins(context, context.chain_of(at))
+        for at, its in vaults.items()
     )
     return _joined(await asyncio.gather(*parts))
+
+
+async def survey_coins(context: Context, chain: Chain, holder: str | None = None) -> Survey:
+    coins = await read_coins(context, chain.id, holder)
+    missing = [Missing(chain, None, error, affects_value=False) for error in coins.errors]
+    return Survey(missing=missing, coins={chain.id: coins})
 
 
 def _joined(parts: Iterable[Survey]) -> Survey:
@@ -191,6 +230,7 @@ def _joined(parts: Iterable[Survey]) -> Survey:
         seen.found += part.found
         seen.missing += part.missing
         seen.readings |= part.readings
+        seen.coins |= part.coins
         seen.granted += part.granted
         seen.reward_balances |= part.reward_balances
         seen.slippage_room |= part.slippage_room

@@ -9,6 +9,7 @@ from planner.context import Context
 from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.products.vaults.intents import VaultIntent
+from planner.products.vaults.reads.coins import priced_by
 from planner.products.vaults.reads.listing import key, percentage, read_yields
 from planner.products.vaults.reads.scan import Survey, by_venue, survey_chain, survey_intent
 from planner.values import Token
@@ -22,6 +23,11 @@ PATIENCE_SECONDS = 2
 @dataclass(frozen=True)
 class Prices:
     seen: Survey = field(default_factory=Survey)
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        said = " ".join(priced_by(self.seen.price_sources))
+        return [("Dollar figures", said)] if said else []
 
     def usd(self, chain: Chain, token: Token, amount: int) -> int | None:
         for found in self.seen.found:
@@ -51,7 +57,9 @@ class Valuer:
         with suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 seen = await survey_intent(self._context, plan.intent)
-        lasts = FRESH_SECONDS if seen.readings and not seen.missing else RETRY_SECONDS
+        lasts = (
+            FRESH_SECONDS if (seen.readings or seen.coins) and not seen.missing else RETRY_SECONDS
+        )
         self._kept[stage] = now + lasts, Prices(seen)
         return Prices(seen)
 

@@ -3,19 +3,33 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from planner import registry
 from planner.config.catalog import Chain
 from planner.config.policy_values import DOLLAR
 from planner.context import Context
-from planner.products.vaults.reads.positions import positions_in
-from planner.products.vaults.reads.scan import dollars, survey_each
+from planner.errors import WetinkError
+from planner.products.vaults.reads.positions import positions_in, total_note
+from planner.products.vaults.reads.scan import chains_of, dollars, survey_each
 from planner.products.vaults.results.positions import Positions, Total, WalletsPositions
 from planner.store.wallets import LinkedWallet
+from planner.text import quoted
 
 
-async def read_wallets(
-    context: Context, chains: Sequence[Chain], wallets: Sequence[LinkedWallet]
-) -> WalletsPositions:
+async def wallets_on(context: Context, chains: Sequence[Chain]) -> list[LinkedWallet]:
+    """The wallets in view that can hold something on these chains. Raises if there is none."""
+    named = context.named_owner
+    linked = [it for it in await context.linked_wallets() if named in (None, it.address)]
+    if usable := [it for it in linked if chains_of(it.address, chains)]:
+        return usable
+    if linked and linked[0].family not in context.settings.families:
+        hint = "Only the user can add its chain to `chains` in the config."
+        raise WetinkError("unknown_chain", switched_off(linked[0]), hint)
+    return await context.wallets_in_view(chains[0].family)
+
+
+async def read_wallets(context: Context, chains: Sequence[Chain]) -> WalletsPositions:
     """The first wallet's fields are the result's own."""
+    wallets = await wallets_on(context, chains)
     surveys = await survey_each(context, chains, [it.address for it in wallets])
     held = [
         positions_in(seen, chains, it.address) for seen, it in zip(surveys, wallets, strict=True)
@@ -25,7 +39,17 @@ async def read_wallets(
     result = WalletsPositions(**dict(held[0]))
     if len(held) > 1:
         result.other_wallets, result.all_wallets = held[1:], total_of(held)
+        result.all_wallets.note = total_note(surveys)
+    if not context.named_owner:
+        for each in await context.linked_wallets():
+            if each.family not in context.settings.families:
+                (result.all_wallets or result.total).note += f" {switched_off(each)}"
     return result
+
+
+def switched_off(wallet: LinkedWallet) -> str:
+    title = registry.families()[wallet.family].title
+    return f"The wallet {quoted(wallet.name)} is not read, since {title} is switched off here."
 
 
 def total_of(held: Sequence[Positions]) -> Total:

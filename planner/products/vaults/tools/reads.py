@@ -16,6 +16,7 @@ from planner.lifecycle.accounts import find_account
 from planner.products.vaults.reads import history, listing
 from planner.products.vaults.reads.detail import MOST_DAYS, read_vault
 from planner.products.vaults.reads.positions import read_positions
+from planner.products.vaults.reads.scan import vault_chains
 from planner.products.vaults.reads.wallets import read_wallets
 from planner.products.vaults.results.history import History
 from planner.products.vaults.results.positions import WalletsPositions
@@ -44,15 +45,12 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     context = tool_context.context
 
     def chains(typed: TypedChain | None) -> Sequence[Chain]:
-        return context.settings.evm_chains if typed is None else [context.chain(typed)]
+        return context.settings.enabled_chains if typed is None else [context.chain(typed)]
 
     async def account(
-        chain: TypedChain | None, address: str | None
+        chain: TypedChain | None, address: str
     ) -> tuple[Sequence[Chain], str, str | None]:
-        where = chains(chain)
-        if address is None:
-            return where, await context.require_owner(), None
-        where = marked_chains(address, where)
+        where = marked_chains(address, chains(chain))
         return where, *await find_account(context, where[0], address)
 
     @server.tool(annotations=READS_CHAIN)
@@ -64,7 +62,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> Vaults:
         """Vaults with their APY (in percent), size, fees and status: open ones first, then by APY.
         Only an open one takes deposits. `gaps` names what could not be read."""
-        where = chains(chain)
+        where = vault_chains(context, chains(chain))
         if asset is not None and looks_like_address(asset):
             where = marked_chains(asset, where)
             asset = parse_chain_address(asset, where[0])
@@ -89,7 +87,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         balances, leftover allowances and a USD total, for every linked wallet. `gaps` names what
         could not be read."""
         if address is None:
-            return await read_wallets(context, chains(chain), await context.wallets_in_view())
+            return await read_wallets(context, chains(chain))
         found = await read_positions(context, *await account(chain, address))
         return WalletsPositions(**dict(found))
 
@@ -99,7 +97,10 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     ) -> History:
         """Past deposits, withdrawals and stakes, made with Wetink or not, newest first. `coverage`
         says how far back each source was read."""
-        where, holder, _ = await account(chain, address)
+        if address is None:
+            where, holder = vault_chains(context, chains(chain)), await context.require_owner()
+        else:
+            where, holder, _ = await account(chain, address)
         return await history.read_history(context, where, holder, limit)
 
     @server.tool(annotations=READS_CHAIN)
