@@ -12,7 +12,7 @@ from solders.transaction import VersionedTransaction
 from sandbox.solana import params as read
 from sandbox.solana import shapes
 from sandbox.solana.addresses import GENESIS, key
-from sandbox.solana.ledger import BLOCKHASH_BLOCKS, SKIPPED_SLOTS, Ledger, Outcome
+from sandbox.solana.ledger import BLOCKHASH_BLOCKS, SKIPPED_SLOTS, SLOTS_PER_EPOCH, Ledger, Outcome
 from sandbox.solana.params import INVALID_PARAMS, NodeError, require
 from sandbox.solana.shapes import Json
 
@@ -76,6 +76,12 @@ class Node:
 
     def _get_block_height(self, slot: int, options: Json) -> int:
         return slot - SKIPPED_SLOTS
+
+    def _get_epoch_info(self, slot: int, options: Json) -> Json:
+        epoch, index = divmod(slot, SLOTS_PER_EPOCH)
+        place = {"epoch": epoch, "slotIndex": index, "slotsInEpoch": SLOTS_PER_EPOCH}
+        heights = {"absoluteSlot": slot, "blockHeight": slot - SKIPPED_SLOTS}
+        return place | heights | {"transactionCount": None}
 
     def _get_first_available_block(self, slot: int, options: Json) -> int:
         return self.first_slot
