@@ -27,7 +27,7 @@ def link(obj: bytes) -> bytes:
     bodies: list[bytes] = [obj[header[4] :][: header[5]] for header in headers]
 
     def name_at(offset: int) -> bytes:
-        return bodies[strings_index][offset:].partition(b"\0")[0]
+        return bodies[int(strings_index)][offset:].partition(b"\0")[0]
 
     named = {name_at(header[0]): body for header, body in zip(headers, bodies, strict=True)}
     text, rodata, placed = bytearray(named[b".text"]), bytes(8), {}
