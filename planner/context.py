@@ -145,6 +145,10 @@ class Context:
             return await self.key_values.get("owner") or None
         return next((it.address for it in await self.linked_wallets(family)), None)
 
+    async def any_owner(self) -> str | None:
+        """For what every family has: the wallet that the call names, or else the first default."""
+        return self.named_owner or next((it.address for it in await self.linked_wallets()), None)
+
     async def linked_wallets(self, family: str | None = None) -> list[LinkedWallet]:
         """Defaults come first. Hosted, or with the `owner` setting, there is only the owner."""
         if not (self.settings.hosted or self.settings.owner):

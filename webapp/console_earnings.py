@@ -14,6 +14,7 @@ from planner.products.vaults.reads.scan import dollars as in_dollars
 from planner.text import timestamp
 from planner.toolkit.common import Gap
 from planner.toolkit.console_words import amount_words, chain_name, dollars, gap_words, short
+from webapp.console_holdings import why_no_vaults
 from webapp.view_models import Json
 
 CHART_STEPS = 30
@@ -38,8 +39,10 @@ MOVED = (
 
 
 async def earned(context: Context, since: str) -> Json:
-    if not (owner := await context.owner()):
+    if not (owner := await context.any_owner()):
         return {"linked": False}
+    if why := why_no_vaults(context, owner):
+        return {"linked": True, "no_vaults": why}
     accounts = await _accounts(context, owner, since, SEARCH_SECONDS)
     found = await earnings(accounts)
     points, total = await over_time(accounts, CHART_STEPS), found.total.model_dump()

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from planner import registry
 from planner.context import Context
+from planner.inputs.addresses import family_of
 from planner.products.vaults.reads.detail import read_vault
 from planner.products.vaults.reads.history import read_history
 from planner.products.vaults.reads.listing import NO_REWARDS_FIGURE
@@ -12,7 +14,7 @@ from planner.products.vaults.reads.positions import (
     is_slippage_room,
     positions_in,
 )
-from planner.products.vaults.reads.scan import survey_each
+from planner.products.vaults.reads.scan import chains_of, survey_each
 from planner.products.vaults.results.positions import Balance, Position, Positions
 from planner.products.vaults.results.vaults import Allocation, VaultDetail
 from planner.text import percent
@@ -32,10 +34,10 @@ EVENT_TITLES = {
 
 
 async def holdings(context: Context) -> Json:
-    owner = await context.owner()
+    owner = await context.any_owner()
     if owner is None:
         return {"linked": False, "positions": []}
-    chains = context.settings.evm_chains
+    chains = context.settings.enabled_chains
     others = [it.address for it in await context.linked_wallets() if it.address != owner]
     seen, *rest = await survey_each(context, chains, [owner, *others])
     beside = [positions_in(it, chains, at) for it, at in zip(rest, others, strict=True)]
@@ -49,6 +51,7 @@ async def holdings(context: Context) -> Json:
     ]
     return {
         "linked": True,
+        "no_vaults": why_no_vaults(context, owner),
         "wallets": console_wallets.worth([found, *beside]),
         "total": _total(found),
         "positions": [
@@ -81,8 +84,21 @@ async def holdings(context: Context) -> Json:
             "move, and you need do nothing about it."
             for each in room
         ],
-        "gaps": gap_words(context, found.gaps),
+        "gaps": gap_words(context, found.gaps)
+        if chains_of(owner, chains)
+        else [f"{_family_title(owner)} is switched off here, so this wallet is not read."],
     }
+
+
+def why_no_vaults(context: Context, owner: str) -> str | None:
+    """What stands in place of positions, earnings and history, for a wallet that can have none."""
+    if chains_of(owner, context.settings.evm_chains):
+        return None
+    return f"This is about vaults, and Wetink has none on {_family_title(owner)}."
+
+
+def _family_title(address: str) -> str:
+    return registry.families()[family_of(address)].title
 
 
 def _total(found: Positions) -> Json:
@@ -177,9 +193,11 @@ def _prices(detail: VaultDetail) -> list[Json]:
 
 
 async def past(context: Context) -> Json:
-    owner = await context.owner()
+    owner = await context.any_owner()
     if owner is None:
         return {"linked": False}
+    if why := why_no_vaults(context, owner):
+        return {"linked": True, "no_vaults": why}
     found = await read_history(context, context.settings.evm_chains, owner)
     limits = [
         f"{chain_name(context, each.chain_id)}: {each.note}"

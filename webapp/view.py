@@ -77,6 +77,7 @@ def plan_view(
         pays = payees.only_pays(plan)
         shown = payees.payment_figures(plan, worth) if pays else figures.of_plan(plan, draft, worth)
         facts = [*_network_fee(plan, draft, chain, prices), *_checked(plan, draft)]
+    facts += prices.facts
     return PlanView(
         plan_id=plan.id,
         status=plan.status,

@@ -98,6 +98,12 @@ class Chain(Frozen):
         for address in (*listed, *self.contracts.values()):
             if family_of(address) != self.family:
                 raise ValueError(f"{address} is not in the form of an address on {self.name}")
+        if self.is_evm and (self.network or self.genesis):
+            raise ValueError("`network` and `genesis` are not for a chain that has a chain id")
+        if not self.is_evm and not (self.network or "").startswith(f"{self.family}:"):
+            raise ValueError(f'`network` should start with "{self.family}:"')
+        if not self.is_evm and any(each.usd_feed for each in self.tokens):
+            raise ValueError(f"no `usd_feed` is read on {self.name}")
         return self
 
     @property

@@ -40,6 +40,7 @@ from planner.config.sources import (
     Key,
     Sources,
     at_home,
+    chain_spelling,
     default_config_file,
     dotted,
     named,
@@ -261,7 +262,7 @@ def _chains(options: Options, sources: Sources) -> tuple[dict[int, Chain], list[
     for name, value in sources.variables.items():
         if found := RPC_VARIABLE.fullmatch(name):
             if (named_id := registry.chain_id_of(found[1])) is None:
-                cause = "name the chain by its id, as in WETINK_RPC_8453"
+                cause = f"name the chain {chain_spelling('WETINK_RPC_{}', str.upper)}"
                 sources.blame((name,), cause, dotted((name,)))
             elif named_id in builtin | changes:
                 changes.setdefault(named_id, {})["rpc"] = split(value)

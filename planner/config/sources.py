@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from io import BytesIO, TextIOWrapper
@@ -139,8 +139,10 @@ class Sources:
             path = problem["loc"]
             if problem["type"] == "extra_forbidden":
                 cause += f". {suggestion(str(path[0]), keys)}" if len(path) == 1 else ""
+            elif path[0:1] == ("chain",) and path[2:] == ("[key]",):
+                cause, path = f"name the chain {chain_spelling('[chain.{}]')}", path[:-1]
             # pydantic ends a path with these for a table's own key and for one side of a union.
-            elif path[-1] in ("[key]", "int", "str"):
+            elif path and path[-1] in ("[key]", "int", "str"):
                 path = path[:-1]
             # A list whose entries are all refused is also reported as empty.
             key = (*table, *path)
@@ -203,6 +205,12 @@ def at_home(path: Path) -> Path:
 
 def split(value: str) -> list[str]:
     return [part.strip() for part in value.split(",") if part.strip()]
+
+
+def chain_spelling(form: str, case: Callable[[str], str] = str.lower) -> str:
+    """`form` has a place for the chain's key."""
+    names = [form.format(case(it.name)) for it in registry.families().values() if it.chain_id]
+    return f"by its id, as in {form.format(8453)}, or write {' or '.join(names)}"
 
 
 def dotted(key: Key) -> str:

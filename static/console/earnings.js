@@ -10,7 +10,8 @@ const KEEP_FILE_MS = 60_000;
 export const period = () => ({ since: byId("earnings-period").value });
 
 export function drawEarnings(answer) {
-  show("statement", answer.linked);
+  show("statement", answer.linked && !answer.no_vaults);
+  if (answer.no_vaults) return [soft(answer.no_vaults)];
   if (!answer.linked) return [soft("Link a wallet to see what it has earned.")];
   const gaps = answer.gaps.length && gap(answer.gaps.join("\n"));
   if (!answer.positions.length) {

@@ -9,8 +9,9 @@ const unlinked = (what) => [empty(`Link a wallet to see ${what}.`, "Connect my w
 const pairs = (list) =>
   element("dl", { class: "pairs" }, ...list.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 
-export function drawPositions({ linked, total, positions, gaps }, chartsOf) {
+export function drawPositions({ linked, no_vaults: none, total, positions, gaps }, chartsOf) {
   if (!linked) return unlinked("its positions");
+  if (none) return [soft(none)];
   if (!positions.length) {
     const text = gaps.length ? "No position was found in what could be read." : "You hold nothing in the vaults that Wetink lists.";
     return [...gaps.map(gap), empty(text, gaps.length ? "Check my positions again" : "Which vault pays the most on USDC?")];
@@ -60,7 +61,7 @@ export function drawCharts({ allocation, prices, apy, gaps }, { staked }) {
   ];
 }
 
-export function drawWallet({ linked, balances, together, allowances, slippage_room: room, gaps }) {
+export function drawWallet({ linked, no_vaults: none, total, balances, together, allowances, slippage_room: room, gaps }) {
   if (!linked) return unlinked("what it can deposit");
   const chains = [...new Set(balances.map(({ chain }) => chain))];
   const held = chains.map((name) =>
@@ -74,10 +75,12 @@ export function drawWallet({ linked, balances, together, allowances, slippage_ro
     ),
   );
   const unsure = gaps.length > 0;
+  const sum = together && chains.length && spread(soft("Together"), element("b", {}, together));
+  if (none) return [...gaps.map(gap), rows(held) || (!unsure && soft("None of the tokens that Wetink knows.")), sum, chains.length && soft(total.note)];
   return [
     unsure && gap("Balances or allowances may be missing here. The gaps are named under Positions."),
     rows(held) || (!unsure && empty("None of the tokens that Wetink knows.", "Which tokens can I deposit?")),
-    together && chains.length && spread(soft("Together"), element("b", {}, together)),
+    sum,
     allowances.length && leftovers(allowances),
     ...room.map((words) => soft(words)),
     !(unsure || allowances.length || room.length) && soft("No allowance is left with the vaults and routers that Wetink uses."),
@@ -102,8 +105,9 @@ const allowance = ({ amount, spender, spender_name: name, chain }) =>
     element("span", { class: "address soft" }, spender),
   );
 
-export function drawHistory({ linked, events, complete, limits, gaps }) {
+export function drawHistory({ linked, no_vaults: none, events, complete, limits, gaps }) {
   if (!linked) return unlinked("its history");
+  if (none) return [soft(none)];
   const text = complete ? "No deposits or withdrawals were found." : "Nothing was found in what could be read.";
   const list = events.length ? folded(events.map(event), 6) : [empty(text, "What have I deposited and withdrawn?")];
   return [...gaps.map(gap), ...list, ...limits.map((words) => soft(words))];

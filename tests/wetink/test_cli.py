@@ -99,7 +99,9 @@ async def test_stdout_holds_only_protocol_and_closing_stdin_ends_the_process(env
     assert server.stderr == ""
 
 
-async def test_no_signer_is_loaded_after_a_whole_deposit(environment, chain, tmp_path):
+async def test_no_signer_and_no_solana_is_loaded_after_a_whole_deposit(
+    environment, chain, tmp_path
+):
     loaded = tmp_path / "modules"
     script = f"""
 import pathlib, sys, wetink.__main__
@@ -112,10 +114,15 @@ finally:
         plan = await agent.deposit()
         await (await agent.caller(plan)).sign_all(chain)
         assert (await agent.outcome(plan))["status"] == "confirmed"
+        for tool in ("get_positions", "policy_status", "wallet_status"):
+            await agent.call(tool)
 
-    packages = {name.partition(".")[0] for name in loaded.read_text().split()}
+    modules = loaded.read_text().split()
+    of_solana = {name for name in modules if name.startswith("planner.chains.solana")}
+    assert of_solana <= {"planner.chains.solana", "planner.chains.solana.parse"}
+    packages = {name.partition(".")[0] for name in modules}
     assert "eth_abi" in packages
-    assert packages.isdisjoint({"eth_account", "eth_keys", "eth_keyfile"})
+    assert packages.isdisjoint({"eth_account", "eth_keys", "eth_keyfile", "solders"})
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda each: each.name)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
+from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError, or_error
@@ -218,6 +219,8 @@ class Accounts:
     # The chains that could not be read at all.
     unread: list[Gap]
     several_wallets: bool
+    # The chains with no vaults on which a wallet in view could have paid or been paid.
+    without_vaults: list[Chain]
 
 
 async def open_account(
@@ -262,4 +265,8 @@ async def read_accounts(
         for node, it in failed
     ]
     whole = [it for it in accounts if isinstance(it, Account)]
-    return Accounts(period, now, whole, unread, several_wallets=len(wallets) > 1)
+    families = {it.family for it in await context.wallets_in_view(None)}
+    others = [
+        it for it in context.settings.enabled_chains if it.family in families and not it.is_evm
+    ]
+    return Accounts(period, now, whole, unread, len(wallets) > 1, others)

@@ -10,7 +10,7 @@ from planner.products.earnings.account import Account, Accounts
 from planner.products.earnings.interface import InStatements, RowKind
 from planner.products.earnings.own_plans import MinedStep
 from planner.products.earnings.position import Position
-from planner.products.vaults.reads.scan import distinct
+from planner.products.vaults.reads.scan import distinct, gap
 from planner.store.wallets import LinkedWallet
 from planner.toolkit.common import Gap
 from planner.values import Token
@@ -23,6 +23,7 @@ ENTRY_KINDS: dict[str, tuple[RowKind, str]] = {
     "unexplained": ("unexplained", "The balance of {} changed with no record that Wetink found"),
 }
 ESTIMATED = " The amount of the chain's coin is an estimate: no log shows it."
+NOT_COVERED = "What moved there is left out. `wetink plans --format csv` lists Wetink's own part."
 
 # An amount of None is unknown.
 Side = tuple[Token, int | None]
@@ -64,6 +65,7 @@ class Statement:
 async def statement(accounts: Accounts) -> Statement:
     parts = await asyncio.gather(*map(_priced_rows, accounts.read))
     gaps = [each for it in accounts.read for each in (*it.gaps, *it.dollars.gaps)]
+    gaps += [gap(chain, NOT_COVERED) for chain in accounts.without_vaults]
     rows = sorted((row for part in parts for row in part), key=lambda row: row.at)
     return Statement(rows, distinct([*accounts.unread, *gaps]))
 

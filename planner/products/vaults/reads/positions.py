@@ -161,7 +161,8 @@ def _total(
     # Each row as it is shown, so that the rows add up to the total.
     in_vaults, in_wallet = (sum(to_cent(usd or 0) for usd in it) for it in (positions, balances))
     positions_whole = None not in positions and not any(m.affects_value for m in seen.missing)
-    balances_whole = None not in balances and all(c.id in seen.chains_read for c in chains)
+    all_read = bool(chains) and all(chain.id in seen.chains_read for chain in chains)
+    balances_whole = None not in balances and all_read
     complete = positions_whole and balances_whole
     unpriced = [
         token.symbol
