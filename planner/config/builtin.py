@@ -21,7 +21,10 @@ def builtin_chains() -> dict[str, dict[str, Any]]:
 def by_id(chains: dict[str, Any]) -> dict[str, Any]:
     """A chain outside the EVM has a table under its family's name."""
     ids = {it.name: str(it.chain_id) for it in registry.families().values() if it.chain_id}
-    return {ids.get(key.lower(), key): table for key, table in chains.items()}
+    renamed = {ids.get(key.lower(), key): table for key, table in chains.items()}
+    if len(renamed) < len(chains):
+        raise ValueError("a chain has two tables")
+    return renamed
 
 
 def names_under(table: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from sandbox.world import start_sandbox
-from scripts.stress.simulation.run import Outcome, simulate
+from scripts.stress.simulation.run import SOLANA_EVERY, Outcome, simulate
 from scripts.stress.storm import Report, Storm
 from tests.support import network_guard
 from tests.support.worlds import keep_services_on_loopback
@@ -25,11 +25,13 @@ def main(
     histories: Annotated[int, typer.Option(min=0)] = 10_000,
     plans: Annotated[int, typer.Option(min=0, max=2_000, help="In the storm.")] = 200,
     kills: Annotated[int, typer.Option(min=0)] = 20,
-    seed: Annotated[int, typer.Option(help="The storm's, and the first history's.")] = 1,
+    seed: Annotated[int, typer.Option(min=1, help="The storm's, and the first history's.")] = 1,
     minutes: Annotated[float, typer.Option(help="Fail if either takes longer.")] = 30,
 ) -> None:
     network_guard.install()
+    on_solana = range(-seed, -seed - histories // SOLANA_EVERY, -1)
     passed = not histories or _simulation(range(seed, seed + histories), minutes)
+    passed &= not on_solana or _simulation(on_solana, minutes)
     passed &= not plans or _storm(plans, kills, seed, minutes)
     if strayed := network_guard.take_attempts():
         print("Tried to reach beyond loopback:", *strayed, sep="\n  ")
@@ -49,7 +51,9 @@ def _simulation(seeds: range, minutes: float) -> bool:
                 shown = lines if len(broken) <= MOST_SHOWN else lines[:1]
                 print(f"Seed {seed}:", *shown, sep="\n  ", flush=True)
     seconds = time.monotonic() - began
-    print(f"{len(seeds):,} histories from seed {seeds[0]}, {seconds:.0f} s")
+    print(
+        f"{len(seeds):,} histories{' on Solana' * (seeds[0] < 0)} from seed {seeds[0]}, {seconds:.0f} s"
+    )
     _print_rows(
         {
             "Events": _tally(sum((each.tally for each in outcomes), Counter())),

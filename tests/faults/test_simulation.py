@@ -31,6 +31,21 @@ def test_no_history_breaks_a_promise(first):
     assert {"prompts past a bridge", "calls on the wrong chain"} <= set(outcome.tally)
 
 
+def test_no_history_on_solana_breaks_a_promise():
+    outcome = simulate(range(-60, 0))
+    assert outcome.broken == {}
+    assert {"confirmed", "partial", "failed", "cancelled"} <= set(outcome.ends)
+    happened = {"releases", "prompts after a lapse", "forged signatures", "edited by the wallet"}
+    assert happened <= set(+outcome.tally)
+    assert {"stuck", "lagging", "pruned", "index behind"} <= set(+outcome.faults)
+
+
+def test_the_simulation_finds_a_wetink_that_trusts_an_expired_blockhash(monkeypatch):
+    monkeypatch.setattr("planner.chains.solana.search._signed_as_asked", lambda *_: True)
+    broken = {lines[0] for lines in simulate(range(-30, 0)).broken.values()}
+    assert "A request that could be mined was said to have lapsed." in broken
+
+
 def test_histories_that_once_broke_a_promise():
     assert simulate([799, 838, 2164, 2206, 2952, 9333]).broken == {}
 

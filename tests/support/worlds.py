@@ -4,8 +4,12 @@ import time
 from contextlib import contextmanager
 from typing import get_args
 
+from planner import registry
 from planner.config.builtin import builtin_chains
 from planner.config.catalog import ServiceName
+
+# The others are off until a test switches them on, and their tables then point at loopback.
+EVM_CHAINS = [key for key in builtin_chains() if not registry.family_of_chain(int(key)).chain_id]
 
 
 def keep_services_on_loopback(sandbox):
@@ -13,7 +17,7 @@ def keep_services_on_loopback(sandbox):
     urls = "".join(
         f'{name} = "{sandbox.services.url(name, 31337)}"\n' for name in get_args(ServiceName)
     )
-    tables = "".join(f"[chain.{chain_id}.services]\n{urls}" for chain_id in builtin_chains())
+    tables = "".join(f"[chain.{chain_id}.services]\n{urls}" for chain_id in EVM_CHAINS)
     text = sandbox.config.read_text("utf-8")
     first = f"[chain.{sandbox.chains[0].chain_id}]"
     sandbox.config.write_text(text.replace(first, tables + first), "utf-8")
@@ -26,7 +30,7 @@ def variables_for(sandbox, folder):
         "WETINK_STATE_DIR": str(folder / "state"),
         "WETINK_DESKTOP_NOTICES": "off",
         "WETINK_OWNER": sandbox.owner,
-        **{f"WETINK_RPC_{chain_id}": sandbox.chains[0].rpc_url for chain_id in builtin_chains()},
+        **{f"WETINK_RPC_{chain_id}": sandbox.chains[0].rpc_url for chain_id in EVM_CHAINS},
     }
 
 

@@ -1,12 +1,6 @@
 """One history: a person, their wallet and their agent do random things while the nodes ail."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Awaitable
-from contextlib import suppress
-from itertools import count
-from random import Random
-from typing import TypeVar
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.accounts.safe import EXEC
@@ -14,20 +8,16 @@ from planner.core.attempt import Attempt
 from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.step import Step
-from planner.errors import WetinkError
 from planner.lifecycle import attempts
 from planner.lifecycle.prepare import draft_plan, keep_plan
 from planner.products.vaults.intents import Target, VaultIntent
 from planner.toolkit.envelope import envelope
 from planner.values import ZERO_ADDRESS
+from scripts.stress.simulation.base_history import MOST_PLANS, SLEEPS, BaseHistory
 from scripts.stress.simulation.chain import AMPLE_GAS, CHAIN_ID, STARVED_GAS, MemoryChain, Tx
 from scripts.stress.simulation.oracle import BrokenPromiseError, Oracle, Request
-from scripts.stress.simulation.world import ASSET, BUDGET, EPOCH, EXECUTOR, KEY, SAFE, SHARES, World
+from scripts.stress.simulation.world import ASSET, BUDGET, EXECUTOR, KEY, SAFE, SHARES, World
 
-T = TypeVar("T")
-
-ACTIONS = 12
-MOST_PLANS = 3
 WEIGHTS = {
     "prepare": 1,
     "click": 11,
@@ -45,37 +35,16 @@ WEIGHTS = {
     "congest": 1,
 }
 ANSWERS = {"send": 3, "send silently": 2, "hold": 7, "reject": 2, "send and reject": 2, "starve": 2}
-SLEEPS = {20: 4, 300: 4, 1_500: 3, 7_500: 1}
-SETTLING_ROUNDS = 40
 
 
-class History:
+class History(BaseHistory):
     weights = WEIGHTS
 
     def __init__(self, world: World, seed: int) -> None:
-        self._world, self._random = world, Random(seed)  # noqa: S311
-        self._context = world.context
+        super().__init__(world, seed)
         self._oracle = self._begin()
         self._chains = self._oracle.chains
         self._owner = self._random.choice([KEY, KEY, SAFE])
-        self._plans: list[str] = []
-        self.log: list[str] = []
-        self.tally: Counter[str] = Counter()
-        self.ends: Counter[str] = Counter()
-
-    async def run(self) -> None:
-        await self._open()
-        if self._random.random() < 0.4:
-            await self.upset_nodes()
-        for _ in range(ACTIONS):
-            action = self._pick(self.weights)
-            self.log.append(f"{self._world.clock() - EPOCH:.0f} s: {action}")
-            try:
-                await getattr(self, action)()
-            except WetinkError as error:
-                self.log.append(f"  refused: {error.code}")
-            await self._pass(self._random.choice([0, 1, self._any_chain().block_seconds]))
-        await self._end()
 
     async def prepare(self) -> None:
         if len(self._plans) == MOST_PLANS:
@@ -133,17 +102,6 @@ class History:
     async def pay_stranger(self) -> None:
         self._any_chain().send(KEY, EXECUTOR, "0x")
 
-    async def ask_status(self) -> None:
-        await self._refresh(self._random.choice(self._plans))
-
-    async def background(self) -> None:
-        await self._world.follower.follow_due()
-
-    async def cancel(self) -> None:
-        plan = await self._refresh(self._random.choice(self._plans))
-        released = [each.release_key for each in plan.unresolved]
-        await attempts.cancel(self._context, plan.id, released)
-
     async def upset_nodes(self) -> None:
         providers = self._world.providers[self._any_chain().id]
         providers.upset()
@@ -161,12 +119,6 @@ class History:
         self.log.append(f"  {seconds} s")
         await self._world.follower.follow_due()
 
-    async def restart(self) -> None:
-        """The process is killed during a search, and forgets what it knew of the nodes."""
-        await self._killed(self.ask_status(), after=self._random.randint(1, 8))
-        self._world.restart()
-        self.tally["restarts"] += 1
-
     async def reorg(self) -> None:
         self._reorg(self._any_chain(), mined_again=0.7)
 
@@ -176,9 +128,6 @@ class History:
 
     def _begin(self) -> Oracle:
         return Oracle(self._world.begin(self._random))
-
-    async def _open(self) -> None:
-        await self.prepare()
 
     def _intent(self) -> Intent:
         first, second = self._random.sample(SHARES, 2)
@@ -208,6 +157,9 @@ class History:
         if self._random.random() < mined_again:
             chain.pool[:0] = lost
 
+    def _pause(self) -> float:
+        return self._random.choice([0, 1, self._any_chain().block_seconds])
+
     def _allowed(self, step: Step) -> int:
         chain = self._chains[step.chain_id]
         return chain.state_at(chain.head)[ASSET.address, self._owner, step.call.to]
@@ -220,9 +172,6 @@ class History:
             at: self._world.providers[at].lowest_head(self._context.node(at).chain.stale_seconds)
             for at in self._chains
         }
-
-    async def _refresh(self, plan_id: str) -> Plan:
-        return (await self._world.follower.refresh(plan_id)).plan
 
     async def _sign(self, plan: Plan, old: list[Attempt], how: str | None = None) -> None:
         consent = attempts.Consent(
@@ -305,18 +254,6 @@ class History:
         for chain in self._chains.values():
             chain.advance(self._world.clock())
 
-    async def _stored(self) -> list[Plan]:
-        return await self._context.plans.newest(MOST_PLANS)
-
-    async def _killed(self, work: Awaitable[T], after: int) -> None:
-        task, requests = asyncio.ensure_future(work), count(1)
-        for each in self._world.providers.values():
-            each.on_request = lambda: next(requests) == after and task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
-        for each in self._world.providers.values():
-            each.on_request = lambda: None
-
     async def _drain(self) -> None:
         """Mines all that ever will be."""
         self._advance()
@@ -333,16 +270,7 @@ class History:
             self._world.providers[chain.id].heal()
             chain.congested = False
         await self._drain()
-        await asyncio.sleep(self._random.choice([1_900, 8_000]))
-        for _ in range(SETTLING_ROUNDS):
-            await self._stored()
-            await self._world.follower.follow_due()
-            plans = await self._stored()
-            if not any(plan.doubt or plan.status == "unknown" for plan in plans):
-                break
-            # Without old state, the newest blocks count as searched only two minutes later.
-            await asyncio.sleep(3 if any(plan.doubt for plan in plans) else 60)
-        for plan in plans:
+        for plan in await self._settled():
             told = await self._report_late_safe_calls(plan)
             self._oracle.check_end(told)
             self.ends[told.status] += 1
@@ -362,6 +290,3 @@ class History:
         ]
         self.tally["late Safe calls"] += len(late)
         return (await self._world.follower.report(plan.id, late)).plan if late else plan
-
-    def _pick(self, weights: dict[T, int]) -> T:
-        return self._random.choices(list(weights), list(weights.values()))[0]

@@ -41,13 +41,15 @@ class Provider:
         )
 
 
-class Providers(httpx.AsyncBaseTransport):
+class Transport(httpx.AsyncBaseTransport):
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self.faults: Counter[str] = Counter()
         # Called before each request, so that a process can be killed in the middle of its work.
         self.on_request: Callable[[], None] = lambda: None
 
+
+class Providers(Transport):
     def serve(self, chain: MemoryChain, random: Random) -> None:
         self.chain, self._random = chain, random
         self.heal()

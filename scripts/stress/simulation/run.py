@@ -12,12 +12,15 @@ from scripts.stress.simulation.clock import VirtualLoop
 from scripts.stress.simulation.history import History
 from scripts.stress.simulation.oracle import BrokenPromiseError
 from scripts.stress.simulation.route_history import RouteHistory
+from scripts.stress.simulation.solana_history import SolanaHistory
 from scripts.stress.simulation.world import World
 
 # Where there is one, a folder in memory spares the store its waits for the disk.
 IN_MEMORY = Path("/dev/shm")  # noqa: S108
 # One seed in so many is a history of routes, which costs more than another.
 ROUTE_EVERY = 7
+# A seed below zero is a history on Solana. A run has one of those for so many others.
+SOLANA_EVERY = 5
 
 
 @dataclass
@@ -41,7 +44,8 @@ async def _simulate(seeds: Iterable[int], folder: Path) -> Outcome:
     world, outcome = World(folder), Outcome()
     async with aclosing(world.context):
         for seed in seeds:
-            history = (History if seed % ROUTE_EVERY else RouteHistory)(world, seed)
+            on_evm = History if seed % ROUTE_EVERY else RouteHistory
+            history = (SolanaHistory if seed < 0 else on_evm)(world, seed)
             try:
                 await history.run()
             except BrokenPromiseError as error:
@@ -49,5 +53,5 @@ async def _simulate(seeds: Iterable[int], folder: Path) -> Outcome:
             outcome.tally += history.tally
             outcome.ends += history.ends
             await world.clear()
-    outcome.faults = sum((each.faults for each in world.providers.values()), Counter())
+    outcome.faults = sum((each.faults for each in world.transports), Counter())
     return outcome

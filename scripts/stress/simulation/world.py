@@ -10,18 +10,22 @@ import httpx
 import sqlalchemy as sa
 
 from planner.chains.evm.abi.codec import checksum
-from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import node_of
+from planner.chains.solana import CHAIN_ID as SOLANA
 from planner.config.settings import load_settings
 from planner.context import Context
 from planner.lifecycle.follow import Follower
 from planner.store.tables import metadata
 from planner.values import Token
+from sandbox.solana.addresses import GENESIS
+from sandbox.solana.chain import LocalSolana
 from scripts.stress.simulation.bridge import MemoryBridge
 from scripts.stress.simulation.chain import CHAIN_ID, FAR_CHAIN_ID, MemoryChain
 from scripts.stress.simulation.clock import Inline
 from scripts.stress.simulation.contracts import Contracts, State
-from scripts.stress.simulation.providers import HOSTS, Providers
+from scripts.stress.simulation.providers import HOSTS, Providers, Transport
 from scripts.stress.simulation.relayer import BRIDGE, Relayer
+from scripts.stress.simulation.solana_providers import SolanaProviders
 from scripts.stress.simulation.venue import DatedVaults
 
 KEY, EXECUTOR, SAFE, TOKEN, DATED, UNDATED = (checksum(bytes([n]) * 20) for n in range(1, 7))
@@ -40,9 +44,12 @@ SLIP = 5_000
 NAMES = {CHAIN_ID: "Memory", FAR_CHAIN_ID: "Yonder"}
 CONFIG = f"""\
 mode = "write"
-chains = {list(NAMES)}
+chains = {[*NAMES, "solana"]}
 [policy]
 daily_budget_usd = {BUDGET // 10**ASSET.decimals}
+[chain.solana]
+rpc = {json.dumps([f"http://{host}" for host in HOSTS])}
+genesis = "{GENESIS}"
 """ + "".join(
     f"""\
 [chain.{chain_id}]
@@ -60,7 +67,10 @@ class World:
         (folder / "config.toml").write_text(CONFIG, "utf-8")
         variables = {"WETINK_CONFIG": str(folder / "config.toml"), "WETINK_STATE_DIR": str(folder)}
         self.providers = {chain_id: Providers(self.clock) for chain_id in NAMES}
-        self._http = {at: httpx.AsyncClient(transport=it) for at, it in self.providers.items()}
+        self.solana = SolanaProviders(self.clock)
+        by_chain: dict[int, Transport] = {**self.providers, SOLANA: self.solana}
+        self.transports = list(by_chain.values())
+        self._http = {at: httpx.AsyncClient(transport=it) for at, it in by_chain.items()}
         self.context = Context(load_settings(variables), self.clock)
         self.context.venues["dated"] = DatedVaults(ASSET, SHARES, UNDATED)
         self.context.database._workers = Inline()
@@ -91,6 +101,11 @@ class World:
         self.context.venues[MemoryBridge.name] = MemoryBridge(self.context.node, self.relayer)
         return self._serve(chains, random)
 
+    def begin_solana(self, random: Random) -> LocalSolana:
+        self._serve([], random)
+        self.solana.serve(LocalSolana(self.clock), random)
+        return self.solana.ledger
+
     def _serve(self, chains: list[MemoryChain], random: Random) -> dict[int, MemoryChain]:
         self._loop.now = 0.0
         for chain in chains:
@@ -100,8 +115,8 @@ class World:
 
     def restart(self) -> None:
         for chain_id, http in self._http.items():
-            chain = self.context.node(chain_id).chain
-            self.context._nodes[chain_id] = Node(chain, http, self.clock)
+            chain = self.context.chain_of(chain_id)
+            self.context._nodes[chain_id] = node_of(chain, http, self.clock)
         self.context._clients.clear()
         self.follower = Follower(self.context)
 
