@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
+from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.plan import Plan
 from planner.errors import WetinkError, or_error
@@ -20,7 +21,7 @@ from planner.products.earnings.plan_records import as_recorded
 from planner.products.earnings.position import Balance, Payment, Position
 from planner.products.earnings.search import Search
 from planner.products.vaults.insights import DAY_SECONDS
-from planner.products.vaults.reads.scan import gap
+from planner.products.vaults.reads.scan import gap, vault_chains
 from planner.store.ledger import Ledger
 from planner.store.wallets import LinkedWallet
 from planner.text import moment
@@ -218,6 +219,8 @@ class Accounts:
     # The chains that could not be read at all.
     unread: list[Gap]
     several_wallets: bool
+    # The chains with no vaults on which a wallet in view could have paid or been paid.
+    without_vaults: list[Chain]
 
 
 async def open_account(
@@ -231,9 +234,10 @@ async def read_accounts(
     context: Context, since: str, until: str | None, seconds: float | None = None
 ) -> Accounts:
     """Every wallet in view, on every chain. Raises when no chain at all could be read."""
+    chains = vault_chains(context, context.settings.enabled_chains)
     wallets = await context.wallets_in_view()
     plans = {it.address: await signed_plans(context, it.address) for it in wallets}
-    nodes = [context.node(chain.id) for chain in context.settings.evm_chains]
+    nodes = [context.node(chain.id) for chain in chains]
     pairs = [(wallet, node) for wallet in wallets for node in nodes]
 
     async def read(account: Account | WetinkError) -> Account | WetinkError:
@@ -261,4 +265,8 @@ async def read_accounts(
         for node, it in failed
     ]
     whole = [it for it in accounts if isinstance(it, Account)]
-    return Accounts(period, now, whole, unread, several_wallets=len(wallets) > 1)
+    families = {it.family for it in await context.wallets_in_view(None)}
+    others = [
+        it for it in context.settings.enabled_chains if it.family in families and not it.is_evm
+    ]
+    return Accounts(period, now, whole, unread, len(wallets) > 1, others)
