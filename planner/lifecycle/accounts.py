@@ -4,7 +4,7 @@ from planner.config.catalog import Chain
 from planner.config.lookup import marked_chains, parse_chain_address
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.inputs.addresses import is_ens_name
+from planner.inputs.addresses import family_of, is_ens_name
 from planner.inputs.labels import is_label
 from planner.policy.receivers import SavedReceiver
 from planner.store.receivers import unknown_receiver
@@ -33,6 +33,11 @@ async def find_receiver(
     start = source or chain
     saved = await context.receivers.for_wallet(await context.owner(start.family), start.id)
     if found := next((each for each in saved if each.is_called(typed)), None):
+        if family_of(found.address) != chain.family:
+            message = (
+                f'"{found.label}" is saved as {found.address}, which is no address on {chain.name}.'
+            )
+            raise WetinkError("invalid_address", message, "Ask the user which chain they mean.")
         return found.address, found.label
     wallets = await context.linked_wallets()
     if wallet := next((each for each in wallets if each.is_called(typed)), None):
