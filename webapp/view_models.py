@@ -112,6 +112,8 @@ class PlanView(Frozen):
     moved_money: bool
     # A bridge or a venue is at work, and there is more to sign after that.
     signs_later: bool
+    # A service has failed to deliver the money, and there is nothing to sign about it.
+    stalled: bool
     may_have_moved: bool
     chain: ChainView
     owner: str

@@ -26,6 +26,7 @@ const ENDINGS = {
   short: ["warn", "It went through, but not as promised", (view) => view.broken_promise],
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
+  stalled: ["warn", "It has not arrived", (view) => view.message],
   unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
@@ -44,7 +45,7 @@ export function drawBrokenLink(refusal) {
 /** @param {State} state */
 export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const short = view.status === "confirmed" && view.broken_promise;
-  const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.status];
+  const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.stalled ? "stalled" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
   const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown"].includes(view.status);
