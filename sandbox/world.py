@@ -59,7 +59,7 @@ def start_sandbox(
 
     With `markets`, chain 31338 also has Polymarket's stand-ins. With `heartbeat`, a chain that
     is left alone still mines now and then, so that it is not taken for a stuck node. With
-    `solana`, there is also a Solana chain with PNL's stand-ins.
+    `solana`, there is also a Solana chain with Circle's and PNL's stand-ins.
     """
     if not chain_ids or len(CHAIN_NAMES.keys() & chain_ids) != len(chain_ids):
         raise ValueError(f"Choose distinct chain ids from {list(CHAIN_NAMES)}, not {chain_ids}.")
@@ -83,9 +83,11 @@ def start_sandbox(
         pnl = None
         if solana:
             # Imported here because solders is an optional extra.
+            from sandbox.solana.circle import open_circle
             from sandbox.solana.play import start_play
 
             pnl = running.enter_context(start_play())
+            running.enter_context(open_circle(pnl.chain, services.bridge))
             add_solana(config, chains[0], pnl.chain, pnl.url)
         yield Sandbox(chains[0].owner, config, chains, services, levers, stream, pnl)
 

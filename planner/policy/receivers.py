@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
 
 from pydantic import Field
 
@@ -80,8 +79,8 @@ def resembles(address: str, other: str) -> bool:
         return False
     if _is_hex(address):
         return _ends(other) == _ends(address)
-    pair = [address.lower(), other.lower()]
-    return len(commonprefix(pair) + commonprefix([each[::-1] for each in pair])) >= END_LETTERS
+    one, two = address.lower(), other.lower()
+    return _shared(one, two) + _shared(one[::-1], two[::-1]) >= END_LETTERS
 
 
 def looks_like(address: str) -> str:
@@ -284,6 +283,12 @@ class ReceiverRule:
 
 def _unsafe(reason: str) -> PlanWarning:
     return warning("receiver_unsafe", "halt", reason)
+
+
+def _shared(one: str, two: str) -> int:
+    """How many characters they start with alike."""
+    pairs = enumerate(zip(one, two, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), len(one))
 
 
 def _is_hex(address: str) -> bool:

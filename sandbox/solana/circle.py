@@ -118,7 +118,7 @@ class Circle:
         return struct.pack("<32sI64sII", caller, domain, message[12:76], finality, len(body)) + body
 
     def _record(self, writes: dict[Pubkey, Account], events: list[Instruction]) -> str:
-        state = [AccountMeta(TRANSMITTER_STATE, False, False)]
+        state = [AccountMeta(each, False, False) for each in (TRANSMITTER_STATE, TOKEN)]
         call = Instruction(TRANSMITTER, tag("global:receive_message"), state)
         return self.chain.record(self.forwarder, call, writes, events).signature
 

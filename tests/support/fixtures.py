@@ -47,6 +47,7 @@ def environment(world, chain, tmp_path, request):
         pnl = request.getfixturevalue("pnl").url if "pnl" in request.fixturenames else None
         config = Path(shutil.copy(world.config, tmp_path / "solana.toml"))
         add_solana(config, chain, request.getfixturevalue("solana"), pnl)
+        request.getfixturevalue("circle")
         variables["WETINK_CONFIG"] = str(config)
     if request.config.getoption("--postgres"):
         variables["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()

@@ -12,6 +12,7 @@ from solders.transaction import VersionedTransaction
 
 from sandbox.solana.addresses import LIGHTHOUSE, MEMO
 from sandbox.solana.chain import start_solana
+from sandbox.solana.circle import open_circle
 from sandbox.solana.pnl.api import open_pnl
 
 
@@ -19,6 +20,13 @@ from sandbox.solana.pnl.api import open_pnl
 def solana():
     with start_solana() as chain:
         yield chain
+
+
+@pytest.fixture
+def circle(solana, chain):
+    """Circle's delivery on Solana. Its service's levers are `chain.services.bridge`."""
+    with open_circle(solana, chain.services.bridge) as programs:
+        yield programs
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ SPEC = VenueSpec(
     title="Circle",
     factory=f"{__name__}.venue:create",
     probes=f"{__name__}.probes:probes",
+    also_probes=("solana",),
     settings=f"{__name__}.settings",
     trap=f"{__name__}.traps:trap",
     hops=f"{__name__}.hops:hops",

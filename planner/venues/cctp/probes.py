@@ -22,7 +22,9 @@ PAUSE_REMEDY = "Cash-outs are halted until Circle lifts the pause."
 
 
 def probes(site: Site) -> Iterator[Probe]:
-    if cctp_of(site.chain):
+    if cctp_of(site.chain) and not site.chain.is_evm:
+        yield Probe("CCTP delivery", partial(_delivery, site))
+    elif cctp_of(site.chain):
         yield Probe("CCTP transmitter", partial(_transmitter, site))
         yield Probe("CCTP messenger", partial(_messenger, site))
         yield Probe("CCTP routes", partial(_routes, site))
@@ -31,6 +33,23 @@ def probes(site: Site) -> Iterator[Probe]:
 
 def _is_installed(chain: Chain) -> bool:
     return registry.families()[chain.family].lack is None
+
+
+async def _delivery(site: Site) -> str:
+    """Of a chain that is only a destination."""
+    sources = [end_of(peer) for peer in site.peers if peer.is_evm and cctp_of(peer)]
+    if not sources:
+        raise NotRunError("no chain from which the bridge could send is switched on")
+    side = side_of(site.chain)(site.rpc)
+    for source in sources:
+        # Any address will do, since what is said of the receiver is left out.
+        mint = await side.read(source, side.end.messenger)
+        for closed in (it for it in mint.obstacles if it.code == "bridge_closed"):
+            if closed == side.end.paused():
+                raise DoubtError(closed.message, PAUSE_REMEDY)
+            raise site.wrong(closed.message, "contracts")
+    names = ", ".join(each.chain.name for each in sources)
+    return f"It takes USDC from {names}, and can pay out {side.end.usdc.show(mint.limit)}."
 
 
 async def _transmitter(site: Site) -> str:

@@ -9,6 +9,7 @@ from planner.diagnosis.run import diagnose
 from planner.errors import WetinkError
 from sandbox.solana.addresses import USDC
 from sandbox.solana.chain import start_solana
+from sandbox.solana.circle import TRANSMITTER_STATE
 from tests.support.solana import SolanaWallet
 
 
@@ -34,10 +35,20 @@ def faults(found):
 
 
 async def test_a_sound_node_passes(check):
-    found = await check()
+    found = await check(WETINK_CHAINS="31337,solana")
     assert faults(found) == {}
     assert {"RPC 1: history", "RPC 1: simulation", "token USDC"} <= set(found)
     assert found["API coin_prices"].detail.endswith("prices SOL at $150.")
+
+
+async def test_circles_delivery_is_checked_from_each_other_chain(check, circle, solana):
+    async def delivery():
+        return (await check(WETINK_CHAINS="31337,solana"))["CCTP delivery"]
+
+    circle.pause()
+    assert (await delivery()).status == "warning"
+    solana.set_account(TRANSMITTER_STATE, None)
+    assert "does not lead to" in (await delivery()).detail
 
 
 async def test_each_lack_is_named(check, solana, chain):

@@ -1,1 +1,1 @@
-"""The bridge's far side: a folder for each chain family, which is imported when it is first used."""
+"""The bridge's far side: a folder for each chain family, imported when it is first used."""

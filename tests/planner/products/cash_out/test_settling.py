@@ -2,6 +2,7 @@
 
 import pytest
 
+from planner.venues.cctp.destinations.evm.side import Side
 from planner.venues.cctp.iris import BLOCK_SECONDS
 from planner.venues.cctp.tracking import STALL_SECONDS
 from tests.planner.products.cash_out.stories import (
@@ -210,3 +211,13 @@ async def test_two_burns_made_knowingly_are_both_followed(bridge_agent, bridge):
     report = await bridge_agent.status(plan)
     minted = [raw(each["actual"]) for each in report["moved"] if each["chain_id"] == 31338]
     assert (report["status"], minted) == ("confirmed", [ARRIVES, ARRIVES])
+
+
+async def test_where_circle_does_not_forward_the_owner_mints_at_once(
+    bridge_agent, bridge, monkeypatch
+):
+    monkeypatch.setattr(Side, "forwarded", False)
+    plan, caller = await burned(bridge_agent, bridge)
+    await assert_settling(bridge_agent, plan)
+    await caller.sign_next(bridge.destination)
+    await assert_minted_once(bridge_agent, bridge, plan, 500 * USDC - 65_000)

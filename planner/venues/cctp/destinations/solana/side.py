@@ -52,7 +52,7 @@ class Side(Destination):
         read = await self._node.accounts([account], wallet)
         exchange = (
             f"This arrives from Circle's bridge, which an exchange may not credit. If {wallet} is "
-            f"at one, cash out to a wallet of your own on {there} instead, and send it on from there."
+            f"at one, cash out to your own wallet on {there} instead, and send it on from there."
         )
         found = [warning("mint_not_credited", "warn", exchange)]
         if not is_opened(read[account]) and named not in self._confirmed:
@@ -133,6 +133,11 @@ class Side(Destination):
             return None
         found = proof.delivered(tx, sought.message, self.end)
         if found is None or (balances := balances_of(tx.keys, tx.meta)) is None:
+            return None
+        # A node that leaves the account's balance out must not pass for one that shows no gain.
+        listed = {it.account_index for it in tx.meta.post_token_balances or () if it.owner}
+        account = address_of(sought.message.recipient)
+        if not any(key == account and at in listed for at, key in enumerate(tx.keys)):
             return None
         (effect,) = sought.step.effects
         holding = (effect.party, effect.token.address)
