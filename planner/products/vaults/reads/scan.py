@@ -207,7 +207,8 @@ async def survey_intent(context: Context, intent: Intent, holder: str | None = N
     vaults: dict[int, list[tuple[str, str]]] = {}
     for leg in intent.legs:
         vaults.setdefault(leg.chain_id, []).extend(leg.vaults_passed)
-    if intent.is_route:
+    # Outside the EVM only a stablecoin arrives, and its peg needs no reading.
+    if intent.is_route and context.chain_of(intent.last_chain_id).is_evm:
         vaults.setdefault(intent.last_chain_id, [])
     parts = (
         survey_chain(context.node(at), by_venue(context, its), holder)

@@ -1,6 +1,5 @@
 """Solana's money in limits, positions, pages and exports."""
 
-import asyncio
 from base64 import b64decode
 from decimal import Decimal
 from pathlib import Path
@@ -24,8 +23,7 @@ def start(start_agent, environment, solana_wallet):
 
     async def start(policy="", **variables):
         if policy:
-            with Path(environment["WETINK_CONFIG"]).open("a") as config:
-                config.write(f"\n[policy]\n{policy}\n")
+            edit_config(environment, f"[policy]\n{policy}\n[chain.solana]")
         agent = await start_agent(WETINK_OWNER="", **variables)
         await link(agent, solana_wallet.address)
         return agent
@@ -36,6 +34,11 @@ def start(start_agent, environment, solana_wallet):
 @pytest.fixture
 def friend(solana):
     return SolanaWallet(solana, 2).address
+
+
+def edit_config(environment, heading):
+    config = Path(environment["WETINK_CONFIG"])
+    config.write_text(config.read_text().replace("[chain.solana]", heading))
 
 
 async def link(agent, address, name=None):
@@ -94,14 +97,14 @@ async def test_sol_and_usdc_draw_on_one_cap_and_budget(start, solana, solana_wal
         assert halt(await send(agent, friend, amount, token))[0] == "policy_daily_budget"
 
 
-async def test_without_a_sound_price_sol_halts_under_a_cap(start, chain, friend):
+async def test_without_a_sound_price_sol_halts_under_a_cap(start, chain, solana, friend):
     agent, services = await start("plan_cap_usd = 300"), chain.services
     plan = await send(agent, friend, "1")
     for name, value, cause in (
         ("sol_usd", None, "has no price for SOL."),
         ("sol_usd", 0, "not between $1 and"),
         ("sol_usd", 1e9, "not between $1 and"),
-        ("sol_usd", float("nan"), "no usable answer"),
+        ("sol_usd", float("nan"), "sent no usable answer"),
         ("sol_confidence", 0.5, "not confident"),
         ("sol_price_age", 3600, "from the last 30 minutes"),
         ("sol_price_age", -3600, "from the last 30 minutes"),
@@ -109,6 +112,7 @@ async def test_without_a_sound_price_sol_halts_under_a_cap(start, chain, friend)
     ):
         usual = getattr(services, name)
         setattr(services, name, value)
+        solana.pass_time(61)
         agent.clock.ahead += 61
         code, message = halt(await send(agent, friend, "1.5"))
         assert (code, cause in message) == ("policy_unpriced", True), message
@@ -139,7 +143,7 @@ async def test_pages_and_exports_show_what_sol_is_worth(start, chain, solana_wal
     view = await caller.view()
     assert view["figures"][0]["usd"] == "about $1,500.00"
     facts = dict(view["facts"])
-    assert ("under $0.01" in facts["Network fee"], facts["Dollar figures"]) == (True, SOURCE)
+    assert ("Under $0.01" in facts["Network fee"], facts["Dollar figures"]) == (True, SOURCE)
     assert len([it for it in chain.services.requests if it[0] == "coin_prices"]) == 1
 
     trial = await caller.ok("test-payment", payee=friend)
@@ -151,10 +155,10 @@ async def test_pages_and_exports_show_what_sol_is_worth(start, chain, solana_wal
         True,
     )
 
+    console = await console_of(agent, plan)
     await sign(agent, solana_wallet, plan)
     row = spreadsheet_row(await context.plans.get(plan["plan_id"]))
     assert (row["paid"], row["gas_paid"]) == ("10", "0.000007")
-    console = await console_of(agent, plan)
     assert (await console("waiting"))["owner"] == solana_wallet.address
     assert (await console("signed"))["plans"][0]["fee"] == "0.000007 SOL"
     held = await console("positions")
@@ -221,7 +225,7 @@ async def test_what_solana_lacks_is_refused(start, solana_wallet, owner):
         "tx_status": {"hash": str(solana_wallet.sign_message("any"))},
         "prepare_deposit": vault,
         "prepare_withdraw": vault,
-        "prepare_stake": vault,
+        "prepare_stake": {"vault": "sbUSD", "shares": "1"},
         "prepare_claim": {},
         "prepare_swap": {"sell": "SOL", "buy": "USDC", "amount": "1"},
         "prepare_revoke": {},
@@ -244,13 +248,14 @@ async def test_solana_can_be_the_only_chain(start, solana_wallet, owner, friend)
     agent = await start("total_exposure_usd = 1", WETINK_CHAINS="solana")
     await link(agent, owner)
     plan = await send(agent, friend, "1")
+    console = await console_of(agent, plan)
     await sign(agent, solana_wallet, plan)
     held = await agent.call("get_positions")
     assert (held["wallet"], '"main" is not read' in held["total"]["note"]) == ("solana", True)
     assert (await agent.call("policy_status"))["budget"]["spent_usd"] == "150"
     for tool in ("list_vaults", "get_history", "get_earnings"):
         assert (await agent.refused(tool))["code"] == "chain_not_supported"
-    worth = (await (await console_of(agent, plan))("positions"))["wallets"]
+    worth = (await console("positions"))["wallets"]
     assert (worth["each"][owner], worth["together"]) == ("Unknown", "At least $24,850.00")
 
 
@@ -271,8 +276,6 @@ async def test_a_process_with_solana_off_shares_the_store(
 async def test_a_token_that_is_listed_meanwhile_is_read(start, environment, solana, solana_wallet):
     agent, mint = await start(), SolanaWallet(solana, 3).address
     token = f'tokens = [{{ symbol = "NEW", address = "{mint}", decimals = 6 }}]'
-    config = Path(environment["WETINK_CONFIG"])
-    changed = config.read_text().replace("[chain.solana]", f"[chain.solana]\n{token}")
-    await asyncio.to_thread(config.write_text, changed)
+    edit_config(environment, f"[chain.solana]\n{token}")
     assert list(balances(await agent.call("get_positions"))) == ["SOL", "USDC", "NEW"]
     assert (await agent.call("policy_status"))["warnings"] == []
