@@ -94,7 +94,7 @@ def why_no_vaults(context: Context, owner: str) -> str | None:
     """What stands in place of positions, earnings and history, for a wallet that can have none."""
     if chains_of(owner, context.settings.evm_chains):
         return None
-    return f"This is about vaults, and Wetink has none on {_family_title(owner)}."
+    return f"This section covers only vaults, and Wetink lists none on {_family_title(owner)}."
 
 
 def _family_title(address: str) -> str:

@@ -107,8 +107,8 @@ def _left_out(settings: Settings, sources: Sources) -> list[Finding]:
     ]
 
 
-def _key(chain_id: str | int) -> str:
-    return registry.chain_key(chain_id) if isinstance(chain_id, int) else chain_id
+def _key(chain_id: object) -> str:
+    return registry.chain_key(chain_id) if isinstance(chain_id, int) else str(chain_id)
 
 
 def _plug_ins(venues: list[VenueSpec]) -> Iterator[Finding]:

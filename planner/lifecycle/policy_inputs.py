@@ -179,5 +179,5 @@ async def _value(
     source = context.client(intent.chain_id).price_source(token)
     note = source and f"{token.symbol} is priced by {source}."
     if isinstance(usd, WetinkError):
-        usd, note = None, note and f"{note} {usd.message}"
+        note, usd = note and f"{note} {usd.message}", None
     return UsdValuation(token=token, units=units, usd=usd), note

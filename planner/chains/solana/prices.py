@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from planner.chains.solana.node import SolanaNode
 from planner.config.catalog import Chain, ServiceName
 from planner.config.policy_values import DOLLAR
-from planner.text import duration
 from planner.values import Token
 
 SERVICE: ServiceName = "coin_prices"
@@ -60,7 +59,7 @@ async def _read_price(node: SolanaNode) -> Fraction:
         raise refused(f"has no price for {coin}")
     # Each test is written so that what is not a number fails it.
     if not abs(node.now() - quote.timestamp) <= STALE_SECONDS:
-        raise refused(f"has no price for {coin} from the last {duration(STALE_SECONDS)}")
+        raise refused(f"has no price for {coin} from the last {STALE_SECONDS // 60} minutes")
     if not (quote.confidence is None or quote.confidence >= LEAST_CONFIDENCE):
         raise refused(f"is not confident of its price for {coin}")
     if not LEAST_USD <= quote.price <= MOST_USD:

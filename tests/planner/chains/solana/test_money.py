@@ -146,7 +146,7 @@ async def test_pages_and_exports_show_what_sol_is_worth(start, chain, solana_wal
     assert ("Under $0.01" in facts["Network fee"], facts["Dollar figures"]) == (True, SOURCE)
     assert len([it for it in chain.services.requests if it[0] == "coin_prices"]) == 1
 
-    trial = await caller.ok("test-payment", payee=friend)
+    trial = await caller.ok("test-payment", address=friend)
     context = agent.tool_context.context
     newest = await context.plans.newest(2)
     drafted = next(it for it in newest if it.id != plan["plan_id"])
