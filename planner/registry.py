@@ -48,6 +48,7 @@ class FamilySpec:
 
     - `parse`, which imports little: `is_address`, `parse_address`, `tx_ids`, and `TX_SPELLING`.
     - `client`, whose `create(context, chain_id)` gives a `ChainClient`.
+    - `signing`, unless it is the EVM's: `why_no_wallet(address)`, and a step's `parts(step)`.
     """
 
     name: str
@@ -64,6 +65,8 @@ class FamilySpec:
     checks: str | None = None
     # The module of the optional extra that has the family's name.
     library: str | None = None
+    # Added to the server's instructions while it is on.
+    instructions: str = ""
 
     @property
     def lack(self) -> str | None:
@@ -76,7 +79,7 @@ class FamilySpec:
     def folder(self) -> Traversable:
         return files(f"planner.chains.{self.name}")
 
-    def module(self, name: Literal["parse", "client"]) -> Any:
+    def module(self, name: Literal["parse", "client", "signing"]) -> Any:
         return import_module(f"planner.chains.{self.name}.{name}")
 
 

@@ -137,11 +137,17 @@ class Passages:
 
 
 def instructions(
-    mode: Mode, *, hosted: bool = False, anonymous: bool = False, venues: Collection[str] = ()
+    mode: Mode,
+    *,
+    hosted: bool = False,
+    anonymous: bool = False,
+    venues: Collection[str] = (),
+    families: Collection[str] = (),
 ) -> str:
     passages = Passages(hosted, anonymous)
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
-    own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
+    own = [registry.families()[name].instructions for name in families]
+    own += [spec.instructions for spec in registry.built_in() if spec.name in venues]
     return "\n\n".join(filter(None, (passages.basics(), rest, *own))) + "\n"
 
 

@@ -31,6 +31,7 @@ def introduction(settings: Settings) -> dict[str, Any]:
         hosted=settings.hosted,
         anonymous=settings.anonymous,
         venues=list(filter(settings.is_on, registry.BUILT_IN)),
+        families=settings.families,
     )
     return {
         "name": "wetink",

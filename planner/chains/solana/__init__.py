@@ -10,4 +10,7 @@ SPEC = FamilySpec(
     coin_decimals=9,
     chain_id=CHAIN_ID,
     library="solders",
+    instructions="""\
+Solana has a wallet of its own: an 0x address cannot act there. Its addresses and signatures are
+case-sensitive, and what is sent there cannot be sped up or cancelled.""",
 )
