@@ -198,7 +198,7 @@ def standing(plan: Plan) -> str:
             said = f"{failure.step.title} did not go through: {failure.reason}."
             if plan.may_have_moved:
                 return f"{said} {CANNOT_TELL} another request for it moves money."
-            return f"{said} Nothing but gas was spent on it."
+            return f"{said} Nothing but the network fee was spent on it."
         case "unverified":
             return _waiting(plan)
         case "halted":

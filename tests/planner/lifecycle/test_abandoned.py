@@ -56,7 +56,7 @@ async def test_a_second_request_that_comes_to_nothing_is_the_outcome(agent, chai
     result, view = await agent.outcome(plan), await caller.view()
     assert (result["outcome"], codes(result)) == (status, ["request_outstanding"])
     assert "did not go through" in result["message"]
-    assert "Nothing but gas" not in result["message"]
+    assert "Nothing but the network fee" not in result["message"]
     assert (view["status"], view["attempts"], view["message"]) == (status, [], result["message"])
     assert "similar_plan" in codes(await agent.deposit())
 
