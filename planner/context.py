@@ -31,7 +31,7 @@ from planner.store.poll_leases import PollLeases
 from planner.store.receivers import Receivers
 from planner.store.rewarders import Rewarders
 from planner.store.share_prices import SharePrices
-from planner.store.wallets import MAIN, LinkedWallet, Wallets
+from planner.store.wallets import MAIN, LinkedWallet, Wallets, usual_name
 from planner.store.watches import Watches
 
 # The owner that a call has named, for as long as the call lasts.
@@ -145,6 +145,10 @@ class Context:
             return await self.key_values.get("owner") or None
         return next((it.address for it in await self.linked_wallets(family)), None)
 
+    async def any_owner(self) -> str | None:
+        """For what every family has: the wallet that the call names, or else the first default."""
+        return self.named_owner or next((it.address for it in await self.linked_wallets()), None)
+
     async def linked_wallets(self, family: str | None = None) -> list[LinkedWallet]:
         """Defaults come first. Hosted, or with the `owner` setting, there is only the owner."""
         if not (self.settings.hosted or self.settings.owner):
@@ -203,7 +207,8 @@ class Context:
             hint = "Pass the user's address. wallet_connect gets it from their wallet."
             raise WetinkError("no_wallet", "This server remembers no wallet.", hint)
         which = f" for {title}" * bool(family != EVM or await self.linked_wallets())
-        hint = "Call wallet_connect and show its link."
+        naming = f' with the name "{usual_name(family)}",' * bool(which)
+        hint = f"Call wallet_connect{naming} and show its link."
         raise WetinkError("no_wallet", f"No wallet{which} is linked yet.", hint)
 
     def _adopt(self, settings: Settings) -> None:

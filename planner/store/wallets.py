@@ -6,11 +6,12 @@ that key therefore has one wallet, called "main". Another family's default is it
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
+from planner import registry
 from planner.errors import WetinkError
 from planner.inputs.addresses import family_of, parse_any_address
 from planner.inputs.labels import label_key
@@ -30,18 +31,23 @@ class LinkedWallet:
     name: str
     address: str
     default: bool
+    family: str = field(init=False)
 
-    @property
-    def family(self) -> str:
-        return family_of(self.address)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", family_of(self.address))
 
     def is_called(self, typed: str) -> bool:
         return label_key(self.name) == label_key(typed)
 
 
-def usual_name(address: str) -> str:
+def usual_name(family: str) -> str:
     """Of a wallet that is linked with none."""
-    return MAIN if family_of(address) == EVM else family_of(address)
+    return MAIN if family == EVM else family
+
+
+def family_named(name: str | None) -> str | None:
+    """The family whose usual name it is. That is how a link asks for a wallet of one family."""
+    return next((it for it in registry.families() if usual_name(it) == label_key(name or "")), None)
 
 
 def find_wallet(wallets: list[LinkedWallet], typed: str) -> LinkedWallet:
@@ -111,7 +117,7 @@ class Wallets:
         it becomes its family's default, under `usual_name` unless it has a name already."""
         wallets = self.all_in(connection)
         known = next((each.name for each in wallets if each.address == address), None)
-        called = name or known or usual_name(address)
+        called = name or known or usual_name(family_of(address))
         kept = [each for each in wallets if each.address != address and not each.is_called(called)]
         new = LinkedWallet(called, address, default=False)
         if other := next(
