@@ -2,22 +2,29 @@
 
 interface Wallet {
   info: WalletInfo;
+  /** The EVM's, unless the transport says otherwise. */
+  family?: Family;
   /** Prompts the person to share an account. */
   connect(): Promise<unknown>;
   /** Never prompts. */
   read(): Promise<{ accounts: string[]; chainId: number }>;
   /** The account or the chain may have changed. */
   onChange(listener: () => void): void;
-  switchTo(chain: ChainView): Promise<void>;
   /**
    * Prompts once. The answer is a signature, a batch's id or a transaction's hash, unchecked.
    * It throws `NotReady` only if the request never left the page.
    */
-  send(opened: Handover, owner: string): Promise<string>;
-  canBatch(account: string, chainId: number): Promise<boolean>;
-  batchStatus(id: string): Promise<{ state: "pending" | "done" | "failed"; hashes: string[] }>;
+  send(opened: Handover, owner: string, chain?: ChainView): Promise<string>;
+  /** Why it cannot be asked for these, in words for the person. Null if it can. */
+  refusal?(account: string, chain: NamedChain, kinds: RequestKind[]): string | null;
+
+  // These are for a family that has them.
+
+  switchTo?(chain: ChainView): Promise<void>;
+  canBatch?(account: string, chainId: number): Promise<boolean>;
+  batchStatus?(id: string): Promise<{ state: "pending" | "done" | "failed"; hashes: string[] }>;
   /** Waits, for a bounded time, until the wallet's own node has seen that nonce mined. */
-  catchUp(account: string, usedNonce: number): Promise<void>;
+  catchUp?(account: string, usedNonce: number): Promise<void>;
 
   // The rest is for a wallet that is reached through a service.
 
@@ -30,14 +37,42 @@ interface Wallet {
   /** A change of chain prompts nobody. */
   switchesUnasked?: boolean;
   onChosen?(clicked: boolean): void;
-  /** Why it cannot be asked for these, in words for the person. Null if it can. */
-  refusal?(account: string, chain: Pick<ChainView, "id" | "name">, kinds: RequestKind[]): string | null;
   /** Throws `NotReady` if a request could not be delivered now. */
   reach?(): Promise<void>;
   /** For an answer that comes after `send` has thrown, or after a reload. */
   onLateAnswer?(listener: LateListener): void;
   /** Draws its own part of templates/wallets.html. */
   draw?(state: PanelState): void;
+}
+
+type NamedChain = Pick<ChainView, "id" | "name"> & Partial<ChainView>;
+
+/** static/wallets/NAME.js exports one as `family`, and the way to its wallets as `transport`. */
+interface Family {
+  name: string;
+  /** A sentence on what its addresses look like. */
+  spelling: string;
+  /** What passes must be safe in a terminal. */
+  isAddress(text: string): boolean;
+  /** The spelling in which two addresses are compared. */
+  plain(address: string): string;
+  /** The transaction's id as Wetink takes it, or null if the wallet's answer is none. */
+  txId(answer: any): string | null;
+  /** In place of the signing page's own, which are the EVM's. */
+  words: {
+    /** Under the button, before and while the wallet is asked for a transaction. */
+    asking?: string;
+    /** Under the button, once the wallet has answered. */
+    mining?: string;
+    /** Beside a step that is on its way. */
+    sent?: string;
+    /** After a wallet's error. */
+    failed?: string;
+    /** Of an unanswered request that has no deadline of Wetink's. */
+    undated?: string;
+    /** Above the technical details. */
+    details?: string;
+  };
 }
 
 type RequestKind = "transaction" | "message" | "batch";
@@ -52,6 +87,8 @@ type PanelState = { chosen: boolean; shown: boolean; locked: boolean; attempts?:
 type WalletServices = {
   walletconnect?: { project_id: string; relay_url: string; chains: number[] };
   base_account?: { url: string | null; chains: number[] };
+  /** The titles of the families that are on, by name, unless that is the EVM's alone. */
+  families?: Record<string, string>;
 };
 
 /** WalletConnect's record of one paired wallet. The properties and the metadata are the wallet's words. */
@@ -97,6 +134,11 @@ interface Provider {
 
 type Announcement = { info: WalletInfo; provider: Provider };
 
+/** The Wallet Standard's. Each feature has methods of its own. */
+type StandardWallet = { name: string; icon?: string; chains: string[]; accounts: StandardAccount[]; features: Record<string, any> };
+
+type StandardAccount = { address: string; chains?: string[]; features?: string[] };
+
 interface Window {
   ethereum?: Provider;
   /** Once Base Account's bundle has loaded. */
@@ -105,4 +147,5 @@ interface Window {
 
 interface WindowEventMap {
   "eip6963:announceProvider": CustomEvent<Announcement>;
+  "wallet-standard:register-wallet": CustomEvent<(api: object) => void>;
 }

@@ -1,10 +1,13 @@
 """The connect page's callback."""
 
+from dataclasses import asdict
+
 from fastapi import APIRouter
 
 from planner.context import Context
-from planner.inputs.addresses import parse_address
+from planner.inputs.addresses import parse_any_address
 from planner.lifecycle.accounts import linked_names
+from planner.lifecycle.linking import family_wanted, require_wallet
 from planner.values import Frozen
 from webapp.signing import Word
 from webapp.view_models import Json
@@ -24,17 +27,19 @@ def connecting_router(context: Context) -> APIRouter:
     @router.post("/view")
     async def view(body: Asking) -> Json:
         request = await context.connections.get(body.nonce)
-        replaced = request.wallet if request.outcome == "pending" else None
+        replaced = request.replaces if request.outcome == "pending" else ()
         return {
             "outcome": request.outcome,
             "address": request.address,
             "name": request.name,
-            "replaces": replaced and {"name": replaced.name, "address": replaced.address},
+            "family": family_wanted(context, request.name),
+            "replaces": [asdict(it) for it in replaced if it.family in context.settings.families],
         }
 
     @router.post("/share")
     async def share(body: Sharing) -> Json:
-        address = parse_address(body.address)
+        address = parse_any_address(body.address)
+        require_wallet(context, address, (await context.connections.get(body.nonce)).name)
         was_called = (await linked_names(context)).get(address)
         await context.connections.claim(body.nonce, address)
         renamed = was_called != (await linked_names(context)).get(address)

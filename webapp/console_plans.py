@@ -34,7 +34,7 @@ NO_PLANS = Page([], more=False, before=None)
 
 async def waiting(context: Context, before: str | None = None) -> Json:
     """Half-done plans all lead the first page, so that no run of drafts can bury one."""
-    owner, page, begun = await context.owner(), NO_PLANS, NO_PLANS
+    owner, page, begun = await context.any_owner(), NO_PLANS, NO_PLANS
     if pager := _pager(context, owner):
         page = await pager.in_status(NOT_BEGUN, WAITING_PAGE, before)
         if page.before is None:
@@ -62,7 +62,7 @@ async def waiting(context: Context, before: str | None = None) -> Json:
 
 
 async def signed(context: Context, before: str | None = None) -> Json:
-    pager, wallets = _pager(context, await context.owner()), await context.linked_wallets()
+    pager, wallets = _pager(context, await context.any_owner()), await context.linked_wallets()
     page = await pager.signed(SIGNED_PAGE, before) if pager else NO_PLANS
     rows = [_entry(context, plan, await _keep_fresh(context, plan), wallets) for plan in page.plans]
     return _listed(context, page, rows)

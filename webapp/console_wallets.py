@@ -24,7 +24,7 @@ async def connect_link(context: Context, typed: str | None) -> Json:
     """It never replaces a wallet: with no name it is only for a first one."""
     name = wallet_name(context, typed)
     if name is None:
-        if owner := await context.owner():
+        if owner := await context.any_owner():
             return {"nonce": None, "owner": owner}
         return {"nonce": (await context.connections.open_or_reuse()).nonce, "owner": None}
     context.require_linkable()

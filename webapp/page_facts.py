@@ -1,5 +1,6 @@
 """What every page's template is told of this Wetink. Anyone who reaches a page can read it."""
 
+from planner import registry
 from planner.config.invocation import invocation
 from planner.config.settings import Settings
 
@@ -29,4 +30,6 @@ def _wallet_services(settings: Settings) -> dict[str, object]:
         services["walletconnect"] = {"project_id": project_id, "relay_url": relay, "chains": chains}
     if settings.base_account:
         services["base_account"] = {"url": settings.base_account_url, "chains": chains}
+    if any(name != registry.EVM for name in settings.families):
+        services["families"] = {name: registry.families()[name].title for name in settings.families}
     return services

@@ -273,6 +273,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         leg=step.leg,
         chain_id=chain.id,
         chain_name=chain.name,
+        family=chain.family,
         is_approval=step.is_approval,
         state=row.state,
         # Until it has to be signed by hand, it is none of the person's doing.
@@ -293,8 +294,11 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         decoded=step.decoded,
         to=step.call.to,
         value=chain.native.show(step.call.value, up=True),
-        selector=to_hex(to_bytes(step.call.data)[:4]),
-        data=step.call.data if shown else None,
+        selector=to_hex(to_bytes(step.call.data)[:4]) if chain.is_evm else None,
+        data=step.call.data if shown and chain.is_evm else None,
+        parts=registry.families()[chain.family].module("signing").parts(step)
+        if step.request
+        else {},
         message=_message(step.message, shown=shown) if step.message else None,
     )
 

@@ -47,6 +47,7 @@ class StepView(Frozen):
     leg: int
     chain_id: int
     chain_name: str
+    family: str
     is_approval: bool
     state: str
     by_service: bool
@@ -59,8 +60,10 @@ class StepView(Frozen):
     decoded: tuple[str, ...]
     to: str
     value: str
-    selector: str
+    # These two are the EVM's. Another family's request is in `parts`: its fields, under headings.
+    selector: str | None
     data: str | None
+    parts: dict[str, list[tuple[str, str]]]
     message: MessageView | None
 
 

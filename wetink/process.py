@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI
 
+from planner.chains import solana
 from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
@@ -98,10 +99,15 @@ async def build_app(context: Context, follower: Follower) -> FastAPI:
         app = await create_app(context, follower)
     else:
         # Imported here so that a process for real chains never even loads the demo wallet.
-        from sandbox.wallet import wallet_router
+        from sandbox.wallet import solana_wallet_router, wallet_router
 
-        app = await create_app(context, follower, scripts=["/sandbox/wallet.js"])
-        app.include_router(wallet_router({chain.id: str(chain.rpc[0]) for chain in chains}))
+        urls = {chain.id: str(chain.rpc[0]) for chain in chains}
+        routers = {"/sandbox/wallet.js": wallet_router(urls)}
+        if solana.CHAIN_ID in urls:
+            routers["/sandbox/solana-wallet.js"] = solana_wallet_router(urls[solana.CHAIN_ID])
+        app = await create_app(context, follower, scripts=list(routers))
+        for router in routers.values():
+            app.include_router(router)
     fresh = [Depends(context.config.refresh)]
     app.include_router(setup_page(lambda: context.settings), dependencies=fresh)
     return app

@@ -1,10 +1,11 @@
 """Owners and receivers as they were typed: an address, an ENS name, a label or a wallet's name."""
 
+from planner import registry
 from planner.config.catalog import Chain
 from planner.config.lookup import marked_chains, parse_chain_address
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.inputs.addresses import is_ens_name
+from planner.inputs.addresses import family_of, is_ens_name, looks_like_address
 from planner.inputs.labels import is_label
 from planner.policy.receivers import SavedReceiver
 from planner.store.receivers import unknown_receiver
@@ -62,7 +63,19 @@ async def name_among_several(context: Context, owner: str) -> str | None:
     return names.get(owner) if len(names) > 1 else None
 
 
+def require_family_on(context: Context, typed: str) -> None:
+    family = family_of(typed.rpartition(":")[2])
+    if looks_like_address(typed) and family not in context.settings.families:
+        title = registry.families()[family].title
+        raise WetinkError(
+            "unknown_chain",
+            f"That is an address for {title}, which is switched off in this Wetink.",
+            "Only its operator can switch it on, under `chains` in the config.",
+        )
+
+
 async def find_owner(context: Context, typed: str, chain: str | int | None = None) -> str:
+    require_family_on(context, typed)
     chains = context.settings.enabled_chains if chain is None else [context.chain(chain)]
     address, _name = await find_account(context, marked_chains(typed, chains)[0], typed)
     if address == ZERO_ADDRESS:

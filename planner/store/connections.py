@@ -1,8 +1,8 @@
 """Requests to link a wallet: a nonce that lasts ten minutes, and whose first claim wins.
 
 In one person's Wetink, linking a wallet answers every open request for that name, and an answered
-request tells of the wallet that has the name now. A request with no name is for the default wallet.
-Hosted, each request stands alone.
+request tells of the wallet that has the name now. A request with no name is for the default wallet
+of whichever family answers it. Hosted, each request stands alone.
 """
 
 import secrets
@@ -13,10 +13,11 @@ from typing import Literal
 import sqlalchemy as sa
 
 from planner.errors import WetinkError
+from planner.inputs.addresses import family_of
 from planner.inputs.labels import label_key
 from planner.store.database import Database
 from planner.store.tables import connections
-from planner.store.wallets import MAIN, LinkedWallet, Wallets
+from planner.store.wallets import MAIN, LinkedWallet, Wallets, family_named, usual_name
 from planner.text import clean
 from planner.values import ZERO_ADDRESS
 
@@ -33,8 +34,10 @@ class ConnectRequest:
     outcome: Literal["pending", "connected", "expired"] = "pending"
     address: str | None = None
     name: str | None = None
-    # While it is pending, the wallet that would be forgotten. Afterwards, the one that was linked.
+    # The one that was linked.
     wallet: LinkedWallet | None = None
+    # While it is pending, those that a new address of their family would take the place of.
+    replaces: tuple[LinkedWallet, ...] = ()
 
 
 class Connections:
@@ -107,10 +110,13 @@ class Connections:
             raise WetinkError("invalid_address", message, "Use the wallet's own address.")
         answered = [nonce]
         if self._wallets:
-            first = not self._wallets.all_in(connection)
+            before, family = self._wallets.all_in(connection), family_of(address)
             called = label_key(self._wallets.link_in(connection, address, name))
             # A link with no name is for a first wallet, whatever it is called, or replaces "main".
-            wanted = {called, *([""] if first or not name or called == MAIN else [])}
+            wanted = {called, *([""] if not before or not name or called == MAIN else [])}
+            # A family's first also answers the links that asked for one of that family.
+            if all(each.family != family for each in before):
+                wanted.add(usual_name(family))
             query = sa.select(connections.c.nonce, connections.c.name).where(
                 connections.c.scope == self._database.scope, self._open()
             )
@@ -131,14 +137,20 @@ class Connections:
             message = "This connect link is damaged, or another Wetink made it."
             raise WetinkError("unknown_link", message, NEW_LINK)
         wallets = self._wallets.all_in(connection) if self._wallets else []
-        named = next((each for each in wallets if each.is_called(row.name or MAIN)), None)
+        named = [it for it in wallets if it.is_called(row.name or usual_name(it.family))]
         if row.address:
-            linked = named if row.name else next(iter(wallets), None)
+            family = family_of(row.address)
+            usual = [it for it in wallets if it.family == family]
+            if row.name:
+                usual = [*named, *(usual if family_named(row.name) == family else [])]
+            linked = next(iter(usual), None)
             address = linked.address if linked else row.address
             return ConnectRequest(row.nonce, row.expires_at, "connected", address, row.name, linked)
         expired = row.expires_at <= self._database.now()
         outcome: Literal["expired", "pending"] = "expired" if expired else "pending"
-        return ConnectRequest(row.nonce, row.expires_at, outcome, None, row.name, named)
+        return ConnectRequest(
+            row.nonce, row.expires_at, outcome, None, row.name, None, tuple(named)
+        )
 
 
 def _plain(typed: str) -> str:

@@ -5,6 +5,8 @@ import hmac
 import secrets
 
 from planner.chains.evm.abi.codec import checksum, to_bytes
+from planner.inputs.addresses import family_of
+from planner.registry import EVM
 from planner.store.key_values import KeyValueStore
 from planner.values import Frozen
 
@@ -51,14 +53,17 @@ def console_token(seal_key: str, owner: str | None = None, purpose: str = "link"
     if owner is None:
         return derived(seal_key, f"console:{purpose}")
     proof = derived(seal_key, f"console:{purpose}:{owner}")
-    return base64.urlsafe_b64encode(to_bytes(owner) + to_bytes(proof)).decode()
+    address = to_bytes(owner) if family_of(owner) == EVM else owner.encode()
+    return base64.urlsafe_b64encode(address + to_bytes(proof)).decode().rstrip("=")
 
 
 def claimed_owner(token: str) -> str | None:
     """Whose console a token says that it opens. Make that owner's token to check it."""
     try:
-        decoded = base64.urlsafe_b64decode(token)
+        address = base64.urlsafe_b64decode(token + "==")[:-TOKEN_BYTES]
     except ValueError:
         return None
-    whole = len(decoded) == ADDRESS_BYTES + TOKEN_BYTES
-    return checksum(decoded[:ADDRESS_BYTES]) if whole else None
+    if len(address) == ADDRESS_BYTES:
+        return checksum(address)
+    text = address.decode(errors="replace")
+    return None if family_of(text) == EVM else text

@@ -31,13 +31,16 @@ WRITE_NOTE = "Plans can be prepared; only the user can sign. WETINK_MODE=read tu
 class ChainInfo(BaseModel):
     chain_id: int
     name: str
+    family: str
     rpc_hosts: list[str]
 
 
 class WalletInfo(BaseModel):
     name: str
     address: str
+    # Each chain family has a default.
     default: bool
+    family: str
 
 
 class ReceiverInfo(BaseModel):
@@ -49,7 +52,7 @@ class ReceiverInfo(BaseModel):
 
 
 class WalletStatus(BaseModel):
-    # The default wallet's address.
+    # The default wallet's address: the EVM's, if there is one.
     owner: str | None
     wallets: list[WalletInfo]
     receivers: list[ReceiverInfo]
@@ -130,7 +133,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         unfinished plans, and a link to the console, where the user sees positions and plans."""
         settings, owner, page_origin = (
             context.settings,
-            await context.owner(),
+            await context.any_owner(),
             await origin_if_serving(),
         )
         connect = None if owner else await link(await context.connections.open_or_reuse())
@@ -148,6 +151,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
                 ChainInfo(
                     chain_id=c.id,
                     name=c.name,
+                    family=c.family,
                     rpc_hosts=[] if settings.anonymous else [u.host or "" for u in c.rpc],
                 )
                 for c in settings.enabled_chains

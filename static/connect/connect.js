@@ -4,7 +4,9 @@ import { ask, hasKey } from "../console/access.js";
 import { linkSecret, Outage, post, Refusal } from "../shared/callback.js";
 import { byId, copyOnClick, element, fill, show, showNotice, withCommands } from "../shared/dom.js";
 import { explain } from "../wallets/errors.js";
-import { drawWallets, listenForPicks, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
+import { families, titles } from "../wallets/families.js";
+import { drawWallets, listenForPicks, noWalletNotice, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
+import { services } from "../wallets/services.js";
 import { NotReady, Wallets } from "../wallets/wallets.js";
 
 const FOLLOW_MS = 3000;
@@ -17,9 +19,11 @@ const TO_CHANGE =
 
 const wallets = new Wallets(draw);
 // `offered` is the address that this tab last posted, and `unshared` one that Wetink did not hear.
-const state = { ending: null, notice: null, offered: null, unshared: null, name: null, replaces: null, renamedFrom: null };
+const state = { ending: null, notice: null, offered: null, unshared: null, name: null, replaces: [], renamedFrom: null };
 let nonce = linkSecret;
 let typingOffered = false;
+
+const plain = (address) => [...families.values()].find((family) => family.isAddress(address))?.plain(address) ?? address;
 
 function draw() {
   const { ending, notice, unshared } = state;
@@ -34,7 +38,7 @@ function draw() {
   drawNaming(address);
   drawWallets(wallets, true);
   offerOtherHost(wallets, true);
-  showNotice("notice", notice ?? (wallets.missing ? NO_WALLET_NOTICE : null));
+  showNotice("notice", notice ?? (wallets.missing ? noWalletNotice(wallets) : null));
   byId("share").disabled = !wallets.chosen || wallets.locked;
   byId("share").textContent = wallets.locked ? "Check your wallet…" : "Share my address";
   show("hint", wallets.locked);
@@ -45,14 +49,15 @@ function draw() {
 
 function drawNaming(offered) {
   const { ending, name, replaces, renamedFrom } = state;
-  const forgets = !ending && replaces && replaces.address.toLowerCase() !== offered?.toLowerCase();
-  show("naming", (name && (!ending || ending.address)) || forgets);
+  const forgets = ending ? [] : replaces.filter(({ address }) => plain(address) !== plain(offered));
+  const kind = (family) => (wallets.families.length > 1 ? `${titles[family]} ` : "");
+  show("naming", (name && (!ending || ending.address)) || forgets.length);
   fill(
     byId("naming"),
     name && (ending ? `It is linked as “${name}”. ` : `It will be linked as “${name}”. `),
     // An extension offers the account that it is on, which is easily the one that is linked already.
     renamedFrom && `This address was linked already, as “${renamedFrom}”, so it was renamed and no wallet was added. If you meant another, switch account in your wallet and link that.`,
-    ...(forgets ? [`A new address takes the place of the wallet now called “${replaces.name}”: `, element("span", { class: "address" }, replaces.address)] : []),
+    ...forgets.flatMap((each) => [`A new ${kind(each.family)}address takes the place of the wallet now called “${each.name}”: `, element("span", { class: "address" }, each.address), " "]),
   );
 }
 
@@ -67,11 +72,13 @@ function end(title, text, address) {
 }
 
 // The address is the one that Wetink has now, which need not have come from this tab.
-function settle({ outcome, address, name, replaces }) {
+function settle({ outcome, address, name, family, replaces }) {
   Object.assign(state, { name, replaces });
+  if (!state.ending && family && services.families) fill(byId("title"), `Share your ${titles[family]} wallet's address`);
+  wallets.use(family);
   if (outcome === "expired") {
     end("This link has expired", `A connect link lasts ten minutes. ${NEW_LINK}`);
-  } else if (outcome === "connected" && address.toLowerCase() === state.offered?.toLowerCase()) {
+  } else if (outcome === "connected" && plain(address) === plain(state.offered)) {
     end("Wetink has your address", "You can close this tab and go back to where you were.", address);
   } else if (outcome === "connected") {
     end("This link has been used", TO_CHANGE, address);
@@ -109,8 +116,8 @@ async function share(getAddress) {
 }
 
 // It may end up in a command for a terminal, so it must be an address and nothing more.
-function checked(address, otherwise) {
-  if (!/^0x[0-9a-f]{40}$/i.test(address)) throw new NotReady(otherwise);
+function checked(address, allowed, otherwise) {
+  if (!allowed.some((family) => family.isAddress(address))) throw new NotReady(otherwise);
   return address;
 }
 
@@ -122,10 +129,14 @@ async function askWallet() {
   } finally {
     wallets.locked = false;
   }
-  return checked(wallets.accounts[0], "The wallet gave no Ethereum address.");
+  const { family } = wallets.chosen;
+  return checked(wallets.accounts[0], [family], `The wallet gave no ${titles[family.name]} address.`);
 }
 
-const readTyped = () => checked(byId("typed").value.trim(), "An address is 0x and 40 more characters. Copy the whole of it from your wallet.");
+function readTyped() {
+  const spellings = wallets.families.map(({ spelling }) => spelling).join(" ");
+  return checked(byId("typed").value.trim(), wallets.families, `${spellings} Copy the whole of it from your wallet.`);
+}
 
 // With no link of its own, the page gets one on the strength of this browser's access to the console.
 async function getLink() {
@@ -148,6 +159,7 @@ copyOnClick(byId("copy"), byId("command"));
 if (!nonce) await getLink();
 if (nonce) {
   listenForPicks(wallets);
+  wallets.use(null);
   wallets.discover();
   await look();
   // Another tab, the agent or the terminal may link a wallet at any time, even after this one has.

@@ -1,6 +1,7 @@
 // The linked wallets: what each is worth, which one the console shows, and linking or removing one.
 
 import { byId, element, fill, show, showNotice } from "../shared/dom.js";
+import { titles } from "../wallets/families.js";
 import { ask, viewed } from "./access.js";
 import { badge, rows, soft, spread } from "./parts.js";
 
@@ -42,8 +43,11 @@ function draw() {
   [...section.querySelectorAll("[data-act]")].find((each) => each.dataset.act === focused)?.focus();
 }
 
-function row({ name, address, default: isDefault }) {
-  const shown = viewed.wallet ? address === viewed.wallet : isDefault;
+function row({ name, address, family, default: isDefault }) {
+  const shown = address === (viewed.wallet ?? wallets[0].address);
+  // Each chain family has a default, which can be removed only as its last.
+  const kin = wallets.filter((each) => each.family === family).length;
+  const role = kin < wallets.length ? `Default for ${titles[family] ?? family}` : "Default";
   const button = (label, act, more) => {
     const node = element("button", { type: "button", "data-act": `${label}:${address}`, "aria-label": `${label}: ${name}`, ...more }, label);
     node.addEventListener("click", act);
@@ -52,14 +56,14 @@ function row({ name, address, default: isDefault }) {
   return element(
     "li",
     { "data-wallet": name },
-    spread(element("h3", {}, name, " ", isDefault && badge("ink", "Default")), element("b", {}, worth?.each[address] ?? "Reading…")),
+    spread(element("h3", {}, name, " ", isDefault && badge("ink", role)), element("b", {}, worth?.each[address] ?? "Reading…")),
     element("p", { class: "address soft" }, address),
     element(
       "div",
       { class: "actions" },
       button(shown ? "Shown below" : "Show", () => view(address), { "aria-pressed": String(shown), "data-act": `show:${address}` }),
       !isDefault && button("Make default", () => change("default-wallet", address)),
-      !isDefault && button("Remove", () => confirm(`Remove “${name}” from Wetink? Its money stays where it is.`) && change("remove-wallet", address)),
+      (!isDefault || kin === 1) && button("Remove", () => confirm(`Remove “${name}” from Wetink? Its money stays where it is.`) && change("remove-wallet", address)),
     ),
   );
 }

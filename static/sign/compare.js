@@ -9,7 +9,7 @@ const isAddress = (value) => /^0x[0-9a-f]{40}$/i.test(value);
 /** @param {PlanView} view @param {AttemptView} attempt */
 export function drawComparison(view, attempt) {
   const message = attempt && !attempt.filed && view.steps.find((step) => step.state === "asked")?.message;
-  const rows = message && rowsOf(message);
+  const rows = message?.message_hash && rowsOf(message);
   show("compare", rows);
   if (!rows) return;
   /** @param {string[]} row */

@@ -2,7 +2,8 @@
 
 import { OUTAGE_NOTICE } from "../shared/callback.js";
 import { byId, clock, fill, show, showNotice } from "../shared/dom.js";
-import { drawWallets, NO_WALLET_NOTICE, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
+import { wordsOf } from "../wallets/families.js";
+import { drawWallets, noWalletNotice, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
 import { howToChoose } from "../wallets/wallets.js";
 import { drawComparison } from "./compare.js";
 import { onlyPays, tickOf } from "./payees.js";
@@ -38,15 +39,15 @@ export const requestsAhead = (view) => stepsAhead(view).filter((step) => step.ch
 /** @param {PlanView} view @param {Wallets} wallets */
 const refusal = (view, wallets) =>
   stepsAhead(view)
-    .filter((step) => !view.safe || step.chain_id === view.chain.id)
-    .map((step) => wallets.refusal(view.owner, { id: step.chain_id, name: step.chain_name }, [kindOf(step)]))
+    .filter((step) => (view.safe ? step.chain_id === view.chain.id : step.family === view.chain.family))
+    .map((step) => wallets.refusal(view.owner, step.chain_id === view.chain.id ? view.chain : { id: step.chain_id, name: step.chain_name }, [kindOf(step)]))
     .find(Boolean);
 /** @param {State} state */
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(tickOf(w)));
 /** @param {PlanView} view @param {Wallets} wallets */
 const wrongAccount = (view, wallets) => wallets.accounts.length > 0 && !wallets.has(view.owner);
 /** @param {PlanView} view @param {Wallets} wallets */
-const wrongChain = (view, wallets) => wallets.accounts.length > 0 && wallets.chainId !== view.chain.id && !wallets.chosen.switchesUnasked;
+const wrongChain = (view, wallets) => wallets.accounts.length > 0 && !wallets.isOn(view.chain) && !wallets.chosen.switchesUnasked;
 /** @param {PlanView} view @param {Wallets} wallets */
 const toChoose = (view, wallets) => wallets.chainToChoose === view.chain.id;
 
@@ -114,7 +115,8 @@ function drawStuck(view, attempt, canAskAgain) {
   show("stuck-safe", cosigning);
   show("release", canAskAgain);
   show("put-away", canPutAway);
-  fill(byId("lapses"), attempt.dated ? `Left alone, the first request lapses on ${clock(attempt.lapses_at)}.` : "The first request has no deadline.");
+  const undated = wordsOf(view.chain.family).undated ?? "The first request has no deadline.";
+  fill(byId("lapses"), attempt.dated ? `Left alone, the first request lapses on ${clock(attempt.lapses_at)}.` : undated);
 }
 
 /** @param {State} state @param {Sent[]} sent */
@@ -148,9 +150,17 @@ function label(state, wallets) {
 
 /** @param {State} state @param {Wallets} wallets */
 function hint(state, wallets) {
-  const { view, run, batching } = state;
-  if (run) return view.attempts.some(({ missing }) => missing) ? null : PHASE_HINTS[run.phase];
-  if (!canSign(state, wallets)) return null;
+  const { view, run } = state;
+  const step = view.steps.find((each) => each.state === "asked") ?? stepsAhead(view)[0];
+  // A message has no hurry.
+  /** @type {typeof PHASE_HINTS} */
+  const own = step?.message ? {} : wordsOf(view.chain.family);
+  if (run) return view.attempts.some(({ missing }) => missing) ? null : (own[run.phase] ?? PHASE_HINTS[run.phase]);
+  return canSign(state, wallets) ? [confirmations(state, wallets), own.asking].filter(Boolean).join(" ") : null;
+}
+
+/** @param {State} state @param {Wallets} wallets */
+function confirmations({ view, batching }, wallets) {
   const count = stepsAhead(view).length;
   if (count === 1) return "One confirmation in your wallet.";
   // A batch holds one leg, since the next is built from what that one paid.
@@ -187,10 +197,10 @@ function notice(state, wallets) {
     return { tone: "ink", title: "Your wallet has already been asked", text };
   }
   if (!view.terms && !view.offer) return null;
-  if (wallets.missing && !view.safe) return NO_WALLET_NOTICE;
+  if (wallets.missing && !view.safe) return noWalletNotice(wallets);
   if (wrongAccount(view, wallets) && !view.safe) {
     const remedy = wallets.chosen.optional ? "Connect the wallet that has it." : "Switch account in the wallet.";
-    const text = `This plan is for ${view.owner_name ? `“${view.owner_name}”, ` : ""}${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 42)}. ${remedy}`;
+    const text = `This plan is for ${view.owner_name ? `“${view.owner_name}”, ` : ""}${view.owner}, and your wallet offers ${wallets.accounts[0].slice(0, 66)}. ${remedy}`;
     return { tone: "warn", title: "Your wallet is on another account", text };
   }
   if (refusal(view, wallets)) return { tone: "warn", title: "Your wallet cannot be asked for this", text: refusal(view, wallets) };

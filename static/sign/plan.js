@@ -1,6 +1,7 @@
 // Draws the plan: its figures, drift, warnings, steps and raw calls.
 
 import { byId, element, fill, inLocalTime, show, showNotice, withCommands } from "../shared/dom.js";
+import { wordsOf } from "../wallets/families.js";
 import { drawPayees, tickOf } from "./payees.js";
 import { group } from "./in-group.js";
 import { drawSteps } from "./steps.js";
@@ -12,6 +13,8 @@ const LEVELS = {
   review: ["warn", "Needs your check"],
   halt: ["bad", "What stops it"],
 };
+// What stands for a chain's own coin, which has no address.
+const COIN = `0x${"0".repeat(40)}`;
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 // In a group there may be more to sign, and the button below leads on.
 const CLOSE = group ? "" : "You can close this tab and go back to your chat.";
@@ -76,7 +79,10 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
   drawSteps(view);
-  fill(byId("calls"), ...view.steps.filter((each) => !each.by_service).flatMap(call), exactAmounts(figures));
+  const own = view.steps.filter((each) => !each.by_service);
+  show("about-calls", own.some(({ selector }) => selector));
+  const abouts = new Set(own.filter(({ message }) => !message).map(({ family }) => wordsOf(family).details));
+  fill(byId("calls"), ...[...abouts].map((words) => words && element("p", {}, words)), ...own.flatMap(call), exactAmounts(figures));
 }
 
 /** @param {string} name @param {...Child} value */
@@ -138,20 +144,29 @@ function warning(found) {
 }
 
 /** @param {StepView} step */
-function call({ title, decoded, to, value, selector, data, hash, message }) {
-  const marks = message
-    ? [...pair("Domain hash", address(message.domain_hash)), ...pair("Message hash", address(message.message_hash))]
-    : [...pair(selector === "0x" ? "To" : "Contract", address(to)), ...pair("Value", value), ...(selector === "0x" ? pair("Data", "None") : pair("Data starts with", address(selector)))];
+function marks({ to, value, selector, message }) {
+  if (!selector) return [];
+  if (message) return [...pair("Domain hash", address(message.domain_hash)), ...pair("Message hash", address(message.message_hash))];
+  return [...pair(selector === "0x" ? "To" : "Contract", address(to)), ...pair("Value", value), ...(selector === "0x" ? pair("Data", "None") : pair("Data starts with", address(selector)))];
+}
+
+/** @param {StepView} step */
+function call(step) {
+  const { title, decoded, data, hash, message, parts } = step;
+  const rows = [...marks(step), ...(hash ? pair("Transaction", address(hash)) : [])];
+  const isPlainText = message && !message.message_hash;
   return [
     element("h2", {}, title),
     element("ol", {}, ...decoded.map((sentence) => element("li", {}, inLocalTime(sentence)))),
-    element("dl", {}, ...marks, ...(hash ? pair("Transaction", address(hash)) : [])),
-    (message ? message.text : data) && element("pre", { tabindex: 0 }, message?.text ?? data),
+    rows.length && element("dl", {}, ...rows),
+    ...Object.entries(parts).flatMap(([heading, fields]) => [element("h3", {}, heading), element("dl", {}, ...fields.flatMap(([name, value]) => pair(name, address(value))))]),
+    isPlainText && element("h3", {}, "Your wallet is given this text, and nothing else"),
+    (message ? message.text : data) && element("pre", { tabindex: 0, class: isPlainText ? "uncut" : null }, message?.text ?? data),
   ];
 }
 
 /** @param {Figure[]} figures */
 function exactAmounts(figures) {
-  const rows = figures.flatMap(({ label, exact, token }) => pair(label, element("div", {}, exact), address(token)));
+  const rows = figures.flatMap(({ label, exact, token }) => pair(label, element("div", {}, exact), token !== COIN && address(token)));
   return rows.length && element("div", {}, element("h2", {}, "Exact amounts"), element("dl", {}, ...rows));
 }

@@ -2,8 +2,8 @@
 
 import { linkSecret as token, Outage, post, postUntilHeard, Refusal } from "../shared/callback.js";
 import { byId, copyOnClick } from "../shared/dom.js";
-import { isHash } from "../wallets/batches.js";
 import { declinedUpgrade, explain, isRejection, Unanswered } from "../wallets/errors.js";
+import { EVM, wordsOf } from "../wallets/families.js";
 import { listenForPicks } from "../wallets/picker.js";
 import { NotReady, Wallets } from "../wallets/wallets.js";
 import { blocking, canExport, canSign, drawControls, drawPasteBack, requestsAhead, stepsAhead } from "./controls.js";
@@ -76,7 +76,7 @@ async function takesBatch() {
   const { owner, chain } = state.view;
   const ahead = stepsAhead(state.view);
   const several = !ahead.some((step) => step.message) && ahead.filter((step) => step.leg === ahead[0].leg).length > 1;
-  return several && wallets.has(owner) && !state.stepwise.has(wallets.chosen) && wallets.chosen.canBatch(owner, chain.id);
+  return several && wallets.has(owner) && !state.stepwise.has(wallets.chosen) && wallets.chosen.canBatch?.(owner, chain.id);
 }
 
 // For the words under the button only: each click asks the wallet afresh.
@@ -145,6 +145,7 @@ function adopt(view) {
   state.similar = similar;
   if (!view.signable && !view.attempts.length) journal.clear();
   state.view = view;
+  wallets.use(view.chain.family);
   followQuote(view, () => {
     draw();
     refresh();
@@ -202,7 +203,7 @@ async function sign(run, step, terms) {
     if (state.view.used_nonce !== null) {
       await wallets.require(owner, chain);
       setPhase(run, "lagging");
-      await wallets.chosen.catchUp(owner, state.view.used_nonce);
+      await wallets.chosen.catchUp?.(owner, state.view.used_nonce);
     }
     await ask(run, step, terms);
     // An approval inside an unknown wrapper is never confirmed: it just drops out of the plan.
@@ -255,7 +256,7 @@ async function ask(run, step, terms) {
   if (wallets.chosen.onLateAnswer) journal.expectAnswer(opened);
   setPhase(run, "asking");
   // Not awaited: some wallets never answer, and the chain can settle the step without them.
-  (opened.typed_data ? signMessage : opened.batch ? sendBatch : sendStep)(run, opened, wallets.chosen).then(refresh);
+  (opened.typed_data || opened.text ? signMessage : opened.batch ? sendBatch : sendStep)(run, opened, wallets.chosen).then(refresh);
   refresh();
   do {
     await nextView();
@@ -267,7 +268,7 @@ async function ask(run, step, terms) {
 async function prompt(wallet, opened) {
   if (opened.moves_money) state.prompts.add(opened.attempt);
   try {
-    return await wallet.send(opened, state.view.owner);
+    return await wallet.send(opened, state.view.owner, state.view.chain);
   } finally {
     state.prompts.delete(opened.attempt);
   }
@@ -276,8 +277,8 @@ async function prompt(wallet, opened) {
 /** @type {Send} */
 async function sendStep(run, opened, wallet) {
   try {
-    const answer = await prompt(wallet, opened);
-    if (isHash(answer)) journal.keep(opened, { hash: answer.toLowerCase() });
+    const hash = wallet.family.txId(await prompt(wallet, opened));
+    if (hash) journal.keep(opened, { hash });
     if (run.attempt === opened.attempt) run.phase = "mining";
   } catch (error) {
     sendFailed(run, opened, error);
@@ -289,7 +290,7 @@ async function sendStep(run, opened, wallet) {
 async function signMessage(run, opened, wallet) {
   const { attempt, secret } = opened;
   try {
-    const signature = await wallet.send(opened, state.view.owner);
+    const signature = await wallet.send(opened, state.view.owner, state.view.chain);
     if (isCurrent(run, opened)) setPhase(run, "posting");
     // Kept in memory alone: the one that signs in would give anyone the API credentials.
     await postUntilHeard("/api/sign/submit", { token, attempt, secret, signature }, () => isOpen(attempt));
@@ -345,8 +346,8 @@ async function answeredLate(attempt, { result, error }) {
   if (!asked) return;
   if (isRejection(error)) {
     journal.keep(asked, { state: "rejected" });
-  } else if (asked.kind === "transaction" && isHash(result)) {
-    journal.keep(asked, { hash: result.toLowerCase() });
+  } else if (asked.kind === "transaction" && EVM.txId(result)) {
+    journal.keep(asked, { hash: EVM.txId(result) });
   } else if (asked.kind === "message") {
     // Wetink refuses a signature whose attempt was given up.
     const signed = { token, attempt, secret: asked.secret, signature: String(result) };
@@ -359,7 +360,8 @@ async function answeredLate(attempt, { result, error }) {
 /** @param {Run} run @param {Opened} opened @param {string} said */
 function stopUnsure(run, opened, said, { title, doubt } = WALLET_PROBLEM) {
   if (!isCurrent(run, opened)) return;
-  const text = `${said} ${doubt}, so this page keeps watching the chain. To ask again or to stop, see below.`;
+  const watching = `${said} ${doubt}, so this page keeps watching the chain.`;
+  const text = [watching, wordsOf(state.view.chain.family).failed, "To ask again or to stop, see below."].filter(Boolean).join(" ");
   state.run = null;
   state.notice = { tone: "warn", title, text, attempt: opened.attempt };
 }

@@ -1,6 +1,7 @@
 // Draws a plan's steps, or the stages of its journey when it crosses a bridge.
 
 import { byId, element, fill } from "../shared/dom.js";
+import { wordsOf } from "../wallets/families.js";
 
 /** @type {Record<string, string>} */
 const STATES = {
@@ -27,10 +28,10 @@ export function drawSteps(view) {
 }
 
 /** @param {StepView} step @param {AttemptView} attempt */
-function standing({ state }, attempt) {
+function standing({ state, family }, attempt) {
   if (state === "asked" && attempt?.cosigning) return "with the signers";
   if (state === "sent" && attempt?.missing) return "not seen any more";
-  return STATES[state];
+  return (state === "sent" && wordsOf(family).sent) || STATES[state];
 }
 
 /** @param {StepLine[]} steps @returns {Line[]} */

@@ -6,6 +6,9 @@ export class NotReady extends Error {}
 // The wallet was asked, and no answer is expected any more. It may still act on the request.
 export class Unanswered extends Error {}
 
+// The wallet answered with something other than what it was asked for.
+export class Unusable extends Error {}
+
 const UPGRADE_DECLINED = 5750;
 // EIP-1193's code, WalletConnect's four, and EIP-5792's.
 const REJECTED = [4001, 5000, 5001, 5002, 5003, UPGRADE_DECLINED];
@@ -49,7 +52,7 @@ export const declinedUpgrade = (error) => codeOf(error) === UPGRADE_DECLINED;
 
 /** @param {any} error */
 export function explain(error) {
-  if (error instanceof NotReady || error instanceof Unanswered) return error.message;
+  if ([NotReady, Unanswered, Unusable].some((ours) => error instanceof ours)) return error.message;
   if (isRejection(error)) return "You declined the request in your wallet.";
   const said = String(error?.message ?? error).replace(/\p{C}/gu, " ").slice(0, 160);
   return ADVICE.get(codeOf(error)) ?? `The wallet said: “${said}”`;

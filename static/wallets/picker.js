@@ -1,6 +1,7 @@
 // The list of wallets on a page, and what to say when it lacks the person's own.
 
 import { byId, element, fill, show } from "../shared/dom.js";
+import { EVM, titles } from "./families.js";
 import { services } from "./services.js";
 import { isOwn } from "./wallets.js";
 
@@ -32,6 +33,14 @@ export const NO_WALLET_NOTICE = OFFERS.length
         "wait a moment, or reload.",
     };
 
+// Phones and passkeys are ways to an EVM wallet only.
+/** @param {Wallets} wallets */
+export function noWalletNotice({ wanted, families }) {
+  if (families.includes(EVM)) return NO_WALLET_NOTICE;
+  const title = `No ${titles[wanted ?? families[0]?.name] ?? "such"} wallet found in this browser`;
+  return { tone: "warn", title, text: "Open this link in the browser that has that wallet's extension, and unlock it. If this is that browser, reload." };
+}
+
 /** @param {Wallets} wallets */
 export function listenForPicks(wallets) {
   byId("wallet-list").addEventListener("change", ({ target }) => wallets.pick(Number(/** @type {Part} */ (target).value)));
@@ -39,18 +48,18 @@ export function listenForPicks(wallets) {
 
 // `settled` leaves out what only helps someone whose wallet will not do. `attempts` are the open ones.
 /** @param {Wallets} wallets @param {boolean} shown @param {{ settled?: boolean, attempts?: string[] }} page */
-export function drawWallets({ found, chosen, locked, offersChoice }, shown, { settled = false, attempts } = {}) {
+export function drawWallets({ all, found, families, chosen, locked, offersChoice }, shown, { settled = false, attempts } = {}) {
   show("wallets", shown && (settled ? offersChoice : found.length > 0));
-  if (!services.walletconnect) show("more-wallets", shown && !settled);
+  if (!services.walletconnect) show("more-wallets", shown && !settled && families.includes(EVM));
   byId("wallets").disabled = locked;
-  fill(byId("wallet-list"), ...found.map(choice));
+  fill(byId("wallet-list"), ...found.map((wallet, index) => choice(wallet, index, families.length > 1)));
   for (const input of byId("wallet-list").querySelectorAll("input")) input.checked = found[Number(input.value)] === chosen;
-  for (const wallet of found) wallet.draw?.({ chosen: wallet === chosen, shown: shown && wallet === chosen, locked, attempts });
+  for (const wallet of all) wallet.draw?.({ chosen: wallet === chosen, shown: shown && wallet === chosen, locked, attempts });
 }
 
 /** @param {Wallets} wallets @param {boolean} wanted */
-export function offerOtherHost({ found, chosen, searching }, wanted) {
-  const offered = wanted && OTHER_HOST && !searching && !found.some(isOwn) && !chosen?.optional;
+export function offerOtherHost({ found, families, chosen, searching }, wanted) {
+  const offered = wanted && OTHER_HOST && families.includes(EVM) && !searching && !found.some(isOwn) && !chosen?.optional;
   show("other-host", offered);
   if (!offered) return;
   const link = byId("other-host").querySelector("a");
@@ -58,10 +67,11 @@ export function offerOtherHost({ found, chosen, searching }, wanted) {
   fill(link, `Open this page on ${OTHER_HOST}`);
 }
 
-/** @param {Wallet} wallet @param {number} index */
-function choice({ info }, index) {
+// A multichain wallet is listed once for each family, under the same name.
+/** @param {Wallet} wallet @param {number} index @param {boolean} withFamily */
+function choice({ info, family }, index, withFamily) {
   // An icon may be SVG with script in it, which an <img> never runs.
   const icon = String(info.icon).startsWith("data:image/") && element("img", { src: info.icon, alt: "" });
   const name = String(info.name).replace(/\p{C}/gu, "").slice(0, 40);
-  return element("label", {}, element("input", { type: "radio", name: "wallet", value: index }), icon, name);
+  return element("label", {}, element("input", { type: "radio", name: "wallet", value: index }), icon, name, withFamily && ` (${titles[family.name]})`);
 }

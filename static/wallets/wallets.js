@@ -3,22 +3,27 @@
 import { recall, remember } from "../shared/storage.js";
 import { eip6963, INJECTED } from "./eip6963.js";
 import { isPassing, isRejection, NotReady } from "./errors.js";
+import { EVM, families, familyTransports, titles } from "./families.js";
 import { serviceTransports } from "./services.js";
 
 export { NotReady };
 
-const CHOICE_KEY = "wetink:wallet";
 export const DEMO = "local.wetink.demo";
 const DISCOVERY_MS = 600;
 const WATCH_MS = 1000;
+
+/** @param {Family} family */
+const choiceKey = (family) => (family === EVM ? "wetink:wallet" : `wetink:${family.name}-wallet`);
 
 // The demo wallet is on every sandbox page, and an optional one on every page of this Wetink.
 /** @param {Wallet} wallet */
 export const isOwn = ({ info, optional }) => info.rdns !== DEMO && !optional;
 
 export class Wallets {
-  /** @type {Wallet[]} */
-  found = [];
+  /** @type {Wallet[]} Of every family. */
+  all = [];
+  // The name of the family whose wallets are listed, or null for every one that is on.
+  wanted = EVM.name;
   /** @type {Wallet} */
   chosen = null;
   searching = true;
@@ -46,7 +51,7 @@ export class Wallets {
     const search = (transport) => transport.discover((wallet) => this.#add(wallet));
     search(eip6963);
     // Listed in one order, whichever loads first.
-    const services = Promise.allSettled(serviceTransports()).then((loads) => loads.map((load) => load.status === "fulfilled" && search(load.value)));
+    const services = Promise.allSettled([...serviceTransports(), ...familyTransports()]).then((loads) => loads.map((load) => load.status === "fulfilled" && search(load.value)));
     setTimeout(async () => {
       await services;
       this.#fallBack();
@@ -56,10 +61,32 @@ export class Wallets {
     eip6963.onInjected(() => this.searching || this.#fallBack());
   }
 
+  // A route can change family between its legs, and so even while the choice is locked.
+  /** @param {string | null} family */
+  use(family) {
+    if (family === this.wanted) return;
+    this.wanted = family;
+    if (!this.found.includes(this.chosen)) {
+      clearInterval(this.#watch);
+      Object.assign(this, { chosen: null, accounts: [], chainId: null, chainToChoose: null });
+      this.#picked = false;
+      this.#chooseUsual();
+    }
+    this.#changed();
+  }
+
+  get families() {
+    return [...families.values()].filter(({ name }) => (this.wanted ? name === this.wanted : name in titles));
+  }
+
+  get found() {
+    return this.families.flatMap((family) => this.all.filter((wallet) => wallet.family === family));
+  }
+
   /** @param {number} index */
   pick(index) {
     this.#picked = true;
-    remember(CHOICE_KEY, this.found[index].info.rdns);
+    remember(choiceKey(this.found[index].family), this.found[index].info.rdns);
     this.#choose(this.found[index]);
   }
 
@@ -79,11 +106,17 @@ export class Wallets {
 
   /** @param {string} account */
   has(account) {
-    return this.accounts.some((each) => each.toLowerCase() === account.toLowerCase());
+    return this.accounts.some((each) => this.chosen.family.plain(each) === this.chosen.family.plain(account));
+  }
+
+  // A wallet that cannot be switched is told the chain with each request.
+  /** @param {ChainView} chain */
+  isOn(chain) {
+    return this.chainId === chain.id || !this.chosen.switchTo;
   }
 
   // Why the wallet, which has that account, must not be asked for these on that chain.
-  /** @param {string} account @param {Pick<ChainView, "id" | "name">} chain @param {RequestKind[]} kinds */
+  /** @param {string} account @param {NamedChain} chain @param {RequestKind[]} kinds */
   refusal(account, chain, kinds) {
     return (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
   }
@@ -97,13 +130,13 @@ export class Wallets {
       await this.read();
     }
     if (!this.accounts.length) throw new NotReady("The wallet shared no account. Unlock it and try again.");
-    remember(CHOICE_KEY, this.chosen.info.rdns);
+    remember(choiceKey(this.chosen.family), this.chosen.info.rdns);
     this.#picked = true;
   }
 
   /** @param {ChainView} chain */
   async switchTo(chain) {
-    if (this.chainId === chain.id) return;
+    if (this.isOn(chain)) return;
     try {
       await this.chosen.switchTo(chain);
     } catch (error) {
@@ -123,7 +156,7 @@ export class Wallets {
     const refusal = this.chosen.refusal?.(account, chain, kinds);
     if (refusal) throw new NotReady(refusal);
     if (!this.has(account)) throw new NotReady(`Switch to the account ${account} in your wallet, then try again.`);
-    if (this.chainId === chain.id) return;
+    if (this.isOn(chain)) return;
     this.#watchFor(chain);
     throw new NotReady(`Switch to ${chain.name} in your wallet, then try again.`);
   }
@@ -145,26 +178,31 @@ export class Wallets {
 
   // With several extensions, window.ethereum belongs to whichever won, so it comes last.
   #fallBack() {
-    const injected = !this.found.some(isOwn) && eip6963.injected();
+    const injected = !this.all.some((wallet) => wallet.family === EVM && isOwn(wallet)) && eip6963.injected();
     if (injected) this.#add(injected);
   }
 
   /** @param {Wallet} wallet */
   #add(wallet) {
-    if (!this.found.includes(wallet)) {
-      this.found.push(wallet);
+    if (!this.all.includes(wallet)) {
+      wallet.family ??= EVM;
+      this.all.push(wallet);
       wallet.onChange(() => wallet === this.chosen && this.#refresh());
       wallet.onLateAnswer?.((attempt, answer) => this.onLateAnswer(attempt, answer));
     }
     if (!this.#picked && !this.locked) {
-      if (isOwn(wallet) && wallet.info.rdns !== INJECTED) {
-        this.found = this.found.filter((each) => each.info.rdns !== INJECTED);
+      if (wallet.family === EVM && isOwn(wallet) && wallet.info.rdns !== INJECTED) {
+        this.all = this.all.filter((each) => each.info.rdns !== INJECTED);
       }
-      const [last] = recall(CHOICE_KEY);
-      const remembered = this.found.find((each) => each.info.rdns === last && (!each.optional || each.resumable));
-      this.#choose(remembered ?? this.found.find(isOwn) ?? this.found.find((each) => !each.optional) ?? null);
+      this.#chooseUsual();
     }
     this.#changed();
+  }
+
+  #chooseUsual() {
+    const { found } = this;
+    const remembered = found.find((each) => each.info.rdns === recall(choiceKey(each.family))[0] && (!each.optional || each.resumable));
+    this.#choose(remembered ?? found.find(isOwn) ?? found.find((each) => !each.optional) ?? null);
   }
 
   /** @param {Wallet} wallet */

@@ -147,7 +147,7 @@ class Person:
             await person.profile.add_init_script(path=WALLET_SCRIPT)
         if not demo_wallet:
             await person.profile.route(
-                "**/sandbox/wallet.js", lambda route: route.fulfill(content_type="text/javascript")
+                "**/sandbox/*wallet.js", lambda route: route.fulfill(content_type="text/javascript")
             )
         return person
 

@@ -4,19 +4,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from planner import registry
 from planner.config.invocation import invocation
 from wetink.commands.terminal import print_columns, with_context
 
 if TYPE_CHECKING:
     from planner.context import Context
+    from planner.store.wallets import LinkedWallet
 
 app = typer.Typer()
 
 Name = Annotated[str, typer.Argument(help="The wallet's name.")]
 
 
+def _among(wallet: "LinkedWallet", linked: "list[LinkedWallet]") -> str:
+    """Each family has a default, which needs saying only when there are several."""
+    several = any(each.family != wallet.family for each in linked)
+    return f" for {registry.families()[wallet.family].title}" * several
+
+
 def connect(
-    address: Annotated[str, typer.Argument(help="The wallet's 0x address.")],
+    address: Annotated[str, typer.Argument(help="The wallet's address.")],
     name: Annotated[
         str | None, typer.Option(help="Link it beside the others, under this name.")
     ] = None,
@@ -41,9 +49,10 @@ def wallets(command: typer.Context) -> None:
     """List the linked wallets, choose the default, or remove one."""
 
     async def work(context: "Context") -> None:
+        linked = await context.linked_wallets()
         rows = [
-            (each.name, each.address, "default" if each.default else "")
-            for each in await context.linked_wallets()
+            (each.name, each.address, f"default{_among(each, linked)}" if each.default else "")
+            for each in linked
         ]
         if rows:
             print_columns([("Name", "Address", ""), *rows])
@@ -62,7 +71,8 @@ def default(name: Name) -> None:
     async def work(context: "Context") -> None:
         context.require_linkable()
         chosen = await context.wallets.make_default(name)
-        typer.echo(f'The default is "{chosen.name}": {chosen.address}')
+        among = _among(chosen, await context.linked_wallets())
+        typer.echo(f'The default{among} is "{chosen.name}": {chosen.address}')
 
     with_context(work)
 
