@@ -126,7 +126,10 @@ def _due(plan: Plan, sender: Settlement) -> Effect:
         return stuck.by_hand.effects[-1]
     key = next(step for step in plan.baseline.steps if step.relayed).effects[0].key
     signed = (plan.attempt(sender.attempt_id) or plan.baseline).payments
-    return next(each for each in signed if each.key == key)
+    due = next(each for each in signed if each.key == key)
+    # Its note says how soon it will arrive.
+    stalled = any(each.stalled for each in plan.transits.values())
+    return due.model_copy(update={"note": None}) if stalled else due
 
 
 def _in_brief(plan: Plan, figures: list[Figure], debit: Effect | None = None) -> list[Figure]:
