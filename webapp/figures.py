@@ -126,8 +126,11 @@ def _due(plan: Plan, sender: Settlement) -> Effect:
         return stuck.by_hand.effects[-1]
     key = next(step for step in plan.baseline.steps if step.relayed).effects[0].key
     signed = (plan.attempt(sender.attempt_id) or plan.baseline).payments
-    due = next(each for each in signed if each.key == key)
-    # Its note says how soon it will arrive.
+    return untimed(plan, next(each for each in signed if each.key == key))
+
+
+def untimed(plan: Plan, due: Effect) -> Effect:
+    """An arrival's note says how soon it will be, which no longer holds once it has stalled."""
     stalled = any(each.stalled for each in plan.transits.values())
     return due.model_copy(update={"note": None}) if stalled else due
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request
 from pydantic import StrictInt
 
 from planner.context import Context
+from planner.inputs.addresses import family_of
 from planner.lifecycle.accounts import linked_names
 from planner.policy.receivers import SavedReceiver, overriding
 from planner.products.saved_receivers import parse_receiver
@@ -100,6 +101,7 @@ async def _listing(context: Context, wallets: dict[str, str]) -> Json:
             {
                 "name": name,
                 "address": address,
+                "family": family_of(address),
                 "receivers": [
                     _row(context, each, terminal)
                     for each in await context.receivers.all(address)

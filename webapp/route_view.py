@@ -13,7 +13,7 @@ from planner.core.progress import StepProgress, gas_paid, outcomes
 from planner.core.step import Effect, Step, effects_of
 from planner.products.vaults.reads.valuation import Prices
 from planner.text import duration
-from webapp.figures import Figure, Worth, ahead_of, dollars, fee_rows, promised, settled
+from webapp.figures import Figure, Worth, ahead_of, dollars, fee_rows, promised, settled, untimed
 
 ChainOf = Callable[[int], Chain]
 
@@ -93,7 +93,8 @@ def _ahead(plan: Plan, draft: Draft | None) -> tuple[Sequence[Effect], Sequence[
     if sender is None:
         return ahead_of(plan, draft)
     asked = plan.attempt(sender.attempt_id)
-    return (asked.effects, asked.fees) if asked else (plan.baseline.payments, plan.baseline.fees)
+    effects = asked.effects if asked else plan.baseline.payments
+    return [untimed(plan, each) for each in effects], (asked or plan.baseline).fees
 
 
 def _done(plan: Plan) -> list[Observation]:

@@ -17,7 +17,9 @@ let latest = 0;
 export function startReceivers() {
   if (!byId("receivers")) return;
   changes = new ReceiverChanges({ wallets, status: byId("receiver-status"), handIn: (ticket, signature) => ask("receivers/signed", { ticket, signature }), changed });
-  byId("receiver-add").addEventListener("toggle", findWallets);
+  for (const [id, event] of [["receiver-add", "toggle"], ["receiver-wallet", "change"]]) {
+    byId(id).addEventListener(event, () => byId("receiver-add").open && findWallets(byId("receiver-wallet").value));
+  }
   byId("receiver-form").addEventListener("submit", save);
   byId("reload").addEventListener("click", load);
   document.addEventListener("visibilitychange", () => document.hidden || load());
@@ -78,7 +80,8 @@ function stoppedPlan({ summary, url }) {
 }
 
 // Looking at the console asks nothing of a wallet.
-function findWallets() {
+function findWallets(signer) {
+  wallets.use(listing.wallets.find(({ address }) => address === signer)?.family ?? wallets.wanted);
   discovery ??= new Promise((found) => {
     wallets.discover();
     const wait = setInterval(() => (wallets.chosen || !wallets.searching) && found(clearInterval(wait)), 50);
@@ -106,15 +109,15 @@ async function save(event) {
   const typed = (name) => byId(`receiver-${name}`).value.trim();
   const chain = Number(typed("chain"));
   const asked = { wallet: typed("wallet"), label: typed("label"), address: typed("address"), chain_id: chain, only_token: typed("token"), least: typed("least") };
-  await change(() => ask("receivers/ask-to-save", { ...asked, wallet_chain_id: walletChain(asked.wallet, chain) }));
+  await change(asked.wallet, () => ask("receivers/ask-to-save", { ...asked, wallet_chain_id: walletChain(asked.wallet, chain) }));
 }
 
 function remove({ label, signed_on }, { address }) {
-  return change(() => ask("receivers/ask-to-remove", { wallet: address, label, signed_on, wallet_chain_id: walletChain(address, listing.chains[0].id) }));
+  return change(address, () => ask("receivers/ask-to-remove", { wallet: address, label, signed_on, wallet_chain_id: walletChain(address, listing.chains[0].id) }));
 }
 
-async function change(asking) {
-  await findWallets();
+async function change(signer, asking) {
+  await findWallets(signer);
   const changing = changes.start(asking);
   byId("receiver-status").scrollIntoView({ block: "nearest" });
   await changing;

@@ -4,7 +4,7 @@ import { Outage, Refusal } from "../shared/callback.js";
 import { clock, element, fill } from "../shared/dom.js";
 import { forget, recall, remember } from "../shared/storage.js";
 import { explain, isRejection } from "../wallets/errors.js";
-import { NO_WALLET_NOTICE } from "../wallets/picker.js";
+import { noWalletNotice } from "../wallets/picker.js";
 import { NotReady } from "../wallets/wallets.js";
 
 const PENDING_KEY = "wetink:receiver-change:";
@@ -62,7 +62,8 @@ export class ReceiverChanges {
   async start(ask) {
     const turn = ++this.#turn;
     const { wallets } = this.#page;
-    if (!wallets.chosen) return this.#show(turn, notice("warn", NO_WALLET_NOTICE.title, NO_WALLET_NOTICE.text));
+    const { title, text } = noWalletNotice(wallets);
+    if (!wallets.chosen) return this.#show(turn, notice("warn", title, text));
     try {
       this.#show(turn, notice("ink", "Check your wallet", "It may ask to connect first."));
       await wallets.connect();
@@ -86,7 +87,7 @@ export class ReceiverChanges {
       this.#show(turn, notice("ink", "Sign the message in your wallet", what(request), line("Check that it shows this address. Signing is free, and moves no money.")));
       // Some wallets answer only once every co-signer has signed, and some never do.
       if (request.slow) this.#keep(turn, pending);
-      const answer = await wallets.chosen.send(/** @type {Handover} */ ({ typed_data: request.typed_data, text: request.text }), request.wallet);
+      const answer = await wallets.chosen.send(/** @type {Handover} */ ({ typed_data: request.typed_data, text: request.text }), request.wallet, request.chain);
       if (HEX.test(answer)) pending.signature = answer;
     } catch (error) {
       if (!request.slow || isRejection(error) || error instanceof NotReady || !isKept(request)) {

@@ -19,7 +19,6 @@ async def test_a_cash_out_from_a_vault_arrives_on_solana(agent, person, chain, s
     page = await person.open(await console_url(agent))
     await page.locator("#receivers").get_by_text("Look at it").click()
     await page.fill("#save-label", "Ann")
-    await page.screenshot(path="/tmp/s/cctp_0.png", full_page=True)
     await page.click("#save-sign")
     await expect(page.locator("#receiver-saved")).to_contain_text("Saved as “Ann”")
 
@@ -28,13 +27,9 @@ async def test_a_cash_out_from_a_vault_arrives_on_solana(agent, person, chain, s
     await expect(page.locator("main")).to_contain_text(f"{token_address(ANN)}, the USDC account")
     await expect(page.locator("main")).to_contain_text("opening the receiver's USDC account")
     await page.get_by_role("checkbox").check()
-    await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-    await page.screenshot(path="/tmp/s/cctp_1.png", full_page=True)
     await page.click("#sign")
     await expect(page.locator("#outcome")).to_contain_text("It has not arrived", timeout=30_000)
-    await page.screenshot(path="/tmp/s/cctp_2.png", full_page=True)
 
     iris.forward()
     await expect(page.locator("#outcome")).to_contain_text("The chain confirms it", timeout=30_000)
-    await page.screenshot(path="/tmp/s/cctp_3.png", full_page=True)
     assert solana.token_balance(ANN) == raw(plan["breakdown"]["least_received"])

@@ -240,3 +240,18 @@ async def test_the_demo_wallet_links_and_pays(
     await look_again(page)
     await expect(page.locator("#owner")).to_have_text(solana_wallet.address)
     await expect(page.locator("#signed")).to_contain_text("0.25 SOL")
+
+
+async def test_a_solana_wallet_saves_and_removes_its_receiver(agent, person, wallet, friend):
+    page = await person.open((await agent.call("wallet_status"))["console_url"])
+    await page.click("#receiver-add summary")
+    await page.select_option("#receiver-wallet", wallet.keys.address)
+    await page.select_option("#receiver-chain", label="Solana sandbox")
+    await page.fill("#receiver-label", "Ann")
+    await page.fill("#receiver-address", friend)
+    await page.click("#receiver-sign")
+    await expect(page.locator("#receivers li")).to_contain_text(friend)
+    await page.get_by_label("Remove Ann").click()
+    await expect(page.locator("#receiver-status")).to_contain_text("Removed “Ann”")
+    assert [f"Receiver: {friend}" in each for each in wallet.signed] == [True, True]
+    assert person.wallet.signed == []
