@@ -14,10 +14,13 @@ from planner.venues.cctp.tracking import STALL_SECONDS
 from sandbox.solana import addresses
 from sandbox.solana.addresses import PLAY_ADDRESS, key, named, token_address
 from sandbox.solana.circle import MESSENGER, nonce_address
+from sandbox.world import start_sandbox
 from tests.planner.policy.receivers.stories import link_wallet
 from tests.planner.products.cash_out.stories import USDC, adds_up, invest, journey, raw
+from tests.support.agent import in_process_agent
 from tests.support.caller import send
 from tests.support.stories import codes, spending
+from tests.support.worlds import keep_services_on_loopback, variables_for
 
 ANN, MINT = PLAY_ADDRESS, str(addresses.USDC)
 ROUTE = {"chain": 31337, "to_chain": "solana", "receiver": "Ann"}
@@ -265,3 +268,13 @@ async def test_an_account_that_changed_hands_is_not_called_paid(payer, chain, so
     report = await payer.status(plan)
     assert raw(report["moved"][-1]["actual"]) == 0
     assert "under the promised minimum" in str(report)
+
+
+async def test_the_whole_sandbox_delivers_on_its_solana(tmp_path):
+    with start_sandbox(tmp_path, [31337], 0, markets=False, solana=True) as world:
+        keep_services_on_loopback(world)
+        before = world.pnl.chain.token_balance(ANN)
+        async with in_process_agent(variables_for(world, tmp_path), {}) as agent:
+            await save_receiver(agent.tool_context.context, "Ann", ANN, "solana")
+            await signed(agent, world.chains[0], await cash_out(agent))
+        assert world.pnl.chain.token_balance(ANN) - before == 500 * USDC - FEES
