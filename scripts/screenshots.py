@@ -6,12 +6,16 @@ contact sheets. It fails if a page is wider than its screen.
 
 import argparse
 import asyncio
+import shutil
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from playwright.async_api import async_playwright
 
+from sandbox.config import add_solana
+from sandbox.solana.play import start_play
 from sandbox.world import start_sandbox
 from scripts.scenes import (
     cash_outs,
@@ -27,6 +31,7 @@ from scripts.scenes import (
     risks,
     routes,
     sign_page,
+    solana,
     watches,
 )
 from scripts.scenes.studio import Studio, contact_sheets
@@ -37,6 +42,7 @@ from tests.support.accounts.safe import Safe
 from tests.support.agent import in_process_agent
 from tests.support.worlds import keep_services_on_loopback, restored, variables_for
 
+ON_SOLANA = (solana.solana_wallets, solana.solana_payment)
 SCENES = (
     sign_page.wallets,
     sign_page.drift,
@@ -77,13 +83,14 @@ SCENES = (
     receivers.receivers_with_the_demo_wallet,
     console_figures.console_figures,
     earnings.console_earnings,
+    *ON_SOLANA,
 )
 ACCOUNTS: dict[object, Any] = {
     sign_page.safe: Safe,
     sign_page.unknown_wrapper: OddAccount,
     receivers.receivers_of_a_safe: SigningSafe,
 }
-UNLINKED = (first_hour.connecting, other_pages.several_wallets)
+UNLINKED = (first_hour.connecting, other_pages.several_wallets, *ON_SOLANA)
 
 
 async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
@@ -94,13 +101,19 @@ async def photograph(folder: Path, wanted: list[str], scratch: Path) -> None:
             chain, destination = sandbox.chains
             for scene in [each for each in SCENES if not wanted or each.__name__ in wanted]:
                 sandbox.services.reset()
-                with restored(chain), restored(destination):
+                with restored(chain), restored(destination), ExitStack() as stack:
                     account = ACCOUNTS[scene](chain) if scene in ACCOUNTS else None
                     owner = account.address if account else chain.owner
                     environment = variables_for(sandbox, scratch / scene.__name__)
                     environment["WETINK_OWNER"] = "" if scene in UNLINKED else owner
+                    ledger = None
+                    if scene in ON_SOLANA:
+                        ledger = stack.enter_context(start_play()).chain
+                        config = Path(shutil.copy(sandbox.config, scratch / "solana.toml"))
+                        add_solana(config, chain, ledger)
+                        environment["WETINK_CONFIG"] = str(config)
                     async with in_process_agent(environment, {}) as agent:
-                        studio = Studio(folder, browser, chain, destination, agent, account)
+                        studio = Studio(folder, browser, chain, destination, agent, account, ledger)
                         async with studio.people:
                             await scene(studio)
         await contact_sheets(browser, folder)

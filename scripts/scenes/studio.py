@@ -39,6 +39,8 @@ class Studio:
     agent: Agent
     # A `Safe` or an `OddAccount`, in the scenes whose owner is one.
     account: Any
+    # The sandbox's Solana, in the scenes that switch it on.
+    solana: Any = None
     people: AsyncExitStack = field(default_factory=AsyncExitStack)
 
     async def person(self, **options: Any) -> Person:

@@ -8,7 +8,7 @@
     return result;
   };
 
-  window.standardOffer = (address) => {
+  const offer = (address) => {
     wallet.accounts = [{ address, chains: traits.accountChains ?? traits.chains, features: Object.keys(wallet.features) }];
     listeners.forEach((listener) => listener({ accounts: wallet.accounts }));
     return { accounts: wallet.accounts };
@@ -19,7 +19,7 @@
     chains: traits.chains,
     accounts: [],
     features: {
-      "standard:connect": { version: "1.0.0", connect: async () => window.standardOffer(await ask("connect")) },
+      "standard:connect": { version: "1.0.0", connect: async () => offer(await ask("connect")) },
       "standard:events": { version: "1.0.0", on: (_event, listener) => listeners.push(listener) },
       "solana:signAndSendTransaction": {
         version: "1.0.0",
@@ -37,6 +37,7 @@
   };
   for (const feature of traits.lacks) delete wallet.features[feature];
 
+  window.standardOffer = offer;
   // `makers` is their own package.
   window.standardAppear = () => window.makers.registerWallet(wallet);
   if (!traits.late) window.standardAppear();
