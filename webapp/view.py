@@ -228,8 +228,13 @@ def _warnings(plan: Plan, fresh: Rebuild | None) -> list[PlanWarning]:
         return known
     notes = [w for w in plan.baseline.warnings if w.level == "info" and not plan.moved_money]
     found = dict.fromkeys([*fresh.draft.warnings, *notes, *known])
+    facts = {words for _, words in fresh.draft.facts}
     # The page has its own words for that note, beside a button.
-    return [each for each in found if each.code != "first_payment"]
+    return [
+        each
+        for each in found
+        if each.code != "first_payment" and not (each.level == "info" and each.message in facts)
+    ]
 
 
 def _network_fee(

@@ -17,7 +17,7 @@ export const family = {
   plain: (address) => address,
   txId: (answer) => answer,
   words: {
-    asking: "Answer within about half a minute: after that, Solana no longer takes the request.",
+    asking: "Answer within about half a minute, or the request may run out.",
     mining: "This usually takes a few seconds. If it takes over a minute, Solana has probably dropped it: see below.",
     sent: "being confirmed",
     failed: "If you took more than half a minute, the request may have run out.",
@@ -104,7 +104,7 @@ class SolanaWallet {
     const refusal = account ? this.refusal(owner, chain, [request ? "transaction" : "message"]) : `Switch to the account ${owner} in your wallet, then try again.`;
     if (refusal) throw new NotReady(refusal);
     if (!request) return this.#signMessage(account, text);
-    const transaction = Uint8Array.from(atob(request.transaction), (char) => char.charCodeAt(0));
+    const transaction = Uint8Array.from(atob(String(request.transaction)), (char) => char.charCodeAt(0));
     const answers = await this.#wallet.features[SEND].signAndSendTransaction({ account, chain: chain.network, transaction });
     return toBase58(signatureIn(answers?.[0]));
   }
