@@ -146,9 +146,9 @@ def instructions(
 ) -> str:
     passages = Passages(hosted, anonymous)
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
-    own = [registry.families()[name].instructions for name in families]
-    own += [spec.instructions for spec in registry.built_in() if spec.name in venues]
-    return "\n\n".join(filter(None, (passages.basics(), rest, *own))) + "\n"
+    chains = [registry.families()[name].instructions for name in families]
+    own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
+    return "\n\n".join(filter(None, (passages.basics(), rest, *chains, *own))) + "\n"
 
 
 def skill() -> str:

@@ -60,7 +60,7 @@ async def test_a_silent_wallet_gets_a_hint_and_the_address_can_be_typed(agent, p
     await page.click("#share")
     await expect(page.locator("#hint")).to_contain_text("Open your wallet and answer it")
     for typed, words in [
-        ("0x1234…abcd; rm", "An address is 0x and 40"),
+        ("0x1234…abcd; rm", "An Ethereum address is 0x and 40"),
         ("0x" + chain.stranger[2:].swapcase(), "probably mistyped"),
         ("0x" + "0" * 40, "no one's wallet"),
     ]:
