@@ -1,0 +1,161 @@
+"""Voting, claiming, pitching and taking a username."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Literal
+
+from planner.config.catalog import Chain
+from planner.core.intent import Direction, Intent
+from planner.core.step import Step, effects_of
+from planner.values import Frozen, Token
+
+Side = Literal["yes", "no"]
+Category = Literal[
+    "DeFi", "NFT", "Gaming", "DAO", "AI/ML", "Infrastructure", "Social", "Meme", "Creator",
+    "Healthcare", "Science", "Education", "Finance", "Commerce", "Real Estate", "Energy", "Media",
+    "Manufacturing", "Mobility", "Other",
+]  # fmt: skip
+Kind = Literal["Protocol", "Application", "Platform", "Service", "Tool"]
+Stage = Literal["Idea", "Prototype", "MVP", "Beta", "Production", "Scaling", "Launched"]
+
+
+def idea_words(market: str, name: str | None) -> str:
+    return f"“{name}”" if name else f"the idea {market[:4]}…{market[-4:]}"
+
+
+class PnlIntent(Intent):
+    venue: str
+
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        return (self.venue,)
+
+    def measured_in(self, actions: Sequence[Step]) -> list[Token]:
+        return [effect.token for effect in effects_of(actions) if effect.kind == "spend"]
+
+    def unlisted(self, chain: Chain) -> list[str]:
+        # Only the program that the config names is ever called.
+        return []
+
+
+class MarketIntent(PnlIntent):
+    market: str
+    # What PNL's site called it, made harmless. It is only ever shown.
+    name: str | None
+
+    @property
+    def idea(self) -> str:
+        return idea_words(self.market, self.name)
+
+
+class VoteIntent(MarketIntent):
+    handler = "planner.venues.pnl.vote:VoteHandler"
+
+    action: Literal["vote"] = "vote"
+    side: Side
+    amount: int
+
+    @property
+    def title(self) -> str:
+        return f"Vote {self.side.upper()} on {self.idea}"
+
+    @property
+    def dedupe_key(self) -> str:
+        return f"vote:{self.market}:{self.side}:{self.amount}"
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "adds_risk"
+
+
+class IdeaClaimIntent(MarketIntent):
+    handler = "planner.venues.pnl.claim:ClaimHandler"
+
+    action: Literal["idea_claim"] = "idea_claim"
+
+    @property
+    def title(self) -> str:
+        return f"Claim from {self.idea}"
+
+    @property
+    def verb(self) -> str:
+        return "claim"
+
+    @property
+    def dedupe_key(self) -> str:
+        # A claim deletes the position, so a second one can pay nothing and cost only its fee.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "exit"
+
+
+class Pitch(Frozen):
+    name: str
+    description: str
+    symbol: str
+    category: Category
+    kind: Kind
+    stage: Stage
+    team_size: int
+    # In lamports.
+    target: int
+    days: int
+
+
+class PitchIntent(PnlIntent):
+    handler = "planner.venues.pnl.pitch:PitchHandler"
+
+    action: Literal["idea_pitch"] = "idea_pitch"
+    pitch: Pitch
+
+    @property
+    def title(self) -> str:
+        return "Send a pitch to PNL as a draft"
+
+    @property
+    def verb(self) -> str:
+        return "send the draft"
+
+    @property
+    def dedupe_key(self) -> str:
+        return f"pitch:{hashlib.sha256(self.pitch.name.casefold().encode()).hexdigest()[:32]}"
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "neutral"
+
+    @property
+    def advice_while_posted(self) -> str:
+        return (
+            "Show the user the link in `pitch`, where they publish it. Do not pitch it again. It "
+            "may take hours, so say so and stop waiting. An unused draft expires by itself."
+        )
+
+
+class UsernameIntent(PnlIntent):
+    handler = "planner.venues.pnl.username:UsernameHandler"
+
+    action: Literal["pnl_username"] = "pnl_username"
+    username: str
+
+    @property
+    def title(self) -> str:
+        return f"Take the username “{self.username}” on PNL"
+
+    @property
+    def verb(self) -> str:
+        return "take the name"
+
+    @property
+    def dedupe_key(self) -> str:
+        # Doing it twice is the same as doing it once.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "neutral"
+
+    @property
+    def advice_while_posted(self) -> str:
+        return "PNL has the signed request, and answers within a minute."
+
+
+INTENTS = (VoteIntent, IdeaClaimIntent, PitchIntent, UsernameIntent)
