@@ -85,10 +85,11 @@ class SolanaNode(FailoverNode[Endpoint]):
         return Accounts(head, {at: it for each in read for at, it in each.found.items()})
 
     async def program_accounts(
-        self, program: str, filters: Sequence[Mapping[str, object]]
+        self, program: str, filters: Sequence[Mapping[str, object]], since: int = 0
     ) -> list[KeyedAccount]:
+        options = BYTES | {"filters": filters, "minContextSlot": since}
         found: list[KeyedAccount] = await self.request(
-            list[KeyedAccount], "getProgramAccounts", program, BYTES | {"filters": filters}
+            list[KeyedAccount], "getProgramAccounts", program, options
         )
         return found
 
