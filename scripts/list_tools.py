@@ -16,7 +16,9 @@ from wetink.process import running
 async def offered(mode: str, venues: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder) / "config.toml"
-        config.write_text('port = 0\nstate_dir = "state"')
+        needed = {it.family for it in registry.built_in() if it.name in venues} - {registry.EVM}
+        tables = "".join(f"\n[chain.{family}]" for family in needed)
+        config.write_text(f'port = 0\nstate_dir = "state"{tables}')
         variables = {"CONFIG": str(config), "MODE": mode, "VENUES": ",".join(venues)}
         settings = load_settings({f"WETINK_{name}": value for name, value in variables.items()})
         async with running(settings) as tool_context:

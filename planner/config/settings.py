@@ -229,6 +229,10 @@ def unknown_venues(settings: Settings) -> Iterator[tuple[Key, str, str]]:
     ]
     for chain in settings.known_chains.values():
         used += [(("chain", chain.id, "vaults"), it.venue, with_vaults) for it in chain.vaults]
+    for spec in specs:
+        if spec.opt_in and settings.is_on(spec.name) and (title := _lacks_chain(settings, spec)):
+            cause = f"the venue {named(spec.name)} is on {title}, which is switched off"
+            yield ("venues",), cause, f'Add "{spec.family}" to `chains`, or take the venue out.'
     for key, name, choices in used:
         if name in choices:
             continue
@@ -243,6 +247,12 @@ def unknown_venues(settings: Settings) -> Iterator[tuple[Key, str, str]]:
                 f"there is no venue {named(name)}",
                 f"Choose from: {listed}. If it is a plug-in, install its package first.",
             )
+
+
+def _lacks_chain(settings: Settings, spec: registry.VenueSpec) -> str | None:
+    """The title of its family, if that has one chain and the chain is off."""
+    family = registry.families()[spec.family]
+    return family.title if family.chain_id and family.name not in settings.families else None
 
 
 def _options(sources: Sources) -> Options:

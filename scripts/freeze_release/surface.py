@@ -32,6 +32,9 @@ def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
         [*(it.name for it in registry.built_in() if it.has_vaults), *registry.opt_in_names()]
     )
     everything = variables | {"WETINK_VENUES": venues, "WETINK_OWNER": ""}
+    others = [name for name in registry.FAMILIES if name != registry.EVM]
+    chains = [chain.key for chain in load_settings(variables).evm_chains]
+    everything["WETINK_CHAINS"] = ",".join([*chains, *others])
     local = load_settings(everything)
     return {
         "local": local,
