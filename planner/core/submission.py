@@ -18,12 +18,19 @@ class SubmitResult(Frozen):
     data: dict[str, JsonValue] = Field(default_factory=dict)
 
 
+class Link(Frozen):
+    label: str
+    url: str
+
+
 class SubmissionStatus(Frozen):
     # "lapsed" is a signature that came too late to be of use. The step can be signed again.
     outcome: Literal["open", "done", "refused", "cancelled", "lapsed"] = "open"
     note: str = "It is being posted."
     # Where the plan's status would mislead: a heading in its place. The note then says it all.
     headline: str | None = Field(default=None, exclude_if=lambda headline: headline is None)
+    # Where the person goes on, on the venue's own site. The venue has checked its origin.
+    link: Link | None = Field(default=None, exclude_if=lambda link: link is None)
     # Whether the background still asks about it, and whether anything more can ever come of it.
     watched: bool = True
     spent: bool = False
