@@ -20,6 +20,7 @@ BUILT_IN = (
     "uniswap",
     "polymarket",
     "x402",
+    "pnl",
 )
 EVM = "evm"
 FAMILIES = (EVM, "solana")
@@ -36,6 +37,7 @@ Hook = Literal[
     "samples",
     "hops",
     "watches",
+    "checkup",
     "prompts",
     "policy_status",
 ]
@@ -109,6 +111,8 @@ class VenueSpec:
     hops: str | None = None
     # (Context) -> a list of its own `Conditions`, for watches.
     watches: str | None = None
+    # async (Context, an owner of its family) -> its items of a checkup, and its gaps.
+    checkup: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None
     write_tools: str | None = None

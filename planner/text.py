@@ -1,10 +1,14 @@
 """Words and figures as a person reads them."""
 
+import re
 import unicodedata
 from datetime import UTC, datetime
 
 # Letters and marks that are drawn as nothing.
 BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
+# A dot survives only before a number's last digits: apps make a link of any name with a dot in it.
+LINK = re.compile(r"\S*(://|www\.)\S*|<[^>]*>|\d+(\.\d+){3}", re.IGNORECASE)
+UNSAFE = re.compile(r"[^\w ,.?'%$+-]|_|(?<!\d)\.|\.(?!\d+[kmbKMB]?\b)")
 
 
 def is_hidden(char: str) -> bool:
@@ -21,6 +25,12 @@ def clean(text: str, limit: int = 64) -> str:
     )
     visible = " ".join(word for word in words if word)
     return visible if len(visible) <= limit else visible[: limit - 1] + "…"
+
+
+def harmless(text: str, limit: int = 100) -> str:
+    """A stranger's text, fit for a chat app or a phone: no link, markup, mention or command."""
+    plain = clean(unicodedata.normalize("NFKC", text), 400)
+    return clean(UNSAFE.sub(" ", LINK.sub(" ", plain)), limit) or "unnamed"
 
 
 def quoted(typed: object, limit: int = 80) -> str:

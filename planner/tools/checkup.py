@@ -3,6 +3,7 @@
 from mcp.server.mcpserver import MCPServer
 
 from planner.products.vaults.checkup.run import check_up
+from planner.products.vaults.reads.wallets import wallets_on
 from planner.products.vaults.results.checkup import Checkup
 from planner.products.watches.overview import NoticeResult, waiting_notices
 from planner.toolkit.tool_context import ToolContext, stores
@@ -21,7 +22,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         a closed vault, rewards, leftover allowances, unfinished plans and watches' notices.
         A change is reported once, so pass it on. Read `items` even if none is urgent, and
         ask the user before acting on any."""
-        found = await check_up(context, await context.wallets_in_view())
+        found = await check_up(context, await wallets_on(context, context.settings.enabled_chains))
         notices = await waiting_notices(context, mark_read=True)
         if any(each.kind in ("fired", "unchecked") for each in notices):
             rest = found.summary.replace("Nothing ", "Nothing else ", 1)

@@ -1,6 +1,8 @@
 """Drafting a watch's request, by the very tool that the agent would call."""
 
 import hashlib
+from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
@@ -13,6 +15,7 @@ from planner.core.watch import Request, Terms, WatchNotice
 from planner.errors import WetinkError
 from planner.lifecycle.follow import Follower
 from planner.lifecycle.policy_inputs import drafters_context
+from planner.registry import EVM
 from planner.store.database import Database
 from planner.store.plans import PlanStore
 from planner.text import quoted
@@ -24,7 +27,7 @@ from planner.tools.preparing import register_preparing
 # A watch has its wallet, and a plan that was to be replaced would be long gone.
 NOT_FOR_WATCHES = ("wallet", "owner", "replaces")
 # Waiting will not mend these. A balance or a node may well be in order when the watch fires.
-MISTAKES = ("invalid_", "unknown_", "ambiguous_")
+MISTAKES = ("invalid_", "unknown_", "ambiguous_", "wrong_wallet")
 
 
 class _KeyedPlans(PlanStore):
@@ -82,6 +85,20 @@ async def checked_request(
     return request, f"{said} That would be halted: {halts[0]}" if halts else said
 
 
+async def family_of_request(
+    context: Context, follower: Follower, tool: str, arguments: dict[str, Any]
+) -> str:
+    """That of the venue whose tool it is, or else of the chain that it names."""
+    for spec in context.specs:
+        if spec.write_tools and spec.family != EVM and context.settings.is_on(spec.name):
+            own = _server(context, follower, spec.load("write_tools"))
+            if any(each.name == tool.strip() for each in await own.list_tools()):
+                return spec.family
+    with suppress(WetinkError):
+        return context.chain(str(arguments.get("chain", ""))).family
+    return EVM
+
+
 async def draft(context: Context, follower: Follower, notice: WatchNotice) -> WatchNotice:
     """The notice's next draft, stored with it. An error becomes its detail."""
     assert notice.request is not None
@@ -102,12 +119,16 @@ async def draft(context: Context, follower: Follower, notice: WatchNotice) -> Wa
     return notice.model_copy(update=fields)
 
 
-def _server(context: Context, follower: Follower) -> StrictServer:
+def _server(
+    context: Context,
+    follower: Follower,
+    register: Callable[[StrictServer, ToolContext], None] = register_preparing,
+) -> StrictServer:
     async def no_pages() -> PageOrigin:
         raise AssertionError("Only the server around these tools makes links.")
 
     server = StrictServer(log_level="WARNING")
-    register_preparing(server, ToolContext(context, follower, no_pages))
+    register(server, ToolContext(context, follower, no_pages))
     return server
 
 

@@ -7,14 +7,15 @@ from pydantic import BaseModel, Field
 
 from planner.core.watch import Request, Watch
 from planner.errors import WetinkError
+from planner.inputs.addresses import family_of
 from planner.products.watches import changing
-from planner.products.watches.conditions import conditions_of
+from planner.products.watches.conditions import conditions_of, family_of_condition
 from planner.products.watches.interface import Asked, Proposal, ToolCall
 from planner.products.watches.overview import WatchResult, coverage, describe, own_watches
 from planner.text import quoted
 from planner.toolkit.common import NextAction
 from planner.toolkit.tool_context import READS_STORE, ToolContext, TypedAmount, TypedChain, stores
-from planner.tools.drafting import checked_request
+from planner.tools.drafting import checked_request, family_of_request
 
 WHEN = (
     "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls, "
@@ -55,6 +56,26 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         found = await kinds[asked.condition].terms(asked)
         return found if isinstance(found, Proposal) else Proposal(found)
 
+    async def owner_for(
+        old: Watch | None, condition: str, request: str | None, arguments: dict[str, Any]
+    ) -> str:
+        """A wallet of the family that its condition watches, or that its request spends from."""
+        family = family_of_condition(context, condition)
+        if family is None and request:
+            family = await family_of_request(context, tool_context.follower, request, arguments)
+        if old is None:
+            return await (context.require_owner(family) if family else any_owner())
+        if family not in (None, family_of(old.owner)):
+            message = f"That watch is for {old.owner}, a wallet of another kind of chain."
+            raise WetinkError("wrong_wallet", message, "Set a new one for the other wallet.")
+        return old.owner
+
+    async def any_owner() -> str:
+        wallets = await context.linked_wallets()
+        return context.named_owner or (
+            wallets[0].address if wallets else await context.require_owner()
+        )
+
     async def checked(asked: Asked, proposal: Proposal) -> tuple[Request | None, str | None]:
         call = proposal.request
         if call and context.settings.mode != "write":
@@ -89,7 +110,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         afresh. It never signs. Tell the user what `watching` says."""
         old = await context.watches.get(watch_id) if watch_id else None
         condition = "_".join((when or ("schedule" if schedule else "")).lower().split())
-        owner = old.owner if old else await context.require_owner()
+        owner = await owner_for(old, condition, request, arguments or {})
         asked = Asked(
             condition,
             owner,
@@ -135,7 +156,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def list_watches(page: Annotated[int, Field(ge=1)] = 1) -> WatchList:
         """The watches, and whether anything is checking them."""
         if context.settings.hosted:
-            await context.require_owner()
+            await any_owner()
         watches = (await own_watches(context))[(page - 1) * PAGE :]
         return WatchList(
             watches=await describe(context, watches[:PAGE]),

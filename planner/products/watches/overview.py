@@ -54,15 +54,13 @@ class NoticeResult(BaseModel):
 
 
 async def own_watches(context: Context) -> list[Watch]:
-    owner = await context.owner()
-    return [it for it in await context.watches.all() if _is_shown(context, it.owner, owner)]
+    return [it for it in await context.watches.all() if _is_shown(context, it.owner)]
 
 
 async def own_notices(context: Context) -> list[WatchNotice]:
     if context.settings.anonymous:
         return []
-    owner = await context.owner()
-    return [it for it in await context.watches.notices() if _is_shown(context, it.owner, owner)]
+    return [it for it in await context.watches.notices() if _is_shown(context, it.owner)]
 
 
 async def describe(context: Context, watches: Sequence[Watch]) -> list[WatchResult]:
@@ -173,9 +171,9 @@ def _notice(context: Context, notice: WatchNotice, plan: Plan | None) -> NoticeR
     )
 
 
-def _is_shown(context: Context, whose: str, owner: str | None) -> bool:
+def _is_shown(context: Context, whose: str) -> bool:
     """One person's store also shows them the watches of wallets linked earlier."""
-    return not context.settings.hosted or whose == owner
+    return not context.settings.hosted or whose == (context.named_owner or context.settings.owner)
 
 
 def _is_recent(times: Mapping[str, int], turn: str, now: int) -> bool:

@@ -48,7 +48,9 @@ def outcome_words(holding: Holding, name: str | None) -> str:
 
 async def _of_votes(context: Context, owner: str, held: Sequence[Holding], now: int) -> list[Item]:
     # Tokens first, since only they can be lost by waiting.
-    owing = sorted((it for it in held if it.reward.amount), key=lambda it: it.reward.token.is_native)
+    owing = sorted(
+        (it for it in held if it.reward.amount), key=lambda it: it.reward.token.is_native
+    )
     due = [it for it in held if it.market and not it.is_over and it.market.expiry <= now]
     # A losing position stays on the chain for ever, so it is told once.
     lost = {it.position.market: it for it in held if it.is_over and not it.reward.amount}

@@ -5,7 +5,14 @@ from contextlib import suppress
 from typing import Annotated, Generic, TypeVar
 
 import httpx
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationError,
+)
 from pydantic_core import to_json
 
 from planner.chains.solana.node import SolanaNode
@@ -74,7 +81,9 @@ class Notifications(Record):
 
 def shown(text: str, limit: int) -> str:
     """A stranger's text, short and with nothing in it that a person could not see."""
-    return clean("".join(it for it in text[: limit * 8] if it.isspace() or not is_hidden(it)), limit)
+    return clean(
+        "".join(it for it in text[: limit * 8] if it.isspace() or not is_hidden(it)), limit
+    )
 
 
 def name_in(listing: Listing | None) -> str | None:

@@ -10,8 +10,14 @@ from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError, or_error
 from planner.products.watches.interface import Asked, Conditions, Proposal, ToolCall, Verdict
 from planner.venues.pnl.accounts import DAY, position_in
-from planner.venues.pnl.chain import Holding, market_at, node_of, read_holdings, read_market
-from planner.venues.pnl.chain import why_no_market
+from planner.venues.pnl.chain import (
+    Holding,
+    market_at,
+    node_of,
+    read_holdings,
+    read_market,
+    why_no_market,
+)
 from planner.venues.pnl.checkup import outcome_words
 from planner.venues.pnl.intents import idea_words
 from planner.venues.pnl.program import program_on

@@ -7,16 +7,18 @@ from pydantic import BaseModel, ValidationError
 
 from planner.context import Context
 from planner.core.plan import UNFINISHED
+from planner.inputs.addresses import family_of
 from planner.products.earnings.new_deposits import gain_on_deposits
 from planner.products.vaults.checkup import open_items
 from planner.products.vaults.checkup.changes import Mark, compare
 from planner.products.vaults.insights import Yield
 from planner.products.vaults.reads.listing import key, read_yields
-from planner.products.vaults.reads.positions import held_vaults, positions_in
-from planner.products.vaults.reads.scan import Survey, distinct, survey_all
+from planner.products.vaults.reads.positions import held_vaults, positions_in, total_note
+from planner.products.vaults.reads.scan import Survey, chains_of, distinct, survey_all
 from planner.products.vaults.reads.wallets import total_of
 from planner.products.vaults.results.checkup import Checkup, Earning, Item, WalletCheckup
 from planner.products.vaults.results.positions import Positions
+from planner.registry import EVM
 from planner.store.wallets import LinkedWallet
 from planner.text import timestamp
 from planner.toolkit.common import Gap
@@ -32,15 +34,20 @@ class Baseline(BaseModel):
 
 
 async def check_up(context: Context, wallets: Sequence[LinkedWallet]) -> Checkup:
-    chains = context.settings.evm_chains
+    chains = context.settings.enabled_chains
     # All are read before any baseline moves, or an error would use up another wallet's news.
-    surveys = await asyncio.gather(*(survey_all(context, chains, it.address) for it in wallets))
+    surveys = await asyncio.gather(
+        *(survey_all(context, chains_of(it.address, chains), it.address) for it in wallets)
+    )
     pairs = list(zip(wallets, surveys, strict=True))
     checkups = await asyncio.gather(*(_check(context, it.address, seen) for it, seen in pairs))
     if len(wallets) == 1:
         return checkups[0]
     held = [positions_in(seen, chains, it.address) for it, seen in pairs]
-    return _joined(wallets, checkups, held)
+    joined = _joined(wallets, checkups, held)
+    assert joined.all_wallets is not None
+    joined.all_wallets.note = total_note(surveys)
+    return joined
 
 
 def _joined(
@@ -56,19 +63,20 @@ def _joined(
                 item.next_action.arguments["wallet"] = wallet.name
         own = checkup.model_dump(include={"address", "needs_attention", "last_checked_at"})
         rows.append(WalletCheckup(wallet=wallet.name, usd=positions.total.usd, **own))
+    with_vaults = [each for each in checkups if family_of(each.address) == EVM]
     return _checkup(
         checkups[0].address,
         checkups[0].last_checked_at,
         [item for each in checkups for item in each.items],
         [earning for each in checkups for earning in each.earnings],
         distinct(gap for each in checkups for gap in each.gaps),
-        first=all(each.last_checked_at is None for each in checkups),
+        first=bool(with_vaults) and all(each.last_checked_at is None for each in with_vaults),
     ).model_copy(update={"wallets": rows, "all_wallets": total_of(held)})
 
 
 async def _check(context: Context, owner: str, seen: Survey) -> Checkup:
     held = held_vaults(seen)
-    (yields, no_yield), rewards, plans = await asyncio.gather(
+    (yields, no_yield), rewards, plans, (of_venues, unread) = await asyncio.gather(
         read_yields(context, held),
         asyncio.gather(
             *(
@@ -77,6 +85,7 @@ async def _check(context: Context, owner: str, seen: Survey) -> Checkup:
             )
         ),
         context.plans.newest(MOST_PLANS, UNFINISHED, owner),
+        _of_venues(context, owner),
     )
     last, changes, earnings = await _since_last(context, owner, seen, yields)
     items = [
@@ -87,10 +96,20 @@ async def _check(context: Context, owner: str, seen: Survey) -> Checkup:
         *rewards,
         *open_items.locked_rewards(held),
         *open_items.allowances(context, seen, plans),
+        *of_venues,
     ]
     last_at = None if last is None else timestamp(last)
-    first = last is None and not context.settings.anonymous
-    return _checkup(owner, last_at, items, earnings, seen.gaps + no_yield, first=first)
+    # Only vaults have changes and earnings to compare.
+    first = last is None and family_of(owner) == EVM and not context.settings.anonymous
+    return _checkup(owner, last_at, items, earnings, seen.gaps + no_yield + unread, first=first)
+
+
+async def _of_venues(context: Context, owner: str) -> tuple[list[Item], list[Gap]]:
+    own = (it for it in context.specs if it.checkup and it.family == family_of(owner))
+    found = await asyncio.gather(
+        *(it.load("checkup")(context, owner) for it in own if context.settings.is_on(it.name))
+    )
+    return [it for items, _ in found for it in items], [it for _, gaps in found for it in gaps]
 
 
 def _checkup(
@@ -136,6 +155,8 @@ async def _since_last(
         baseline.marks[name], baseline.at = mark, now
         items += changes
         earnings += [earned] if earned else []
+    if seen.coins:
+        baseline.at = now
     await context.key_values.keep_checkup(owner, baseline.model_dump_json())
     return last, items, earnings
 

@@ -7,11 +7,11 @@ from planner.context import Context
 from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError, or_error
 from planner.products.watches.interface import Asked, Proposal, ToolCall, Verdict
-from planner.text import money
+from planner.text import harmless, money
 from planner.venues.polymarket.markets import ONE, MarketRef
 from planner.venues.polymarket.wallets import find_wallet
 from planner.venues.polymarket.watches.subjects import find_target, read_stake, venue_node
-from planner.venues.polymarket.watches.words import harmless, market_words
+from planner.venues.polymarket.watches.words import market_words
 
 REDEEM = ToolCall("prepare_outcome_action", {"action": "redeem"})
 

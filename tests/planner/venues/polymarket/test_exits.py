@@ -8,9 +8,9 @@ import pytest
 
 from planner.errors import WetinkError
 from planner.products.watches import checking
+from planner.text import harmless
 from planner.tools import watcher
 from planner.venues.polymarket.watches import copying, price_rules, prices
-from planner.venues.polymarket.watches.words import harmless
 from tests.planner.products.watches.test_schedules import link_in
 from tests.planner.venues.polymarket.stories import USD, done, funded, order, sign
 from tests.planner.venues.polymarket.watching import holding, rounds, until
