@@ -1,0 +1,145 @@
+"""Pitches and usernames: one post for one signature, and no more claimed than is known."""
+
+import asyncio
+
+import httpx
+import pytest
+
+from sandbox.solana.pnl import api
+from sandbox.solana.pnl.program import DAY
+from tests.planner.venues.pnl.stories import PITCH, hand_in, pass_time, sign
+from tests.support.solana import SolanaWallet
+
+
+async def pitch(agent, **changes):
+    return await agent.call("prepare_pitch", **PITCH | changes)
+
+
+async def username(agent, name="ada_l"):
+    return await agent.call("prepare_pnl_username", username=name)
+
+
+@pytest.fixture
+def spoil(monkeypatch):
+    """PNL does what it is asked, and its reply is then changed."""
+
+    def spoil(change):
+        route = api._route
+        monkeypatch.setattr(api, "_route", lambda *asked: change(route(*asked)))
+
+    return spoil
+
+
+async def test_a_pitch_is_posted_once_and_proven_by_the_chain(agent, pnl, solana, solana_wallet):
+    pnl.open_market(solana_wallet.address, name="Seed Swap", tokenSymbol="SEED")
+    plan = await pitch(agent)
+    assert plan["warnings"] == []
+    assert "0.015 SOL for PNL" in plan["details"]["Cost"]
+    caller = await agent.caller(plan)
+    opened = await caller.open()
+    assert PITCH["description"] in opened["text"]
+    forged = await hand_in(caller, SolanaWallet(solana, 2), opened)
+    assert (forged.json()["code"], pnl.requests) == ("wrong_signature", [])
+
+    await asyncio.gather(*(hand_in(caller, solana_wallet, opened) for _ in range(3)))
+    [(draft, body)] = pnl.drafts.items()
+    assert body["payload"] == {
+        "name": "Seed Swap",
+        "description": PITCH["description"],
+        "tokenSymbol": "SEED",
+        "category": "Commerce",
+        "projectType": "Tool",
+        "projectStage": "Idea",
+        "teamSize": 1,
+        "targetPoolSol": 5,
+        "durationDays": 30,
+    }
+    link = f"{pnl.url}/create?draft={draft}"
+    assert (await agent.status(plan))["pitch"]["link"] == link
+    assert (await caller.view())["link"]["url"] == link
+
+    pnl.finish_draft(draft, solana.stranger())
+    edited = pnl.finish_draft(draft, solana_wallet.address, targetPoolSol=10)
+    report = await agent.status(plan)
+    assert report["status"] == "settling"
+    assert f"founded {edited}, which Wetink cannot match" in report["message"]
+    market = pnl.finish_draft(draft, solana_wallet.address)
+    pnl.down = True
+    report = await agent.status(plan)
+    assert (report["status"], report["pitch"]["market"]) == ("confirmed", market)
+    assert "does not hold its text" in report["message"]
+
+
+async def test_one_market_confirms_one_pitch_and_the_other_expires(
+    agent, pnl, solana, solana_wallet
+):
+    plans = [await pitch(agent), await pitch(agent, name="Bike Share", symbol="BIKE")]
+    for each in plans:
+        await sign(agent, solana_wallet, each)
+    pnl.finish_draft(list(pnl.drafts)[1], solana_wallet.address)
+    for down, second in ((True, "settling"), (False, "confirmed"), (True, "confirmed")):
+        pnl.down = down
+        assert [(await agent.status(it))["status"] for it in plans] == ["settling", second]
+
+    pass_time(agent, solana, 2 * DAY)
+    solana.node.down = True
+    assert (await agent.status(plans[0]))["status"] == "settling"
+    solana.node.down = False
+    pass_time(agent, solana, 120)
+    report = await agent.status(plans[0])
+    assert (report["status"], report["pitch"]["link"]) == ("cancelled", None)
+    assert "draft expired" in report["message"]
+
+
+@pytest.mark.parametrize(
+    ("link", "said"),
+    [
+        ("{own}.example.org/create?draft=1", "not on its own site"),
+        ("{own}@example.org/create", "not on its own site"),
+        (None, "It may hold the draft"),
+    ],
+)
+async def test_a_pitch_without_a_good_link_ends(agent, pnl, solana_wallet, spoil, link, said):
+    body = {"deepLink": link and link.format(own=pnl.url)}
+    spoil(lambda _: httpx.Response(200 if link else 502, json=body))
+    report = await sign(agent, solana_wallet, await pitch(agent))
+    assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == ("failed", None, 1)
+    assert said in report["message"]
+    assert "example.org" not in str(report)
+
+
+async def test_bad_text_is_refused_with_its_cause(agent):
+    for change, cause in (
+        ({"name": " "}, "empty"),
+        ({"description": "x" * 2001}, "2,001"),
+        ({"description": "a\u202eb"}, "U+202E"),
+        ({"symbol": "a b"}, "symbol"),
+        ({"target": "0.07"}, "0.08 SOL"),
+    ):
+        assert cause in (await agent.refused("prepare_pitch", **PITCH | change))["message"]
+    error = await agent.refused("prepare_pnl_username", username="a:b")
+    assert error["code"] == "invalid_argument"
+
+
+async def test_a_username_is_claimed_with_a_fresh_nonce(agent, pnl, solana, solana_wallet):
+    plan = await username(agent)
+    caller = await agent.caller(plan)
+    slow = await caller.open()
+    assert slow["text"].startswith(f"pnl-set-username:ada_l:{solana_wallet.address}:")
+    pass_time(agent, solana, 6 * 60)
+    assert (await hand_in(caller, solana_wallet, slow)).json()["code"] == "plan_moved"
+    assert pnl.requests == []
+    report = await sign(agent, solana_wallet, plan)
+    assert (report["status"], pnl.usernames) == ("confirmed", {solana_wallet.address: "ada_l"})
+
+
+async def test_a_taken_username_and_a_lost_reply(agent, pnl, solana, solana_wallet, spoil):
+    pnl.usernames[solana.stranger()] = "ada_l"
+    report = await sign(agent, solana_wallet, await username(agent))
+    assert report["status"] == "failed"
+    assert report["message"].startswith("Another wallet has that username")
+
+    spoil(lambda _: httpx.Response(504))
+    report = await sign(agent, solana_wallet, await username(agent, "ada_k"))
+    assert "may or may not be yours" in report["message"]
+    assert (pnl.usernames[solana_wallet.address], len(pnl.requests)) == ("ada_k", 2)
