@@ -92,6 +92,7 @@ def plan_view(
         standing=status_text.standing(plan),
         verdict=_verdict(plan),
         amiss=bool((own := status_text.venues_account(plan)) and own.warnings),
+        link=own.link if own else None,
         broken_promise=status_text.broken_promise(plan),
         whereabouts=status_text.whereabouts(plan),
         in_wallet=status_text.is_in_wallet(plan),

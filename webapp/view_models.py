@@ -3,6 +3,7 @@
 from typing import Any
 
 from planner.core.plan import Status
+from planner.core.submission import Link
 from planner.core.warnings import PlanWarning
 from planner.values import Frozen
 from webapp.drift_notes import DriftNote
@@ -101,6 +102,8 @@ class PlanView(Frozen):
     message: str
     standing: str
     verdict: str | None
+    # Where the person goes on, on the venue's own site.
+    link: Link | None
     # The verdict is no good news, whatever the status.
     amiss: bool
     broken_promise: str | None

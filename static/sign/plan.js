@@ -12,6 +12,7 @@ const LEVELS = {
   review: ["warn", "Needs your check"],
   halt: ["bad", "What stops it"],
 };
+const LONG_FACT = 120;
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
 // In a group there may be more to sign, and the button below leads on.
 const CLOSE = group ? "" : "You can close this tab and go back to your chat.";
@@ -59,6 +60,8 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const text = leftOver && ending === ENDINGS.confirmed ? null : ending?.[2](view);
   const tone = view.amiss || view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
+  show("at-venue", view.link);
+  if (view.link) Object.assign(byId("at-venue"), { href: view.link.url, textContent: view.link.label });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
   const half = view.whereabouts && [view.broken_promise, view.tally ? "The list below shows who has been paid." : view.whereabouts].filter(Boolean).join(" ");
   const where = view.tally ?? (view.in_wallet ? "Your money is in your wallet" : "The first part is done");
@@ -72,7 +75,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   // While the wallet is being asked nothing is rebuilt, and the last drift stays up.
   if (view.drift || !run) drawDrift(view.drift);
   const facts = earnings && !cameToNothing ? [["Recent yield", earnings], ...view.facts] : view.facts;
-  fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => pair(name, isQuoted(value) ? value : inLocalTime(value))));
+  fill(byId("facts"), ...parties(view), ...facts.flatMap(([name, value]) => fact(name, value)));
   fill(byId("warnings"), ...view.warnings.filter(({ code }) => !(leftOver && code === "request_outstanding")).map(warning));
   for (const box of byId("warnings").querySelectorAll("input")) box.checked = ticked.has(box.value);
   drawSteps(view);
@@ -81,9 +84,9 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
 
 /** @param {string} name @param {...Child} value */
 const pair = (name, ...value) => [element("dt", {}, name), element("dd", {}, ...value)];
-// A quotation is shown as it was written.
-/** @param {string} text */
-const isQuoted = (text) => text.startsWith("“");
+// A quotation is shown as it was written, and a whole paragraph is not set against the right edge.
+/** @param {string} name @param {string} text */
+const fact = (name, text) => [element("dt", {}, name), element("dd", { "data-long": text.length > LONG_FACT || text.includes("\n") }, text.startsWith("“") ? text : inLocalTime(text))];
 /** @param {string} text */
 const address = (text) => element("span", { class: "address" }, text);
 
@@ -111,11 +114,11 @@ function drawDrift(drift) {
 }
 
 /** @param {PlanView} view */
-function parties({ action, owner, owner_name: called, wallet, receiver, receiver_name: name, receiver_role: named, payees }) {
+function parties({ action, owner, owner_name: called, wallet, receiver, receiver_name: name, receiver_role: named, payees, steps, figures }) {
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
   const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
-  if (action === "revoke" || action === "cancel_orders" || payees.length) return signer;
+  if (action === "revoke" || action === "cancel_orders" || payees.length || (steps.length && !figures.length)) return signer;
   if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
   if (named) return [...party("Goes to", named, receiver), ...signer];
   if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);
