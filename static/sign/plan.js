@@ -14,6 +14,7 @@ const LEVELS = {
   halt: ["bad", "What stops it"],
 };
 const LONG_FACT = 120;
+const IS_ADDRESS = /^\w{32,}$/;
 // What stands for a chain's own coin, which has no address.
 const COIN = `0x${"0".repeat(40)}`;
 const NEW_PLAN = "Ask your agent for a new plan if you still want this.";
@@ -92,7 +93,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
 const pair = (name, ...value) => [element("dt", {}, name), element("dd", {}, ...value)];
 // A quotation is shown as it was written, and a whole paragraph is not set against the right edge.
 /** @param {string} name @param {string} text */
-const fact = (name, text) => [element("dt", {}, name), element("dd", { "data-long": text.length > LONG_FACT || text.includes("\n") }, text.startsWith("“") ? text : inLocalTime(text))];
+const fact = (name, text) => [element("dt", {}, name), element("dd", { class: IS_ADDRESS.test(text) && "address", "data-long": text.length > LONG_FACT || text.includes("\n") }, text.startsWith("“") ? text : inLocalTime(text))];
 /** @param {string} text */
 const address = (text) => element("span", { class: "address" }, text);
 
