@@ -130,7 +130,8 @@ def test_every_policy_key_is_listed():
     listed = first_column(page("guardrails"), "## Rules") | first_column(
         page("polymarket"), "## Policy"
     )
-    listed |= first_column(page("purchases"), "## Policy")
+    for venue in ("purchases", "pnl"):
+        listed |= first_column(page(venue), "## Policy")
     assert listed == set(Policy.model_fields)
 
 

@@ -120,7 +120,7 @@ def unenforced(facts: Facts) -> Iterator[PlanWarning]:
                 "limit_not_enforced",
                 "warn",
                 f"No contract enforces the {limit} of {bound}{undated}. Wetink checks the price "
-                "just before you sign; after that you get whatever the price is when it is mined.",
+                "just before you sign; after that you get the price at which it goes through.",
             )
 
 

@@ -67,7 +67,16 @@ SECTIONS = {
         "prepare_outcome_action": "status summary warnings.code warnings.level",
     },
     "Paid research": {"prepare_purchase": DRAFT},
+    "Idea markets": {
+        "search_ideas": "ideas.0.market ideas.0.untrusted_text ideas.0.chain more",
+        "get_idea": "chain your_votes notes",
+        "prepare_vote": "status summary warnings.code warnings.level",
+        "prepare_idea_claim": DRAFT,
+        "prepare_pitch": f"{DRAFT} details",
+        "prepare_pnl_username": DRAFT,
+    },
 }
+VENUES = {"Polymarket": "polymarket", "Paid research": "x402", "Idea markets": "pnl"}
 # A result that has all the fields of one of these tools is named, and not listed again.
 SHARED = {
     "prepare_deposit": "an [envelope](tools.md#the-envelope)",
@@ -98,8 +107,8 @@ def reference(recording: Recording) -> str:
 
 def _needs(name: str, recording: Recording) -> str:
     needs = [] if name in recording.in_read_mode else ["write mode"]
-    venue = "x402" if name in SECTIONS["Paid research"] else "polymarket"
-    needs += [] if name in recording.by_default else [f"the `{venue}` venue"]
+    if name not in recording.by_default:
+        needs += [f"the `{it}` venue" for title, it in VENUES.items() if name in SECTIONS[title]]
     return f" *Needs {' and '.join(needs)}.*" if needs else ""
 
 

@@ -1,14 +1,20 @@
 """The calls and commands that the docs show, made on a sandbox of their own."""
 
 import asyncio
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mcp.types import Tool
 
+from planner import registry
+from sandbox.config import add_solana
 from sandbox.polymarket.sample_crowd import add_sample_crowd
+from sandbox.solana.chain import start_solana
+from sandbox.solana.pnl.api import open_pnl
 from sandbox.world import Sandbox, start_sandbox
+from scripts.update_docs.ideas import ideas
 from tests.planner.venues.polymarket.stories import sign as sign_with_messages
 from tests.support.agent import Agent, in_process_agent
 from tests.support.groups import ids_of, page_of
@@ -82,12 +88,19 @@ async def record(folder: Path) -> Recording:
 
         with_markets = {"WETINK_VENUES": "autopools,erc4626,cctp,uniswap,polymarket,x402"}
         async with in_process_agent(variables("markets", **with_markets), {}) as agent:
-            recording.tools = (await agent.client.list_tools()).tools
             await markets(Narrator(recording, agent), sandbox)
             await market_research(Narrator(recording, agent), sandbox)
-        reading = variables("reading", WETINK_MODE="read", **with_markets)
-        async with in_process_agent(reading, {}) as agent:
-            recording.in_read_mode = await _tool_names(agent)
+
+        with start_solana() as solana, open_pnl(solana) as pnl:
+            config = Path(shutil.copy(sandbox.config, folder / "solana.toml"))
+            add_solana(config, sandbox.chains[0], solana, pnl.url)
+            every = {"WETINK_CONFIG": str(config), "WETINK_VENUES": ",".join(registry.BUILT_IN)}
+            async with in_process_agent(variables("ideas", WETINK_OWNER="", **every), {}) as agent:
+                recording.tools = (await agent.client.list_tools()).tools
+                await ideas(Narrator(recording, agent), pnl)
+            reading = variables("reading", WETINK_MODE="read", **every)
+            async with in_process_agent(reading, {}) as agent:
+                recording.in_read_mode = await _tool_names(agent)
 
         async with in_process_agent(variables("swaps"), {}) as agent:
             await swaps(Narrator(recording, agent), sandbox)

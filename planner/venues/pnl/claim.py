@@ -87,7 +87,8 @@ def _build(
     )
     facts = [("Why", owed.why)]
     if mint:
-        facts += [("Token", f"{mint}. It may be worth nothing."), ("Time", closing_words(market))]
+        facts += [("Token", mint), ("Worth", "Unknown, and it may be nothing.")]
+        facts.append(("Time", closing_words(market)))
     if rent:
         said = f"{exactly(SOL, rent)} opens your account for it, and is counted in the network fee."
         facts.append(("Account rent", said))

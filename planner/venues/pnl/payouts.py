@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from planner.chains.solana import SPEC as SOLANA
 from planner.core.payments import exactly
-from planner.text import moment
+from planner.text import moment, rounded
 from planner.values import BPS, ZERO_ADDRESS, Token, less
 from planner.venues.pnl.accounts import OTHER, Market, Position
 from planner.venues.pnl.intents import Side
@@ -44,8 +44,12 @@ def purchase(market: Market, side: Side, amount: int) -> Purchase:
     paid, net = amount, amount - amount * FEE_BPS // BPS
     if market.room is not None and net > market.room:
         paid, net = market.room * BPS // (BPS - FEE_BPS), market.room
+    return Purchase(paid, paid - net, shares_for(market, side, net))
+
+
+def shares_for(market: Market, side: Side, net: int) -> int:
     own, other = market.reserves[side], market.reserves[OTHER[side]]
-    return Purchase(paid, paid - net, own - own * other // (other + net))
+    return own - own * other // (other + net)
 
 
 def refund(invested: int) -> int:
@@ -96,15 +100,15 @@ def _resolved(market: Market, position: Position) -> Reward:
             "lost."
         )
     shares, every = shares_of(market.address, won), market.shares[won]
-    part = f"{won.upper()} won, and you hold {shares.show(held)} of the {shares.show(every)}"
+    part = f"{won.upper()} won. You hold {rounded(held, shares.decimals)} of {shares.show(every)}"
     if won == "no":
-        why = f"{part} that share {SOL.show(market.distribution)}."
+        why = f"{part}, which divide {SOL.show(market.distribution)} between them."
         return Reward(why, _part(market.distribution, held, every))
     if market.mint is None:
         return Reward(f"{part}, but the market has no token to pay with.")
     # Its founder chose its symbol, which could be that of a token with real value.
     token = Token(address=market.mint, symbol="idea tokens", decimals=TOKEN_DECIMALS)
-    why = f"{part} that share {token.show(market.voter_tokens)}. No SOL of the vote comes back."
+    why = f"{part}, which divide {token.show(market.voter_tokens)} between them, and no SOL."
     return Reward(why, _part(market.voter_tokens, held, every), token)
 
 

@@ -132,7 +132,11 @@ def _build(intent: PitchIntent, before: Before, rent: int, held: int, terms: Ter
     return Build(
         summary=f"Send “{intent.pitch.name}” to PNL as a draft, for a pool of "
         f"{exactly(SOL, intent.pitch.target)}. PNL sees nothing until it is signed.",
-        steps=(signing(intent, message, "Sign the text", decoded, terms.deadline),),
+        steps=(
+            signing(
+                intent, message, "Send the draft, then publish it on PNL", decoded, terms.deadline
+            ),
+        ),
         warnings=(warning("low_gas", "warn", short),) if held <= total else (),
         facts=(*fields, ("Cost", cost), ("Privacy", PUBLIC)),
     )

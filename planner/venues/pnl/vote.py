@@ -35,7 +35,7 @@ from planner.venues.pnl.accounts import (
     position_in,
 )
 from planner.venues.pnl.chain import market_at, node_of, why_no_market
-from planner.venues.pnl.intents import VoteIntent
+from planner.venues.pnl.intents import Side, VoteIntent
 from planner.venues.pnl.payouts import LEAST_VOTE, SOL, Purchase, shares_of
 from planner.venues.pnl.program import Program, decode_vote, program_on
 from planner.venues.pnl.settings import Policy
@@ -245,19 +245,9 @@ def _step(intent: VoteIntent, quote: Quote, terms: Terms) -> Step:
 def _facts(intent: VoteIntent, quote: Quote) -> Iterator[tuple[str, str]]:
     market, bought, side = quote.market, quote.bought, intent.side
     had, invested = _stake(intent, quote.position)
-    own, every = had + bought.shares, market.shares[side] + bought.shares
     if had:
         yield "Earlier votes", f"The outcomes below include your {SOL.show(invested)} so far."
-    if side == "yes":
-        wins = (
-            f"A new token, which may be worth nothing, and no SOL. You get "
-            f"{percent(own * BPS // every)} of the voters' tokens if nobody else votes YES."
-        )
-    else:
-        pool = max(market.target, market.pool + bought.net)
-        sol = payouts.winnings(quote.vault + pool - market.pool, own, every)
-        wins = f"{SOL.show(sol)} if the pool ends at {SOL.show(pool)} and nobody else votes NO."
-    yield f"If {side.upper()} wins", wins
+    yield f"If {side.upper()} wins", _winnings(quote, side, had + bought.shares)
     yield f"If {OTHER[side].upper()} wins", LOST
     back = SOL.show(payouts.refund(invested + bought.paid))
     yield "If neither wins", f"{back} back. That is if the pool does not fill, or the sides tie."
@@ -266,5 +256,21 @@ def _facts(intent: VoteIntent, quote: Quote) -> Iterator[tuple[str, str]]:
     if quote.rent:
         rent = f"{exactly(SOL, quote.rent)}, counted in the network fee. A claim gives it back."
         yield "Account rent", rent
-    named = " Its founder chose its name, which proves nothing." * bool(intent.name)
-    yield "Market", f"{market.address}.{named}"
+    if intent.name:
+        yield "Its name", "Its founder chose that, and another idea can have the same."
+    yield "Market", market.address
+
+
+def _winnings(quote: Quote, side: Side, shares: int) -> str:
+    """Only a full pool can be won, so the rest of it is taken to come from the same side."""
+    market, bought = quote.market, quote.bought
+    net = max(bought.net, market.room or 0)
+    every = market.shares[side] + payouts.shares_for(market, side, net)
+    when = f"if other {side.upper()} votes fill the pool" if net > bought.net else "as the pool is"
+    if side == "no":
+        sol = SOL.show(payouts.winnings(quote.vault + net, shares, every))
+        return f"About {sol}, {when}. Later votes can change that."
+    return (
+        "A new token, which may be worth nothing, and no SOL. You get about "
+        f"{percent(shares * BPS // (every or 1))} of the voters' tokens, {when}."
+    )

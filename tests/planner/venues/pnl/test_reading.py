@@ -158,5 +158,5 @@ async def test_check_probes_the_program_the_treasury_and_the_api(environment, pn
 
 
 async def test_the_venue_needs_solana(start_agent):
-    with pytest.raises(WetinkError, match="pnl.* is on Solana, which is switched off"):
+    with pytest.raises(WetinkError, match=r"pnl.* is on Solana, which is switched off"):
         await start_agent(WETINK_VENUES="autopools,pnl")

@@ -86,12 +86,16 @@ async def test_the_worked_example(agent, pnl, solana, solana_wallet, link_wallet
         assert solana.balance(wallets[name].address) == 100 * SOL - paid - rent - FEE
     assert "no SOL" in plans["solana"]["details"]["If YES wins"]
     assert plans["solana"]["details"]["If neither wins"].startswith("0.985 SOL back")
-    assert plans["c"]["details"]["If NO wins"].startswith("3.728479 SOL")
+    assert plans["b"]["details"]["If NO wins"].startswith("About 1.022367 SOL, if other NO votes")
+    assert plans["c"]["details"]["If NO wins"].startswith("About 3.728479 SOL, as the pool is")
     assert "not resolved" in halt(await claim(agent, market, wallet="b"))["message"]
 
     assert pnl.resolve(market) == "NoWins"
     for name, owed in (("b", 1_022_367_078), ("c", 3_728_479_257)):
-        before, plan = solana.balance(wallets[name].address), await claim(agent, market, wallet=name)
+        before, plan = (
+            solana.balance(wallets[name].address),
+            await claim(agent, market, wallet=name),
+        )
         assert (plan["warnings"], plan["details"]["Why"][:6]) == ([], "NO won")
         assert moved(await sign(agent, wallets[name], plan)) == [owed, rent]
         assert solana.balance(wallets[name].address) == before + owed + rent - FEE
