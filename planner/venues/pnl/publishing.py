@@ -92,7 +92,8 @@ def _published(market: Market) -> SubmissionStatus:
         outcome="done",
         headline="Your market is on the chain",
         note=f"The chain shows a new market, {market.address}, that this wallet founded with the "
-        "pitch's target and duration. The chain does not hold its text, so read that on PNL.",
+        "pitch's target and an end that fits its duration. The chain does not hold its text, so "
+        "read that on PNL.",
         watched=False,
         spent=True,
         notes={"market": market.address},
