@@ -33,7 +33,10 @@ def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
     )
     everything = variables | {"WETINK_VENUES": venues, "WETINK_OWNER": ""}
     others = [name for name in registry.FAMILIES if name != registry.EVM]
-    chains = [chain.key for chain in load_settings(variables).evm_chains]
+    here = load_settings(variables).evm_chains
+    chains = [chain.key for chain in here]
+    # A venue needs its chain switched on. None is read, so a local node of the wrong kind will do.
+    everything |= {f"WETINK_RPC_{name.upper()}": str(here[0].rpc[0]) for name in others}
     everything["WETINK_CHAINS"] = ",".join([*chains, *others])
     local = load_settings(everything)
     return {

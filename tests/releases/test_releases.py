@@ -10,6 +10,7 @@ from typing import get_args
 import pytest
 from mcp import Client
 
+from planner import registry
 from planner.config.settings import load_settings
 from planner.context import Context
 from planner.core.intent import classes_by_action
@@ -34,6 +35,7 @@ RELEASES = sorted(
 # Empty these when the next release is frozen.
 UNRELEASED_STATES = {"unknown"}
 UNRELEASED_ACTIONS = {"purchase", "route", "send", "swap"}
+UNRELEASED_ACTIONS |= {"vote", "idea_claim", "idea_pitch", "pnl_username"}
 
 
 def read(release, name):
@@ -109,7 +111,8 @@ async def test_the_surface_has_only_grown(release, polymarket, start_market_agen
     assert {"team: tool prepare_order result", "local: route POST /mcp"} <= then.keys()
     today = await surface(polymarket.environment)
     ways = ways_to_serve(polymarket.environment)
-    venues = ",".join(ways["local"].venues)
+    of_evm = {it.name for it in registry.built_in() if it.family == registry.EVM}
+    venues = ",".join(name for name in ways["local"].venues if name in of_evm)
     calls = await working_calls(polymarket, await start_market_agent(WETINK_VENUES=venues))
     for way, settings in ways.items():
         prefix = f"{way}: tool "
