@@ -7,6 +7,7 @@ from mcp.server.mcpserver import Context as Call
 from mcp.server.mcpserver import MCPServer
 from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from planner.config.notices import Notice, tools_audience
 from planner.core.plan import UNFINISHED
@@ -14,6 +15,7 @@ from planner.errors import WetinkError
 from planner.lifecycle.follow import LONGEST_WAIT_SECONDS
 from planner.lifecycle.linking import wallet_name
 from planner.products.watches.overview import NoticeResult, waiting_notices
+from planner.registry import EVM
 from planner.store.connections import ConnectRequest
 from planner.store.console_link import ConsoleTokens
 from planner.text import timestamp
@@ -26,12 +28,14 @@ from planner.toolkit.tool_context import DEFAULT_WAIT, READS_STORE, ToolContext,
 
 MOST_UNFINISHED = 10
 WRITE_NOTE = "Plans can be prepared; only the user can sign. WETINK_MODE=read turns this off."
+# Left out for the EVM, so that the tool list is the same whichever families are on.
+Family = Annotated[SkipJsonSchema[str], Field(exclude_if=lambda family: family == EVM)]
 
 
 class ChainInfo(BaseModel):
     chain_id: int
     name: str
-    family: str
+    family: Family = EVM
     rpc_hosts: list[str]
 
 
@@ -40,7 +44,7 @@ class WalletInfo(BaseModel):
     address: str
     # Each chain family has a default.
     default: bool
-    family: str
+    family: Family = EVM
 
 
 class ReceiverInfo(BaseModel):

@@ -50,10 +50,8 @@ def _simulation(seeds: range, minutes: float) -> bool:
             for seed, lines in outcome.broken.items():
                 shown = lines if len(broken) <= MOST_SHOWN else lines[:1]
                 print(f"Seed {seed}:", *shown, sep="\n  ", flush=True)
-    seconds = time.monotonic() - began
-    print(
-        f"{len(seeds):,} histories{' on Solana' * (seeds[0] < 0)} from seed {seeds[0]}, {seconds:.0f} s"
-    )
+    seconds, where = time.monotonic() - began, " on Solana" * (seeds[0] < 0)
+    print(f"{len(seeds):,} histories{where} from seed {seeds[0]}, {seconds:.0f} s")
     _print_rows(
         {
             "Events": _tally(sum((each.tally for each in outcomes), Counter())),
