@@ -199,7 +199,10 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         allow_force=options.allow_force,
         profile=options.profile,
         policy=_policy(options, known, sources),
-        enabled_chains=tuple(chain for chain in known.values() if chain.id in enabled),
+        # The EVM's come first, since the first one stands in where a request names no chain.
+        enabled_chains=tuple(
+            sorted((it for it in known.values() if it.id in enabled), key=lambda it: not it.is_evm)
+        ),
         known_chains=known,
         file=sources.file,
         database_url=options.database_url,

@@ -10,6 +10,7 @@ from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.watch import Terms, Watch
 from planner.errors import WetinkError
+from planner.products.vaults.reads.scan import vault_chains
 from planner.text import quoted
 from planner.toolkit.common import NextAction
 
@@ -54,11 +55,11 @@ class Asked:
                 raise WetinkError("invalid_argument", f"{self.condition} takes no {name}.", hint)
 
     def on_chain(self, context: Context) -> Chain:
-        chains = context.settings.evm_chains
+        chains = vault_chains(context, context.settings.enabled_chains)
         if self.chain is None and len(chains) > 1:
             hint = f"Choose from: {', '.join(each.name for each in chains)}."
             raise WetinkError("invalid_argument", f"{self.condition} needs a chain.", hint)
-        return chains[0] if self.chain is None else context.chain(self.chain)
+        return chains[0] if self.chain is None else context.node(context.chain(self.chain).id).chain
 
     def number(self, meaning: str, least: str, most: str, default: str | None = None) -> str:
         """The level, in its shortest spelling."""

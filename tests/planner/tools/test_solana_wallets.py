@@ -30,13 +30,13 @@ async def refused_share(agent, address, **name):
 
 
 async def test_each_family_has_its_own_default(solana, agent, owner):
+    for tool in ("checkup", "get_positions"):
+        assert "Solana" not in (await agent.refused(tool))["message"]
     assert (await share(agent, PLAY_ADDRESS))["wallet"] == "solana"
     status = await agent.call("wallet_status")
     assert (status["owner"], status["url"], status["next_action"]) == (PLAY_ADDRESS, None, None)
-    assert {each["name"]: each["family"] for each in status["chains"]} == {
-        "Sandbox": "evm",
-        "Solana sandbox": "solana",
-    }
+    chains = [(each["name"], each.get("family")) for each in status["chains"]]
+    assert chains == [("Sandbox", None), ("Solana sandbox", "solana")]
     assert "Solana" in agent.client.instructions
 
     asked = {"chain": 31337, "token": "ETH", "amount": "1", "receiver": owner}
@@ -44,7 +44,7 @@ async def test_each_family_has_its_own_default(solana, agent, owner):
     assert (await share(agent, owner, name="main"))["owner"] == owner
     assert (await share(agent, SECOND))["owner"] == SECOND
     assert (await agent.call("wallet_status"))["wallets"] == [
-        {"name": "main", "address": owner, "default": True, "family": "evm"},
+        {"name": "main", "address": owner, "default": True},
         {"name": "solana", "address": SECOND, "default": True, "family": "solana"},
     ]
 

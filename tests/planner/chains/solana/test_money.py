@@ -255,6 +255,9 @@ async def test_solana_can_be_the_only_chain(start, solana_wallet, owner, friend)
     assert (await agent.call("policy_status"))["budget"]["spent_usd"] == "150"
     for tool in ("list_vaults", "get_history", "get_earnings"):
         assert (await agent.refused(tool))["code"] == "chain_not_supported"
+    for where in ({}, {"chain": "solana"}):
+        error = await agent.refused("set_watch", when="apy_below", level="5", **where)
+        assert error["code"] == "chain_not_supported"
     worth = (await console("positions"))["wallets"]
     assert (worth["each"][owner], worth["together"]) == ("Unknown", "At least $24,850.00")
 
