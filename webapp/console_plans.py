@@ -128,9 +128,8 @@ def _entry(context: Context, plan: Plan, problem: str | None, wallets: list[Link
     notes = [each.message for each in status_text.outcome_warnings(plan) if each.level != "info"]
     if problem:
         notes.insert(0, f"This may be behind the chain. {problem}")
-    own = status_text.venues_account(plan)
     return _heading(context, plan, wallets) | {
-        "verdict": own and ("warn" if own.warnings else None, own.headline),
+        "verdict": _verdict(plan),
         "message": None
         if plan.status in SAID_ELSEWHERE and plan.settlements
         else status_text.describe(plan),
@@ -158,6 +157,14 @@ def _entry(context: Context, plan: Plan, problem: str | None, wallets: list[Link
         "fee": _fee(context, plan),
         "notes": notes,
     }
+
+
+def _verdict(plan: Plan) -> tuple[str | None, str | None] | None:
+    """A badge's tone and words, where those of the status would mislead."""
+    if plan.is_stalled:
+        return "warn", status_text.NOT_ARRIVED
+    own = status_text.venues_account(plan)
+    return ("warn" if own.warnings else None, own.headline) if own else None
 
 
 def _fee(context: Context, plan: Plan) -> str | None:

@@ -108,6 +108,8 @@ def _state(plan: Plan) -> tuple[Tone, str]:
             return "warn", "Done, but not as promised"
         case "done" if status_text.partial_fill(plan):
             return "warn", "Done in part"
+        case "uncertain" if plan.is_stalled:
+            return "warn", status_text.NOT_ARRIVED
         case "under_way" if plan.with_venue:
             return "ink", "Signed, and waiting"
         case "to_sign" if plan.waiting:

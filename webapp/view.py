@@ -101,7 +101,7 @@ def plan_view(
         outstanding=status_text.outstanding_request(plan),
         moved_money=plan.moved_money,
         signs_later=is_route and plan.status == "settling" and rows[-1].state == "waiting",
-        stalled=any(it.stalled for at, it in plan.transits.items() if at in plan.awaited),
+        stalled=plan.is_stalled,
         may_have_moved=plan.may_have_moved,
         chain=chain_view(chain),
         owner=plan.signer,

@@ -81,7 +81,7 @@ def stage_of(plan: Plan | None) -> Stage:
         return "done"
     if plan.is_blocked:
         return "blocked"
-    if plan.unknown_wrapper or plan.status == "unknown":
+    if plan.unknown_wrapper or plan.is_stalled or plan.status in ("unknown", "unverified"):
         return "uncertain"
     if plan.status == "sent" or (plan.status == "settling" and not plan.by_hand):
         return "under_way"

@@ -167,6 +167,11 @@ class Plan(BaseModel):
         return {step_id: sender for step_id, sender in due.items() if step_id not in done}
 
     @property
+    def is_stalled(self) -> bool:
+        """Whether an awaited step is held up, and the owner cannot send it either."""
+        return any(it.stalled for at, it in self.transits.items() if at in self.awaited)
+
+    @property
     def by_hand(self) -> RelayState | None:
         """An awaited step that its service has failed to send, and that the owner can."""
         known = (self.transits.get(step_id) for step_id in self.awaited)

@@ -14,6 +14,7 @@ from planner.text import timestamp
 from planner.values import Grant, Token
 
 CANNOT_TELL = "Wetink cannot tell yet whether"
+NOT_ARRIVED = "Has not arrived"
 CONTRACTS_CHANGED = "A contract, token or receiver is no longer the one that was drafted."
 
 
@@ -176,7 +177,7 @@ def standing(plan: Plan) -> str:
             return f"Confirmed on the chain: {_amounts(plan)}."
         case "settling":
             transit = plan.transits.get(next(iter(plan.awaited)))
-            stuck = plan.by_hand or (transit and transit.stalled)
+            stuck = plan.by_hand or plan.is_stalled
             left = "The money has left" + ("." if stuck else ", and is on its way.")
             return f"{left} {transit.note}" if transit else left
         case "partial":

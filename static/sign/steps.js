@@ -8,6 +8,7 @@ const STATES = {
   asked: "in your wallet",
   sent: "being mined",
   settling: "under way",
+  stalled: "held up",
   confirmed: "confirmed",
   failed: "did not go through",
   not_needed: "not needed",
@@ -21,7 +22,9 @@ export const isJourney = (view) => view.is_route || view.steps.some((step) => st
 /** @param {PlanView} view */
 export function drawSteps(view) {
   const attempt = view.attempts.at(-1);
-  const steps = view.steps.map((step) => ({ ...step, words: standing(step, attempt) }));
+  const steps = view.steps
+    .map((step) => (view.stalled && step.state === "settling" ? { ...step, state: "stalled" } : step))
+    .map((step) => ({ ...step, words: standing(step, attempt) }));
   byId("steps").classList.toggle("journey", isJourney(view) && !view.is_route);
   byId("steps").classList.toggle("route", view.is_route);
   fill(byId("steps"), ...(view.is_route ? route(steps) : isJourney(view) ? journey(steps) : steps).map(item));

@@ -29,6 +29,7 @@ async def test_a_cash_out_from_a_vault_arrives_on_solana(agent, person, chain, s
     await page.get_by_role("checkbox").check()
     await page.click("#sign")
     await expect(page.locator("#outcome")).to_contain_text("It has not arrived", timeout=30_000)
+    await expect(page.locator("#steps")).to_contain_text("held up")
 
     iris.forward()
     await expect(page.locator("#outcome")).to_contain_text("The chain confirms it", timeout=30_000)

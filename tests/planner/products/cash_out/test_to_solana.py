@@ -21,6 +21,7 @@ from tests.support.agent import in_process_agent
 from tests.support.caller import send
 from tests.support.stories import codes, spending
 from tests.support.worlds import keep_services_on_loopback, variables_for
+from webapp import console_plans
 
 ANN, MINT = PLAY_ADDRESS, str(addresses.USDC)
 ROUTE = {"chain": 31337, "to_chain": "solana", "receiver": "Ann"}
@@ -201,6 +202,7 @@ async def test_a_burn_for_the_wallet_itself_is_lost(payer, chain, solana, iris):
 async def test_a_failed_delivery_is_told_truly_and_still_followed(payer, chain, solana, iris):
     iris.forwarding, iris.expiry_blocks = "fails", 1_000
     plan = await cash_out(payer)
+    group = await payer.call("group_plans", plan_ids=[plan["plan_id"]])
     caller = await payer.caller(plan)
     burn_hash = (await caller.sign_all(chain))[-1]
     report, view = await payer.status(plan), await caller.view()
@@ -208,6 +210,10 @@ async def test_a_failed_delivery_is_told_truly_and_still_followed(payer, chain, 
     assert "cannot deliver it on Solana" in view["message"]
     assert burn_hash in view["message"]
     assert "on its way" not in view["message"]
+    context = payer.tool_context.context
+    (row,) = (await console_plans.signed(context))["plans"]
+    assert row["verdict"] == ("warn", "Has not arrived")
+    assert "under way" not in (await payer.status(group))["message"]
 
     # The attestation's end is a slot.
     (transfer,) = iris.transfers.values()
