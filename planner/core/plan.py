@@ -361,6 +361,8 @@ class Plan(BaseModel):
             return "cancelled" if self.failure.result == "cancelled" else "failed"
         if turned_down := self.turned_down:
             return "cancelled" if turned_down.outcome == "cancelled" else "failed"
+        if any(its.outcome == "unverified" for _, its in self.filed):
+            return "unverified"
         if self.baseline.halted:
             return "halted"
         if self.cancelled:

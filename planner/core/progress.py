@@ -14,13 +14,14 @@ FILED_STATES = {
     "done": "confirmed",
     "refused": "failed",
     "cancelled": "not_needed",
+    "unverified": "unverified",
 }
 
 
 @dataclass(frozen=True)
 class StepProgress:
     step: Step
-    # waiting, asked, sent, settling, confirmed, failed or not_needed
+    # waiting, asked, sent, settling, confirmed, failed, unverified or not_needed
     state: str
     hash: str | None = None
 

@@ -25,7 +25,8 @@ class Link(Frozen):
 
 class SubmissionStatus(Frozen):
     # "lapsed" is a signature that came too late to be of use. The step can be signed again.
-    outcome: Literal["open", "done", "refused", "cancelled", "lapsed"] = "open"
+    # "unverified" is a post whose answer was lost, where nothing else can show what came of it.
+    outcome: Literal["open", "done", "refused", "cancelled", "lapsed", "unverified"] = "open"
     note: str = "It is being posted."
     # Where the plan's status would mislead: a heading in its place. The note then says it all.
     headline: str | None = Field(default=None, exclude_if=lambda headline: headline is None)

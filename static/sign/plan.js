@@ -33,6 +33,7 @@ const ENDINGS = {
   settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
   stalled: ["warn", "It has not arrived", (view) => view.message],
   unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
+  unverified: ["warn", "It may have gone through", (view) => view.message],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
   expired: ["plain", "This plan has expired", withNextStep],
@@ -53,7 +54,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.stalled ? "stalled" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
-  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown"].includes(view.status);
+  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown", "unverified"].includes(view.status);
   sheet.toggleAttribute("data-void", cameToNothing || Boolean(view.drift?.final));
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);

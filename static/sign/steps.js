@@ -11,6 +11,7 @@ const STATES = {
   stalled: "held up",
   confirmed: "confirmed",
   failed: "did not go through",
+  unverified: "not known",
   not_needed: "not needed",
 };
 /** @type {Record<string, string>} */

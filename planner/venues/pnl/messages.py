@@ -41,10 +41,15 @@ def unaccepted(filing: Submission, now: int, refused: str, unknown: str) -> Subm
     if reply is None and now <= filing.filed_at + REPLY_SECONDS:
         return SubmissionStatus(headline="Sending it to PNL", note="Wetink is waiting for PNL.")
     if reply and reply.taken is False:
-        headline, note = "PNL did not take it", f"{reply.words} {refused}"
-    else:
-        headline, note = NO_ANSWER, f"No clear answer came from PNL. {unknown}"
-    # A process that was only asleep may yet store the reply.
+        note = f"{reply.words} {refused}"
+        return SubmissionStatus(
+            outcome="refused", headline="PNL did not take it", note=note, watched=False, spent=True
+        )
     return SubmissionStatus(
-        outcome="refused", headline=headline, note=note, watched=False, spent=reply is not None
+        outcome="unverified",
+        headline=NO_ANSWER,
+        note=f"No clear answer came from PNL. {unknown}",
+        watched=False,
+        # A process that was only asleep may yet store the reply.
+        spent=reply is not None,
     )

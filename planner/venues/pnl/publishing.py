@@ -54,7 +54,10 @@ async def standing_of(context: Context, plan: Plan, attempt: Attempt) -> Submiss
     filing, node = attempt.filing, node_of(context)
     assert filing is not None
     if (draft := _draft_of(attempt)) is None:
-        unknown = f"It may hold the draft, but Wetink has no link to it. {NOTHING_PUBLIC}"
+        unknown = (
+            f"It may hold the draft, but Wetink has no link to it. {NOTHING_PUBLIC} Pitching it "
+            "again does no harm."
+        )
         return unaccepted(filing, context.plans.now(), NOTHING_PUBLIC, unknown)
     if filing.standing.link is None and filing.standing.outcome == "open":
         # The link needs no node, and the next look reads the chain.

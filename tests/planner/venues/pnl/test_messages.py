@@ -103,9 +103,11 @@ async def test_a_pitch_without_a_good_link_ends(agent, pnl, solana_wallet, spoil
     body = {"deepLink": link and link.format(own=pnl.url)}
     spoil(lambda _: httpx.Response(200 if link else 502, json=body))
     report = await sign(agent, solana_wallet, await pitch(agent))
-    assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == ("failed", None, 1)
+    status = "failed" if link else "unverified"
+    assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == (status, None, 1)
     assert said in report["message"]
     assert "example.org" not in str(report)
+    assert (await pitch(agent))["warnings"] == []
 
 
 async def test_bad_text_is_refused_with_its_cause(agent):
@@ -142,4 +144,5 @@ async def test_a_taken_username_and_a_lost_reply(agent, pnl, solana, solana_wall
     spoil(lambda _: httpx.Response(504))
     report = await sign(agent, solana_wallet, await username(agent, "ada_k"))
     assert "may or may not be yours" in report["message"]
+    assert (report["status"], report["steps"][0]["state"]) == ("unverified", "unverified")
     assert (pnl.usernames[solana_wallet.address], len(pnl.requests)) == ("ada_k", 2)
