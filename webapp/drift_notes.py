@@ -37,7 +37,10 @@ def drift_note(plan: Plan, fresh: Rebuild) -> DriftNote:
             return DriftNote(
                 kind, "Something has changed since chat", " ".join(changes), notable=True
             )
-        return DriftNote(kind, "Same as in chat", "The amounts are those that were drafted.")
+        same = "The amounts are those that were drafted."
+        if not any(step.effects for step in fresh.draft.steps):
+            same = "This is the request that was drafted."
+        return DriftNote(kind, "Same as in chat", same)
 
     then, trade = plan.baseline.trade, fresh.draft.trade
     # In a route, it may be another leg that has moved.

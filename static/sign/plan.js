@@ -127,7 +127,7 @@ function parties({ action, owner, owner_name: called, wallet, receiver, receiver
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
   const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
-  if (action === "revoke" || action === "cancel_orders" || payees.length || (steps.length && !figures.length)) return signer;
+  if (["revoke", "cancel_orders", "vote"].includes(action) || payees.length || (steps.length && !figures.length)) return signer;
   if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
   if (named) return [...party("Goes to", named, receiver), ...signer];
   if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);

@@ -36,6 +36,9 @@ async def test_a_pitch_is_posted_once_and_proven_by_the_chain(agent, pnl, solana
     assert plan["warnings"] == []
     assert "0.015 SOL for PNL" in plan["details"]["Cost"]
     caller = await agent.caller(plan)
+    view = await caller.view()
+    assert "Dollar figures" not in dict(view["facts"])
+    assert "amounts" not in str(view["drift"])
     opened = await caller.open()
     assert PITCH["description"] in opened["text"]
     forged = await hand_in(caller, SolanaWallet(solana, 2), opened)
