@@ -122,7 +122,9 @@ def _translate(name: str, error: ToolError) -> WetinkError:
         return cause
     if isinstance(cause, ValidationError) and type(error) is ToolError:
         problem = cause.errors()[0]
-        message = f"The argument {problem['loc'][0]} is refused: {problem['msg'].lower()}."
+        # The rest may list choices, whose case matters.
+        why = problem["msg"][:1].lower() + problem["msg"][1:]
+        message = f"The argument {problem['loc'][0]} is refused: {why}."
         return WetinkError("invalid_argument", message, _SCHEMA)
     logger.error("%s crashed", name, exc_info=cause)
     return WetinkError(

@@ -1,6 +1,9 @@
 """What the agent types for a vote, a pitch or a username."""
 
 import re
+from typing import get_args
+
+from pydantic import BeforeValidator
 
 from planner.chains.solana.programs import MAX_U64
 from planner.core.payments import exactly
@@ -12,6 +15,12 @@ from planner.venues.pnl.payouts import SOL
 LEAST_TARGET = 80_000_000
 # A JSON number carries so much exactly.
 MOST_TARGET = 10**15 - 1
+
+
+def in_any_case(choices: object) -> BeforeValidator:
+    """For a `Literal` whose spelling is PNL's."""
+    spelt = {each.casefold(): each for each in get_args(choices)}
+    return BeforeValidator(lambda typed: spelt.get(str(typed).strip().casefold(), typed))
 
 
 def parse_sol(typed: Typed) -> int:

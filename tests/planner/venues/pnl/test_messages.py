@@ -120,10 +120,16 @@ async def test_bad_text_is_refused_with_its_cause(agent):
         ({"description": "a\u202eb"}, "U+202E"),
         ({"symbol": "a b"}, "symbol"),
         ({"target": "0.07"}, "0.08 SOL"),
+        ({"category": "Gardening"}, "'DeFi'"),
     ):
         assert cause in (await agent.refused("prepare_pitch", **PITCH | change))["message"]
     error = await agent.refused("prepare_pnl_username", username="a:b")
     assert error["code"] == "invalid_argument"
+
+
+async def test_pnls_choices_are_taken_in_any_case(agent):
+    details = (await pitch(agent, category="defi", kind="SERVICE", stage="mvp"))["details"]
+    assert (details["Category"], details["Kind"], details["Stage"]) == ("DeFi", "Service", "MVP")
 
 
 async def test_a_username_is_claimed_with_a_fresh_nonce(agent, pnl, solana, solana_wallet):
