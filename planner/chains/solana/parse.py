@@ -28,6 +28,9 @@ def parse_address(text: str) -> str:
     """A `ValueError` says why not, as a clause."""
     if not is_address(text):
         raise ValueError("a Solana address is 32 to 44 letters and digits, with no 0, O, I or l")
+    # That spelling is the same account on Ethereum, and nobody's here. Chance gives 1 in 10^10.
+    if text.islower() or text.isupper():
+        raise ValueError("its letters are all in one case, and on Solana that is another address")
     return text
 
 

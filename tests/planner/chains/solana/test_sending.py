@@ -241,3 +241,12 @@ async def test_a_node_of_another_network_is_refused(agent, solana, friend):
     solana.node.genesis = friend
     arguments = {"chain": "solana", "token": "SOL", "amount": "1", "receiver": friend}
     assert "another network" in (await agent.refused("prepare_send", **arguments))["message"]
+
+
+async def test_an_address_that_has_lost_its_case_is_refused(agent, solana):
+    typed = SolanaWallet(solana, 2).address.lower()
+    assert is_address(typed)
+    error = await agent.refused(
+        "prepare_send", chain="solana", token="SOL", amount="1", receiver=typed
+    )
+    assert (error["code"], "one case" in error["message"]) == ("invalid_address", True)
