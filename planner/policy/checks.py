@@ -133,7 +133,8 @@ def slippage(facts: Facts) -> Iterator[PlanWarning]:
 def similar_plans(facts: Facts) -> Iterator[PlanWarning]:
     if facts.similar:
         other = facts.similar[0]
-        state = "was just confirmed" if other.status == "confirmed" else "is still in flight"
+        ended = {"confirmed": "was just confirmed", "unverified": "may have just gone through"}
+        state = ended.get(other.status, "is still in flight")
         message = f"The same request {state} as {other.id}. Signing this one does it again."
         if other.may_have_moved and other.status != "confirmed":
             message = f"The same request, {other.id}, may still go through. So may both."

@@ -110,7 +110,8 @@ async def test_a_pitch_without_a_good_link_ends(agent, pnl, solana_wallet, spoil
     assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == (status, None, 1)
     assert said in report["message"]
     assert "example.org" not in str(report)
-    assert (await pitch(agent))["warnings"] == []
+    again = [each["message"] for each in (await pitch(agent))["warnings"]]
+    assert ["may have just gone through" in each for each in again] == ([] if link else [True])
 
 
 async def test_bad_text_is_refused_with_its_cause(agent):
