@@ -77,7 +77,7 @@ def plan_view(
         pays = payees.only_pays(plan)
         shown = payees.payment_figures(plan, worth) if pays else figures.of_plan(plan, draft, worth)
         facts = [*_network_fee(plan, draft, chain, prices), *_checked(plan, draft)]
-    if any(each.usd for each in shown) or any("$" in words for _, words in facts):
+    if any(step.effects or not step.message for step in plan.baseline.steps):
         facts += prices.facts
     return PlanView(
         plan_id=plan.id,
