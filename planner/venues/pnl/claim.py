@@ -31,13 +31,18 @@ class ClaimHandler(IntentHandler[IdeaClaimIntent]):
         node = node_of(context)
         program = program_on(node.chain)
         own = program.position(intent.market, intent.owner)
-        read = await node.accounts([intent.market, own], intent.owner)
+        wallets = await context.linked_wallets(node.chain.family)
+        others = {program.position(intent.market, it.address): it.name for it in wallets}
+        read = await node.accounts([intent.market, own, *others], intent.owner)
         market = market_at(node, read, intent.market)
         position = position_in(read[own], program.address)
         missing = Reward(why_no_market(node, intent.market, read[intent.market]))
         owed = reward(market, position) if market else missing
         if not (market and position and owed.amount):
             message = f"There is nothing to claim. {owed.why}"
+            for at, name in others.items():
+                if market and reward(market, position_in(read[at], program.address)).amount:
+                    message += f" The wallet “{name}” has something to claim there."
             return halted(intent, read.head, warning("nothing_owed", "halt", message))
         rent = 0 if owed.token.is_native else await _rent(node, intent.owner, owed.token.address)
         build = _build(intent, program, market, owed, position.lamports, rent)

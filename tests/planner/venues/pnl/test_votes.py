@@ -225,3 +225,10 @@ async def test_the_limits_hold_for_votes_and_not_for_claims(
     pnl.expire(market)
     pnl.resolve(market)
     assert (await sign(agent, solana_wallet, await claim(agent, market)))["status"] == "confirmed"
+
+
+async def test_a_claim_for_the_wrong_wallet_names_the_right_one(agent, pnl, market, link_wallet):
+    second = await link_wallet("Ledger", 3)
+    await sign(agent, second, await vote(agent, market, "no", wallet="Ledger"))
+    fill(pnl, market, "no")
+    assert "“Ledger” has something to claim" in halt(await claim(agent, market))["message"]
