@@ -37,7 +37,7 @@ async def test_a_vote_and_its_claim_pay_what_the_worked_example_says(
     await expect(page.locator("#figures")).to_contain_text("expected 0.631233 NO shares")
     await expect(page.locator("#fees")).to_contain_text("0.0075 SOL")
     await expect(page.locator("#warnings")).to_contain_text("One admin key")
-    await expect(page.locator("main")).not_to_contain_text("Goes to")
+    await expect(page.locator("#facts")).to_contain_text("Signed byYou")
     await page.click("#sign")
     await expect_confirmed(page)
     assert moved(await agent.status(plan)) == [500_000_000, 631_233_198]
