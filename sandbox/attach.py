@@ -14,7 +14,7 @@ def how_to_attach(world: Sandbox, server_command: Sequence[str]) -> str:
     chains = "\n".join(f"  {c.name} (chain {c.chain_id}) at {c.rpc_url}" for c in world.chains)
     if world.pnl:
         chains += f"\n  Solana sandbox at {world.pnl.chain.rpc_url}, with a few ideas on PNL"
-    pnl = ",pnl" if world.pnl else ""
+    venues = "autopools,erc4626,cctp,uniswap,polymarket" + (",pnl" if world.pnl else "")
     return f"""\
 The sandbox is running. Ctrl-C stops it and forgets everything.
 
@@ -31,5 +31,5 @@ Or any other MCP client:
 
 Then ask: "Deposit 250 USDC into sbUSD on the Sandbox chain."
 On each page that the agent links to, the "Demo wallet" is built in: no extension is needed.
-For play prediction markets too, also set WETINK_VENUES=autopools,erc4626,cctp,uniswap,polymarket{pnl}.
+For play prediction markets too, also set WETINK_VENUES={venues}.
 """
