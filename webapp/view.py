@@ -77,7 +77,8 @@ def plan_view(
         pays = payees.only_pays(plan)
         shown = payees.payment_figures(plan, worth) if pays else figures.of_plan(plan, draft, worth)
         facts = [*_network_fee(plan, draft, chain, prices), *_checked(plan, draft)]
-    facts += prices.facts
+    if any(step.effects or not step.message for step in plan.baseline.steps):
+        facts += prices.facts
     return PlanView(
         plan_id=plan.id,
         status=plan.status,
@@ -101,7 +102,7 @@ def plan_view(
         outstanding=status_text.outstanding_request(plan),
         moved_money=plan.moved_money,
         signs_later=is_route and plan.status == "settling" and rows[-1].state == "waiting",
-        stalled=any(it.stalled for at, it in plan.transits.items() if at in plan.awaited),
+        stalled=plan.is_stalled,
         may_have_moved=plan.may_have_moved,
         chain=chain_view(chain),
         owner=plan.signer,

@@ -33,6 +33,7 @@ const ENDINGS = {
   settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
   stalled: ["warn", "It has not arrived", (view) => view.message],
   unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
+  unverified: ["warn", "It may have gone through", (view) => view.message],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
   expired: ["plain", "This plan has expired", withNextStep],
@@ -53,7 +54,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const ending = view.signable ? null : ENDINGS[view.unproven ? "unproven" : short ? "short" : view.stalled ? "stalled" : view.status];
   const sheet = document.querySelector("main");
   sheet.dataset.status = view.status;
-  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown"].includes(view.status);
+  const cameToNothing = view.status in ENDINGS && !view.may_have_moved && !view.moved_money && !["confirmed", "settling", "unknown", "unverified"].includes(view.status);
   sheet.toggleAttribute("data-void", cameToNothing || Boolean(view.drift?.final));
   fill(byId("title"), view.title);
   fill(byId("network"), view.chain.sandbox ? `${view.chain.name} · play money` : view.chain.name);
@@ -126,7 +127,7 @@ function parties({ action, owner, owner_name: called, wallet, receiver, receiver
   /** @param {string} role @param {Child} who @param {string} account */
   const party = (role, who, account) => [...pair(role, who), element("dd", { class: "address" }, account)];
   const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
-  if (action === "revoke" || action === "cancel_orders" || payees.length || (steps.length && !figures.length)) return signer;
+  if (["revoke", "cancel_orders", "vote"].includes(action) || payees.length || (steps.length && !figures.length)) return signer;
   if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
   if (named) return [...party("Goes to", named, receiver), ...signer];
   if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);

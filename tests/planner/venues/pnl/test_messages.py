@@ -36,6 +36,9 @@ async def test_a_pitch_is_posted_once_and_proven_by_the_chain(agent, pnl, solana
     assert plan["warnings"] == []
     assert "0.015 SOL for PNL" in plan["details"]["Cost"]
     caller = await agent.caller(plan)
+    view = await caller.view()
+    assert "Dollar figures" not in dict(view["facts"])
+    assert "amounts" not in str(view["drift"])
     opened = await caller.open()
     assert PITCH["description"] in opened["text"]
     forged = await hand_in(caller, SolanaWallet(solana, 2), opened)
@@ -103,9 +106,12 @@ async def test_a_pitch_without_a_good_link_ends(agent, pnl, solana_wallet, spoil
     body = {"deepLink": link and link.format(own=pnl.url)}
     spoil(lambda _: httpx.Response(200 if link else 502, json=body))
     report = await sign(agent, solana_wallet, await pitch(agent))
-    assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == ("failed", None, 1)
+    status = "failed" if link else "unverified"
+    assert (report["status"], report["pitch"]["link"], len(pnl.drafts)) == (status, None, 1)
     assert said in report["message"]
     assert "example.org" not in str(report)
+    again = [each["message"] for each in (await pitch(agent))["warnings"]]
+    assert ["may have just gone through" in each for each in again] == ([] if link else [True])
 
 
 async def test_bad_text_is_refused_with_its_cause(agent):
@@ -115,10 +121,16 @@ async def test_bad_text_is_refused_with_its_cause(agent):
         ({"description": "a\u202eb"}, "U+202E"),
         ({"symbol": "a b"}, "symbol"),
         ({"target": "0.07"}, "0.08 SOL"),
+        ({"category": "Gardening"}, "'DeFi'"),
     ):
         assert cause in (await agent.refused("prepare_pitch", **PITCH | change))["message"]
     error = await agent.refused("prepare_pnl_username", username="a:b")
     assert error["code"] == "invalid_argument"
+
+
+async def test_pnls_choices_are_taken_in_any_case(agent):
+    details = (await pitch(agent, category="defi", kind="SERVICE", stage="mvp"))["details"]
+    assert (details["Category"], details["Kind"], details["Stage"]) == ("DeFi", "Service", "MVP")
 
 
 async def test_a_username_is_claimed_with_a_fresh_nonce(agent, pnl, solana, solana_wallet):
@@ -142,4 +154,5 @@ async def test_a_taken_username_and_a_lost_reply(agent, pnl, solana, solana_wall
     spoil(lambda _: httpx.Response(504))
     report = await sign(agent, solana_wallet, await username(agent, "ada_k"))
     assert "may or may not be yours" in report["message"]
+    assert (report["status"], report["steps"][0]["state"]) == ("unverified", "unverified")
     assert (pnl.usernames[solana_wallet.address], len(pnl.requests)) == ("ada_k", 2)
