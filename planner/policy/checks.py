@@ -115,7 +115,7 @@ def unenforced(facts: Facts) -> Iterator[PlanWarning]:
             effect = loose[0]
             limit = "maximum" if effect.kind == "spend" else "minimum"
             bound = effect.token.show(effect.limit, up=effect.kind == "spend")
-            undated = "" if step.deadline else ", and the call has no deadline"
+            undated = ", and the call has no deadline" * (step.has_calldata and not step.deadline)
             yield warning(
                 "limit_not_enforced",
                 "warn",

@@ -18,6 +18,8 @@ Category = Literal[
 Kind = Literal["Protocol", "Application", "Platform", "Service", "Tool"]
 Stage = Literal["Idea", "Prototype", "MVP", "Beta", "Production", "Scaling", "Launched"]
 
+ANSWERS_SOON = "PNL has the signed request, and answers within a minute."
+
 
 def idea_words(market: str, name: str | None) -> str:
     return f"“{name}”" if name else f"the idea {market[:4]}…{market[-4:]}"
@@ -89,6 +91,39 @@ class IdeaClaimIntent(MarketIntent):
         return "exit"
 
 
+class ClaimNoticeIntent(MarketIntent):
+    """Telling PNL's site of a claim, which it does not see on the chain by itself."""
+
+    handler = "planner.venues.pnl.claim_notice:ClaimNoticeHandler"
+
+    action: Literal["idea_claim_notice"] = "idea_claim_notice"
+    # The site's id of the market.
+    listing: str
+    transaction: str
+    # What it paid in SOL, which is nothing when it paid a token.
+    lamports: int
+
+    @property
+    def title(self) -> str:
+        return f"Tell PNL of your claim from {self.idea}"
+
+    @property
+    def verb(self) -> str:
+        return "tell PNL"
+
+    @property
+    def dedupe_key(self) -> str:
+        # Doing it twice is the same as doing it once.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "neutral"
+
+    @property
+    def advice_while_posted(self) -> str:
+        return ANSWERS_SOON
+
+
 class Pitch(Frozen):
     name: str
     description: str
@@ -155,7 +190,7 @@ class UsernameIntent(PnlIntent):
 
     @property
     def advice_while_posted(self) -> str:
-        return "PNL has the signed request, and answers within a minute."
+        return ANSWERS_SOON
 
 
-INTENTS = (VoteIntent, IdeaClaimIntent, PitchIntent, UsernameIntent)
+INTENTS = (VoteIntent, IdeaClaimIntent, ClaimNoticeIntent, PitchIntent, UsernameIntent)

@@ -15,6 +15,7 @@ from planner.toolkit.envelope import envelope
 from planner.toolkit.tool_context import READS_CHAIN, ToolContext, TypedAmount, stores
 from planner.venues.pnl import SPEC, ideas, intents, typed
 from planner.venues.pnl.chain import node_of, read_market
+from planner.venues.pnl.claim_notice import notice_of
 from planner.venues.pnl.results import DetailedEnvelope, Ideas, OneIdea
 from planner.venues.pnl.site import Site
 
@@ -80,10 +81,18 @@ def register_plans(server: MCPServer[None], tool_context: ToolContext) -> None:
         )
 
     @server.tool(annotations=DRAFTS)
-    async def prepare_idea_claim(market: MarketArg) -> DetailedEnvelope:
+    async def prepare_idea_claim(
+        market: MarketArg,
+        mark_claimed: Annotated[
+            bool, Field(description="Afterwards, if PNL's site still shows it as unclaimed")
+        ] = False,
+    ) -> DetailedEnvelope:
         """Drafts claiming what a resolved idea on PNL owes the user, or says why it owes
         nothing."""
-        return await drafted(intents.IdeaClaimIntent(**await on_market(market)))
+        claim = intents.IdeaClaimIntent(**await on_market(market))
+        return await drafted(
+            await notice_of(context, node_of(context), claim) if mark_claimed else claim
+        )
 
     @server.tool(annotations=DRAFTS)
     async def prepare_pitch(

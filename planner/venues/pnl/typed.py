@@ -24,10 +24,15 @@ def in_any_case(choices: object) -> BeforeValidator:
 
 
 def parse_sol(typed: Typed) -> int:
-    lamports = parse_amount(typed, SOL)
+    hint = 'Ask the user for a number of SOL, such as "0.5".'
+    try:
+        lamports = parse_amount(typed, SOL)
+    except WetinkError as error:
+        # The usual hint offers "max".
+        raise WetinkError(error.code, error.message, hint) from error
     if isinstance(lamports, Portion) or lamports > MAX_U64:
         message = f"The amount {quoted(typed)} is refused: this takes a number of SOL."
-        raise WetinkError("invalid_amount", message, 'Ask the user for one, such as "0.5".')
+        raise WetinkError("invalid_amount", message, hint)
     return lamports
 
 

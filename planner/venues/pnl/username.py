@@ -1,11 +1,9 @@
 """Taking a username, for which PNL wants the wallet's signature over its own challenge."""
 
-import secrets
 from collections.abc import Sequence
 
 import httpx
 from pydantic import ValidationError
-from solders.signature import Signature
 
 from planner.chains.solana.node import SolanaNode
 from planner.context import Context
@@ -19,11 +17,16 @@ from planner.interfaces.venues import Snapshot
 from planner.lifecycle.handlers import IntentHandler
 from planner.values import Record
 from planner.venues.pnl.intents import UsernameIntent
-from planner.venues.pnl.messages import not_taken, signing, unaccepted
+from planner.venues.pnl.messages import (
+    SIGNING_SECONDS,
+    credentials,
+    new_nonce,
+    not_taken,
+    signing,
+    unaccepted,
+)
 from planner.venues.pnl.site import Site, Wrapped
 
-# PNL takes a nonce for five minutes, and the post needs some of that.
-SIGNING_SECONDS = 4 * 60 + 30
 PUBLIC = "Anyone can see on PNL that this name belongs to this wallet. It replaces any you have."
 
 
@@ -39,9 +42,8 @@ class UsernameHandler(IntentHandler[UsernameIntent]):
     async def snapshot(
         self, context: Context, intent: UsernameIntent, settled: Sequence[Settlement]
     ) -> Snapshot:
-        """A plan is built again at the click, so the nonce is as fresh as the prompt."""
         head = await context.client(intent.chain_id).head(intent.owner)
-        nonce = f"{head.timestamp * 1000}-{secrets.token_hex(8)}"
+        nonce = new_nonce(head)
         message = SignatureRequest(
             data=challenge(intent.username, intent.owner, nonce), reference=nonce, secret=True
         )
@@ -57,16 +59,8 @@ class UsernameHandler(IntentHandler[UsernameIntent]):
     async def post(
         self, node: SolanaNode, intent: UsernameIntent, step: Step, signature: str
     ) -> SubmitResult:
-        assert step.message is not None
-        reply = await Site(node).post(
-            "/api/mcp/profile",
-            {
-                "walletAddress": intent.owner,
-                "username": intent.username,
-                "nonce": step.message.reference,
-                "signature": str(Signature(bytes.fromhex(signature.removeprefix("0x")))),
-            },
-        )
+        body = credentials(intent, step, signature) | {"username": intent.username}
+        reply = await Site(node).post("/api/mcp/profile", body)
         if reply.status_code == httpx.codes.CONFLICT:
             return SubmitResult(taken=False, words="Another wallet has that username.")
         if not reply.is_success:

@@ -39,5 +39,5 @@ class IdeaMarkets:
 
 
 def _handler(plan: Plan) -> Any:
-    """That of a pitch or a username. Each posts its own message."""
+    """Each kind of signed message is posted by its own."""
     return handler_of(plan.intent)

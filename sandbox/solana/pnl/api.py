@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from email.utils import formatdate
 from functools import partial
+from hashlib import sha256
 
 import httpx
 from solders.signature import Signature
@@ -88,14 +90,7 @@ def _draft(pnl: Pnl, request: httpx.Request) -> Json:
     return {"success": True, "draftId": draft_id, "deepLink": link, "expiresAt": expires}
 
 
-def _profile(pnl: Pnl, request: httpx.Request) -> Json:
-    body = json.loads(request.content)
-    names = ("walletAddress", "username", "nonce", "signature")
-    wallet, username, nonce, signed = values = [body.get(name, "").strip() for name in names]
-    if not all(values):
-        raise ApiError(400, "walletAddress, username, nonce, and signature are required")
-    if not re.fullmatch(r"[A-Za-z0-9_-]{3,20}", username):
-        raise ApiError(400, "username must be 3-20 characters, letters/numbers/_/- only")
+def _require_signed(pnl: Pnl, wallet: str, nonce: str, signed: str, challenge: str) -> None:
     try:
         signer, signature = key(wallet), Signature.from_string(signed)
     except ValueError as error:
@@ -104,8 +99,41 @@ def _profile(pnl: Pnl, request: httpx.Request) -> Json:
         raise ApiError(400, 'nonce must be in the form "<unix-ms>-<hex>"')
     if not -60 <= pnl.chain.now() - int(stamp[1]) // 1000 <= 300:
         raise ApiError(401, "nonce expired")
-    if not signature.verify(signer, f"pnl-set-username:{username}:{wallet}:{nonce}".encode()):
+    if not signature.verify(signer, challenge.encode()):
         raise ApiError(401, "signature does not verify for this wallet")
+
+
+def _complete_claim(pnl: Pnl, request: httpx.Request) -> Json:
+    body = json.loads(request.content, parse_float=Decimal)
+    wallet, nonce, signed = (body.pop(name, "") for name in ("walletAddress", "nonce", "signature"))
+    if not (wallet and nonce and signed and body.get("txSignature") and body.get("marketId")):
+        raise ApiError(400, "a required field is missing")
+    # JavaScript writes a number of this size with no exponent and no trailing zeros.
+    fields = (
+        f'"{name}":{f"{it.normalize():f}" if isinstance(it, Decimal) else json.dumps(it)}'
+        for name, it in sorted(body.items())
+    )
+    digest = sha256(f"{{{','.join(fields)}}}".encode()).hexdigest()[:16]
+    challenge = f"pnl-mcp:complete-claim:{body['txSignature']}:{digest}:{nonce}"
+    _require_signed(pnl, wallet, nonce, signed, challenge)
+    if (claim := pnl.chain.transactions.get(body["txSignature"])) is None:
+        raise ApiError(404, "transaction not found on-chain")
+    if claim.error or str(claim.keys[0]) != wallet:
+        raise ApiError(400, "the transaction failed, or is another wallet's")
+    if listed := pnl.listing(body["marketId"]) is not None:
+        pnl.marked_claimed[wallet, body["marketId"]] = body.get("claimAmount", 0)
+    return {"success": True, "data": {"marketId": body["marketId"], "participantMatched": listed}}
+
+
+def _profile(pnl: Pnl, request: httpx.Request) -> Json:
+    body = json.loads(request.content)
+    names = ("walletAddress", "username", "nonce", "signature")
+    wallet, username, nonce, signed = values = [body.get(name, "").strip() for name in names]
+    if not all(values):
+        raise ApiError(400, "walletAddress, username, nonce, and signature are required")
+    if not re.fullmatch(r"[A-Za-z0-9_-]{3,20}", username):
+        raise ApiError(400, "username must be 3-20 characters, letters/numbers/_/- only")
+    _require_signed(pnl, wallet, nonce, signed, f"pnl-set-username:{username}:{wallet}:{nonce}")
     if any(name == username and holder != wallet for holder, name in pnl.usernames.items()):
         raise ApiError(409, "username is already taken by another wallet")
     pnl.usernames[wallet] = username
@@ -118,6 +146,7 @@ ROUTES: dict[str, tuple[Callable[[Pnl, httpx.Request], Json], int | None]] = {
     "GET /api/markets/[^/]+": (_market, 600),
     "GET /api/notifications": (_notifications, None),
     "POST /api/markets/drafts": (_draft, 60),
+    "POST /api/mcp/markets/complete-claim": (_complete_claim, 30),
     "POST /api/mcp/profile": (_profile, 20),
 }
 

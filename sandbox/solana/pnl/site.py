@@ -48,6 +48,8 @@ class Pnl(Program):
         # The body of each accepted draft, by its id, and each wallet's username.
         self.drafts: dict[str, Json] = {}
         self.usernames: dict[str, str] = {}
+        # The SOL that a wallet says it has claimed, by the wallet and the listing's id.
+        self.marked_claimed: dict[tuple[str, str], object] = {}
         self.notifications: list[Json] = []
         # The API answers 503, 200 with nonsense, or 429 with this many seconds in Retry-After.
         self.down = self.rubbish = False

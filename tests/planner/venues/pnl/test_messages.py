@@ -1,13 +1,15 @@
 """Pitches and usernames: one post for one signature, and no more claimed than is known."""
 
 import asyncio
+from decimal import Decimal
 
 import httpx
 import pytest
 
+from planner.venues.pnl.claim_notice import challenge, in_sol
 from sandbox.solana.pnl import api
 from sandbox.solana.pnl.program import DAY
-from tests.planner.venues.pnl.stories import PITCH, hand_in, pass_time, sign
+from tests.planner.venues.pnl.stories import PITCH, fill, hand_in, pass_time, sign
 from tests.support.solana import SolanaWallet
 
 
@@ -156,3 +158,26 @@ async def test_a_taken_username_and_a_lost_reply(agent, pnl, solana, solana_wall
     assert "may or may not be yours" in report["message"]
     assert (report["status"], report["steps"][0]["state"]) == ("unverified", "unverified")
     assert (pnl.usernames[solana_wallet.address], len(pnl.requests)) == ("ada_k", 2)
+
+
+def test_the_challenge_of_a_signed_request_is_the_published_one():
+    body = {"voteType": "yes", "txSignature": "s", "marketId": "m", "amountSol": in_sol(50_000_000)}
+    assert challenge("complete-vote", body, "1-a") == "pnl-mcp:complete-vote:s:9ba81174b250799b:1-a"
+    assert [repr(in_sol(each)) for each in (5 * 10**9, 10**4, 10**5)] == ["5", "0", "0.0001"]
+
+
+async def test_the_site_is_told_of_a_claim_only_once_it_is_made(agent, pnl, market, solana_wallet):
+    vote = await agent.call("prepare_vote", market=market, side="no", amount="1")
+    await sign(agent, solana_wallet, vote)
+    fill(pnl, market, "no")
+    early = await agent.refused("prepare_idea_claim", market=market, mark_claimed=True)
+    assert "seen no claim" in early["message"]
+    claimed = await sign(
+        agent, solana_wallet, await agent.call("prepare_idea_claim", market=market)
+    )
+    paid = Decimal(claimed["moved"][0]["actual"]["decimal"])
+
+    notice = await agent.call("prepare_idea_claim", market=market, mark_claimed=True)
+    assert (await sign(agent, solana_wallet, notice))["status"] == "confirmed"
+    (told,) = pnl.marked_claimed.values()
+    assert 0 <= paid - told < Decimal("0.0001")
