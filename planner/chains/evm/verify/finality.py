@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.examine import examine
-from planner.chains.evm.verify.settle import unsettle
 from planner.chains.rpc.failover import NodeError
 from planner.context import Context
 from planner.core.plan import Plan
+from planner.core.reorgs import mark_final, unsettle
 from planner.core.settlement import Settlement, UnknownWrapper
 from planner.store.plans import StoreTransaction
 
@@ -26,12 +26,7 @@ async def check_finality(
     def record(current: Plan, _store: StoreTransaction) -> None:
         for each in lost:
             unsettle(current, node.chain.id, each.block_hash)
-        current.settlements = [
-            each.model_copy(update={"final": True}) if each.block_hash in final else each
-            for each in current.settlements
-        ]
-        if current.unknown_wrapper and current.unknown_wrapper.block_hash in final:
-            current.unknown_wrapper = current.unknown_wrapper.model_copy(update={"final": True})
+        mark_final(current, final)
 
     if lost or final:
         plan, _ = await context.plans.update(plan.id, record)

@@ -16,10 +16,8 @@ from planner.chains.evm.verify.unclaimed import (
 from planner.core.attempt import Attempt
 from planner.core.effects import Observation, observe, telling
 from planner.core.plan import Plan
-from planner.core.search import Cursor
 from planner.core.settlement import Settlement
 from planner.core.step import Step
-from planner.core.submission import SubmissionStatus
 from planner.values import Call
 
 
@@ -106,27 +104,6 @@ def displace(plan: Plan, attempt: Attempt, block: Block, by: Sighting | None) ->
         gas_paid=by.receipt.fee if by and by.receipt and cancelled else None,
     )
     _record(plan, attempt, [settlement], attempt.due)
-
-
-def unsettle(plan: Plan, chain_id: int, block_hash: str) -> None:
-    """A reorg has taken this block away, and with it whatever it proved."""
-    if plan.unknown_wrapper and plan.unknown_wrapper.block_hash == block_hash:
-        plan.record("reorg", plan.unknown_wrapper.hash)
-        plan.unknown_wrapper = None
-    plan.set_cursor(chain_id, Cursor(rewound=True))
-    for lost in [each for each in plan.settlements if each.block_hash == block_hash]:
-        plan.settlements.remove(lost)
-        plan.record("reorg", f"{lost.hash} left block {lost.block_number}")
-        attempt = plan.attempt(lost.attempt_id)
-        if attempt and attempt.filing:
-            attempt.filing.standing = SubmissionStatus(
-                note="A reorganisation of the chain undid it."
-            )
-        if attempt is None or attempt.unresolved:
-            continue
-        taken = any(other.state == "open" for other in plan.attempts)
-        attempt.state = "released" if taken else "open"
-        attempt.setback = "A reorganisation of the chain removed the block that held it."
 
 
 def _came_to_nothing(found: list[Settlement]) -> bool:
