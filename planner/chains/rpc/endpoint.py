@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -61,7 +61,11 @@ class Endpoint:
         self._demoted_until[None if every_method else method] = _now() + DEMOTED_SECONDS
 
     async def ask(
-        self, shape: object, method: str, params: Sequence[object], seconds: float
+        self,
+        shape: object,
+        method: str,
+        params: Sequence[object] | Mapping[str, object],
+        seconds: float,
     ) -> Any:
         """`seconds` run from when the request leaves: the wait for a slot is our own."""
         response = await self._post(
