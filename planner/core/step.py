@@ -166,6 +166,8 @@ class Step(Frozen):
     handoff: Handoff | None = None
     # Anyone may send it, and it can happen only once. A service does, unless it fails to.
     relayed: bool = False
+    # The wallet hands it to a relayer, who pays the network fee.
+    sponsored: bool = Field(default=False, exclude_if=lambda sponsored: not sponsored)
     # On a journey: the word for having done it, and the title and word of each stage before it
     # that no transaction shows.
     milestone: str | None = None
@@ -176,6 +178,10 @@ class Step(Frozen):
         if self.message is None:
             return "transaction"
         return "message" if isinstance(self.message.data, str) else "typed_data"
+
+    @property
+    def needs_gas(self) -> bool:
+        return not (self.message or self.sponsored)
 
     @property
     def has_calldata(self) -> bool:

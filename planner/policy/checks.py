@@ -194,7 +194,7 @@ def simulated_effects(facts: Facts) -> Iterator[PlanWarning]:
 def gas_money(facts: Facts) -> Iterator[PlanWarning]:
     """Only a warning: some wallets pay gas in a token, or have it sponsored."""
     value = sum(step.call.value for step in facts.build.own_steps if not step.leg)
-    pays_gas = any(not step.message for step in facts.build.own_steps)
+    pays_gas = any(step.needs_gas for step in facts.build.own_steps)
     if pays_gas and facts.native_balance < value + facts.fee_headroom * (facts.network_fee or 1):
         coin = facts.chain.native
         yield warning(
@@ -217,7 +217,7 @@ def onward(facts: Facts) -> Iterator[PlanWarning]:
     elif not there.simulation.effects_checked:
         message = f"The steps on {name} could not be simulated before the money is there."
         yield warning("simulation_skipped", "warn", message, advice=there.simulation.reason or "")
-    steps = [step for step in facts.build.onward_steps if not step.message]
+    steps = [step for step in facts.build.onward_steps if step.needs_gas]
     if steps and there.native_balance < there.fee_headroom * (there.network_fee or 1):
         yield warning(
             "low_gas",
