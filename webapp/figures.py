@@ -194,10 +194,11 @@ def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figur
         before = rounded(seen.balance_before, effect.token.decimals)
         notes.append(f"balance {before} → {effect.token.show(seen.balance_after)}")
     got = "You got" if intent.is_own(effect.party) else "Another address got"
+    paid = "Sent, by a payer whom the chain does not name" if seen.payer_unknown else "You paid"
     if seen.amount is None:
-        label = "You paid" if pays else f"{got} at least"
+        label = paid if pays else f"{got} at least"
         return _figure(effect, label, effect.limit, notes, worth)
-    figure = _figure(effect, "You paid" if pays else got, seen.amount, notes, worth)
+    figure = _figure(effect, paid if pays else got, seen.amount, notes, worth)
     return replace(figure, short=seen.breaks_limit)
 
 

@@ -143,6 +143,8 @@ def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
     if own := status_text.venues_account(plan):
         return own.headline
+    if plan.is_unattributed:
+        return "It may have gone through"
     if plan.with_venue:
         return "Signed, and not yet finished"
     if status_text.partial_fill(plan) and plan.status == "confirmed":

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from pydantic import Field
+
 from planner.chains.evm.abi.codec import address_topic, checksum, topic_address
 from planner.chains.evm.abi.erc20 import APPROVAL_TOPIC, TRANSFER_TOPIC
 from planner.chains.evm.abi.records import Log
@@ -20,6 +22,8 @@ class Observation(Frozen):
     log_index: int | None = None
     balance_before: int | None = None
     balance_after: int | None = None
+    # The chain shows where the money went, and not whose it was.
+    payer_unknown: bool = Field(default=False, exclude_if=lambda unknown: not unknown)
 
     @property
     def basis(self) -> Literal["observed", "enforced", "unknown"]:

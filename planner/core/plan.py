@@ -111,10 +111,15 @@ class Plan(BaseModel):
         for attempt in self.undecided:
             later = self.attempts[self.attempts.index(attempt) + 1 :]
             given_up = self.cancelled and not attempt.is_relayed
-            overtaken = given_up or any(each.id in failed for each in later)
+            overtaken = given_up or self.is_unattributed or any(it.id in failed for it in later)
             if attempt.filing or (attempt.seen_hash and not attempt.missing) or not overtaken:
                 found.append(attempt)
         return found
+
+    @property
+    def is_unattributed(self) -> bool:
+        """The chain shows what a wallet was asked for, and it may be someone else's doing."""
+        return self.unknown_wrapper is not None and self.unknown_wrapper.attempt_id is not None
 
     @property
     def outstanding(self) -> list[Attempt]:
@@ -346,7 +351,7 @@ class Plan(BaseModel):
         if self.baseline.actions and all(step.id in done for step in self.baseline.actions):
             return "confirmed"
         if self.unknown_wrapper:
-            return "unverified" if self.unknown_wrapper.final else "sent"
+            return "unverified" if self.unknown_wrapper.final or self.is_unattributed else "sent"
         if waiting := self.waiting:
             return "sent" if any(a.seen_hash or a.filing for a in waiting) else "awaiting_signature"
         # Once money has moved a plan is never failed or expired, since that invites a new one.

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from planner.core.build import Fee
 from planner.core.effects import Observation
 from planner.core.step import Step
@@ -40,7 +42,7 @@ class Settlement(Frozen):
 
 
 class UnknownWrapper(Frozen):
-    """A transaction that shows a step's effects, in a form that we cannot take apart."""
+    """A transaction that shows a step's effects, and that we cannot prove to be the plan's."""
 
     hash: str
     block_number: int
@@ -49,8 +51,17 @@ class UnknownWrapper(Frozen):
     final: bool = False
     # None for the plan's own chain.
     chain_id: int | None = None
+    # Set when it shows all that this attempt asked for, but not who sent it.
+    attempt_id: str | None = Field(default=None, exclude_if=lambda it: it is None)
 
     def describe(self) -> str:
+        if self.attempt_id:
+            return (
+                f"An equal amount reached the recipient in {self.hash}. The chain does not show "
+                "who paid it, so it may be someone else's. The wallet's history will tell: do not "
+                "send it again before you have looked there. If it lists this request, give your "
+                "agent the hash that the wallet shows."
+            )
         effects = "; ".join(seen.describe() for seen in self.observations)
         if not effects:
             return (

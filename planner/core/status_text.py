@@ -245,6 +245,11 @@ def _unsent(plan: Plan) -> str:
 
 
 def _waiting(plan: Plan) -> str:
+    if plan.is_unattributed:
+        return (
+            "An equal amount reached the recipient, but it may be someone else's. The wallet's "
+            "history, or the hash that it shows, will tell."
+        )
     if plan.unknown_wrapper:
         return "It seems to have gone through, but Wetink cannot prove it."
     if not plan.waiting:
@@ -269,6 +274,8 @@ def _waiting(plan: Plan) -> str:
         return f"{step} is with the Safe's signers, who have {_time_left(attempt)}."
     if attempt.seen_hash:
         return f"{step} has been sent, and is waiting to be mined."
+    if attempt.hints and attempt.setback:
+        return f"The wallet answered for {step}, but the chain does not show that it went through."
     if attempt.hints:
         return f"The wallet answered for {step}, but the chain does not show it yet."
     return f"The wallet has been asked to sign {step}, and has not answered."
@@ -296,7 +303,9 @@ def _moved(plan: Plan, seen: Observation, *, relayed: bool) -> str | None:
     if effect.kind == "allowance":
         return f"revoked the {token.symbol} allowance of {effect.party}"
     if effect.kind == "spend":
-        return f"paid {token.show(effect.limit if seen.amount is None else seen.amount, up=True)}"
+        paid = token.show(effect.limit if seen.amount is None else seen.amount, up=True)
+        unnamed = f"{paid} was sent (the chain does not show by whom)"
+        return unnamed if seen.payer_unknown else f"paid {paid}"
     if seen.amount is None and not (effect.enforced or effect.at_par):
         return f"received an amount of {token.symbol} that could not be read"
     if seen.amount is None:

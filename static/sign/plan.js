@@ -30,7 +30,7 @@ const ENDINGS = {
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
   stalled: ["warn", "It has not arrived", (view) => view.message],
-  unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
+  unproven: ["warn", "It seems to have gone through", (view) => (view.verdict && view.message) || `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
   expired: ["plain", "This plan has expired", withNextStep],
