@@ -49,6 +49,8 @@ class FamilySpec:
     - `parse`, which imports little: `is_address`, `parse_address`, `tx_ids`, and `TX_SPELLING`.
     - `client`, whose `create(context, chain_id)` gives a `ChainClient`.
     - `signing`, unless it is the EVM's: `why_no_wallet(address)`, and a step's `parts(step)`.
+      Where wallets differ in what they can send, `wallet_needs(step)` gives the wallet's method,
+      and the tokens of which only the wallet knows the balance.
     """
 
     name: str
@@ -64,6 +66,10 @@ class FamilySpec:
     chain_id: int | None = None
     # The module of the optional extra that has the family's name.
     library: str | None = None
+    # What else has the form of its addresses, as a noun.
+    same_form: str | None = None
+    # What every page says of a plan or a wallet on it.
+    caution: str | None = None
     # Added to the server's instructions while it is on.
     instructions: str = ""
 
@@ -150,6 +156,10 @@ def families() -> dict[str, FamilySpec]:
 
 def family_of_chain(chain_id: int) -> FamilySpec:
     return next((it for it in families().values() if it.chain_id == chain_id), families()[EVM])
+
+
+def cautions(chain_ids: Iterable[int]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (family_of_chain(it).caution for it in chain_ids))))
 
 
 def chain_key(chain_id: int) -> str:

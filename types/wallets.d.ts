@@ -6,8 +6,8 @@ interface Wallet {
   family?: Family;
   /** Prompts the person to share an account. */
   connect(): Promise<unknown>;
-  /** Never prompts. */
-  read(): Promise<{ accounts: string[]; chainId: number }>;
+  /** Never prompts. Outside the EVM the chain is named by its `network`. */
+  read(): Promise<{ accounts: string[]; chainId: number | string }>;
   /** The account or the chain may have changed. */
   onChange(listener: () => void): void;
   /**
@@ -21,6 +21,10 @@ interface Wallet {
   // These are for a family that has them.
 
   switchTo?(chain: ChainView): Promise<void>;
+  /** What it cannot do of these for any account, which is known before it is connected. */
+  lack?(kinds: RequestKind[]): string | null;
+  /** In the tokens' order. It may prompt, and its answer must never leave the page. */
+  privateBalances?(tokens: string[]): Promise<bigint[]>;
   canBatch?(account: string, chainId: number): Promise<boolean>;
   batchStatus?(id: string): Promise<{ state: "pending" | "done" | "failed"; hashes: string[] }>;
   /** Waits, for a bounded time, until the wallet's own node has seen that nonce mined. */
@@ -59,23 +63,30 @@ interface Family {
   /** The transaction's id as Wetink takes it, or null if the wallet's answer is none. */
   txId(answer: any): string | null;
   /** In place of the signing page's own, which are the EVM's. */
-  words: {
-    /** Under the button, before and while the wallet is asked for a transaction. */
-    asking?: string;
-    /** Under the button, once the wallet has answered. */
-    mining?: string;
-    /** Beside a step that is on its way. */
-    sent?: string;
-    /** After a wallet's error. */
-    failed?: string;
-    /** Of an unanswered request that has no deadline of Wetink's. */
-    undated?: string;
-    /** Above the technical details. */
-    details?: string;
-  };
+  words: Words;
+  /** Over those, for a step that has this `method`. */
+  wordsFor?: Record<string, Words>;
 }
 
-type RequestKind = "transaction" | "message" | "batch";
+type Words = {
+  /** In place of the count of confirmations, where the wallet decides how many there are. */
+  confirmations?: string;
+  /** Under the button, before and while the wallet is asked for a transaction. */
+  asking?: string;
+  /** Under the button, once the wallet has answered. */
+  mining?: string;
+  /** Beside a step that is on its way. */
+  sent?: string;
+  /** After a wallet's error. */
+  failed?: string;
+  /** Of an unanswered request that has no deadline of Wetink's. */
+  undated?: string;
+  /** Above the technical details. */
+  details?: string;
+};
+
+/** Or a step's own `method`. */
+type RequestKind = "transaction" | "message" | "batch" | (string & {});
 
 type WalletAnswer = { result?: any; error?: unknown };
 
@@ -89,6 +100,8 @@ type WalletServices = {
   base_account?: { url: string | null; chains: number[] };
   /** The titles of the families that are on, by name, unless that is the EVM's alone. */
   families?: Record<string, string>;
+  /** What every page says of a family, by its name. */
+  cautions?: Record<string, string>;
 };
 
 /** WalletConnect's record of one paired wallet. The properties and the metadata are the wallet's words. */

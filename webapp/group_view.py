@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from planner import registry
 from planner.config.catalog import SANDBOX_CHAIN_IDS, Chain
 from planner.core import status_text
 from planner.core.group import Group, Stage, stage_of
@@ -95,7 +96,7 @@ def _member(
         state=state,
         tone=tone,
         usd=f"about {dollars(value)}" if value and stage != "ended" else None,
-        notes=_notes(plan) if plan else [],
+        notes=[*_notes(plan), *registry.cautions(plan.chains_touched)] if plan else [],
         signable=plan is not None and is_signable(plan, now),
     )
 

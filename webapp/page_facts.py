@@ -32,4 +32,7 @@ def _wallet_services(settings: Settings) -> dict[str, object]:
         services["base_account"] = {"url": settings.base_account_url, "chains": chains}
     if any(name != registry.EVM for name in settings.families):
         services["families"] = {name: registry.families()[name].title for name in settings.families}
+    on = (registry.families()[name] for name in settings.families)
+    if cautions := {family.name: family.caution for family in on if family.caution}:
+        services["cautions"] = cautions
     return services

@@ -103,6 +103,7 @@ def plan_view(
         stalled=any(it.stalled for at, it in plan.transits.items() if at in plan.awaited),
         may_have_moved=plan.may_have_moved,
         chain=chain_view(chain),
+        cautions=registry.cautions(plan.chains_touched),
         owner=plan.signer,
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
@@ -276,6 +277,9 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
     chain, reached = chain_of(step.chain_id), progress.milestone(plan, step)
     # Bytes that Wetink has not recorded as handed out would never be searched for.
     shown = row.state not in ("waiting", "not_needed") or step.is_approval or step.relayed
+    signing = registry.families()[chain.family].module("signing") if step.request else None
+    needs = getattr(signing, "wallet_needs", None)
+    method, private_tokens = needs(step) if needs else (None, [])
     return StepView(
         id=step.id,
         title=step.title,
@@ -305,9 +309,9 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         value=chain.native.show(step.call.value, up=True),
         selector=to_hex(to_bytes(step.call.data)[:4]) if chain.is_evm else None,
         data=step.call.data if shown and chain.is_evm else None,
-        parts=registry.families()[chain.family].module("signing").parts(step)
-        if step.request
-        else {},
+        parts=signing.parts(step) if signing else {},
+        method=method,
+        private_tokens=private_tokens,
         message=_message(step.message, shown=shown) if step.message else None,
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from planner.core.plan import Status
 from planner.core.warnings import PlanWarning
-from planner.values import Frozen
+from planner.values import Frozen, Token
 from webapp.drift_notes import DriftNote
 from webapp.figures import Figure
 from webapp.payees import PayeeView
@@ -65,6 +65,10 @@ class StepView(Frozen):
     data: str | None
     parts: dict[str, list[tuple[str, str]]]
     message: MessageView | None
+    # What its wallet must be able to do, where not every wallet of the family can.
+    method: str | None
+    # Those of its tokens of which only the wallet knows the balance.
+    private_tokens: list[Token]
 
 
 class CosigningView(Frozen):
@@ -119,6 +123,8 @@ class PlanView(Frozen):
     stalled: bool
     may_have_moved: bool
     chain: ChainView
+    # Of the chain families that it touches.
+    cautions: list[str]
     owner: str
     # Its name, when several wallets are linked.
     owner_name: str | None = None

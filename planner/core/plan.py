@@ -195,6 +195,12 @@ class Plan(BaseModel):
         own = (step.chain_id for step in self.baseline.steps if not step.relayed)
         return list(dict.fromkeys([self.intent.chain_id, *own]))
 
+    @property
+    def chains_touched(self) -> list[int]:
+        """Those that its money starts on, passes or lands on."""
+        steps = (step.chain_id for step in self.baseline.steps)
+        return list(dict.fromkeys([self.intent.chain_id, *steps, self.intent.last_chain_id]))
+
     def chain_of(self, found: Settlement | UnknownWrapper | Doubt) -> int:
         if isinstance(found, Settlement):
             return found.step.chain_id

@@ -19,7 +19,8 @@ def parse_address(typed: str, family: str = EVM) -> str:
     except ValueError as error:
         cause, other = str(error), registry.families()[family_of(text)]
         if other is not spec and other.module("parse").is_address(text):
-            cause = f"it is in {other.title}'s form, and this must be in {spec.title}'s"
+            form = f"{other.title}'s form" + f" or is {other.same_form}" * bool(other.same_form)
+            cause = f"it is in {form}, and this must be in {spec.title}'s"
         elif "…" in text or ".." in text:
             cause = "it is shortened"
         raise WetinkError(

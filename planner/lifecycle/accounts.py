@@ -71,10 +71,11 @@ async def name_among_several(context: Context, owner: str) -> str | None:
 def require_family_on(context: Context, typed: str) -> None:
     family = family_of(typed.rpartition(":")[2])
     if looks_like_address(typed) and family not in context.settings.families:
-        title = registry.families()[family].title
+        spec = registry.families()[family]
+        either = f"{spec.same_form}, or else " * bool(spec.same_form)
         raise WetinkError(
             "unknown_chain",
-            f"That is an address for {title}, which is switched off in this Wetink.",
+            f"That is {either}an address for {spec.title}, which is switched off in this Wetink.",
             "Only its operator can switch it on, under `chains` in the config.",
         )
 

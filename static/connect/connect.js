@@ -36,6 +36,7 @@ function draw() {
   // A name has no character that a shell reads inside double quotes.
   byId("command").textContent = `${byId("command").dataset.before} ${unshared}${state.name ? ` --name "${state.name}"` : ""}`;
   drawNaming(address);
+  drawCaution(address);
   drawWallets(wallets, true);
   offerOtherHost(wallets, true);
   showNotice("notice", notice ?? (wallets.missing ? noWalletNotice(wallets) : null));
@@ -45,6 +46,13 @@ function draw() {
   fill(byId("hint"), wallets.locked && WAITING_HINT);
   // Once, so that it stays shut if the person shuts it.
   if (!typingOffered && (wallets.missing || wallets.locked)) typingOffered = byId("typing").open = true;
+}
+
+// An address of any listed family can be typed, so each is spoken for until there is an address.
+function drawCaution(address) {
+  const meant = wallets.families.filter((family) => !address || byId("typing").open || family.isAddress(address));
+  const text = meant.flatMap(({ name }) => services.cautions?.[name] ?? []).join(" ");
+  showNotice("caution", text && { tone: "warn", title: "Not yet tried", text });
 }
 
 function drawNaming(offered) {
@@ -155,6 +163,7 @@ byId("typed-form").addEventListener("submit", (event) => {
   event.preventDefault();
   share(readTyped);
 });
+byId("typing").addEventListener("toggle", draw);
 copyOnClick(byId("copy"), byId("command"));
 if (!nonce) await getLink();
 if (nonce) {

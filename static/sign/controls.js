@@ -2,7 +2,7 @@
 
 import { OUTAGE_NOTICE } from "../shared/callback.js";
 import { byId, clock, fill, show, showNotice } from "../shared/dom.js";
-import { wordsOf } from "../wallets/families.js";
+import { titles, wordsOf } from "../wallets/families.js";
 import { drawWallets, noWalletNotice, offerOtherHost, WAITING_HINT } from "../wallets/picker.js";
 import { howToChoose } from "../wallets/wallets.js";
 import { drawComparison } from "./compare.js";
@@ -32,7 +32,7 @@ export const blocking = ({ view, released }) => view.attempts.filter(({ id }) =>
 /** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
 /** @param {StepView} step @returns {RequestKind} */
-const kindOf = (step) => (step.message ? "message" : "transaction");
+const kindOf = (step) => (step.message ? "message" : (step.method ?? "transaction"));
 /** @param {PlanView} view */
 export const requestsAhead = (view) => stepsAhead(view).filter((step) => step.chain_id === view.chain.id).map(kindOf);
 // A route's later chains too, so that it does not stop half-way. A Safe can finish by file.
@@ -41,7 +41,10 @@ const refusal = (view, wallets) =>
   stepsAhead(view)
     .filter((step) => (view.safe ? step.chain_id === view.chain.id : step.family === view.chain.family))
     .map((step) => wallets.refusal(view.owner, step.chain_id === view.chain.id ? view.chain : { id: step.chain_id, name: step.chain_name }, [kindOf(step)]))
-    .find(Boolean);
+    .find(Boolean) ?? laterSteps(view).map((step) => wallets.lack(step.family, [kindOf(step)])).find(Boolean);
+// Those for a wallet of another family, which is not the chosen one until their turn.
+/** @param {PlanView} view */
+const laterSteps = (view) => stepsAhead(view).filter((step) => step.family !== view.chain.family);
 /** @param {State} state */
 const unticked = ({ view, ticked }) => view.warnings.some((w) => w.level === "review" && !ticked.has(tickOf(w)));
 /** @param {PlanView} view @param {Wallets} wallets */
@@ -153,10 +156,10 @@ function hint(state, wallets) {
   const { view, run } = state;
   const step = view.steps.find((each) => each.state === "asked") ?? stepsAhead(view)[0];
   // A message has no hurry.
-  /** @type {typeof PHASE_HINTS} */
-  const own = step?.message ? {} : wordsOf(view.chain.family);
+  /** @type {typeof PHASE_HINTS & Words} */
+  const own = step?.message ? {} : wordsOf(view.chain.family, step?.method);
   if (run) return view.attempts.some(({ missing }) => missing) ? null : (own[run.phase] ?? PHASE_HINTS[run.phase]);
-  return canSign(state, wallets) ? [confirmations(state, wallets), own.asking].filter(Boolean).join(" ") : null;
+  return canSign(state, wallets) ? [own.confirmations ?? confirmations(state, wallets), own.asking].filter(Boolean).join(" ") : null;
 }
 
 /** @param {State} state @param {Wallets} wallets */
@@ -204,6 +207,11 @@ function notice(state, wallets) {
     return { tone: "warn", title: "Your wallet is on another account", text };
   }
   if (refusal(view, wallets)) return { tone: "warn", title: "Your wallet cannot be asked for this", text: refusal(view, wallets) };
+  const unserved = laterSteps(view).find((step) => step.method && !wallets.all.some(({ family }) => family.name === step.family));
+  if (unserved && !wallets.searching && !view.moved_money) {
+    const text = `A later step needs a ${titles[unserved.family]} wallet, so this page cannot tell whether yours can finish the plan. Open this link in the browser that has it before you sign.`;
+    return { tone: "warn", title: `No ${titles[unserved.family]} wallet found in this browser`, text };
+  }
   if (toChoose(view, wallets)) {
     if (wrongChain(view, wallets)) return { tone: "warn", title: "Your wallet is on another network", text: howToChoose(view.chain) };
     return { tone: "good", title: `Your wallet is on ${view.chain.name} now`, text: "You can go on." };

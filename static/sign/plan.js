@@ -64,6 +64,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   const tone = view.amiss || view.warnings.some(({ code }) => ["order_filled", "partial_fill"].includes(code)) ? "warn" : ending?.[0];
   showNotice("outcome", ending && { tone, title: view.verdict ?? ending[1], text });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
+  showNotice("caution", view.cautions.length > 0 && { tone: "warn", title: "Not yet tried", text: view.cautions.join(" ") });
   const half = view.whereabouts && [view.broken_promise, view.tally ? "The list below shows who has been paid." : view.whereabouts].filter(Boolean).join(" ");
   const where = view.tally ?? (view.in_wallet ? "Your money is in your wallet" : "The first part is done");
   showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: where, text: half });

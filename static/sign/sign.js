@@ -70,6 +70,7 @@ function draw() {
   drawControls(state, wallets);
   drawReceiverOffer(state, wallets, refresh);
   drawPasteBack(state, journal.sent());
+  if (state.view?.steps.some((step) => step.private_tokens.length)) import("./private-balance.js").then((it) => it.drawPrivateBalance(state, wallets));
 }
 
 async function takesBatch() {

@@ -26,5 +26,5 @@ export const familyTransports = () =>
       return transport;
     });
 
-/** @param {string} name */
-export const wordsOf = (name) => families.get(name)?.words ?? {};
+/** @param {string} name @param {string} [method] @returns {Words} */
+export const wordsOf = (name, method) => ({ ...families.get(name)?.words, ...families.get(name)?.wordsFor?.[method] });

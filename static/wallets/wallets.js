@@ -15,6 +15,10 @@ const WATCH_MS = 1000;
 /** @param {Family} family */
 const choiceKey = (family) => (family === EVM ? "wetink:wallet" : `wetink:${family.name}-wallet`);
 
+// As a wallet names it.
+/** @param {ChainView} chain */
+const idOf = ({ network, id }) => network ?? id;
+
 // The demo wallet is on every sandbox page, and an optional one on every page of this Wetink.
 /** @param {Wallet} wallet */
 export const isOwn = ({ info, optional }) => info.rdns !== DEMO && !optional;
@@ -29,7 +33,7 @@ export class Wallets {
   searching = true;
   /** @type {string[]} */
   accounts = [];
-  /** @type {number} */
+  /** @type {number | string} */
   chainId = null;
   locked = false;
   // The chain that this wallet would not switch to, and that the person was asked to choose in it.
@@ -112,13 +116,20 @@ export class Wallets {
   // A wallet that cannot be switched is told the chain with each request.
   /** @param {ChainView} chain */
   isOn(chain) {
-    return this.chainId === chain.id || !this.chosen.switchTo;
+    return this.chainId === idOf(chain) || !this.chosen.switchTo;
   }
 
   // Why the wallet, which has that account, must not be asked for these on that chain.
   /** @param {string} account @param {NamedChain} chain @param {RequestKind[]} kinds */
   refusal(account, chain, kinds) {
     return (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
+  }
+
+  // Why none of this browser's wallets of that family, if it has any, could be asked for these.
+  /** @param {string} family @param {RequestKind[]} kinds */
+  lack(family, kinds) {
+    const lacks = this.all.filter((wallet) => wallet.family.name === family).map((wallet) => wallet.lack?.(kinds));
+    return (lacks.every(Boolean) && lacks[0]) || null;
   }
 
   async connect() {
@@ -173,7 +184,7 @@ export class Wallets {
   /** @param {ChainView} chain */
   #watchFor(chain) {
     clearInterval(this.#watch);
-    this.#watch = setInterval(() => (this.chainId === chain.id ? clearInterval(this.#watch) : this.#refresh()), WATCH_MS);
+    this.#watch = setInterval(() => (this.chainId === idOf(chain) ? clearInterval(this.#watch) : this.#refresh()), WATCH_MS);
   }
 
   // With several extensions, window.ethereum belongs to whichever won, so it comes last.
@@ -221,5 +232,5 @@ export class Wallets {
 }
 
 /** @param {ChainView} chain */
-export const howToChoose = ({ name, id }) =>
-  `Your wallet cannot be switched from this page. Open it and choose ${name} (chain ${id}), or add that network if it is missing. This page notices when you have.`;
+export const howToChoose = ({ name, id, network }) =>
+  `Your wallet cannot be switched from this page. Open it and choose ${name}${network ? "" : ` (chain ${id})`}, or add that network if it is missing. This page notices when you have.`;
