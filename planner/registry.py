@@ -22,7 +22,7 @@ BUILT_IN = (
     "x402",
 )
 EVM = "evm"
-FAMILIES = (EVM, "solana")
+FAMILIES = (EVM, "solana", "starknet")
 PRODUCTS = ("vaults", "cash_out", "send", "swaps", "routes")
 ENTRY_POINTS = "wetink.venues"
 PLUG_INS = "planner.products.vaults.plug_ins"

@@ -152,6 +152,9 @@ type StandardWallet = { name: string; icon?: string; chains: string[]; accounts:
 
 type StandardAccount = { address: string; chains?: string[]; features?: string[] };
 
+/** A Starknet wallet, whichever way it was found. */
+type StarknetSource = { id: string; name: string; icon?: string; request(call: { type: string; params?: object }): Promise<any>; listen(listener: () => void): void };
+
 interface Window {
   ethereum?: Provider;
   /** Once Base Account's bundle has loaded. */
