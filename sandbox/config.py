@@ -60,6 +60,20 @@ services = {_inline_table(**services)}
     config.write_text(text.replace("\n[chain.", f"\n{table}\n[chain.", 1), "utf-8")
 
 
+def add_starknet(config: Path, rpc_url: str) -> None:
+    """Switch Starknet on in a sandbox's config."""
+    text = re.sub(
+        r"(?m)^(chains = \[.*)\]$", r'\1, "starknet"]', config.read_text("utf-8"), count=1
+    )
+    table = f"""\
+[chain.starknet]
+name = "Starknet sandbox"
+rpc = [{_toml_string(rpc_url)}]
+network = "starknet:localnet"
+"""
+    config.write_text(text.replace("\n[chain.", f"\n{table}\n[chain.", 1), "utf-8")
+
+
 def _chain_table(chain: LocalChain, markets: State | None) -> str:
     at = chain.addresses
     market_contracts, market_services = {}, {}

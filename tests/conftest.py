@@ -59,4 +59,9 @@ def anyio_backend():
     return "asyncio"
 
 
-pytest_plugins = ["tests.support.fixtures", "tests.support.solana", "tests.support.watches"]
+pytest_plugins = [
+    "tests.support.fixtures",
+    "tests.support.solana",
+    "tests.support.starknet",
+    "tests.support.watches",
+]

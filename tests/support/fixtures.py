@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright
 
-from sandbox.config import add_solana
+from sandbox.config import add_solana, add_starknet
 from sandbox.world import start_sandbox
 from tests.support import chromium
 from tests.support.agent import in_process_agent, owned_by_task, stdio_agent
@@ -48,6 +48,10 @@ def environment(world, chain, tmp_path, request):
         config = Path(shutil.copy(world.config, tmp_path / "solana.toml"))
         add_solana(config, chain, request.getfixturevalue("solana"), pnl)
         request.getfixturevalue("circle")
+        variables["WETINK_CONFIG"] = str(config)
+    if "starknet" in request.fixturenames:
+        config = Path(shutil.copy(variables["WETINK_CONFIG"], tmp_path / "starknet.toml"))
+        add_starknet(config, request.getfixturevalue("starknet").rpc_url)
         variables["WETINK_CONFIG"] = str(config)
     if request.config.getoption("--postgres"):
         variables["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()

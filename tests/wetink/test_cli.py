@@ -120,6 +120,8 @@ finally:
     modules = loaded.read_text().split()
     of_solana = {name for name in modules if name.startswith("planner.chains.solana")}
     assert of_solana <= {"planner.chains.solana", "planner.chains.solana.parse"}
+    of_starknet = {name for name in modules if name.startswith("planner.chains.starknet.")}
+    assert of_starknet <= {"planner.chains.starknet.parse"}
     packages = {name.partition(".")[0] for name in modules}
     assert "eth_abi" in packages
     assert packages.isdisjoint({"eth_account", "eth_keys", "eth_keyfile", "solders"})

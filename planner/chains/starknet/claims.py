@@ -159,6 +159,13 @@ def _settle(plan: Plan, attempt: Attempt, seen: Sighting, places: Sequence[int])
         final=seen.block.is_final,
     )
     others = [each for at, each in enumerate(seen.receipt.events) if at not in places]
+    # What was said of it while it was only an equal event no longer holds.
+    plan.settlements = [
+        it.model_copy(
+            update={"warnings": tuple(w for w in it.warnings if seen.hash not in w.message)}
+        )
+        for it in plan.settlements
+    ]
     plan.settlements.append(seen.complete(settlement, others))
     attempt.state, attempt.seen_hash = "mined", seen.hash
     plan.record("step_succeeded", f"{settlement.step.title}: {seen.hash}")
