@@ -124,9 +124,10 @@ class StarknetWallet {
 
   /** @type {Wallet["send"]} */
   async send({ request }) {
-    const refusal = this.lack([request?.wallet.type ?? "message"]);
+    const asked = /** @type {{ type: string, params: object }} */ (request?.wallet);
+    const refusal = this.lack([asked?.type ?? "message"]);
     if (refusal) throw new NotReady(refusal);
-    const hash = (await this.#ask(request.wallet.type, request.wallet.params))?.transaction_hash;
+    const hash = (await this.#ask(asked.type, asked.params))?.transaction_hash;
     if (!family.txId(hash)) throw new Unusable("The wallet answered with no transaction.");
     return hash;
   }

@@ -17,6 +17,9 @@ from planner.http.connection_trace import REQUEST_ERRORS, ConnectionTrace, Obsta
 from planner.text import clean
 from planner.values import adapter
 
+# By position, or by name.
+Params = Sequence[object] | Mapping[str, object]
+
 MOST_IN_FLIGHT = 16
 QUEUE_SECONDS = 20.0
 # A time-out that fires this late was held up by this process, and so may the answer have been.
@@ -64,7 +67,7 @@ class Endpoint:
         self,
         shape: object,
         method: str,
-        params: Sequence[object] | Mapping[str, object],
+        params: Params,
         seconds: float,
     ) -> Any:
         """`seconds` run from when the request leaves: the wait for a slot is our own."""

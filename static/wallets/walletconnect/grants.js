@@ -4,6 +4,7 @@ import { storedSessions } from "./store.js";
 
 export const METHODS = { transaction: "eth_sendTransaction", message: "eth_signTypedData_v4", batch: "wallet_sendCalls" };
 export const CAPABILITIES = "wallet_getCapabilities";
+/** @type {Record<RequestKind, string>} */
 const REQUESTS = { transaction: "send transactions", message: "sign messages", batch: "send several steps at once" };
 
 // A wallet grants the part of this that it likes.

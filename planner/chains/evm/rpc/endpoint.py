@@ -1,14 +1,13 @@
 """One RPC URL of an EVM chain: its reverts, and what it has shown of its limits."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import httpx
 
 from planner.chains.evm.abi.codec import to_bytes
 from planner.chains.evm.rpc.log_limit import LogLimit
-from planner.chains.rpc.endpoint import Endpoint
+from planner.chains.rpc.endpoint import Endpoint, Params
 from planner.chains.rpc.refusals import RefusalError
 
 
@@ -26,9 +25,7 @@ class EvmEndpoint(Endpoint):
         self.log_limit = LogLimit()
         self._simulates = True
 
-    async def ask(
-        self, shape: object, method: str, params: Sequence[object], seconds: float
-    ) -> Any:
+    async def ask(self, shape: object, method: str, params: Params, seconds: float) -> Any:
         if method == "eth_simulateV1" and not self._simulates:
             raise RefusalError("unsupported", "does not offer it")
         return await super().ask(shape, method, params, seconds)
