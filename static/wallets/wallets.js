@@ -119,10 +119,10 @@ export class Wallets {
     return this.chainId === idOf(chain) || !this.chosen.switchTo;
   }
 
-  // Why the wallet, which has that account, must not be asked for these on that chain.
+  // Why the wallet must not be asked for these on that chain. Most can say only if they have the account.
   /** @param {string} account @param {NamedChain} chain @param {RequestKind[]} kinds */
   refusal(account, chain, kinds) {
-    return (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
+    return this.chosen?.lack?.(kinds) || (this.has(account) && this.chosen.refusal?.(account, chain, kinds)) || null;
   }
 
   // Why none of this browser's wallets of that family, if it has any, could be asked for these.

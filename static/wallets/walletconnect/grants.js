@@ -2,6 +2,7 @@
 
 import { storedSessions } from "./store.js";
 
+/** @type {Record<RequestKind, string>} */
 export const METHODS = { transaction: "eth_sendTransaction", message: "eth_signTypedData_v4", batch: "wallet_sendCalls" };
 export const CAPABILITIES = "wallet_getCapabilities";
 /** @type {Record<RequestKind, string>} */
