@@ -40,6 +40,9 @@ class PoolIntent(Intent):
     dedupe_key = property(lambda self: f"try:{self.receiver}:{self.amount}")
     venue_names = property(lambda self: ("toy",))
 
+    def signer_on(self, chain_id):
+        return self.signer if self.signer and chain_id == CHAIN_ID else self.owner
+
     def direction(self, *, begun):
         return "adds_risk"
 
@@ -89,7 +92,7 @@ class Handler(IntentHandler):
                 call={"to": intent.owner, "data": "0x"},
                 title="The first step",
                 decoded=(),
-                effects=(),
+                effects=[effect(it, intent.owner, intent.amount) for it in ("spend", "receive")],
             )
             steps = [first, pool_step(intent.signer, intent.signer, intent.amount, leg=1)]
         steps += [delivery(RELAYER)] * intent.delivers
