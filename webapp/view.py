@@ -105,6 +105,7 @@ def plan_view(
         stalled=plan.is_stalled,
         may_have_moved=plan.may_have_moved,
         chain=chain_view(chain),
+        cautions=registry.cautions(plan.chains_touched),
         owner=plan.signer,
         receiver=intent.receiver,
         wallet=intent.legs[-1].venue_wallet,
@@ -145,6 +146,8 @@ def _verdict(plan: Plan) -> str | None:
     """A heading in place of the usual one, which would claim too much for the chain."""
     if own := status_text.venues_account(plan):
         return own.headline
+    if plan.is_unattributed:
+        return "It may have gone through"
     if plan.with_venue:
         return "Signed, and not yet finished"
     if status_text.partial_fill(plan) and plan.status == "confirmed":
@@ -276,6 +279,9 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
     chain, reached = chain_of(step.chain_id), progress.milestone(plan, step)
     # Bytes that Wetink has not recorded as handed out would never be searched for.
     shown = row.state not in ("waiting", "not_needed") or step.is_approval or step.relayed
+    signing = registry.families()[chain.family].module("signing") if step.request else None
+    needs = getattr(signing, "wallet_needs", None)
+    method, private_tokens = needs(step) if needs else (None, [])
     return StepView(
         id=step.id,
         title=step.title,
@@ -305,9 +311,9 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         value=chain.native.show(step.call.value, up=True),
         selector=to_hex(to_bytes(step.call.data)[:4]) if chain.is_evm else None,
         data=step.call.data if shown and chain.is_evm else None,
-        parts=registry.families()[chain.family].module("signing").parts(step)
-        if step.request
-        else {},
+        parts=signing.parts(step) if signing else {},
+        method=method,
+        private_tokens=private_tokens,
         message=_message(step.message, shown=shown) if step.message else None,
     )
 

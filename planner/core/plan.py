@@ -111,10 +111,15 @@ class Plan(BaseModel):
         for attempt in self.undecided:
             later = self.attempts[self.attempts.index(attempt) + 1 :]
             given_up = self.cancelled and not attempt.is_relayed
-            overtaken = given_up or any(each.id in failed for each in later)
+            overtaken = given_up or self.is_unattributed or any(it.id in failed for it in later)
             if attempt.filing or (attempt.seen_hash and not attempt.missing) or not overtaken:
                 found.append(attempt)
         return found
+
+    @property
+    def is_unattributed(self) -> bool:
+        """The chain shows what a wallet was asked for, and it may be someone else's doing."""
+        return self.unknown_wrapper is not None and self.unknown_wrapper.attempt_id is not None
 
     @property
     def outstanding(self) -> list[Attempt]:
@@ -194,6 +199,12 @@ class Plan(BaseModel):
         """Each chain on which the owner is to send something, in order."""
         own = (step.chain_id for step in self.baseline.steps if not step.relayed)
         return list(dict.fromkeys([self.intent.chain_id, *own]))
+
+    @property
+    def chains_touched(self) -> list[int]:
+        """Those that its money starts on, passes or lands on."""
+        steps = (step.chain_id for step in self.baseline.steps)
+        return list(dict.fromkeys([self.intent.chain_id, *steps, self.intent.last_chain_id]))
 
     def chain_of(self, found: Settlement | UnknownWrapper | Doubt) -> int:
         if isinstance(found, Settlement):
@@ -351,7 +362,7 @@ class Plan(BaseModel):
         if self.baseline.actions and all(step.id in done for step in self.baseline.actions):
             return "confirmed"
         if self.unknown_wrapper:
-            return "unverified" if self.unknown_wrapper.final else "sent"
+            return "unverified" if self.unknown_wrapper.final or self.is_unattributed else "sent"
         if waiting := self.waiting:
             return "sent" if any(a.seen_hash or a.filing for a in waiting) else "awaiting_signature"
         # Once money has moved a plan is never failed or expired, since that invites a new one.

@@ -92,8 +92,8 @@ Call plan_status, which checks the chain, and prepare nothing until you know whe
 - "sent": await_signature. Only the user can speed it up or cancel it, in the wallet.
 - "partial": money has moved and a step is left. request_signature gives the link that finishes it.
 - "rejected": the user said no in the wallet. If they want to try again, the same link still works.
-- "unverified": the money seems to have moved, in a form that cannot be proven. Never send it again;
-  show the user the transaction and get_positions.
+- "unverified": the money seems to have moved, in a form that cannot be proven. Never send it again,
+  unless its message says that you may; show the user the transaction and get_positions.
 - "unknown": it may have been sent. Ask again later, and do not prepare the same plan meanwhile.
 - "failed", "cancelled", "expired", "halted": explain the cause and every warning, since a request
   may still go through. Prepare a new plan only if the user asks for one.

@@ -32,7 +32,7 @@ const ENDINGS = {
   confirmed: ["good", "Done. The chain confirms it", (view) => (view.verdict ? view.message : view.final ? CLOSE : `${CLOSE} ${NOT_FINAL}`)],
   settling: ["ink", "On its way", (view) => `${view.message} ${view.signs_later ? COME_BACK : FOLLOWED}`],
   stalled: ["warn", "It has not arrived", (view) => view.message],
-  unproven: ["warn", "It seems to have gone through", (view) => `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
+  unproven: ["warn", "It seems to have gone through", (view) => (view.verdict && view.message) || `Wetink cannot prove it. Do not sign again: ${view.payees.length ? "look in your wallet's history, or ask the receiver" : "ask your agent for your positions"}.`],
   unverified: ["warn", "It may have gone through", (view) => view.message],
   failed: ["bad", "It failed", withNextStep],
   cancelled: ["plain", "Cancelled", withNextStep],
@@ -69,6 +69,7 @@ export function drawPlan({ view, ticked, run, prompts, earnings }) {
   show("at-venue", view.link);
   if (view.link) Object.assign(byId("at-venue"), { href: view.link.url, textContent: view.link.label });
   showNotice("outstanding", leftOver && { tone: "warn", title: "One thing is left for you to do", text: leftOver });
+  showNotice("caution", view.cautions.length > 0 && { tone: "warn", title: "Not yet tried", text: view.cautions.join(" ") });
   const half = view.whereabouts && [view.broken_promise, view.tally ? "The list below shows who has been paid." : view.whereabouts].filter(Boolean).join(" ");
   const where = view.tally ?? (view.in_wallet ? "Your money is in your wallet" : "The first part is done");
   showNotice("whereabouts", half && { tone: view.broken_promise ? "warn" : "ink", title: where, text: half });

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,6 +16,9 @@ from planner.errors import BusyError
 from planner.http.connection_trace import REQUEST_ERRORS, ConnectionTrace, Obstacle
 from planner.text import clean
 from planner.values import adapter
+
+# By position, or by name.
+Params = Sequence[object] | Mapping[str, object]
 
 MOST_IN_FLIGHT = 16
 QUEUE_SECONDS = 20.0
@@ -61,7 +64,11 @@ class Endpoint:
         self._demoted_until[None if every_method else method] = _now() + DEMOTED_SECONDS
 
     async def ask(
-        self, shape: object, method: str, params: Sequence[object], seconds: float
+        self,
+        shape: object,
+        method: str,
+        params: Params,
+        seconds: float,
     ) -> Any:
         """`seconds` run from when the request leaves: the wait for a slot is our own."""
         response = await self._post(
