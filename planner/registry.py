@@ -40,6 +40,7 @@ Hook = Literal[
     "checkup",
     "prompts",
     "policy_status",
+    "remarks",
 ]
 Model = TypeVar("Model", bound=type)
 
@@ -72,6 +73,10 @@ class FamilySpec:
     same_form: str | None = None
     # What every page says of a plan or a wallet on it.
     caution: str | None = None
+    # Whether Wetink can check a message that one of its wallets signs, as to save a receiver.
+    checks_messages: bool = True
+    # Whether Wetink drafts plain payments on it, or across to it.
+    has_payments: bool = True
     # Added to the server's instructions while it is on.
     instructions: str = ""
 
@@ -116,6 +121,8 @@ class VenueSpec:
     settings: str | None = None
     # async (Context, Node, Intent) -> why the intent's receiver must not be paid, or None.
     trap: str | None = None
+    # async (Context, Intent) -> its warnings about any plan, whichever venues that plan uses.
+    remarks: str | None = None
     # async (Context, Hop) -> a leg that turns one asset into another, or None. Routes use it.
     hops: str | None = None
     # (Context) -> a list of its own `Conditions`, for watches.

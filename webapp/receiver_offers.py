@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from planner import registry
 from planner.config.settings import Settings
 from planner.core.build import Draft
 from planner.core.payments import exactly
@@ -42,6 +43,8 @@ def save_offers(
     """`draft` is today's, if there is one."""
     operators = settings.hosted and settings.policy.saved_receivers_only
     if operators or settings.anonymous or plan.status in ("cancelled", "expired", "failed"):
+        return []
+    if not registry.family_of_chain(plan.intent.chain_id).checks_messages:
         return []
     said = [*plan.baseline.warnings, *(draft.warnings if draft else filter(None, [plan.obstacle]))]
     about = [

@@ -79,6 +79,8 @@ def facts(
         fees[onward[0].chain_id] = draft.onward_fee
     gas_usd = _gas(fees, chain_of, prices)
     waits = sum(step.handoff.seconds for step in signed if step.handoff)
+    by_hand = {it.handoff.step_id for it in signed if it.handoff and it.handoff.by_hand}
+    signed += [step for step in draft.steps if step.id in by_hand]
     left = " left" * plan.moved_money
     return [
         (f"All costs{left}", _costs(plan, draft, gas_usd, chain_of, prices)),
@@ -134,6 +136,8 @@ def _costs(
     more = [fee.token.show(fee.amount, up=True) for fee in draft.fees if fee.token in unpriced]
     if lost is None and more:
         return " and ".join([*more, *([f"{_total(gas).lower()} in network fees"] * (gas != [0]))])
+    if None in gas and lost is not None:
+        return " and ".join([_total([lost]), *more]) + ", and other fees that are not known"
     whole = " and ".join([_total([lost, *gas]), *more])
     return f"{whole}, of which network fees are {_total(gas).lower()}"
 

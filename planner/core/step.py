@@ -115,6 +115,10 @@ class Handoff(Frozen):
     seconds: int = 0
     # A call, with its sender, by which a dry run can put the money on that chain.
     arrival: tuple[str, Call] | None = None
+    # No service sends it, so it is the owner's to sign.
+    by_hand: bool = Field(default=False, exclude_if=lambda by_hand: not by_hand)
+    # What the venue needs in order to follow it, which only it reads.
+    notes: dict[str, JsonValue] = Field(default_factory=dict, exclude_if=lambda notes: not notes)
 
 
 class SignatureRequest(Frozen):

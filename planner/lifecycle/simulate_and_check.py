@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from planner import registry
 from planner.context import Context
 from planner.core.build import Build, Draft, Simulation, Terms, simulated
 from planner.core.dry_run import DryRun, skipped
@@ -50,6 +51,7 @@ async def draft(
         similar,
         (saved, linked),
         traps,
+        remarks,
     ) = await asyncio.gather(
         asyncio.gather(
             _dry_run(context, client, intent, tried, sent, head), try_onward(context, intent, build)
@@ -58,8 +60,9 @@ async def draft(
         context.plans.look(lambda store: store.similar(intent, plan_id)),
         _known_addresses(context, intent),
         read_traps(context, intent, build),
+        _remarks(context, intent),
     )
-    warnings = (*build.warnings, *ruling)
+    warnings = (*build.warnings, *ruling, *remarks)
 
     simulation, fee = run.simulation, 0 if steps and not sent else run.network_fee
     if simulation.status != "reverted" and build.actions and build.actions[0] not in tried:
@@ -105,6 +108,11 @@ async def draft(
         reading=reading,
         trials=trials,
     )
+
+
+async def _remarks(context: Context, intent: Intent) -> list[PlanWarning]:
+    hooks = registry.hooks("remarks", context.settings.is_on).values()
+    return [each for hook in hooks for each in await hook(context, intent)]
 
 
 async def _known_addresses(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
+from planner import registry
 from planner.config.catalog import Chain
 from planner.core.build import Build
 from planner.core.intent import Intent
@@ -27,6 +28,8 @@ WHERE_TO_SAVE = (
     "Only the user can do that, under Receivers in the console (console_url in wallet_status), or "
     "else with `wetink receivers add`. If this plan's status is halted, prepare it again then."
 )
+TERMINAL_SAVES = "This wallet cannot sign to save one. Use `wetink receivers add` in a terminal."
+THEN_AGAIN = "Only the user can do that. Prepare it again then."
 OPERATOR_SAVES = "This server counts only those that its operator saved in a terminal."
 PLANTED = "Thieves plant these in a wallet's history"
 
@@ -154,6 +157,8 @@ class ReceiverRule:
         if moved := list(filter(None, map(self._label_moved, due))):
             yield from moved
             return
+        # A route may pay one address in two of its legs.
+        said: set[tuple[str, str]] = set()
         for effect in receipts:
             if effect.party in self.traps:
                 found: PlanWarning | None = _unsafe(self.traps[effect.party])
@@ -163,7 +168,8 @@ class ReceiverRule:
                 # A label for the owner's address still says where the money was meant to end up.
                 named = self._named(effect) if effect is receipts[-1] else None
                 found = self._misfit(named, effect) if named else None
-            if found:
+            if found and (effect.party, found.code) not in said:
+                said.add((effect.party, found.code))
                 yield found.model_copy(update={"about": effect.party}) if len(payees) > 1 else found
 
     def _name(self, address: str) -> str:
@@ -277,6 +283,8 @@ class ReceiverRule:
                 return warning("receiver_lookalike", "review", f"{goes}{unproven} {alike} {check}")
             return warning("receiver_not_owner", "review", f"{goes}{unproven} {check}")
         how, advice = (OPERATOR_SAVES, "") if self.terminal_only else (HOW_TO_SAVE, WHERE_TO_SAVE)
+        if advice and not registry.family_of_chain(self.intent.chain_id).checks_messages:
+            how, advice = TERMINAL_SAVES, THEN_AGAIN
         message = f"{who} is not a saved receiver, and {cause}.{unproven} {how}"
         return warning("receiver_not_saved", "halt", message, advice=advice)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from planner import registry
 from planner.config.policy_values import USD_DECIMALS
 from planner.core.build import Build
 from planner.core.intent import Intent
@@ -63,6 +64,9 @@ def large_payments(
     intent: Intent, build: Build, usd: int | None, saved: Sequence[SavedReceiver]
 ) -> list[Trial]:
     """A test for each. `usd` is what the whole plan is worth, and without it none is large."""
+    ends = (intent.chain_id, intent.last_chain_id)
+    if not all(registry.family_of_chain(each).has_payments for each in ends):
+        return []
     others = {each for each in intent.payees if not intent.is_own(each)}
     receipts = [it for it in build.payments if it.kind == "receive" and it.party in others]
     whole = sum(each.expected for each in receipts)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from itsdangerous import BadData, URLSafeSerializer
 
+from planner import registry
 from planner.chains.evm.abi.signatures import SIGNATURE_BYTES, canonical, signer_of
 from planner.chains.evm.rpc.contract_signatures import contract_signed
 from planner.config.catalog import Chain
@@ -90,8 +91,11 @@ async def carry_out(context: Context, change: ReceiverChange, signature: bytes) 
 
 def _signing_chain(context: Context, wallet: str, wanted: Chain) -> Chain:
     """A receiver's chain may be of another family than the wallet that pays it."""
+    if not (family := registry.families()[family_of(wallet)]).checks_messages:
+        message = f"Wetink cannot check a message that a {family.title} wallet has signed."
+        raise WetinkError("chain_not_supported", message, "`wetink receivers add` needs none.")
     for chain in (wanted, *context.settings.enabled_chains):
-        if chain.family == family_of(wallet):
+        if chain.family == family.name:
             return chain
     message = f"No chain is switched on where {wallet} could sign."
     raise WetinkError("unknown_chain", message, "The `chains` setting decides that.")

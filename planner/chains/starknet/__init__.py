@@ -13,6 +13,8 @@ SPEC = FamilySpec(
     same_form="a transaction hash",
     caution="Wetink has not been tried on Starknet or with a real Starknet wallet, only with "
     "stand-ins for them. Start with a small amount.",
+    checks_messages=False,
+    has_payments=False,
     instructions="""\
 Starknet has a wallet of its own, with longer addresses: an Ethereum address cannot act or be paid
 there. Wetink has not been tried on Starknet, so say that before any plan there.""",

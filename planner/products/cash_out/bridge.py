@@ -7,6 +7,9 @@ from fractions import Fraction
 from typing import Protocol
 
 from planner.core.build import Build, Fee
+from planner.core.intent import Intent
+from planner.core.step import Handoff, Step
+from planner.core.warnings import PlanWarning
 from planner.products.cash_out.intents import CashOutIntent, Speed
 from planner.values import BPS, Token
 
@@ -67,5 +70,22 @@ class BridgeRoute:
     send: Callable[[CashOutIntent, int, int | None], Build]
 
 
+@dataclass(frozen=True)
+class Crossing:
+    """The terms of a burn that another venue's contract is to make, and what follows it."""
+
+    domain: int
+    recipient: bytes
+    max_fee: int
+    threshold: int
+    handoff: Handoff
+    arrival: Step
+    fees: tuple[Fee, ...]
+    warnings: tuple[PlanWarning, ...]
+
+
 class Bridge(Protocol):
+    async def crossing(self, intent: Intent, burner: str, amount: int, speed: Speed) -> Crossing:
+        """`burner` is the contract. It must ask the bridge to deliver."""
+
     async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute: ...

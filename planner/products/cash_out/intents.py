@@ -34,6 +34,12 @@ class CashOutIntent(ResizableIntent):
     # It is a payment of a set size, so it leaves what a leg before it pays above `amount`.
     fixed: bool = Field(default=False, exclude_if=lambda fixed: not fixed)
 
+    # Who signs its arrival, on a chain of another family where the bridge does not deliver.
+    signer: str | None = Field(default=None, exclude_if=lambda signer: signer is None)
+
+    def signer_on(self, chain_id: int) -> str:
+        return self.signer if self.signer and chain_id == self.to_chain_id else self.owner
+
     @property
     def bridges(self) -> bool:
         return self.to_chain_id != self.chain_id

@@ -32,6 +32,8 @@ class Hop:
     slippage_bps: int
     # For a bridge alone: whom it pays instead, with the label that was typed.
     payee: tuple[str, str | None] | None = None
+    # And who signs the arrival, where the bridge does not deliver.
+    signer: str | None = None
 
 
 def slippage_for(context: Context, asked: int | None) -> int:
