@@ -5,6 +5,7 @@ from typing import Protocol
 
 from eth_utils.crypto import keccak
 
+from sandbox.abi import decode_value
 from sandbox.node import Node
 
 # Ethereum's and Arbitrum's. A domain of 0 catches code that takes it for "none".
@@ -43,6 +44,18 @@ def rewrite(message: bytes, **values: int) -> bytes:
 
 class UndeliveredError(Exception):
     pass
+
+
+class Source(Protocol):
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def node(self) -> Node:
+        """One that holds the attester's key."""
+
+    def sent(self, transaction_hash: str | None) -> list[tuple[str, str, bytes]]:
+        """Each message of one transaction, or of all: the hash, its place there, and its bytes."""
 
 
 class Destination(Protocol):
@@ -94,6 +107,24 @@ class Domain:
         self.node.rpc(
             "anvil_setStorageAt", self.messenger, f"0x{slot.hex()}", f"0x{messenger.hex()}"
         )
+
+    def pair_with(self, domain: int, token: bytes) -> None:
+        """For a token whose address takes all 32 bytes. The mapping is in the third slot."""
+        slot = keccak(token + keccak(domain.to_bytes(32) + (2).to_bytes(32)))
+        usdc = f"0x{int(self.usdc, 16):064x}"
+        self.node.rpc("anvil_setStorageAt", self.minter, f"0x{slot.hex()}", usdc)
+
+    def sent(self, transaction_hash: str | None) -> list[tuple[str, str, bytes]]:
+        if transaction_hash is None:
+            logs = self.node.rpc("eth_getLogs", {"address": self.transmitter, "fromBlock": "0x0"})
+        else:
+            receipt = self.node.rpc("eth_getTransactionReceipt", transaction_hash)
+            logs = receipt["logs"] if receipt else []
+        return [
+            (log["transactionHash"], log["logIndex"], decode_value("bytes", log["data"]))
+            for log in logs
+            if log["address"] == self.transmitter.lower() and log["topics"][0] == MESSAGE_SENT
+        ]
 
     def height(self) -> int:
         return int(self.node.rpc("eth_blockNumber"), 16)

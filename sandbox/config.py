@@ -60,7 +60,7 @@ services = {_inline_table(**services)}
     config.write_text(text.replace("\n[chain.", f"\n{table}\n[chain.", 1), "utf-8")
 
 
-def add_starknet(config: Path, rpc_url: str) -> None:
+def add_starknet(config: Path, beside: LocalChain, rpc_url: str) -> None:
     """Switch Starknet on in a sandbox's config."""
     text = re.sub(
         r"(?m)^(chains = \[.*)\]$", r'\1, "starknet"]', config.read_text("utf-8"), count=1
@@ -70,6 +70,7 @@ def add_starknet(config: Path, rpc_url: str) -> None:
 name = "Starknet sandbox"
 rpc = [{_toml_string(rpc_url)}]
 network = "starknet:localnet"
+services = {_inline_table(attestation=beside.services.url(ATTESTATION, beside.chain_id))}
 """
     config.write_text(text.replace("\n[chain.", f"\n{table}\n[chain.", 1), "utf-8")
 

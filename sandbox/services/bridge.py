@@ -14,14 +14,13 @@ from typing import Any, Literal
 
 from eth_utils.crypto import keccak
 
-from sandbox.abi import decode_value
 from sandbox.cctp import (
     FAST,
     HOOK_DATA,
-    MESSAGE_SENT,
     STANDARD,
     Destination,
     Domain,
+    Source,
     UndeliveredError,
     read,
     rewrite,
@@ -35,7 +34,7 @@ Forgery = Literal[
 
 @dataclass
 class Transfer:
-    source: Domain
+    source: Source
     destination: Destination
     burn_hash: str
     nonce: bytes
@@ -54,7 +53,8 @@ class Transfer:
 class Bridge:
     def __init__(self, stage_seconds: float) -> None:
         self.domains: dict[int, Domain] = {}
-        # Those, and the chains from which nothing is burned.
+        # Those, and the chains of other families.
+        self.sources: dict[int, Source] = {}
         self.destinations: dict[int, Destination] = {}
         self.lock = threading.RLock()
         self._usual_stage_seconds = stage_seconds
@@ -87,7 +87,7 @@ class Bridge:
 
     def connect(self, domains: Sequence[Domain]) -> None:
         self.domains = {domain.id: domain for domain in domains}
-        self.destinations = dict(self.domains)
+        self.sources, self.destinations = dict(self.domains), dict(self.domains)
         for source, destination in permutations(domains, 2):
             source.open_route(destination)
 
@@ -95,18 +95,22 @@ class Bridge:
         """Attest and mint every burn not yet minted, whatever the levers say. Returns the mints."""
         with self.lock:
             hashes = []
-            for source in self.domains.values():
-                query = {"address": source.transmitter, "fromBlock": "0x0"}
-                for transfer in self._notice(source, source.node.rpc("eth_getLogs", query)):
+            for source in self.sources.values():
+                for transfer in self.burns_in(source, None):
                     if transfer.attested_at is None:
                         self._attest(transfer)
                     if not transfer.destination.is_minted(transfer.nonce):
                         hashes.append(self._mint(transfer))
             return hashes
 
-    def burns_in(self, source: Domain, transaction_hash: str) -> list[Transfer]:
-        receipt = source.node.rpc("eth_getTransactionReceipt", transaction_hash)
-        return self._notice(source, receipt["logs"] if receipt else [])
+    def burns_in(self, source: Source, transaction_hash: str | None) -> list[Transfer]:
+        found = []
+        for burn_hash, place, emitted in source.sent(transaction_hash):
+            nonce = keccak(text=f"{source.id} {burn_hash} {place}")
+            destination = self.destinations[read(emitted, "destinationDomain")]
+            new = Transfer(source, destination, burn_hash, nonce, emitted, time.monotonic())
+            found.append(self.transfers.setdefault(nonce, new))
+        return found
 
     def advance(self, transfer: Transfer) -> None:
         if transfer.attested_at is None:
@@ -135,18 +139,6 @@ class Bridge:
             transfer.message = rewrite(transfer.message, expirationBlock=expiry)
         digest = "0x" + keccak(transfer.message).hex()
         transfer.attestation = node.rpc("eth_sign", node.attester, digest)
-
-    def _notice(self, source: Domain, logs: list[dict[str, Any]]) -> list[Transfer]:
-        found = []
-        for log in logs:
-            if log["address"] != source.transmitter.lower() or log["topics"][0] != MESSAGE_SENT:
-                continue
-            emitted, burn_hash = decode_value("bytes", log["data"]), log["transactionHash"]
-            nonce = keccak(text=f"{source.id} {burn_hash} {log['logIndex']}")
-            destination = self.destinations[read(emitted, "destinationDomain")]
-            new = Transfer(source, destination, burn_hash, nonce, emitted, time.monotonic())
-            found.append(self.transfers.setdefault(nonce, new))
-        return found
 
     def _attest(self, transfer: Transfer) -> None:
         emitted = transfer.emitted

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from sandbox.cctp import FAST, STANDARD, read, rewrite
+from sandbox.cctp import FAST, FORWARD_HOOK, STANDARD, read, rewrite
 from sandbox.services.bridge import Bridge, Transfer
 
 Reply = tuple[HTTPStatus, Any]
@@ -38,13 +38,15 @@ def _forced(status: int | None) -> Reply | None:
 
 
 def _fees(bridge: Bridge, source: str, destination: str, query: dict[str, str]) -> Reply:
-    known = int(source) in bridge.domains and int(destination) in bridge.destinations
+    known = int(source) in bridge.sources and int(destination) in bridge.destinations
     if not known or source == destination:
         raise ValueError("Invalid source or destination domain")
     # Standard comes first and in strings, so that a reader must pick by threshold and parse both.
     standard: dict[str, Any] = {"finalityThreshold": STANDARD, "minimumFee": bridge.standard_bps}
     fast: dict[str, Any] = {"finalityThreshold": FAST, "minimumFee": float(bridge.fast_bps)}
     if query.get("forward") == "true":
+        if not bridge.destinations[int(destination)].is_forward_hook(FORWARD_HOOK):
+            raise ValueError("Forwarding is not offered to that domain")
         high = bridge.forward_fee + bridge.setup_fee * (
             query.get("includeRecipientSetup") == "true"
         )
@@ -59,14 +61,14 @@ def _allowance(bridge: Bridge) -> Reply:
 
 
 def _messages(bridge: Bridge, source: int, query: dict[str, str]) -> Reply:
-    if source not in bridge.domains:
+    if source not in bridge.sources:
         raise ValueError("Invalid source domain")
     if "nonce" in query:
         known = bridge.transfers.get(_word(query["nonce"]))
         transfers = [known] if known and known.source.id == source else []
     else:
         burn_hash = "0x" + _word(query.get("transactionHash", "")).hex()
-        transfers = bridge.burns_in(bridge.domains[source], burn_hash)
+        transfers = bridge.burns_in(bridge.sources[source], burn_hash)
     # Indexing takes the first half of the wait for the attestation.
     if not transfers or not bridge.has_waited(transfers[0].seen_at, stages=0.5):
         return NOT_FOUND

@@ -22,7 +22,7 @@ class Account(Contract):
 
 
 class Token(Contract):
-    views = ("balance_of", "decimals")
+    views = ("balance_of", "decimals", "is_blocklisted", "minter_allowance", "paused")
     externals = ("approve", "transfer")
 
     def __init__(self, address: int, places: int) -> None:
@@ -34,6 +34,15 @@ class Token(Contract):
 
     def decimals(self, _state: State) -> Sequence[int]:
         return [self._places]
+
+    def is_blocklisted(self, state: State, holder: int) -> Sequence[int]:
+        return [state["blocklisted", self.address, holder]]
+
+    def minter_allowance(self, state: State, minter: int) -> Sequence[int]:
+        return u256(state["may mint", self.address, minter])
+
+    def paused(self, state: State) -> Sequence[int]:
+        return [state["paused", self.address]]
 
     def approve(self, tx: Transaction, caller: int, spender: int, *amount: int) -> None:
         tx.state[self.address, caller, spender] = from_u256(amount)

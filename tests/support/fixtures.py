@@ -51,7 +51,8 @@ def environment(world, chain, tmp_path, request):
         variables["WETINK_CONFIG"] = str(config)
     if "starknet" in request.fixturenames:
         config = Path(shutil.copy(variables["WETINK_CONFIG"], tmp_path / "starknet.toml"))
-        add_starknet(config, request.getfixturevalue("starknet").rpc_url)
+        add_starknet(config, chain, request.getfixturevalue("starknet").rpc_url)
+        request.getfixturevalue("starknet_circle")
         variables["WETINK_CONFIG"] = str(config)
     if request.config.getoption("--postgres"):
         variables["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()

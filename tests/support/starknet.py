@@ -9,6 +9,7 @@ import pytest
 
 from planner.chains.starknet.felts import short_string
 from sandbox.starknet.chain import RELAYER, STRK, USDC, start_starknet
+from sandbox.starknet.circle import open_circle
 from sandbox.starknet.ledger import RevertError
 from sandbox.starknet.node import strict_felt
 from tests.support.person import WalletError
@@ -41,6 +42,12 @@ SENDS = ("wallet_addInvokeTransaction", "wallet_strk20InvokeTransaction")
 def starknet():
     with start_starknet() as chain:
         yield chain
+
+
+@pytest.fixture
+def starknet_circle(starknet, chain):
+    with open_circle(starknet, chain.services.bridge) as circle:
+        yield circle
 
 
 @pytest.fixture

@@ -129,7 +129,7 @@ async def size_cash_out(context: Context, request: CashOutRequest) -> Sized:
     )
     if request.speed is None and intent.speed not in bridge_route.fees_by_speed:
         intent = intent.model_copy(update={"speed": "standard"})
-    require_speed(bridge_route, intent)
+    require_speed(bridge_route.fees_by_speed, intent.speed)
 
     part = await _part(context, intent, whole, size) if isinstance(size, Portion) else None
 

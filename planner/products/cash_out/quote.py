@@ -1,7 +1,7 @@
 """Reading both chains for a cash-out, given the steps that are already settled."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.erc20 import BALANCE_OF
@@ -18,7 +18,7 @@ from planner.lifecycle.handlers import IntentHandler, handler_of
 from planner.lifecycle.legs import snapshot_legs
 from planner.products.cash_out.bridge import Bridge, BridgeFees, BridgeRoute
 from planner.products.cash_out.build import finish, only_bridged, summarise, transfer, wrong_token
-from planner.products.cash_out.intents import CashOutIntent
+from planner.products.cash_out.intents import CashOutIntent, Speed
 from planner.values import Call, Token
 
 
@@ -45,14 +45,14 @@ async def read_bridge_route(context: Context, intent: CashOutIntent) -> BridgeRo
     return await bridge.bridge_route(intent)
 
 
-def require_speed(bridge_route: BridgeRoute, intent: CashOutIntent) -> BridgeFees:
-    if intent.speed not in bridge_route.fees_by_speed:
+def require_speed(quoted: Mapping[Speed, BridgeFees], speed: Speed) -> BridgeFees:
+    if speed not in quoted:
         raise WetinkError(
             "speed_unavailable",
-            f"Circle quotes no {intent.speed.capitalize()} transfer for this route.",
-            f"It quotes: {', '.join(bridge_route.fees_by_speed) or 'none'}.",
+            f"Circle quotes no {speed.capitalize()} transfer for this route.",
+            f"It quotes: {', '.join(quoted) or 'none'}.",
         )
-    return bridge_route.fees_by_speed[intent.speed]
+    return quoted[speed]
 
 
 class CashOutHandler(IntentHandler[CashOutIntent]):
@@ -91,7 +91,7 @@ async def _from_wallet(context: Context, intent: CashOutIntent) -> Snapshot:
     balances, bridge_route = await asyncio.gather(
         read_balances(context, intent), read_bridge_route(context, intent)
     )
-    require_speed(bridge_route, intent)
+    require_speed(bridge_route.fees_by_speed, intent.speed)
     amount = intent.amount or 0
     send = bridge_route.send(intent, amount, balances.usdc)
     bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)

@@ -78,7 +78,7 @@ async def _paying_bridge(
     assert isinstance(leg, CashOutIntent)
     if part is not None:
         return leg
-    fees = require_speed(await read_bridge_route(context, leg), leg)
+    fees = require_speed((await read_bridge_route(context, leg)).fees_by_speed, leg.speed)
     return leg.model_copy(update={"amount": fees.debit_for(send.total), "fixed": True})
 
 

@@ -14,10 +14,10 @@ from planner.products.cash_out.bridge import BridgeFees
 from planner.products.cash_out.intents import CashOutIntent
 from planner.products.vaults.rules import REVIEW_COST_BPS, WARN_COST_BPS
 from planner.text import duration, percent
-from planner.values import BPS, Call
+from planner.values import BPS, Call, Token
 from planner.venues.cctp import abi
 from planner.venues.cctp.burn import Burn
-from planner.venues.cctp.destination import Destination, Recipient
+from planner.venues.cctp.destination import Destination, Mint, Recipient
 from planner.venues.cctp.route import Route
 
 
@@ -25,7 +25,8 @@ def build(
     route: Route, bridge_fees: BridgeFees, intent: CashOutIntent, amount: int, held: int | None
 ) -> Build:
     source, usdc, arrives = route.source, intent.token, bridge_fees.net(amount)
-    warnings = (*route.warnings, *_amount_warnings(route, bridge_fees, amount))
+    about_size = amount_warnings(usdc, route.destination, route.mint, bridge_fees, amount)
+    warnings = (*route.warnings, *_burn_limit(route, amount), *about_size)
     fees = bridge_fees.fees(usdc, amount)
     if arrives <= 0:
         return Build(summary="", warnings=warnings, fees=fees)
@@ -56,6 +57,7 @@ def build(
             after_block=route.mint.block,
             seconds=bridge_fees.seconds,
             arrival=destination.arrival(route.mint, intent.receiver, arrives),
+            by_hand=not destination.forwarded,
         ),
     )
     note = f"on {intent.to_chain_name} in {duration(bridge_fees.seconds)}"
@@ -108,18 +110,24 @@ def mint_step(
     )
 
 
-def _amount_warnings(route: Route, bridge_fees: BridgeFees, amount: int) -> Iterator[PlanWarning]:
-    usdc, fee = route.source.usdc, amount - bridge_fees.net(amount)
+def _burn_limit(route: Route, amount: int) -> Iterator[PlanWarning]:
+    usdc = route.source.usdc
     if amount > route.burn_limit:
         message = f"Circle's bridge burns at most {usdc.show(route.burn_limit)} at a time."
         ceiling = Ceiling(token=usdc, amount=route.burn_limit)
         yield warning("over_burn_limit", "halt", message, ceiling)
-    if amount > route.mint.limit:
+
+
+def amount_warnings(
+    usdc: Token, to: Destination, mint: Mint, bridge_fees: BridgeFees, amount: int
+) -> Iterator[PlanWarning]:
+    fee = amount - bridge_fees.net(amount)
+    if amount > mint.limit:
         message = (
-            f"Circle's bridge may mint only {usdc.show(route.mint.limit)} more on "
-            f"{route.destination.end.chain.name} now. A burn of more would be stuck."
+            f"Circle's bridge may mint only {usdc.show(mint.limit)} more on "
+            f"{to.end.chain.name} now. A burn of more would be stuck."
         )
-        ceiling = Ceiling(token=usdc, amount=route.mint.limit)
+        ceiling = Ceiling(token=usdc, amount=mint.limit)
         yield warning("over_mint_limit", "halt", message, ceiling)
     if fee >= amount:
         least = usdc.show(bridge_fees.debit_for(1), up=True)

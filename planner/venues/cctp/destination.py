@@ -13,9 +13,11 @@ from planner.chains.rpc.failover import FailoverNode
 from planner.config.catalog import Chain
 from planner.core.build import Fee
 from planner.core.effects import Observation
+from planner.core.intent import Intent
 from planner.core.settlement import Settlement
 from planner.core.step import Effect, Step
 from planner.core.warnings import PlanWarning
+from planner.inputs.addresses import family_of
 from planner.products.cash_out.intents import CashOutIntent
 from planner.values import Call
 from planner.venues.cctp.ends import End, end_of
@@ -92,6 +94,11 @@ class Destination(ABC):
     @abstractmethod
     def word(address: str) -> bytes:
         """One of its addresses, as the 32 bytes of a message."""
+
+    def has_signer(self, intent: Intent) -> bool:
+        """Whether the plan knows a wallet that could send the mint."""
+        chain = self.end.chain
+        return family_of(intent.signer_on(chain.id)) == chain.family
 
     # Before the burn, which checks none of this and cannot be undone.
 

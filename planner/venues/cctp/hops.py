@@ -29,6 +29,7 @@ async def hops(context: Context, hop: Hop) -> CashOutIntent | None:
         arriving=hop.target.token,
         amount=None,
         speed="fast",
+        signer=hop.signer,
     )
     offered = (await context.venue(SPEC.name).bridge_route(leg)).fees_by_speed
     return leg if leg.speed in offered else leg.model_copy(update={"speed": "standard"})

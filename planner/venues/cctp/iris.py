@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import FailoverNode
 from planner.http.services import ServiceError
 from planner.products.cash_out.bridge import MOST_BPS, BridgeFees
 from planner.products.cash_out.intents import Speed
@@ -56,7 +56,12 @@ class Iris:
         self._blocked: tuple[float, ServiceError] | None = None
 
     async def fees_by_speed(
-        self, source: Node, to_domain: int, *, forwarded: bool, opens_account: bool = False
+        self,
+        source: FailoverNode[Any],
+        to_domain: int,
+        *,
+        forwarded: bool,
+        opens_account: bool = False,
     ) -> dict[Speed, BridgeFees]:
         cctp = cctp_of(source.chain)
         assert cctp is not None
@@ -83,14 +88,14 @@ class Iris:
             and row.finality_threshold == THRESHOLDS[speed]
         }
 
-    async def fast_allowance(self, source: Node) -> Decimal | None:
+    async def fast_allowance(self, source: FailoverNode[Any]) -> Decimal | None:
         try:
             reply: _Allowance = await self._ask(source, _Allowance, "/v2/fastBurn/USDC/allowance")
         except ServiceError:
             return None
         return reply.allowance
 
-    async def messages(self, source: Node, domain: int, tx_hash: str) -> list[Reply]:
+    async def messages(self, source: FailoverNode[Any], domain: int, tx_hash: str) -> list[Reply]:
         """In the order of their logs; none until it has indexed the transaction."""
         path, query = f"/v2/messages/{domain}", {"transactionHash": tx_hash}
         try:
@@ -101,10 +106,12 @@ class Iris:
             raise
         return replies.messages
 
-    async def reattest(self, source: Node, nonce: bytes) -> None:
+    async def reattest(self, source: FailoverNode[Any], nonce: bytes) -> None:
         await self._ask(source, object, f"/v2/reattest/0x{nonce.hex()}", method="POST")
 
-    async def _ask(self, source: Node, shape: object, path: str, **request: Any) -> Any:
+    async def _ask(
+        self, source: FailoverNode[Any], shape: object, path: str, **request: Any
+    ) -> Any:
         if self._blocked and self._clock() < self._blocked[0]:
             raise self._blocked[1].with_traceback(None)
         try:

@@ -1,9 +1,11 @@
 """Following a burn to its mint. Circle names the nonce; only the destination proves it."""
 
 import re
+from pkgutil import resolve_name
+from typing import Any
 
 from planner.chains.evm.abi.codec import to_bytes, to_hex
-from planner.chains.evm.rpc.node import Node
+from planner.chains.rpc.failover import FailoverNode
 from planner.core.relay import RelayState
 from planner.core.settlement import Settlement
 from planner.core.step import Step
@@ -15,7 +17,6 @@ from planner.interfaces.venues import PendingRelay, RelayUpdate
 from planner.text import duration
 from planner.venues.cctp import abi
 from planner.venues.cctp.build import mint_step
-from planner.venues.cctp.burn import emitted
 from planner.venues.cctp.destination import Destination, Progress, Sought
 from planner.venues.cctp.ends import end_of
 from planner.venues.cctp.iris import Iris, Reply
@@ -46,7 +47,7 @@ class Tracker:
     """One look at one burn."""
 
     def __init__(
-        self, iris: Iris, node: Node, destination: Destination, relay: PendingRelay
+        self, iris: Iris, node: FailoverNode[Any], destination: Destination, relay: PendingRelay
     ) -> None:
         self._iris, self._relay = iris, relay
         self._node, self._source, self._destination = node, end_of(node.chain), destination
@@ -120,16 +121,14 @@ class Tracker:
         return None
 
     async def _read_burn(self) -> Notes:
-        burn, node = self._relay.sender, self._node
-        receipt = await node.receipt(self._burn_hash)
+        chain = self._source.chain
+        read_burn = resolve_name(f"{__package__}.sources.{chain.family}:read_burn")
         try:
-            logs = receipt.logs if receipt else ()
-            message, place = emitted(logs, burn, self._relay.intent.owner, self._source)
+            message, place, burned_at = await read_burn(self._node, self._relay)
         except LookupError:
-            words = f"The {node.chain.name} node does not show the burn's message."
+            words = f"The {chain.name} node does not show the burn's message."
             raise WetinkError("read_failed", words, "Wetink keeps asking.") from None
-        block = await node.block(burn.block_number)
-        return Notes(emitted=to_hex(message.data), place=place, burned_at=block.timestamp)
+        return Notes(emitted=to_hex(message.data), place=place, burned_at=burned_at)
 
     async def _ask_iris(self, notes: Notes) -> str | None:
         """Takes in a reply that fits the burn. Returns what went wrong otherwise."""
@@ -182,6 +181,8 @@ class Tracker:
         )
 
     def _by_hand(self, notes: Notes, message: Message) -> Step | None:
+        if not self._destination.has_signer(self._relay.intent):
+            return None
         attestation = to_bytes(notes.attestation or "")
         return self._destination.by_hand(self._step(message), message, attestation)
 

@@ -1,0 +1,1 @@
+"""Minting on Starknet."""
