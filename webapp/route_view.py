@@ -73,14 +73,12 @@ def facts(
         return [("Network fees", _total(_gas(gas, chain_of, prices)))] if over else []
     if plan.awaited:
         return []
-    signed = [step for step in draft.steps if not step.relayed]
+    signed = [step for step in draft.steps if not plan.is_by_service(step)]
     fees = {signed[0].chain_id: draft.network_fee}
     if onward := draft.onward_steps:
         fees[onward[0].chain_id] = draft.onward_fee
     gas_usd = _gas(fees, chain_of, prices)
     waits = sum(step.handoff.seconds for step in signed if step.handoff)
-    by_hand = {it.handoff.step_id for it in signed if it.handoff and it.handoff.by_hand}
-    signed += [step for step in draft.steps if step.id in by_hand]
     left = " left" * plan.moved_money
     return [
         (f"All costs{left}", _costs(plan, draft, gas_usd, chain_of, prices)),

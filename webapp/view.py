@@ -62,6 +62,9 @@ def plan_view(
     can_sign = draft is not None and not draft.halted and not is_in_doubt(plan)
     sealed = bounds_signer.seal(plan, draft.bounds) if draft and can_sign else None
     ahead = draft.steps if draft else None
+    if ahead and plan.awaited:
+        # Only the delivery was built again.
+        ahead += tuple(plan.baseline.onward_steps)
 
     def worth(effect: Effect, amount: int) -> str | None:
         usd = prices.usd(chain_of(effect.chain_id or intent.chain_id), effect.token, amount)
@@ -291,8 +294,7 @@ def _step(plan: Plan, row: StepProgress, chain_of: Callable[[int], Chain]) -> St
         family=chain.family,
         is_approval=step.is_approval,
         state=row.state,
-        # Until it has to be signed by hand, it is none of the person's doing.
-        by_service=step.relayed and not plan.by_hand,
+        by_service=plan.is_by_service(step),
         milestone=MILESTONES.get(reached or "", reached),
         stages=[
             StageView(

@@ -182,6 +182,11 @@ class Plan(BaseModel):
         known = (self.transits.get(step_id) for step_id in self.awaited)
         return next((transit for transit in known if transit and transit.by_hand), None)
 
+    def is_by_service(self, step: Step) -> bool:
+        """Whether it is none of the person's doing, as a relayed step usually is."""
+        unserved = any(it.handoff and it.handoff.by_hand for it in self.baseline.steps)
+        return step.relayed and not (self.by_hand or unserved)
+
     @property
     def signing_chain_id(self) -> int:
         """Where the owner's next step is sent."""

@@ -54,7 +54,7 @@ export const family = {
   },
   wordsFor: {
     [PRIVATE]: {
-      confirmations: "To shield, your wallet may ask twice, the first time for an approval.",
+      confirmations: "Your wallet may ask twice, if it needs an approval first.",
       asking: "It is slow, since your wallet has to make a proof. Keep this page open, and do not ask again meanwhile.",
     },
   },

@@ -7,6 +7,7 @@ from contextlib import suppress
 from planner import registry
 from planner.chains.evm.abi.signatures import canonical, signer_of
 from planner.chains.evm.dry_run import dry_run
+from planner.chains.evm.parse import is_address
 from planner.chains.evm.rpc import ens
 from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.fees import FEE_CAP_MULTIPLE, gas_limit
@@ -136,7 +137,10 @@ class EvmClient:
         return await arrivals.has_reverted(self._node, attempt)
 
     async def explained(self, plan: Plan, arrival: Settlement) -> Settlement:
-        return await arrivals.explained(self._node, plan.intent.owner, arrival)
+        # An owner of another family has no address here.
+        owner, receiver = plan.intent.owner, plan.intent.receiver
+        wallet = owner if is_address(owner) else receiver
+        return await arrivals.explained(self._node, wallet, arrival)
 
     async def _gas(self, owner: str, step: Step) -> int | None:
         return None if step.message else await gas_limit(self._node, owner, step.call)

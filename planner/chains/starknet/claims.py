@@ -16,6 +16,7 @@ from planner.core.effects import Observation
 from planner.core.plan import Plan
 from planner.core.search import Cursor, Doubt
 from planner.core.settlement import Settlement, UnknownWrapper
+from planner.core.step import effect_key
 from planner.core.warnings import warning
 from planner.store.plans import StoreTransaction
 
@@ -137,11 +138,12 @@ def _observations(
     return tuple(
         Observation(
             effect=effect,
-            amount=where.read(events) if (where := proof.amounts.get(effect.key)) else None,
+            amount=where.read(events) if where else None,
             log_index=places[where.event] if where else None,
             payer_unknown=not proof.binds_owner,
         )
         for effect in attempt.steps[0].effects
+        for where in [proof.amounts.get(effect_key(effect.kind, effect.token))]
     )
 
 

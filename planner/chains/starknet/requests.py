@@ -51,7 +51,7 @@ class Proof(Frozen):
     events: tuple[Expected, ...] = Field(min_length=1)
     # Whether only the signer can have caused them. If not, equal ones may be someone else's.
     binds_owner: bool
-    # By `Effect.key`. An effect that is not here is not observed.
+    # By `Effect.key`, before a route renames it. An effect that is not here is not observed.
     amounts: dict[str, Amount] = Field(default_factory=dict)
 
     def places_in(self, events: Sequence[Event]) -> list[tuple[int, ...]]:
