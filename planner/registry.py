@@ -21,6 +21,7 @@ BUILT_IN = (
     "polymarket",
     "x402",
     "pnl",
+    "strk20",
 )
 EVM = "evm"
 FAMILIES = (EVM, "solana", "starknet")

@@ -130,7 +130,7 @@ def test_every_policy_key_is_listed():
     listed = first_column(page("guardrails"), "## Rules") | first_column(
         page("polymarket"), "## Policy"
     )
-    for venue in ("purchases", "pnl"):
+    for venue in ("purchases", "pnl", "starknet"):
         listed |= first_column(page(venue), "## Policy")
     assert listed == set(Policy.model_fields)
 

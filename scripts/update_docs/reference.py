@@ -75,8 +75,17 @@ SECTIONS = {
         "prepare_pitch": f"{DRAFT} details",
         "prepare_pnl_username": DRAFT,
     },
+    "Privacy pool": {
+        "prepare_shield": "status summary warnings.code warnings.level",
+        "prepare_unshield": "status summary fees.name fees.amount",
+    },
 }
-VENUES = {"Polymarket": "polymarket", "Paid research": "x402", "Idea markets": "pnl"}
+VENUES = {
+    "Polymarket": "polymarket",
+    "Paid research": "x402",
+    "Idea markets": "pnl",
+    "Privacy pool": "strk20",
+}
 # A result that has all the fields of one of these tools is named, and not listed again.
 SHARED = {
     "prepare_deposit": "an [envelope](tools.md#the-envelope)",

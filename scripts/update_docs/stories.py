@@ -9,12 +9,14 @@ from typing import Any
 from mcp.types import Tool
 
 from planner import registry
-from sandbox.config import add_solana
+from sandbox.config import add_solana, add_starknet
 from sandbox.polymarket.sample_crowd import add_sample_crowd
 from sandbox.solana.chain import start_solana
 from sandbox.solana.pnl.api import open_pnl
+from sandbox.starknet.chain import start_starknet
 from sandbox.world import Sandbox, start_sandbox
 from scripts.update_docs.ideas import ideas
+from scripts.update_docs.privacy_pool import privacy_pool
 from tests.planner.venues.polymarket.stories import sign as sign_with_messages
 from tests.support.agent import Agent, in_process_agent
 from tests.support.groups import ids_of, page_of
@@ -91,13 +93,15 @@ async def record(folder: Path) -> Recording:
             await markets(Narrator(recording, agent), sandbox)
             await market_research(Narrator(recording, agent), sandbox)
 
-        with start_solana() as solana, open_pnl(solana) as pnl:
+        with start_solana() as solana, open_pnl(solana) as pnl, start_starknet() as starknet:
             config = Path(shutil.copy(sandbox.config, folder / "solana.toml"))
             add_solana(config, sandbox.chains[0], solana, pnl.url)
+            add_starknet(config, sandbox.chains[0], starknet.rpc_url)
             every = {"WETINK_CONFIG": str(config), "WETINK_VENUES": ",".join(registry.BUILT_IN)}
             async with in_process_agent(variables("ideas", WETINK_OWNER="", **every), {}) as agent:
                 recording.tools = (await agent.client.list_tools()).tools
                 await ideas(Narrator(recording, agent), pnl)
+                await privacy_pool(Narrator(recording, agent), sandbox.chains[0], starknet)
             reading = variables("reading", WETINK_MODE="read", **every)
             async with in_process_agent(reading, {}) as agent:
                 recording.in_read_mode = await _tool_names(agent)

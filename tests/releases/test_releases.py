@@ -34,7 +34,7 @@ RELEASES = sorted(
 )
 # Empty these when the next release is frozen.
 UNRELEASED_STATES = {"unknown"}
-UNRELEASED_ACTIONS = {"purchase", "route", "send", "swap"}
+UNRELEASED_ACTIONS = {"purchase", "route", "send", "swap", "shield", "unshield"}
 UNRELEASED_ACTIONS |= {"vote", "idea_claim", "idea_claim_notice", "idea_pitch", "pnl_username"}
 
 
