@@ -37,7 +37,8 @@ def test_shared_code_names_no_venue():
     sources = [it for it in files if it.suffix in (".py", ".js", ".html", ".toml")]
     assert len(sources) > 100
     # An address book is credited as the source of tokens and feeds.
-    pattern = f"({'|'.join(names)})(?!-address-book)"
+    # Starknet's wallet API has methods that are named for its pool.
+    pattern = f"(?<!wallet_)({'|'.join(names)})(?!-address-book)"
     naming = [
         f"{file.relative_to(ROOT)}: {found[0]}"
         for file in sources

@@ -31,14 +31,17 @@ const PHASE_HINTS = {
 export const blocking = ({ view, released }) => view.attempts.filter(({ id }) => !released.has(id) && !view.unproven);
 /** @param {PlanView} view */
 export const stepsAhead = (view) => view.steps.filter((step) => step.state === "waiting" && !step.by_service);
+// Money that waits at a bridge can be collected, whatever would stop the steps after that.
+/** @param {PlanView} view */
+const stepsNeeded = (view) => stepsAhead(view).slice(0, view.status === "settling" ? 1 : undefined);
 /** @param {StepView} step @returns {RequestKind} */
 const kindOf = (step) => (step.message ? "message" : (step.method ?? "transaction"));
 /** @param {PlanView} view */
-export const requestsAhead = (view) => stepsAhead(view).filter((step) => step.chain_id === view.chain.id).map(kindOf);
+export const requestsAhead = (view) => stepsNeeded(view).filter((step) => step.chain_id === view.chain.id).map(kindOf);
 // A route's later chains too, so that it does not stop half-way. A Safe can finish by file.
 /** @param {PlanView} view @param {Wallets} wallets */
 const refusal = (view, wallets) =>
-  stepsAhead(view)
+  stepsNeeded(view)
     .filter((step) => (view.safe ? step.chain_id === view.chain.id : step.family === view.chain.family))
     .map((step) => wallets.refusal(view.owner, step.chain_id === view.chain.id ? view.chain : { id: step.chain_id, name: step.chain_name }, [kindOf(step)]))
     .find(Boolean) ?? laterSteps(view).map((step) => wallets.lack(step.family, [kindOf(step)])).find(Boolean);

@@ -9,11 +9,13 @@ from tests.browser.pages import look_again, open_plan
 from tests.browser.test_send import tick_all
 from tests.planner.products.cash_out.stories import usdc_of
 from tests.planner.venues.strk20.stories import (
+    EVM,
     FRESH,
     OUT,
     UNIT,
     UNTRIED,
     agent,
+    burn,
     fees_of,
     from_vault,
     in_pool,
@@ -87,3 +89,12 @@ async def test_without_privacy_calls_nothing_leaves_the_vault(
     await expect(page.locator("#sign")).to_be_disabled()
     assert (await agent.status(plan))["status"] == "awaiting_signature"
     assert starknet_wallet.asked == []
+
+    # Money that has left by other means can still be collected, and then stays unshielded.
+    plan = await agent.call("prepare_shield", amount="20", chain=EVM)
+    await burn(agent, chain, plan)
+    page = await person.open(await agent.link(plan))
+    await page.click("#sign")
+    await expect_status(page, "partial")
+    arrived = starknet_wallet.starknet.balance(starknet_wallet.address) - 1_000 * UNIT
+    assert arrived + fees_of(await agent.status(plan))["bridge_fee"] == 20 * UNIT

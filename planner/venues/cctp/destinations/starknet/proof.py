@@ -28,7 +28,7 @@ def received(end: End, message: Message) -> Expected:
 
 def minted(events: Sequence[Event], message: Message, end: End) -> Minted | None:
     """A transaction can carry several mints, so only the last one before the message counts."""
-    parties = [int.from_bytes(message.recipient), end.usdc.address]
+    parties = (int.from_bytes(message.recipient), end.usdc.address)
     pays, latest = expected(end.messenger, "MintAndWithdraw", parties, [None] * 4), None
     receives = received(end, message)
     for place, event in enumerate(events):
