@@ -34,16 +34,21 @@ def would_claim(plan: Plan, attempt: Attempt, step: Step) -> bool:
     return not (step.is_approval or (attempt.state == "mined" and step.id in plan.done_steps))
 
 
-def built_calls(plan: Plan) -> set[tuple[str | None, int | None]]:
-    """Each call's key, if the plan would claim it, and its deadline."""
-    found = {
-        (key_of(step) if would_claim(plan, attempt, step) else None, step.deadline)
-        for attempt in plan.attempts
-        for step in attempt.steps
-    }
+def built_calls(plan: Plan) -> set[tuple[str, str | None, int | None]]:
+    """Each call's signer, its key if the plan would claim it, and its deadline."""
+    claimed = [(s, would_claim(plan, each, s)) for each in plan.attempts for s in each.steps]
     out = [] if plan.withheld else [step for step in plan.handed_out if not step.is_approval]
-    found |= {(key_of(s) if s in out else None, s.deadline) for s in plan.baseline.steps}
-    return found - {(None, None)}
+    claimed += [(step, step in out) for step in plan.baseline.steps]
+    return {
+        (plan.intent.signer_on(step.chain_id), key_of(step) if claims else None, step.deadline)
+        for step, claims in claimed
+        if claims or step.deadline is not None
+    }
+
+
+def signers_of(plan: Plan) -> list[str]:
+    """A route into another family has a second, whose own plans can make the same call."""
+    return list({plan.intent.signer_on(chain_id) for chain_id in plan.chain_ids})
 
 
 def _key(call: Call, length: int) -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar, get_args
 import sqlalchemy as sa
 
 from planner.core.attempt import Attempt
-from planner.core.call_keys import ANY_CALL, built_calls
+from planner.core.call_keys import ANY_CALL, built_calls, signers_of
 from planner.core.intent import Intent
 from planner.core.payments import paid_already
 from planner.core.plan import PLAN_SECONDS, Plan, Status
@@ -94,14 +94,14 @@ class StoreTransaction:
         return list(self._connection.scalars(queries.OVERDUE, values))
 
     def rivals(self, plan: Plan, keys: Collection[str]) -> list[Plan]:
-        """The owner's other plans that could lay claim to a call with one of these keys."""
-        mine = {"owner": plan.intent.owner, "other_than": plan.id}
+        """Its signers' other plans that could lay claim to a call with one of these keys."""
+        mine = {"signers": signers_of(plan), "other_than": plan.id}
         since = self.now - PLAN_SECONDS
         return self._fetch(queries.RIVALS, keys=[*keys, ANY_CALL], since=since, **mine)
 
     def deadlines(self, plan: Plan, since: int) -> set[int]:
-        """Those of the calls of the owner's other plans."""
-        values = {"scope": self._scope, "owner": plan.intent.owner, "other_than": plan.id}
+        """Those of the calls of its signers' other plans."""
+        values = {"scope": self._scope, "signers": signers_of(plan), "other_than": plan.id}
         return set(self._connection.scalars(queries.DEADLINES, values | {"since": since}))
 
     def similar(self, intent: Intent, other_than: str | None) -> list[Plan]:
@@ -319,8 +319,10 @@ class PlanStore:
             connection.execute(plans.update().where(plans.c.id == plan.id).values(**row))
             connection.execute(evidence.delete().where(evidence.c.plan_id == plan.id))
             connection.execute(calls.delete().where(calls.c.plan_id == plan.id))
-        whose = {"plan_id": plan.id, "scope": scope, "owner": plan.intent.owner}
-        if built := [whose | {"key": key, "deadline": due} for key, due in built_calls(plan)]:
+        if built := [
+            {"plan_id": plan.id, "scope": scope, "owner": signer, "key": key, "deadline": due}
+            for signer, key, due in built_calls(plan)
+        ]:
             connection.execute(calls.insert(), built)
         spending = Spending(connection, scope, now)
         if new:

@@ -71,7 +71,7 @@ OVERDUE = sa.select(plans.c.id).where(
 _SETTLED = sa.exists().where(evidence.c.plan_id == plans.c.id)
 _OWNERS_CALLS = (
     calls.c.scope == sa.bindparam("scope"),
-    calls.c.owner == sa.bindparam("owner"),
+    calls.c.owner.in_(sa.bindparam("signers", expanding=True)),
     calls.c.plan_id != sa.bindparam("other_than"),
 )
 ASKED_IN_FLIGHT = _documents(_pick(_OWNERS, _IN_FLIGHT, _ASKED))

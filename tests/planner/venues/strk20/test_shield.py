@@ -1,6 +1,7 @@
 """Into the pool: from the Starknet wallet, and as a route."""
 
 from planner.chains.starknet import CHAIN_ID
+from planner.text import decimal
 from tests.planner.venues.strk20.stories import (
     EVM,
     UNIT,
@@ -119,3 +120,26 @@ async def test_no_cash_out_or_payment_goes_to_starknet(agent):
     asked = {"chain": EVM, "to_chain": "starknet", "amount": "5", "receiver": "Mine"}
     for tool, more in (("prepare_cash_out", {}), ("prepare_send", {"token": "USDC"})):
         assert "Circle does not deliver" in (await agent.refused(tool, **asked, **more))["message"]
+
+
+async def test_a_route_leaves_the_wallets_own_equal_shield_to_its_plan(
+    agent, chain, starknet, starknet_wallet
+):
+    route = await agent.call("prepare_shield", amount="20", chain=EVM)
+    await burn(agent, chain, route)
+    await sign(agent, starknet_wallet, route)
+    await until(agent, route, "partial")
+    arrived = starknet.balance(starknet_wallet.address) - 1_000 * UNIT
+    direct = await agent.call("prepare_shield", amount=decimal(arrived, 6))
+    first, second = await agent.caller(route), await agent.caller(direct)
+    opened = await first.open()
+    assert await refusal(second, "open", **await second.consent()) == "twin_open"
+
+    await first.answer(opened, state="rejected")
+    opened = await second.open()
+    starknet.ledger.holding = True
+    await second.answer(opened, hash=starknet_wallet.send(opened))
+    starknet.mine()
+    assert (await agent.status(route))["status"] == "partial"
+    assert (await agent.status(direct))["status"] == "confirmed"
+    assert "funds_moved" in codes(await first.view())
