@@ -77,6 +77,8 @@ class Effect(Frozen):
     ledgers: tuple[str, ...] = ()
     # What the owner had to spend when this was built, or the allowance that this one replaces.
     available: int | None = None
+    # It comes out of a balance that only the wallet can read.
+    private: bool = Field(default=False, exclude_if=lambda private: not private)
     note: str | None = None
     # Set when it happens on another chain than the plan's own.
     chain_id: int | None = None

@@ -78,6 +78,8 @@ class Crossing:
     recipient: bytes
     max_fee: int
     threshold: int
+    # What the bridge emits for a burn on these terms, as the source's family describes an event.
+    event: object
     handoff: Handoff
     arrival: Step
     fees: tuple[Fee, ...]

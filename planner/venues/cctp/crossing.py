@@ -1,6 +1,7 @@
 """A burn that another venue's contract makes. Wetink sets its terms, and follows it."""
 
 import asyncio
+from pkgutil import resolve_name
 from typing import Self
 
 from planner.core.step import Handoff
@@ -53,11 +54,13 @@ async def read_crossing(
         step_id="mint", after_block=mint.block, seconds=fees.seconds, notes=terms.model_dump()
     )
     note = f"on {to.end.chain.name} in {duration(fees.seconds)}"
+    burn_event = resolve_name(f"{__package__}.sources.{here.end.chain.family}:burn_event")
     return Crossing(
         domain=terms.domain,
         recipient=mint.recipient.word,
         max_fee=terms.max_fee,
         threshold=abi.THRESHOLDS[fees.speed],
+        event=burn_event(here.end, terms),
         handoff=handoff,
         arrival=mint_step("mint", 1, to, receiver, arrives, arrives, note),
         fees=fees.fees(usdc, amount),

@@ -6,8 +6,11 @@ from planner.chains.evm.abi.codec import to_bytes
 
 HEADER_BYTES = 148
 SHORTEST_BYTES = 376
+VERSION = 1
 NONCE = slice(12, 44)
 THRESHOLD_EXECUTED = slice(144, 148)
+BURNER = slice(248, 280)
+MAX_FEE = slice(280, 312)
 FEE_EXECUTED = slice(312, 344)
 EXPIRATION_BLOCK = slice(344, 376)
 
@@ -55,11 +58,11 @@ class Message:
 
     @property
     def burner(self) -> bytes:
-        return self.data[248:280]
+        return self.data[BURNER]
 
     @property
     def max_fee(self) -> int:
-        return int.from_bytes(self.data[280:312])
+        return int.from_bytes(self.data[MAX_FEE])
 
     @property
     def fee_executed(self) -> int:

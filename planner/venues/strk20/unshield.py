@@ -7,7 +7,7 @@ from planner.chains.starknet import wallet_api
 from planner.chains.starknet.felts import u256
 from planner.chains.starknet.node import StarknetNode, starknet_node
 from planner.chains.starknet.records import Block
-from planner.chains.starknet.requests import Amount, Proof, expected, step_fields
+from planner.chains.starknet.requests import Amount, Expected, Proof, expected, step_fields
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.build import Build
@@ -78,6 +78,8 @@ async def _across(bridge: Bridge, node: StarknetNode, at: Block, intent: Unshiel
     events = (
         pool.withdrawal(chain, anonymizer, token.address, amount),
         expected(anonymizer, "BurnInitiated", [], burned),
+        # Those two show neither the chain that it goes to nor its fee.
+        Expected.model_validate(crossing.event),
     )
     step = Step(
         id="unshield",
@@ -103,7 +105,9 @@ async def _across(bridge: Bridge, node: StarknetNode, at: Block, intent: Unshiel
 
 def _spend(intent: UnshieldIntent, party: str) -> Effect:
     note = "and the pool's fee, which your wallet sets"
-    return spending(intent.shielded, intent.owner, party, intent.amount, witness=None, note=note)
+    return spending(
+        intent.shielded, intent.owner, party, intent.amount, witness=None, private=True, note=note
+    )
 
 
 def _asked(intent: UnshieldIntent) -> str:

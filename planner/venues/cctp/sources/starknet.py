@@ -1,11 +1,25 @@
 """A burn that a contract made on Starknet, on the terms of a crossing."""
 
-from planner.chains.starknet.felts import felt, from_byte_array, selector
+from planner.chains.starknet.felts import WORD_BYTES, byte_array, felt, from_byte_array, selector
 from planner.chains.starknet.node import StarknetNode
+from planner.chains.starknet.requests import Expected, expected
 from planner.interfaces.venues import PendingRelay
+from planner.venues.cctp import abi
 from planner.venues.cctp.crossing import BurnTerms
-from planner.venues.cctp.ends import end_of
-from planner.venues.cctp.message import SHORTEST_BYTES, Message, as_word
+from planner.venues.cctp.ends import End, end_of
+from planner.venues.cctp.message import BURNER, MAX_FEE, SHORTEST_BYTES, VERSION, Message, as_word
+
+
+def burn_event(source: End, terms: BurnTerms) -> Expected:
+    """Of the message, only the words that hold its destination and its fee are fixed."""
+    data = bytearray(SHORTEST_BYTES + len(abi.FORWARD_HOOK))
+    start = b"".join(it.to_bytes(4) for it in (VERSION, source.cctp.domain, terms.domain))
+    data[: len(start)] = start
+    data[BURNER], data[MAX_FEE] = bytes.fromhex(terms.burner), terms.max_fee.to_bytes(32)
+    fixed = {at // WORD_BYTES for at in (0, MAX_FEE.start, MAX_FEE.stop - 1)}
+    count, *words = byte_array(bytes(data))
+    wanted = [word if at in fixed else None for at, word in enumerate(words)]
+    return expected(source.transmitter, "MessageSent", [], [count, *wanted])
 
 
 async def read_burn(node: StarknetNode, relay: PendingRelay) -> tuple[Message, int, int]:

@@ -67,6 +67,12 @@ async def test_the_cap_is_checked_again_and_strands_nothing(
     assert (halts(large), "first_payment" in codes(large)) == ([], False)
 
 
+async def test_the_pool_counts_in_the_dollar_limits(agent, environment):
+    set_cap(environment, "100\nplan_cap_usd = 10")
+    assert halts(await agent.call("prepare_shield", amount="20")) == ["policy_plan_cap"]
+    assert halts(await agent.call("prepare_unshield", **OUT)) == ["policy_plan_cap"]
+
+
 async def test_check_probes_the_pool_the_anonymizer_and_the_bridge(environment, starknet):
     async def check():
         report = await diagnose(environment | ON | {"WETINK_VENUES": "cctp,strk20"}, print)
@@ -111,7 +117,8 @@ async def test_the_requests_equal_those_of_starknet_js(agent, chain, starknet_wa
             {{ type: "invoke", contract, calldata }},
           ),
         ],
-        keys: ["Deposit", "Withdrawal", "BurnInitiated"].map(hash.getSelectorFromName),
+        keys: ["Deposit", "Withdrawal", "BurnInitiated", "MessageSent"]
+          .map(hash.getSelectorFromName),
       }};
     }})()""")
     call = {"contract_address": hex(TRANSMITTER), "entry_point": "receive_message"}
