@@ -54,10 +54,16 @@ class UnknownWrapper(Frozen):
     # Set when it shows all that this attempt asked for, but not who sent it.
     attempt_id: str | None = Field(default=None, exclude_if=lambda it: it is None)
 
+    @property
+    def equal_amount(self) -> str:
+        """Across a bridge, this transaction shows only that the money left."""
+        arrived = any(seen.effect.kind == "receive" for seen in self.observations)
+        return f"An equal amount {'reached' if arrived else 'left for'} the recipient"
+
     def describe(self) -> str:
         if self.attempt_id:
             return (
-                f"An equal amount reached the recipient in {self.hash}. The chain does not show "
+                f"{self.equal_amount} in {self.hash}. The chain does not show "
                 "who paid it, so it may be someone else's. The wallet's history will tell: do not "
                 "send it again before you have looked there. If it lists this request, give your "
                 "agent the hash that the wallet shows."

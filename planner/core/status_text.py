@@ -246,9 +246,9 @@ def _unsent(plan: Plan) -> str:
 
 
 def _waiting(plan: Plan) -> str:
-    if plan.is_unattributed:
+    if plan.unknown_wrapper and plan.is_unattributed:
         return (
-            "An equal amount reached the recipient, but it may be someone else's. The wallet's "
+            f"{plan.unknown_wrapper.equal_amount}, but it may be someone else's. The wallet's "
             "history, or the hash that it shows, will tell."
         )
     if plan.unknown_wrapper:

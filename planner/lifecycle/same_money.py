@@ -64,7 +64,7 @@ def _claims(plan: Plan, build: Build) -> Iterator[Claim]:
     for step in build.actions:
         # What an earlier leg pays out is the wallet's own money only once it has been paid.
         funded = plan.moved_money and step.leg == build.actions[0].leg
-        for effect in step.effects:
+        for effect in (each for each in step.effects if not each.private):
             if effect.kind == "spend" and (effect.bounded or funded) and not step.relayed:
                 yield Claim(plan.id, _holding(plan, step, effect.token), effect)
 

@@ -1,5 +1,7 @@
 """Out of the pool: to Starknet, and through Circle to an EVM chain."""
 
+from copy import deepcopy
+
 import pytest
 
 from planner.chains.starknet import wallet_api
@@ -85,6 +87,8 @@ async def test_someone_elses_equal_withdrawal_is_not_taken_for_ours(
     stranger.send(opened)
     report = await until(agent, plan, "unverified")
     assert "may be someone else's" in report["message"]
+    # Only the burn has been seen.
+    assert "reached the recipient" not in str(report)
     assert starknet.shielded(starknet_wallet.address) == 100 * UNIT
 
     own = starknet_wallet.send(opened)
@@ -123,3 +127,36 @@ async def test_a_failed_forward_waits_for_anyone_and_asks_no_wallet(agent, chain
     chain.services.bridge.forward()
     await until(agent, plan, "confirmed")
     assert usdc_of(chain, FRESH) == 40 * UNIT - sum(fees_of(plan).values())
+
+
+@pytest.mark.parametrize("word", [4, 7], ids=["fee", "domain"])
+async def test_an_equal_burn_on_other_terms_settles_nothing(
+    agent, chain, starknet, starknet_wallet, word
+):
+    plan = await agent.call("prepare_unshield", **OUT)
+    opened = await (await agent.caller(plan)).open()
+    other = deepcopy(opened)
+    calldata = other["request"]["wallet"]["params"]["actions"][1]["calldata"]
+    calldata[word] = hex(int(calldata[word], 16) + 1)
+    starknet.ledger.state["remote", chain.cctp.id + 1] = 1
+    hashes = [starknet_wallet.send(other)]
+    starknet.mine()
+    report = await agent.report(plan, hashes)
+    assert (report["status"], len(report["unverified"])) == ("awaiting_signature", 1)
+    hashes.append(starknet_wallet.send(opened))
+    starknet.mine()
+    await agent.report(plan, hashes)
+    await until(agent, plan, "confirmed")
+
+
+async def test_a_group_takes_no_public_balance_for_the_shielded_one(agent, starknet):
+    wallet = StarknetWallet(starknet, "second", usdc=15 * UNIT, shielded=90 * UNIT)
+    await agent.tool_context.context.connections.link(wallet.address, "second")
+
+    async def ids(tool, *amounts):
+        return [(await agent.call(tool, amount=it, wallet="second"))["plan_id"] for it in amounts]
+
+    out = await ids("prepare_unshield", "20", "30")
+    assert await agent.call("group_plans", plan_ids=[*out, *await ids("prepare_shield", "10")])
+    refused = await agent.refused("group_plans", plan_ids=await ids("prepare_shield", "8", "9"))
+    assert refused["code"] == "same_money"
