@@ -6,16 +6,11 @@ from playwright.async_api import expect
 from tests.browser.pages import expect_confirmed, look_again, open_plan, release
 from tests.browser.test_send import tick_all
 from tests.support.starknet import POOL_FEE, StarknetWallet
-from tests.support.starknet_plans import UNIT, prepare
+from tests.support.starknet_plans import UNIT, agent, prepare
 
-__all__ = ["prepare"]
+__all__ = ["agent", "prepare"]
 
 UNTRIED = "has not been tried on Starknet"
-
-
-@pytest.fixture
-async def agent(start_agent, starknet):
-    return await start_agent(WETINK_OWNER="")
 
 
 @pytest.fixture

@@ -130,10 +130,16 @@ class ToyVenue:
 
 
 @pytest.fixture
-def prepare(agent, starknet_wallet, monkeypatch):
+async def agent(monkeypatch, start_agent, starknet):
+    """The intent is forgotten only once the agent, which follows plans meanwhile, has stopped."""
+    monkeypatch.setitem(classes_by_action(), "try", PoolIntent)
+    return await start_agent(WETINK_OWNER="")
+
+
+@pytest.fixture
+def prepare(agent, starknet_wallet):
     """`await prepare()` shields 10 USDC, and `await prepare(receiver)` unshields as much."""
     context, owner = agent.tool_context.context, starknet_wallet.address
-    monkeypatch.setitem(classes_by_action(), "try", PoolIntent)
     context.venues["toy"] = ToyVenue(context)
 
     async def prepare(receiver=owner, **changes):

@@ -114,9 +114,11 @@ def _is_named(attempt: Attempt, seen: Sighting) -> bool:
     return seen.hash in (*attempt.hints, attempt.seen_hash)
 
 
-def _rank(attempt: Attempt, seen: Sighting) -> tuple[bool, bool, bool, int]:
+def _rank(attempt: Attempt, seen: Sighting) -> tuple[int, ...]:
     """Of equal requests, the one that a transaction most likely answers is the greatest."""
-    return _is_named(attempt, seen), attempt.unresolved, not has_answer(attempt), attempt.opened_at
+    # Two can be opened in one second, and then the one that was given up is the older.
+    recency = attempt.opened_at, attempt.state == "open"
+    return _is_named(attempt, seen), attempt.unresolved, not has_answer(attempt), *recency
 
 
 def _rivals(

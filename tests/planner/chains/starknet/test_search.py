@@ -5,18 +5,13 @@ import pytest
 from sandbox.starknet.chain import STRK
 from sandbox.starknet.ledger import made_up
 from tests.support.starknet import POOL_FEE, StarknetWallet
-from tests.support.starknet_plans import UNIT, prepare
+from tests.support.starknet_plans import UNIT, agent, prepare
 from tests.support.stories import codes, refusal
 
-__all__ = ["prepare"]
+__all__ = ["agent", "prepare"]
 
 AMOUNT = 10 * UNIT
 WEEK = 7 * 24 * 60 * 60
-
-
-@pytest.fixture
-async def agent(start_agent, starknet):
-    return await start_agent(WETINK_OWNER="")
 
 
 @pytest.fixture
@@ -107,10 +102,11 @@ async def test_what_was_only_pre_confirmed_may_vanish(agent, ask, status, starkn
 async def test_a_lost_deposit_is_found_over_many_pages_and_passes(ask, status, starknet, wallet):
     plan, _, opened = await ask()
     starknet.node.blocks_a_page = 25
-    starknet.mine(300)
+    # A pass reads 200 of them, and the background may make one before the first report.
+    starknet.mine(900)
     wallet.send(opened)
     assert "blocks left to read" in said(await status(plan), "chain_unreachable")
-    report = await status(plan)
+    report = [await status(plan) for _ in range(4)][-1]
     assert (report["status"], hashes(report)) == ("confirmed", wallet.sent)
     assert "paid 10 USDC" in report["message"]
     assert starknet.balance(wallet.address) == 1_000 * UNIT - AMOUNT

@@ -7,17 +7,10 @@ from planner.diagnosis.run import diagnose
 from planner.errors import WetinkError
 from planner.lifecycle.linking import link_owner
 from sandbox.starknet.chain import STRK, USDC
-from tests.support.starknet_plans import prepare
+from tests.support.starknet_plans import agent, prepare
 from tests.support.stories import codes
 
-__all__ = ["prepare"]
-
-
-@pytest.fixture
-async def agent(start_agent, starknet_wallet):
-    started = await start_agent(WETINK_OWNER="")
-    await started.tool_context.context.connections.link(starknet_wallet.address)
-    return started
+__all__ = ["agent", "prepare"]
 
 
 async def test_it_is_off_until_it_is_named(start_agent):
@@ -27,7 +20,8 @@ async def test_it_is_off_until_it_is_named(start_agent):
         await link_owner(agent.tool_context.context, USDC)
 
 
-async def test_balances_are_read_and_payments_refused(agent, starknet):
+async def test_balances_are_read_and_payments_refused(agent, starknet, starknet_wallet):
+    await agent.tool_context.context.connections.link(starknet_wallet.address)
     found = await agent.call("get_positions")
     amounts = [each for it in found["balances"] for each in (it, *it.values())]
     held = {it["symbol"]: it["decimal"] for it in amounts if isinstance(it, dict) and "raw" in it}
