@@ -68,21 +68,17 @@ async def assert_everything_arrives(server, settings, deposit):
     assert "12.5 USDC" in plan["structuredContent"]["summary"]
 
 
-def with_venues(environment, settings):
-    return environment | {"WETINK_VENUES": ",".join(settings.venues)}
-
-
 async def test_every_tools_error_arrives_whole_over_stdio(polymarket):
     settings = ways_to_serve(polymarket.environment)["local"]
     async with tool_context_for(settings) as tool_context:
         await tool_context.context.key_values.set("owner", polymarket.chain.owner)
-    server = over_stdio(with_venues(polymarket.environment, settings) | {"WETINK_OWNER": ""})
+    server = over_stdio(settings.sources.variables | {"WETINK_OWNER": ""})
     await assert_everything_arrives(server, settings, DEPOSIT)
 
 
 async def test_every_tools_error_arrives_whole_from_a_hosted_server(polymarket):
     settings = ways_to_serve(polymarket.environment)["strangers"]
-    async with hosted_node(with_venues(polymarket.environment, settings)) as node:
+    async with hosted_node(settings.sources.variables) as node:
         deposit = DEPOSIT | {"owner": polymarket.chain.owner}
         await assert_everything_arrives({"url": f"{node.origin}/mcp"}, settings, deposit)
 

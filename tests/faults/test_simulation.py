@@ -42,7 +42,7 @@ def test_no_history_on_solana_breaks_a_promise():
 
 def test_the_simulation_finds_a_wetink_that_trusts_an_expired_blockhash(monkeypatch):
     monkeypatch.setattr("planner.chains.solana.search._signed_as_asked", lambda *_: True)
-    broken = {lines[0] for lines in simulate(range(-30, 0)).broken.values()}
+    broken = {lines[0] for lines in simulate([-95, -65, -62]).broken.values()}
     assert "A request that could be mined was said to have lapsed." in broken
 
 

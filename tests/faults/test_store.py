@@ -20,6 +20,7 @@ from planner.errors import WetinkError
 from planner.store.database import REVISIONS, Database
 from planner.store.key_values import KeyValueStore
 from tests.support.caller import Caller
+from tests.support.store_dump import dump_file
 from tests.support.stories import approve_ahead
 from tests.wetink.command import WETINK, started
 
@@ -71,11 +72,6 @@ def file(environment):
 def run_sql(file, statement, *values):
     with closing(sqlite3.connect(file, isolation_level=None, timeout=30)) as connection:
         return connection.execute(statement, values).fetchall()
-
-
-def dump(file):
-    with closing(sqlite3.connect(file)) as connection:
-        return list(connection.iterdump())
 
 
 def fill_disk(_file):
@@ -144,7 +140,7 @@ async def test_faults_while_running_refuse_each_change_and_lose_nothing(environm
             assert (page.status_code, page.json()["code"]) == (503, code)
 
         # The disk fills in the middle of a write, and then takes no write at all.
-        before = dump(file)
+        before = dump_file(file)
         for size in (log.stat().st_size + 1_000, 0):  # noqa: ASYNC240
             client.limit_files(size)
             await assert_refused("store_unavailable")
@@ -154,7 +150,7 @@ async def test_faults_while_running_refuse_each_change_and_lose_nothing(environm
         upgrade(file)
         await assert_refused("store_too_new")
         upgrade(file, REVISIONS[-1])
-        assert dump(file) == before
+        assert dump_file(file) == before
 
         [[document]] = run_sql(file, "SELECT document FROM plans")
         run_sql(file, "UPDATE plans SET document = ?", document[:200])

@@ -1,8 +1,6 @@
 """What every route refuses. The routes are read from the app, so a new one is covered too."""
 
 import json
-import sqlite3
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import httpx
 import pytest
 from fastapi.openapi.utils import get_openapi
 
+from tests.support.store_dump import dump_file
 from webapp.guard import MOST_BODY_BYTES
 from wetink.process import build_app
 
@@ -49,8 +48,7 @@ class Site:
 
 
 def dump(environment):
-    with closing(sqlite3.connect(Path(environment["WETINK_STATE_DIR"]) / "wetink.db")) as database:
-        return list(database.iterdump())
+    return dump_file(Path(environment["WETINK_STATE_DIR"]) / "wetink.db")
 
 
 @pytest.fixture

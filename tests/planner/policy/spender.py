@@ -5,6 +5,7 @@ import json
 import os
 import sys
 
+from planner.chains.evm import client
 from planner.errors import WetinkError
 from planner.lifecycle import attempts
 from tests.planner.store.racer import say_and_wait
@@ -19,7 +20,7 @@ async def race(amounts):
         # A plain vault's calls have no deadline, which two attempts could otherwise both draw.
         envelopes = [await agent.deposit(amount, vault="sbVault") for amount in amounts]
         plans = [await context.plans.get(each["plan_id"]) for each in envelopes]
-        rebuilt, go, read_gas = asyncio.Barrier(ATTEMPTS + 1), asyncio.Event(), attempts.gas_limit
+        rebuilt, go, read_gas = asyncio.Barrier(ATTEMPTS + 1), asyncio.Event(), client.gas_limit
 
         async def held_back(*arguments):
             """The last read before the store: by now each attempt has seen an unused budget."""
@@ -36,7 +37,7 @@ async def race(amounts):
                 return {"refused": error.message}
             return {"call": opened.attempt.steps[0].call.as_rpc(plan.intent.owner)}
 
-        attempts.gas_limit = held_back
+        client.gas_limit = held_back
         opening = asyncio.gather(*map(open_it, plans))
         await rebuilt.wait()
         await say_and_wait("ready")

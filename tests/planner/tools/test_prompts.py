@@ -1,12 +1,14 @@
 import re
 from typing import get_args
 
+from planner import registry
 from planner.core.plan import Status
 from planner.tools.instructions import Passages, instructions, skill
 
 NOT_TOOLS = {"next_action", "ssh_command", "plan_id", "from_vault", "awaiting_signature"}
 NOT_TOOLS |= {"stop_loss", "take_profit", "price_above", "price_below"}
 NOT_TOOLS |= {"market_resolved", "trader_buys", "watch_notices", "untrusted_text"}
+NOT_TOOLS |= {"pnl_notification", "idea_resolved", "idea_unclaimed"}
 
 
 async def text_of(agent, name, **arguments):
@@ -31,8 +33,10 @@ async def test_the_prompts_the_instructions_and_the_skill_say_the_same(agent):
     assert asked.splitlines()[0].endswith('{"amount": "100", "vault": "sbUSD"}')
 
 
-async def test_every_tool_that_is_taught_exists_and_every_state_has_a_way_out(start_agent):
-    agent = await start_agent(WETINK_VENUES="autopools,erc4626,cctp,polymarket,x402")
+async def test_every_tool_that_is_taught_exists_and_every_state_has_a_way_out(
+    start_agent, pnl, solana, starknet
+):
+    agent = await start_agent(WETINK_VENUES=",".join(registry.BUILT_IN))
     tools = {tool.name for tool in (await agent.client.list_tools()).tools}
     taught = skill() + instructions("write", hosted=True, anonymous=True)
     assert set(re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", taught)) - tools == NOT_TOOLS
