@@ -15,7 +15,7 @@ from random import Random
 import httpx
 
 from sandbox.world import Sandbox
-from scripts.stress.faulty_node import Weather
+from scripts.stress.faulty_node import MOST_BLOCKS_BEHIND, Weather
 from scripts.stress.judge import APPROVE, Story, Verdict, height, judge
 from scripts.stress.page import Json, Page
 from scripts.stress.processes import Wetink
@@ -112,6 +112,8 @@ class Storm:
                 return
             self.report.lapsed += sum(map(len, lanes))
             pass_time(self._chain, LAPSE_SECONDS)
+            # Or a node that is a few blocks behind would be days behind, and still look fresh.
+            self._chain.rpc("anvil_mine", hex(MOST_BLOCKS_BEHIND))
 
     def _errands(self, plans: int, kills: int) -> list[list[Errand]]:
         """One lane for each owner and vault, since plans in a lane share an allowance."""
