@@ -261,9 +261,9 @@ async def test_a_429_is_a_named_gap_and_is_not_asked_again(agent, levers, as_pag
     assert [found[it] for it in ("lifetime", "record", "open_positions", "trades")] == [None] * 4
     waits = re.findall(r"rate limit was reached \(HTTP 429\). Wait (\d+) s", reasons(found))
     assert [int(it) > 10 for it in waits] == [as_page] * 3
-    levers.requests.clear()
     assert (await agent.refused("find_traders"))["code"] == "rate_limited"
-    assert levers.requests == []
+    # By its path, since a request that left before the first refusal may still be arriving.
+    assert not [path for _, _, path in levers.requests if "leaderboard" in path]
 
 
 async def test_trends_events_fixtures_holders_and_comparisons(agent, levers):
