@@ -26,7 +26,7 @@ async def freeze(scratch: Path) -> dict[str, bytes]:
         keep_services_on_loopback(world)
         variables = variables_for(world, scratch)
         offered = await surface(variables | {"WETINK_STATE_DIR": str(scratch / "empty")})
-        now = await live_through(world, variables)
+        now = await live_through(world, variables, scratch)
         async with aclosing(Context(load_settings(variables), lambda: now)) as context:
             held = await contents(context)
     file = scratch / "state" / "wetink.db"

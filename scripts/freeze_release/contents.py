@@ -3,22 +3,39 @@
 from dataclasses import astuple
 from typing import Any
 
+import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from planner.context import Context
 from planner.core.plan import Plan
+from planner.store.groups import GroupStore
+from planner.store.ledger import Ledger
 from planner.store.plans import StoreTransaction
+from planner.store.tables import ledger_searches, plan_groups
 
 
 async def contents(context: Context) -> dict[str, Any]:
     def plans(store: StoreTransaction) -> dict[str, object]:
         return {plan.id: _facts(plan, store) for plan in reversed(store.select())}
 
+    async def listed(*columns: sa.Column[Any]) -> list[sa.Row[Any]]:
+        query = sa.select(*columns).where(columns[0].table.c.scope == context.database.scope)
+        return list(
+            await context.database.read(lambda it: it.execute(query.order_by(*columns)).all())
+        )
+
+    groups = [await GroupStore(context.database).get(*it) for it in await listed(plan_groups.c.id)]
+    searches = await listed(ledger_searches.c.chain_id, ledger_searches.c.holder)
     receivers = await context.receivers.all()
     held = {
         "owner": await context.key_values.get("owner"),
         "seal_key": await context.seal_key(),
         "receivers": [(it.label, it.address, it.chain_id) for it in receivers],
+        "wallets": await context.wallets.all(),
+        "groups": [(it.id, it.link_token, list(it.members)) for it in groups],
+        "watches": await context.watches.all(),
+        "notices": await context.watches.notices(),
+        "ledgers": [await Ledger(context.database, *it).load() for it in searches],
     }
     return to_jsonable_python(held | await context.plans.look(plans))
 
