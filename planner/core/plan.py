@@ -226,6 +226,17 @@ class Plan(BaseModel):
         elif chain_id in self.chain_ids:
             self.cursors[chain_id] = cursor
 
+    def attempts_on(self, chain_id: int) -> list[Attempt]:
+        """Those for which that chain is searched."""
+        return [each for each in self.attempts if each.is_transaction and each.chain_id == chain_id]
+
+    def lapse_unsent(self, chain_id: int, searched_time: int) -> None:
+        """Ends the requests whose time was over before a complete search of that chain."""
+        for attempt in self.attempts_on(chain_id):
+            if attempt.unresolved and searched_time > self.lapses_at(attempt):
+                attempt.state = "lapsed"
+                self.record("attempt_lapsed", attempt.id)
+
     def set_doubt(self, chain_id: int, doubt: Doubt | None) -> None:
         """A search of one chain settles no doubt about another. The one to be signed on leads."""
         other = self.doubt is not None and self.chain_of(self.doubt) != chain_id

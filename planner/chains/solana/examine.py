@@ -21,10 +21,6 @@ from planner.store.plans import StoreTransaction
 NOT_ITS_OWN = "It is the owner's, but it does not hold any request of this plan."
 
 
-def attempts_on(plan: Plan, chain_id: int) -> list[Attempt]:
-    return [each for each in plan.attempts if each.is_transaction and each.chain_id == chain_id]
-
-
 async def examine(context: Context, node: SolanaNode, plan: Plan, tx: Mined) -> Examined:
     chain_id = node.chain.id
     owner = plan.intent.signer_on(chain_id)
@@ -34,7 +30,7 @@ async def examine(context: Context, node: SolanaNode, plan: Plan, tx: Mined) -> 
     plan = await context.plans.get(plan.id)
     if any(each.hash == tx.signature for each in plan.settlements):
         return Examined(plan, None)
-    if (asked := attempt_of(tx, attempts_on(plan, chain_id))) is None:
+    if (asked := attempt_of(tx, plan.attempts_on(chain_id))) is None:
         return Examined(plan, NOT_ITS_OWN)
     settlement = await _settlement(context, node, plan, asked, tx)
 

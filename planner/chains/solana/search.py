@@ -8,7 +8,7 @@ from base64 import b64decode
 from collections import deque
 from collections.abc import Sequence
 
-from planner.chains.solana.examine import attempts_on, examine
+from planner.chains.solana.examine import examine
 from planner.chains.solana.node import SolanaNode
 from planner.chains.solana.parse import from_base58
 from planner.chains.solana.records import SignatureRow
@@ -50,13 +50,13 @@ class Search:
 
     async def run(self, node: SolanaNode, plan: Plan) -> tuple[Plan, int]:
         chain_id = node.chain.id
-        owner, asked = plan.intent.signer_on(chain_id), attempts_on(plan, chain_id)
+        owner, asked = plan.intent.signer_on(chain_id), plan.attempts_on(chain_id)
         for signature in (hint for each in asked if each.unresolved for hint in each.hints):
             plan = await self._examine(node, plan, signature, listed=False)
         if not (exposures := plan.exposures_on(chain_id)):
             return plan, 0
         stored, count = plan.cursor_on(chain_id), len(plan.attempts)
-        expired, since = await _expired(node, owner, attempts_on(plan, chain_id))
+        expired, since = await _expired(node, owner, plan.attempts_on(chain_id))
         head = (await node.accounts([], since=since)).head
         after = max(stored.block, min(each.block for each in exposures))
         rows, whole = await node.history(owner, after, head.number, MOST_PAGES)
@@ -74,27 +74,19 @@ class Search:
             time = max(stored.time, head.timestamp - LAPSE_MARGIN_SECONDS)
             cursor = Cursor(block=max(after, head.number - INDEX_LAG), time=time)
 
-        def record(current: Plan, _store: StoreTransaction) -> bool:
+        def record(current: Plan, _store: StoreTransaction) -> None:
             if current.cursor_on(chain_id) != stored or len(current.attempts) != count:
-                return False
+                raise PlanMovedError
             current.set_cursor(chain_id, cursor)
             current.set_doubt(chain_id, doubt)
-            for attempt in (it for it in attempts_on(current, chain_id) if it.unresolved):
-                if doubt is None and expired.get(attempt.id) == attempt.hints:
+            for attempt in current.unresolved if doubt is None else ():
+                if expired.get(attempt.id) == attempt.hints:
                     # It has had a deadline after all.
-                    attempt.steps = (
-                        attempt.steps[0].model_copy(update={"deadline": cursor.time - 1}),
-                    )
-                    attempt.lapses_at = cursor.time - 1
-                if cursor.time > current.lapses_at(attempt):
-                    attempt.state = "lapsed"
-                    current.record("attempt_lapsed", attempt.id)
-            return True
+                    attempt.lapses_at = ends = cursor.time - 1
+                    attempt.steps = (attempt.steps[0].model_copy(update={"deadline": ends}),)
+            current.lapse_unsent(chain_id, cursor.time)
 
-        plan, saved = await self._context.plans.update(plan.id, record)
-        if not saved:
-            raise PlanMovedError
-        return plan, head.number
+        return (await self._context.plans.update(plan.id, record))[0], head.number
 
     async def _read(
         self, node: SolanaNode, plan: Plan, rows: Sequence[SignatureRow]

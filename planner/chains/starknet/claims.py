@@ -47,10 +47,6 @@ class Sighting:
         return self.receipt.transaction_hash
 
 
-def attempts_on(plan: Plan, chain_id: int) -> list[Attempt]:
-    return [each for each in plan.attempts if each.is_transaction and each.chain_id == chain_id]
-
-
 def has_answer(attempt: Attempt) -> bool:
     """Whether its wallet has named a transaction that is not known to have come to nothing."""
     return bool(attempt.hints) and attempt.setback is None
@@ -60,7 +56,7 @@ def claim(plan: Plan, store: StoreTransaction, seen: Sighting) -> str | None:
     """Changes the plan. Returns why the transaction settles nothing, if it does not."""
     if any(each.hash == seen.hash for each in plan.settlements):
         return None
-    fitting = [each for each in attempts_on(plan, seen.chain_id) if _fits(each, seen)]
+    fitting = [each for each in plan.attempts_on(seen.chain_id) if _fits(each, seen)]
     if not fitting:
         return NOT_ITS_OWN
     if not (left := [it for it in fitting if it.state != "mined" or seen.hash in it.hints]):
@@ -128,7 +124,7 @@ def _rivals(
     return [
         (rival.id, each)
         for rival in store.rivals(plan, [key_of(attempt.steps[0])])
-        for each in attempts_on(rival, seen.chain_id)
+        for each in rival.attempts_on(seen.chain_id)
         if each.unresolved and _fits(each, seen)
     ]
 

@@ -6,13 +6,7 @@ send that request again. It is therefore a setback, and never the end of an atte
 
 from collections.abc import Sequence
 
-from planner.chains.starknet.claims import (
-    NOT_ITS_OWN,
-    Sighting,
-    attempts_on,
-    claim,
-    search_again,
-)
+from planner.chains.starknet.claims import NOT_ITS_OWN, Sighting, claim, search_again
 from planner.chains.starknet.node import StarknetNode
 from planner.chains.starknet.records import Event, Receipt
 from planner.chains.starknet.requests import ReceiptReader
@@ -53,7 +47,7 @@ async def examine(
         else:
             why = "It does not show what was asked for." if refused == NOT_ITS_OWN else refused
         setback = f"The wallet answered with {tx_hash}. {why} {STILL_OPEN}"
-        for attempt in attempts_on(current, chain.id):
+        for attempt in current.attempts_on(chain.id):
             if (
                 attempt.unresolved
                 and attempt.hints[-1:] == [tx_hash]

@@ -5,7 +5,7 @@ No request has a deadline. Time ends the watch for one only long after its plan 
 
 from collections.abc import Collection
 
-from planner.chains.starknet.claims import UNDECIDED, attempts_on, review
+from planner.chains.starknet.claims import UNDECIDED, review
 from planner.chains.starknet.examine import examine
 from planner.chains.starknet.node import StarknetNode
 from planner.chains.starknet.records import Block
@@ -52,26 +52,20 @@ async def search(context: Context, node: StarknetNode, plan: Plan) -> tuple[Plan
     else:
         doubt = BLIND
 
-    def record(current: Plan, _store: StoreTransaction) -> bool:
+    def record(current: Plan, _store: StoreTransaction) -> None:
         if _footing(current, chain_id) != before:
-            return False
+            raise PlanMovedError
         current.set_doubt(chain_id, doubt)
         if end is None:
-            return True
+            return
         time = end.timestamp - LAPSE_MARGIN_SECONDS
         rewound = max(after, end.number) < asked_in
         cursor = Cursor(block=end.number, hash=end.block_hash, time=time, rewound=rewound)
         current.set_cursor(chain_id, cursor)
-        for attempt in attempts_on(current, chain_id):
-            if attempt.unresolved and doubt is None and time > current.lapses_at(attempt):
-                attempt.state = "lapsed"
-                current.record("attempt_lapsed", attempt.id)
-        return True
+        if doubt is None:
+            current.lapse_unsent(chain_id, time)
 
-    plan, saved = await context.plans.update(plan.id, record)
-    if not saved:
-        raise PlanMovedError
-    return plan, head.number
+    return (await context.plans.update(plan.id, record))[0], head.number
 
 
 def _footing(plan: Plan, chain_id: int) -> object:
@@ -81,7 +75,7 @@ def _footing(plan: Plan, chain_id: int) -> object:
 
 async def _follow_answers(context: Context, node: StarknetNode, plan: Plan) -> Plan:
     chain_id, shown = node.chain.id, dict[str, str | None]()
-    for attempt in attempts_on(plan, chain_id):
+    for attempt in plan.attempts_on(chain_id):
         settled = {each.hash for each in plan.settlements}
         for tx_hash in dict.fromkeys([*attempt.hints, attempt.seen_hash]):
             if tx_hash is None or tx_hash in settled:
