@@ -228,6 +228,16 @@ class Intent(Frozen):
         return LegWords(self.verb, "done")
 
 
+class VenueIntent(Intent):
+    """One that needs a single venue."""
+
+    venue: str
+
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        return (self.venue,)
+
+
 class ResizableIntent(Intent):
     """One that can be offered again in a smaller size, when a limit halts it."""
 
@@ -246,13 +256,11 @@ class ResizableIntent(Intent):
         """Those of its prepare tool, beside the chain, the amount and the receiver."""
 
 
-class UnknownIntent(Intent):
+class UnknownIntent(VenueIntent):
     """The intent of a venue that is gone. It is kept whole, listed and exported, and not signed."""
 
     model_config = ConfigDict(extra="allow")
     handler = "planner.lifecycle.handlers:MissingVenue"
-
-    venue: str
 
     @property
     def title(self) -> str:
@@ -270,10 +278,6 @@ class UnknownIntent(Intent):
 
     def unlisted(self, chain: Chain) -> list[str]:
         return []
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
 
 @cache

@@ -6,18 +6,17 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from planner.config.catalog import Chain
-from planner.core.intent import Asset, Direction, LegWords, ResizableIntent
+from planner.core.intent import Asset, Direction, LegWords, ResizableIntent, VenueIntent
 from planner.core.step import Step
 from planner.values import Token
 
 
-class SwapIntent(ResizableIntent):
+class SwapIntent(VenueIntent, ResizableIntent):
     """Sized in either `amount`, which is sold exactly, or `receive`, which is bought exactly."""
 
     handler = "planner.products.swaps.handler:SwapHandler"
 
     action: Literal["swap"] = "swap"
-    venue: str
     sell: Token
     buy: Token
     amount: int | None = None
@@ -48,10 +47,6 @@ class SwapIntent(ResizableIntent):
     def unlisted(self, chain: Chain) -> list[str]:
         tokens = (self.sell, self.buy)
         return [it.address for it in tokens if not (it.is_native or chain.token(it.address))]
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
     @property
     def leg_keys(self) -> set[tuple[str, object]]:

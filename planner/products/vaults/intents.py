@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from planner.config.catalog import Chain
-from planner.core.intent import Asset, Direction, Intent, LegWords, ResizableIntent
+from planner.core.intent import Asset, Direction, Intent, LegWords, ResizableIntent, VenueIntent
 from planner.core.step import Step
 from planner.values import Frozen, Grant, Token
 
@@ -172,11 +172,10 @@ class VaultIntent(ResizableIntent):
         return self.model_copy(update=out), self.model_copy(update=into)
 
 
-class ClaimIntent(Intent):
+class ClaimIntent(VenueIntent):
     handler = "planner.products.vaults.handlers:ClaimHandler"
 
     action: Literal["claim"] = "claim"
-    venue: str
     vaults: tuple[str, ...]
 
     @property
@@ -195,10 +194,6 @@ class ClaimIntent(Intent):
 
     def unlisted(self, chain: Chain) -> list[str]:
         return [address for address in self.vaults if not chain.vault(address)]
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
 
 class RevokeIntent(Intent):

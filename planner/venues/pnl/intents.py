@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent
+from planner.core.intent import Direction, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.values import Frozen, Token
 
@@ -25,13 +25,7 @@ def idea_words(market: str, name: str | None) -> str:
     return f"“{name}”" if name else f"the idea {market[:4]}…{market[-4:]}"
 
 
-class PnlIntent(Intent):
-    venue: str
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
-
+class PnlIntent(VenueIntent):
     def measured_in(self, actions: Sequence[Step]) -> list[Token]:
         return [effect.token for effect in effects_of(actions) if effect.kind == "spend"]
 

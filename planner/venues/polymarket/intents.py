@@ -4,24 +4,19 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Asset, Direction, Intent, LegWords
+from planner.core.intent import Asset, Direction, LegWords, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.text import quoted
 from planner.values import Token
 from planner.venues.polymarket.markets import MarketRef, OrderType, RestingOrder, Side
 
 
-class MarketIntent(Intent):
+class MarketIntent(VenueIntent):
     """Something done with the wallet that a prediction market keeps for the owner."""
 
     handler = "planner.venues.polymarket.handler:MarketHandler"
 
-    venue: str
     wallet: str
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
     @property
     def venue_wallet(self) -> str:

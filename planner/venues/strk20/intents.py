@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent, LegWords
+from planner.core.intent import Direction, LegWords, VenueIntent
 from planner.core.step import Step
 from planner.products.cash_out.intents import Speed
 from planner.values import Token
 from planner.venues.strk20 import SPEC
 
 
-class PoolIntent(Intent):
+class PoolIntent(VenueIntent):
     venue: str = SPEC.name
     token: Token
     amount: int
@@ -32,10 +32,6 @@ class PoolIntent(Intent):
 
     def unlisted(self, chain: Chain) -> list[str]:
         return []
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
 
 class ShieldIntent(PoolIntent):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent
+from planner.core.intent import Direction, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.values import Token
 
@@ -14,13 +14,12 @@ STEP = "purchase"
 KEY_PREFIX = "purchase:"
 
 
-class PurchaseIntent(Intent):
+class PurchaseIntent(VenueIntent):
     """Its receiver is the source's payee."""
 
     handler = "planner.venues.x402.handler:PurchaseHandler"
 
     action: Literal["purchase"] = "purchase"
-    venue: str
     source: str
     query: str
     # The source's settings when it was drafted.
@@ -50,10 +49,6 @@ class PurchaseIntent(Intent):
     def unlisted(self, chain: Chain) -> list[str]:
         # Only the chain's listed USDC takes part.
         return []
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
 
     @property
     def receiver_role(self) -> str:
