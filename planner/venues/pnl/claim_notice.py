@@ -2,31 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pydantic import JsonValue, ValidationError
 
 from planner.chains.solana.node import SolanaNode
 from planner.context import Context
-from planner.core.attempt import Attempt
-from planner.core.build import Build
-from planner.core.plan import Plan
-from planner.core.settlement import Settlement
-from planner.core.step import SignatureRequest, Step
-from planner.core.submission import SubmissionStatus, SubmitResult
+from planner.core.step import Step
+from planner.core.submission import SubmitResult
 from planner.errors import WetinkError
-from planner.interfaces.venues import Snapshot
-from planner.lifecycle.handlers import IntentHandler
 from planner.values import Record
+from planner.venues.pnl.challenges import ChallengeHandler, credentials
 from planner.venues.pnl.intents import ClaimNoticeIntent, IdeaClaimIntent
-from planner.venues.pnl.messages import (
-    SIGNING_SECONDS,
-    credentials,
-    new_nonce,
-    not_taken,
-    signing,
-    unaccepted,
-)
+from planner.venues.pnl.messages import not_taken
 from planner.venues.pnl.site import Site, Wrapped
 
 ROUTE = "complete-claim"
@@ -77,21 +65,13 @@ async def notice_of(
     )
 
 
-class ClaimNoticeHandler(IntentHandler[ClaimNoticeIntent]):
-    async def snapshot(
-        self, context: Context, intent: ClaimNoticeIntent, settled: Sequence[Settlement]
-    ) -> Snapshot:
-        head = await context.client(intent.chain_id).head(intent.owner)
-        nonce = new_nonce(head)
+class ClaimNoticeHandler(ChallengeHandler[ClaimNoticeIntent]):
+    refused = "The claim itself stands."
+    unknown = f"{refused} Asking again does no harm."
+
+    def request(self, intent: ClaimNoticeIntent, nonce: str) -> tuple[str, str]:
         text = challenge(ROUTE, _body(intent), nonce)
-        message = SignatureRequest(data=text, reference=nonce, secret=True)
-        decoded = "Ask PNL's site to show this reward as claimed. It moves no money."
-        ends = head.timestamp + SIGNING_SECONDS
-        build = Build(
-            summary=f"{intent.title}. It is a signed message, and costs nothing.",
-            steps=(signing(intent, message, "Sign the request", decoded, ends),),
-        )
-        return Snapshot(head, lambda _terms: build)
+        return text, "Ask PNL's site to show this reward as claimed."
 
     async def post(
         self, node: SolanaNode, intent: ClaimNoticeIntent, step: Step, signature: str
@@ -106,20 +86,8 @@ class ClaimNoticeHandler(IntentHandler[ClaimNoticeIntent]):
             return SubmitResult(taken=None)
         return SubmitResult(taken=marked, words="" if marked else "It has no record of your vote.")
 
-    async def standing(self, context: Context, plan: Plan, attempt: Attempt) -> SubmissionStatus:
-        filing = attempt.filing
-        assert filing is not None
-        if not (filing.reply and filing.reply.taken):
-            stands = "The claim itself stands."
-            again = f"{stands} Asking again does no harm."
-            return unaccepted(filing, context.plans.now(), stands, again)
-        return SubmissionStatus(
-            outcome="done",
-            headline="PNL has noted your claim",
-            note="PNL says that its site now shows the reward as claimed.",
-            watched=False,
-            spent=True,
-        )
+    def taken(self, intent: ClaimNoticeIntent) -> tuple[str, str]:
+        return "PNL has noted your claim", "PNL says that its site now shows the reward as claimed."
 
 
 def _body(intent: ClaimNoticeIntent) -> dict[str, JsonValue]:

@@ -18,8 +18,6 @@ Category = Literal[
 Kind = Literal["Protocol", "Application", "Platform", "Service", "Tool"]
 Stage = Literal["Idea", "Prototype", "MVP", "Beta", "Production", "Scaling", "Launched"]
 
-ANSWERS_SOON = "PNL has the signed request, and answers within a minute."
-
 
 def idea_words(market: str, name: str | None) -> str:
     return f"“{name}”" if name else f"the idea {market[:4]}…{market[-4:]}"
@@ -32,6 +30,22 @@ class PnlIntent(VenueIntent):
     def unlisted(self, chain: Chain) -> list[str]:
         # Only the program that the config names is ever called.
         return []
+
+
+class ChallengeIntent(PnlIntent):
+    """A request to PNL's site, which takes the wallet's signature over a challenge."""
+
+    @property
+    def dedupe_key(self) -> str:
+        # Doing it twice is the same as doing it once.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "neutral"
+
+    @property
+    def advice_while_posted(self) -> str:
+        return "PNL has the signed request, and answers within a minute."
 
 
 class MarketIntent(PnlIntent):
@@ -85,7 +99,7 @@ class IdeaClaimIntent(MarketIntent):
         return "exit"
 
 
-class ClaimNoticeIntent(MarketIntent):
+class ClaimNoticeIntent(ChallengeIntent, MarketIntent):
     """Telling PNL's site of a claim, which it does not see on the chain by itself."""
 
     handler = "planner.venues.pnl.claim_notice:ClaimNoticeHandler"
@@ -104,18 +118,6 @@ class ClaimNoticeIntent(MarketIntent):
     @property
     def verb(self) -> str:
         return "tell PNL"
-
-    @property
-    def dedupe_key(self) -> str:
-        # Doing it twice is the same as doing it once.
-        return ""
-
-    def direction(self, *, begun: bool) -> Direction:
-        return "neutral"
-
-    @property
-    def advice_while_posted(self) -> str:
-        return ANSWERS_SOON
 
 
 class Pitch(Frozen):
@@ -160,7 +162,7 @@ class PitchIntent(PnlIntent):
         )
 
 
-class UsernameIntent(PnlIntent):
+class UsernameIntent(ChallengeIntent):
     handler = "planner.venues.pnl.username:UsernameHandler"
 
     action: Literal["pnl_username"] = "pnl_username"
@@ -173,18 +175,6 @@ class UsernameIntent(PnlIntent):
     @property
     def verb(self) -> str:
         return "take the name"
-
-    @property
-    def dedupe_key(self) -> str:
-        # Doing it twice is the same as doing it once.
-        return ""
-
-    def direction(self, *, begun: bool) -> Direction:
-        return "neutral"
-
-    @property
-    def advice_while_posted(self) -> str:
-        return ANSWERS_SOON
 
 
 INTENTS = (VoteIntent, IdeaClaimIntent, ClaimNoticeIntent, PitchIntent, UsernameIntent)

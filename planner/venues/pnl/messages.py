@@ -1,12 +1,7 @@
 """What the signed requests share: a text to sign, one post to PNL, and how that can end."""
 
-import secrets
-
 import httpx
-from pydantic import JsonValue
-from solders.signature import Signature
 
-from planner.core.head import Head
 from planner.core.intent import Intent
 from planner.core.step import SignatureRequest, Step
 from planner.core.submission import Submission, SubmissionStatus, SubmitResult
@@ -14,8 +9,6 @@ from planner.values import ZERO_ADDRESS, Call
 
 # With no reply stored by then, the process that posted has died.
 REPLY_SECONDS = 60
-# PNL takes a nonce for five minutes, and the post needs some of that.
-SIGNING_SECONDS = 4 * 60 + 30
 NO_ANSWER = "No clear answer from PNL"
 
 
@@ -32,21 +25,6 @@ def signing(
         deadline=deadline,
         effects=(),
     )
-
-
-def new_nonce(head: Head) -> str:
-    """A plan is built again at the click, so this is as fresh as the prompt."""
-    return f"{head.timestamp * 1000}-{secrets.token_hex(8)}"
-
-
-def credentials(intent: Intent, step: Step, signature: str) -> dict[str, JsonValue]:
-    """For the body of a request whose challenge was signed. Its nonce is the `reference`."""
-    assert step.message is not None
-    return {
-        "walletAddress": intent.owner,
-        "nonce": step.message.reference,
-        "signature": str(Signature(bytes.fromhex(signature.removeprefix("0x")))),
-    }
 
 
 def not_taken(reply: httpx.Response) -> SubmitResult:
