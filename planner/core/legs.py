@@ -35,6 +35,19 @@ def own_id(step: Step) -> str:
     return PREFIX.sub("", step.id, count=1)
 
 
+def id_in_plan(index: int, step: Step) -> str:
+    """The id of a step of that leg, among those of the other legs."""
+    return {0: "", 1: "then_"}.get(index, f"then{index}_") + step.id
+
+
+def fed_by(noun: str, effect: Effect, *, funded: bool) -> Effect:
+    """A later leg spends what the one before it paid, which is there only once that is mined."""
+    if effect.kind != "spend":
+        return effect
+    available, note = effect.available if funded else None, f"what the {noun} paid"
+    return effect.model_copy(update={"bounded": False, "available": available, "note": note})
+
+
 def payout(leg: Intent, effects: Sequence[Effect]) -> Effect | None:
     """The receipt that the next leg spends."""
     paid = (it for it in effects if it.kind == "receive" and it.bounded)
@@ -98,12 +111,11 @@ def _placed(legs: Sequence[Intent], leg: QuotedLeg, terms: Terms, least: int | N
         return placed
 
     crossed = sum(each.crosses for each in legs[:index])
-    prefix = {0: "", 1: "then_"}.get(index, f"then{index}_")
     steps = tuple(
         step.model_copy(
             update={
                 # A handoff names its step, and a route has only one.
-                "id": step.id if step.relayed else prefix + step.id,
+                "id": step.id if step.relayed else id_in_plan(index, step),
                 "leg": index + crossed + step.relayed,
                 "effects": tuple(map(place, step.effects)),
             }
@@ -122,10 +134,8 @@ def _effect(legs: Sequence[Intent], index: int, effect: Effect, *, funded: bool)
     """As the whole plan names it."""
     chain_id = effect.chain_id or legs[index].chain_id
     changes: dict[str, object] = {"chain_id": None if chain_id == legs[0].chain_id else chain_id}
-    if index and effect.kind == "spend":
-        note = f"what the {legs[index - 1].words.noun} paid"
-        available = effect.available if funded else None
-        changes |= {"bounded": False, "available": available, "note": note}
+    if index:
+        effect = fed_by(legs[index - 1].words.noun, effect, funded=funded)
     paid_before = [each.pays for each in legs[:index]]
     if effect.kind == "receive" and Asset(chain_id, effect.token) in paid_before:
         changes["origin"] = f"{effect.origin or ''}{index}"

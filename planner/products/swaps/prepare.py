@@ -3,9 +3,6 @@
 import asyncio
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.erc20 import BALANCE_OF
-from planner.chains.evm.rpc.fees import read_prices
-from planner.chains.evm.rpc.multicall import Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.context import Context
 from planner.core.plan import Plan
@@ -15,6 +12,7 @@ from planner.lifecycle.prepare import draft_plan, keep_plan
 from planner.products.routes.find import slippage_for
 from planner.products.swaps.intents import SwapIntent
 from planner.products.swaps.interface import swap_venue
+from planner.products.vaults.amounts import spendable
 from planner.products.vaults.resolve import find_token
 from planner.values import Token
 
@@ -85,15 +83,7 @@ async def _size(
 
 
 async def _part(node: Node, owner: str, token: Token, portion: Portion) -> int:
-    if token.is_native:
-        readings, prices = await asyncio.gather(read_all(node, [], owner), read_prices(node, []))
-        if prices is None:
-            message = "The gas price could not be read, so no reserve for gas can be kept."
-            raise WetinkError("read_failed", message, "Give an amount.")
-        held = max(0, readings.head.native_balance - prices.fee(RESERVE_GAS))
-    else:
-        balance = Read(token.address, BALANCE_OF, (owner,))
-        held = (await read_all(node, [balance], owner))[balance]
+    held = await spendable(node, owner, token, RESERVE_GAS)
     if raw := portion.of(held):
         return raw
     after = ", after a reserve for gas" if token.is_native else ""

@@ -1,18 +1,18 @@
 """How much: a typed amount, or a part of what the owner holds now."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import TypedDict
 
 from planner.chains.evm.rpc.fees import read_prices
-from planner.chains.evm.rpc.multicall import read_all
 from planner.chains.evm.rpc.node import Node
+from planner.chains.evm.transfers import read_held
 from planner.config.catalog import Chain
 from planner.core.plan import Plan
 from planner.errors import WetinkError
 from planner.inputs.amounts import Portion, Typed, parse_amount
 from planner.products.vaults.intents import VaultAction, VaultIntent
 from planner.products.vaults.resolve import FoundVault
-from planner.products.vaults.rules import balance_read
 from planner.products.vaults.summary import swaps_out
 from planner.text import decimal
 from planner.values import Token
@@ -45,16 +45,19 @@ async def size_spend(
     size = parse_amount(typed, token, others)
     if isinstance(size, int):
         return size
-    balance = balance_read(token.address, owner)
-    readings = await read_all(node, [] if token.is_native else [balance], owner)
+    holds = f"After a reserve for gas {owner} holds" if token.is_native else f"{owner} holds"
+    return _part(size, await spendable(node, owner, token, RESERVE_GAS), token, holds, "deposit")
+
+
+async def spendable(node: Node, owner: str, token: Token, reserve_gas: int) -> int:
+    """All that is held. Of the chain's coin, the price of so much gas is kept back."""
     if not token.is_native:
-        return _part(size, readings[balance], token, f"{owner} holds", "deposit")
-    prices = await read_prices(node, [])
+        return (await read_held(node, owner, token))[1]
+    (_, held), prices = await asyncio.gather(read_held(node, owner, token), read_prices(node, []))
     if prices is None:
         message = "The gas price could not be read, so no reserve for gas can be kept."
         raise WetinkError("read_failed", message, "Give an amount.")
-    spare = max(0, readings.head.native_balance - prices.fee(RESERVE_GAS))
-    return _part(size, spare, token, f"After a reserve for gas {owner} holds", "deposit")
+    return max(0, held - prices.fee(reserve_gas))
 
 
 async def size_exit(
