@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planner.chains.evm.abi.erc20 import ALLOWANCE, BALANCE_OF
+from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.abi.erc1155 import BALANCE_OF_ID, IS_OPERATOR
 from planner.chains.evm.rpc.accounts import read_account
 from planner.chains.evm.rpc.multicall import Read, Readings, read_all
 from planner.core.warnings import PlanWarning, warning
 from planner.errors import WetinkError
+from planner.products.vaults.rules import allowance_read
 from planner.values import Token
 from planner.venues.polymarket.api.clob import Clob, OpenOrders, Order, SignedOutError
 from planner.venues.polymarket.api.credentials import CredentialStore
@@ -39,7 +40,7 @@ class Account:
         return int(self.readings[_balance(token, self.wallet.address)])
 
     def allowance(self, spender: str) -> int:
-        return int(self.readings[_allowance(self.contracts.pusd, self.wallet.address, spender)])
+        return int(self.readings[allowance_read(self.contracts.pusd, self.wallet.address, spender)])
 
     def is_operator(self, ledger: str, spender: str) -> bool:
         return bool(self.readings[Read(ledger, IS_OPERATOR, (self.wallet.address, spender))])
@@ -93,10 +94,10 @@ async def read_trading_account(
         system = contracts.system(market)
         reads += [_balance(contracts.shares(market, outcome), wallet) for outcome in (0, 1)]
         for spender in (*system.spenders, system.converter):
-            reads.append(_allowance(contracts.pusd, wallet, spender))
+            reads.append(allowance_read(contracts.pusd, wallet, spender))
             reads.append(Read(system.ledger, IS_OPERATOR, (wallet, spender)))
     else:
-        reads.append(_allowance(contracts.pusd, wallet, contracts["offramp"]))
+        reads.append(allowance_read(contracts.pusd, wallet, contracts["offramp"]))
     checked, readings, signer, (signed_in, listing, problem) = await asyncio.gather(
         check_wallet(node, owner, wallet),
         read_all(node, reads, owner),
@@ -122,7 +123,3 @@ def _balance(token: Token, holder: str) -> Read:
     if token.id is None:
         return Read(token.address, BALANCE_OF, (holder,))
     return Read(token.address, BALANCE_OF_ID, (holder, int(token.id)))
-
-
-def _allowance(token: Token, holder: str, spender: str) -> Read:
-    return Read(token.address, ALLOWANCE, (holder, spender))

@@ -9,10 +9,10 @@ from planner.text import decimal
 from planner.toolkit.common import FeeResult, fee_results
 from planner.toolkit.envelope import Envelope
 from planner.venues.polymarket.build.ordering import ORDER_STEP
+from planner.venues.polymarket.contracts import DECIMALS
 from planner.venues.polymarket.intents import OrderIntent
 from planner.venues.polymarket.markets import ONE
-
-DECIMALS = 6
+from planner.venues.polymarket.results.reads import figure
 
 
 class OrderTerms(BaseModel):
@@ -38,8 +38,8 @@ def order_terms(plan: Plan) -> OrderTerms:
         outcome=intent.market.outcomes[intent.outcome].name,
         side=intent.action,
         order_type=intent.order_type,
-        worst_price=_known(trade.worst_price if trade else None),
-        expected_price=_known(trade.expected_price if trade else None),
+        worst_price=figure(trade.worst_price if trade else None),
+        expected_price=figure(trade.expected_price if trade else None),
         fees=fee_results(plan.baseline.fees),
     )
 
@@ -59,10 +59,6 @@ def order_progress(plan: Plan) -> OrderProgress | None:
         order_id=order.reference,
         open=plan.with_venue,
         filled_shares=decimal(shares, DECIMALS),
-        average_price=_known(traded * ONE // shares if shares else None),
-        unfilled_shares=_known(None if intent.in_cash else max(0, intent.size - shares)),
+        average_price=figure(traded * ONE // shares if shares else None),
+        unfilled_shares=figure(None if intent.in_cash else max(0, intent.size - shares)),
     )
-
-
-def _known(millionths: int | None) -> str | None:
-    return None if millionths is None else decimal(millionths, DECIMALS)
