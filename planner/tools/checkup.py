@@ -2,7 +2,7 @@
 
 from mcp.server.mcpserver import MCPServer
 
-from planner.products.vaults.checkup.run import check_up
+from planner.products.vaults.checkup.run import check_up, summary_of
 from planner.products.vaults.reads.wallets import wallets_on
 from planner.products.vaults.results.checkup import Checkup
 from planner.products.watches.overview import NoticeResult, waiting_notices
@@ -25,6 +25,5 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         found = await check_up(context, await wallets_on(context, context.settings.enabled_chains))
         notices = await waiting_notices(context, mark_read=True)
         if any(each.kind in ("fired", "unchecked") for each in notices):
-            rest = found.summary.replace("Nothing ", "Nothing else ", 1)
-            found.needs_attention, found.summary = True, f"A watch has news. {rest}"
+            found.needs_attention, found.summary = True, summary_of(context, found, watch_news=True)
         return CheckupWithNotices(**dict(found), watch_notices=notices)

@@ -41,13 +41,34 @@ async def check_up(context: Context, wallets: Sequence[LinkedWallet]) -> Checkup
     )
     pairs = list(zip(wallets, surveys, strict=True))
     checkups = await asyncio.gather(*(_check(context, it.address, seen) for it, seen in pairs))
-    if len(wallets) == 1:
-        return checkups[0]
-    held = [positions_in(seen, chains, it.address) for it, seen in pairs]
-    joined = _joined(wallets, checkups, held)
-    assert joined.all_wallets is not None
-    joined.all_wallets.note = total_note(surveys)
-    return joined
+    found = checkups[0]
+    if len(wallets) > 1:
+        held = [positions_in(seen, chains, it.address) for it, seen in pairs]
+        found = _joined(wallets, checkups, held)
+        assert found.all_wallets is not None
+        found.all_wallets.note = total_note(surveys)
+    found.summary = summary_of(context, found)
+    return found
+
+
+def summary_of(context: Context, found: Checkup, *, watch_news: bool = False) -> str:
+    urgent = sum(item.level == "attention" for item in found.items)
+    nothing = "Nothing else" if watch_news else "Nothing"
+    said = ["A watch has news."] if watch_news else []
+    if urgent:
+        said += ["1 thing needs attention." if urgent == 1 else f"{urgent} things need attention."]
+    elif found.gaps:
+        said += [f"{nothing} urgent is in what could be read."]
+    else:
+        said += [f"{nothing} needs attention."]
+    if found.gaps:
+        said += ["The check is not complete: see the gaps."]
+    # Only vaults have changes and earnings to compare.
+    rows: Sequence[Checkup | WalletCheckup] = found.wallets or [found]
+    checked = [it.last_checked_at for it in rows if family_of(it.address) == EVM]
+    if checked and not any(checked) and not context.settings.anonymous:
+        said += ["Changes and earnings show from the next checkup on."]
+    return " ".join(said)
 
 
 def _joined(
@@ -63,14 +84,12 @@ def _joined(
                 item.next_action.arguments["wallet"] = wallet.name
         own = checkup.model_dump(include={"address", "needs_attention", "last_checked_at"})
         rows.append(WalletCheckup(wallet=wallet.name, usd=positions.total.usd, **own))
-    with_vaults = [each for each in checkups if family_of(each.address) == EVM]
     return _checkup(
         checkups[0].address,
         checkups[0].last_checked_at,
         [item for each in checkups for item in each.items],
         [earning for each in checkups for earning in each.earnings],
         distinct(gap for each in checkups for gap in each.gaps),
-        first=bool(with_vaults) and all(each.last_checked_at is None for each in with_vaults),
     ).model_copy(update={"wallets": rows, "all_wallets": total_of(held)})
 
 
@@ -99,9 +118,7 @@ async def _check(context: Context, owner: str, seen: Survey) -> Checkup:
         *of_venues,
     ]
     last_at = None if last is None else timestamp(last)
-    # Only vaults have changes and earnings to compare.
-    first = last is None and family_of(owner) == EVM and not context.settings.anonymous
-    return _checkup(owner, last_at, items, earnings, seen.gaps + no_yield + unread, first=first)
+    return _checkup(owner, last_at, items, earnings, seen.gaps + no_yield + unread)
 
 
 async def _of_venues(context: Context, owner: str) -> tuple[list[Item], list[Gap]]:
@@ -113,19 +130,14 @@ async def _of_venues(context: Context, owner: str) -> tuple[list[Item], list[Gap
 
 
 def _checkup(
-    owner: str,
-    last_at: str | None,
-    items: list[Item],
-    earnings: list[Earning],
-    gaps: list[Gap],
-    *,
-    first: bool,
+    owner: str, last_at: str | None, items: list[Item], earnings: list[Earning], gaps: list[Gap]
 ) -> Checkup:
+    """It has no summary yet."""
     items.sort(key=lambda item: (item.code != "plan_partial", item.level != "attention"))
-    urgent = sum(item.level == "attention" for item in items)
+    urgent = any(item.level == "attention" for item in items)
     return Checkup(
         address=owner,
-        summary=_summary(urgent, whole=not gaps, first=first),
+        summary="",
         needs_attention=True if urgent else None if gaps else False,
         last_checked_at=last_at,
         items=items,
@@ -159,13 +171,3 @@ async def _since_last(
         baseline.at = now
     await context.key_values.keep_checkup(owner, baseline.model_dump_json())
     return last, items, earnings
-
-
-def _summary(urgent: int, *, whole: bool, first: bool) -> str:
-    if urgent:
-        text = "1 thing needs attention." if urgent == 1 else f"{urgent} things need attention."
-    else:
-        text = "Nothing needs attention." if whole else "Nothing urgent is in what could be read."
-    if not whole:
-        text += " The check is not complete: see the gaps."
-    return f"{text} Changes and earnings show from the next checkup on." if first else text
