@@ -3,7 +3,14 @@
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 from pydantic.alias_generators import to_camel
 
 from planner.text import rounded
@@ -21,6 +28,17 @@ class Record(BaseModel):
     """What a node or a service returns. Fields that we do not read are dropped."""
 
     model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+
+def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+# For a field that can be unknown, and so is not worth losing its record over.
+OrNone = WrapValidator(_or_none)
 
 
 @cache

@@ -8,9 +8,6 @@ from typing import Annotated, Protocol, TypeVar
 from pydantic import (
     AfterValidator,
     Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
 )
 
 from planner.chains.evm.rpc.node import Node
@@ -27,7 +24,7 @@ from planner.products.vaults.offers import Offer
 from planner.products.vaults.risk import MakersWarning
 from planner.products.vaults.sampled import with_rates
 from planner.text import clean
-from planner.values import MAX_UINT256
+from planner.values import MAX_UINT256, OrNone
 
 T = TypeVar("T")
 
@@ -37,15 +34,8 @@ MOST_SLICES = 100
 FIRST_SECOND, LAST_SECOND = 1_435_708_800, 4_102_444_800
 
 
-def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
-
-
 # One field's rubbish does not cost a vault its other figures.
-Maybe = Annotated[T | None, WrapValidator(_or_none)]
+Maybe = Annotated[T | None, OrNone]
 Name = Annotated[str, AfterValidator(lambda text: clean(text, 48))]
 # A big integer may come as a string, or as a number with an exponent.
 Units = Annotated[Decimal, Field(ge=0, le=MAX_UINT256)]

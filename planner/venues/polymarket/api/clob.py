@@ -14,16 +14,9 @@ from planner.core.attempt import digest
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import clean, quoted
+from planner.values import OrNone
 from planner.venues.polymarket.api.credentials import UNAUTHORISED, Credentials, CredentialStore
-from planner.venues.polymarket.api.replies import (
-    Entries,
-    Millionths,
-    Name,
-    OrNone,
-    Row,
-    TokenId,
-    readable,
-)
+from planner.venues.polymarket.api.replies import Entries, Millionths, Name, Row, TokenId, readable
 from planner.venues.polymarket.markets import ONE, RestingOrder
 from planner.venues.polymarket.wallets import kind_of
 

@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field, StringConstraints
 from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.text import decimal
+from planner.values import OrNone
 from planner.venues.polymarket.api.paced import DATA, ask_if_there
 from planner.venues.polymarket.api.pages import read_entries
 from planner.venues.polymarket.api.replies import (
     Entries,
     Millionths,
     Name,
-    OrNone,
     Row,
     Sentence,
     Signed,

@@ -12,11 +12,11 @@ from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import Query
 from planner.text import quoted, timestamp
-from planner.values import Record
+from planner.values import OrNone, Record
 from planner.venues.polymarket.api.gamma import SLUG, Market, last_part
 from planner.venues.polymarket.api.paced import GAMMA, ask, ask_if_there
 from planner.venues.polymarket.api.pages import Listed
-from planner.venues.polymarket.api.replies import Millionths, OrNone, Row, Sentence, readable
+from planner.venues.polymarket.api.replies import Millionths, Row, Sentence, readable
 from planner.venues.polymarket.api.search import (
     ORDERS,
     VERSIONS,

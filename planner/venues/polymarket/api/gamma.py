@@ -16,13 +16,12 @@ from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
-from planner.values import Record
+from planner.values import OrNone, Record
 from planner.venues.polymarket.api.paced import NOT_FOUND
 from planner.venues.polymarket.api.replies import (
     Entries,
     Millionths,
     Name,
-    OrNone,
     Row,
     Sentence,
     Signed,

@@ -12,8 +12,6 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
     model_validator,
 )
 from pydantic_core import from_json
@@ -49,13 +47,6 @@ def readable(shape: type[R], entries: Iterable[object]) -> list[R]:
     return rows
 
 
-def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
-
-
 def _millionths(value: object) -> int:
     """From a JSON number or a string, of which an empty one is nothing."""
     try:
@@ -73,8 +64,6 @@ def _unquoted(value: object) -> object:
 
 Signed = Annotated[int, BeforeValidator(_millionths)]
 Millionths = Annotated[Signed, Field(ge=0)]
-# For a field that can be unknown, and so is not worth losing its row over.
-OrNone = WrapValidator(_or_none)
 # A list that may arrive as JSON inside a string.
 Unquoted = BeforeValidator(_unquoted)
 TokenId = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,78}$")]

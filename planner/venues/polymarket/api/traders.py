@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from planner.chains.evm.abi.records import Account
 from planner.chains.evm.rpc.node import Node
-from planner.values import Record
+from planner.values import OrNone, Record
 from planner.venues.polymarket.api.data import LAST_TIMESTAMP, UNFILTERED, Holding
 from planner.venues.polymarket.api.paced import DATA, GAMMA, ask, ask_if_there
 from planner.venues.polymarket.api.pages import Listed, read_entries, read_list
-from planner.venues.polymarket.api.replies import Millionths, Name, OrNone, Row, Signed, readable
+from planner.venues.polymarket.api.replies import Millionths, Name, Row, Signed, readable
 
 Period = Literal["day", "week", "month", "all"]
 Moment = Annotated[Annotated[int, Field(gt=0, lt=LAST_TIMESTAMP)] | None, OrNone]

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, HttpUrl
 
-from planner.venues.polymarket.api.replies import Millionths, OrNone, Row, readable
+from planner.values import OrNone
+from planner.venues.polymarket.api.replies import Millionths, Row, readable
 from planner.venues.polymarket.markets import ONE
 from planner.venues.polymarket.watches.price_rules import Quote
 
