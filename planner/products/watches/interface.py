@@ -1,7 +1,8 @@
 """What a kind of condition provides. A venue adds its own through the `watches` hook."""
 
+import asyncio
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Protocol
@@ -9,7 +10,7 @@ from typing import Any, Protocol
 from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.watch import Terms, Watch
-from planner.errors import WetinkError
+from planner.errors import WetinkError, or_error
 from planner.products.vaults.reads.scan import vault_chains
 from planner.text import quoted
 from planner.toolkit.common import NextAction
@@ -122,3 +123,14 @@ class Conditions(Protocol):
 
     async def aclose(self) -> None:
         """Also called in each round in which it has no watch. It may be checked again later."""
+
+
+async def check_each(
+    judge: Callable[[Watch], Awaitable[Verdict]], watches: Sequence[Watch]
+) -> dict[str, Verdict]:
+    """For watches that share no reading. An error is a problem for its own watch alone."""
+    verdicts = await asyncio.gather(*(or_error(judge(each)) for each in watches))
+    return {
+        watch.id: Verdict(problem=it.message) if isinstance(it, WetinkError) else it
+        for watch, it in zip(watches, verdicts, strict=True)
+    }

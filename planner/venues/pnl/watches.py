@@ -1,14 +1,20 @@
 """Watches for an idea's result, for rewards that lie unclaimed, and for PNL's notifications."""
 
-import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from planner.chains.solana import CHAIN_ID
 from planner.context import Context
 from planner.core.watch import Terms, Watch
-from planner.errors import WetinkError, or_error
-from planner.products.watches.interface import Asked, Conditions, Proposal, ToolCall, Verdict
+from planner.errors import WetinkError
+from planner.products.watches.interface import (
+    Asked,
+    Conditions,
+    Proposal,
+    ToolCall,
+    Verdict,
+    check_each,
+)
 from planner.venues.pnl.accounts import DAY, position_in
 from planner.venues.pnl.chain import (
     Holding,
@@ -64,11 +70,7 @@ class IdeaConditions:
         return Proposal(terms.model_copy(update=changes), asked.adjusting(CLAIM), remark)
 
     async def check(self, watches: Sequence[Watch]) -> Mapping[str, Verdict]:
-        verdicts = await asyncio.gather(*(or_error(self._judge(each)) for each in watches))
-        return {
-            watch.id: Verdict(problem=it.message) if isinstance(it, WetinkError) else it
-            for watch, it in zip(watches, verdicts, strict=True)
-        }
+        return await check_each(self._judge, watches)
 
     async def aclose(self) -> None:
         pass

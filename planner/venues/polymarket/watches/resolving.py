@@ -1,12 +1,10 @@
 """A watch for a market's result, which only the chain can give."""
 
-import asyncio
 from collections.abc import Collection, Mapping, Sequence
 
 from planner.context import Context
 from planner.core.watch import Terms, Watch
-from planner.errors import WetinkError, or_error
-from planner.products.watches.interface import Asked, Proposal, ToolCall, Verdict
+from planner.products.watches.interface import Asked, Proposal, ToolCall, Verdict, check_each
 from planner.text import harmless, money
 from planner.venues.polymarket.markets import ONE, MarketRef
 from planner.venues.polymarket.wallets import find_wallet
@@ -40,11 +38,7 @@ class Resolutions:
         return Proposal(terms, asked.adjusting(REDEEM), remark)
 
     async def check(self, watches: Sequence[Watch]) -> Mapping[str, Verdict]:
-        verdicts = await asyncio.gather(*(or_error(self._judge(each)) for each in watches))
-        return {
-            watch.id: Verdict(problem=it.message) if isinstance(it, WetinkError) else it
-            for watch, it in zip(watches, verdicts, strict=True)
-        }
+        return await check_each(self._judge, watches)
 
     async def aclose(self) -> None:
         pass
