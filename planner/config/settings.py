@@ -98,7 +98,7 @@ class Settings:
     profile: Profile
     policy: Policy
     enabled_chains: tuple[Chain, ...]
-    # Switched off or not: a stored plan on any of these can still be followed.
+    # Switched off or not: a stored plan on any of these can still be followed, if it has an `rpc`.
     known_chains: dict[int, Chain]
     file: Path | None
     database_url: SecretStr | None
@@ -186,6 +186,10 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
     known, broken = _chains(options, sources)
     enabled = _enabled(options, known, broken, sources)
     _blame_venue_faults(options, [*known.values(), *broken], sources)
+    for chain in known.values():
+        # Removing its table switches it off, and must not hand its plans to a public node.
+        if not (chain.is_evm or chain.id in enabled or _is_named(chain, options, sources)):
+            known[chain.id] = chain.model_copy(update={"rpc": ()})
 
     # An MCP client starts us in a folder of its own choice, so the file's paths follow the file.
     file = sources.file

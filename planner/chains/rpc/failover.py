@@ -58,7 +58,7 @@ class FailoverNode(ABC, Generic[Url]):
         self.skew = 0
         self._clock = clock
         self._endpoints = [self.endpoint_class(str(url), http) for url in chain.rpc]
-        self._seconds = min(ENDPOINT_SECONDS, REQUEST_SECONDS / len(self._endpoints))
+        self._seconds = min(ENDPOINT_SECONDS, REQUEST_SECONDS / (len(self._endpoints) or 1))
 
     def now(self) -> int:
         """The time as the chain has it."""
@@ -100,6 +100,12 @@ class FailoverNode(ABC, Generic[Url]):
     ) -> T:
         if method not in self.read_methods:
             raise ValueError(f"{method} is not a read method")
+        if not self._endpoints:
+            raise NodeError(
+                "rpc_unavailable",
+                f"{self.chain.name} is switched off, and the config names no node for it.",
+                f"Add [chain.{self.chain.key}] to the config file, and restart Wetink.",
+            )
         left = sorted(endpoints or self._endpoints, key=lambda each: each.is_demoted(method))
         refusals: dict[Url, RefusalError] = {}
         for pause in (*RETRY_PAUSES, None):

@@ -20,6 +20,17 @@ async def test_it_is_off_until_it_is_named(start_agent):
         await link_owner(agent.tool_context.context, USDC)
 
 
+async def test_a_plan_is_not_taken_to_the_public_node(agent, prepare, start_agent, tmp_path):
+    plan = await prepare()
+    await (await agent.caller(plan)).open()
+    (config := tmp_path / "without.toml").write_text('mode = "write"')
+    other = await start_agent(WETINK_CONFIG=str(config), WETINK_CHAINS="base", WETINK_OWNER="")
+    report = await other.status(plan)
+    assert "Wetink cannot tell yet" in report["message"]
+    assert "Starknet is switched off, and the config names no node" in str(report["warnings"])
+    assert "chain_unreachable" not in codes(await agent.status(plan))
+
+
 async def test_balances_are_read_and_payments_refused(agent, starknet, starknet_wallet):
     await agent.tool_context.context.connections.link(starknet_wallet.address)
     found = await agent.call("get_positions")
