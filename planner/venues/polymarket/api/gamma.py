@@ -64,7 +64,6 @@ class Market(Record, Row):
     active: bool | None = None
     closed: bool | None = None
     accepting_orders: bool | None = None
-    enable_order_book: bool | None = None
     neg_risk: bool | None = None
     end_date: Annotated[datetime | None, OrNone] = None
     best_bid: Annotated[Millionths | None, OrNone] = None
@@ -79,7 +78,6 @@ class Market(Record, Row):
     group_item_title: Annotated[Name | None, OrNone] = None
     events: Annotated[list[_Parent] | None, OrNone] = None
     liquidity: Annotated[Millionths | None, OrNone] = Field(default=None, alias="liquidityNum")
-    seconds_delay: int | None = None
     fees_enabled: bool | None = None
     fee_schedule: FeeSchedule | None = None
     uma_resolution_status: Name | None = None

@@ -28,7 +28,6 @@ class Book(BaseModel):
     tick: Price = Field(alias="tick_size")
     # In shares, for an order that rests.
     least_shares: Millionths = Field(alias="min_order_size")
-    last_trade_price: Millionths | None = None
 
     def facing(self, side: Side) -> list[Level]:
         """What an order on this side trades with, the best first. Replies have it last."""
