@@ -5,7 +5,7 @@ import { byId, element, fill, show } from "../shared/dom.js";
 /** @param {PlanView} view */
 export const onlyPays = (view) => view.payees.length > 0 && view.payees.length === view.steps.length;
 /** @param {PlanView} view */
-export const somePaid = (view) => view.payees.some(({ state }) => state === "paid");
+const somePaid = (view) => view.payees.some(({ state }) => state === "paid");
 // A tick for one payee is none for another.
 /** @param {PlanWarning} warning */
 export const tickOf = ({ code, about }) => (about ? `${code}:${about}` : code);
