@@ -1,6 +1,7 @@
 """Addresses and transaction hashes: any honest spelling in, EIP-55 and lower case out."""
 
 import re
+from functools import lru_cache
 
 from eth_utils.address import to_checksum_address
 
@@ -13,6 +14,7 @@ def is_address(text: str) -> bool:
     return HEX_ADDRESS.fullmatch(text) is not None
 
 
+@lru_cache(maxsize=4096)
 def parse_address(text: str) -> str:
     """A `ValueError` says why not, as a clause."""
     if (found := HEX_ADDRESS.fullmatch(text)) is None:
