@@ -5,7 +5,9 @@ None of it is Wetink's own: results are still checked against their schemas on e
 
 import gc
 import json
+import os
 
+from httpx._transports import default as transports
 from jsonschema import Draft202012Validator
 from mcp.server.mcpserver.tools import base
 
@@ -15,6 +17,7 @@ def install():
     gc.set_threshold(50_000, 20, 100)
     _describe_each_tool_once()
     _check_each_schema_once()
+    _read_the_authorities_once()
 
 
 def _describe_each_tool_once():
@@ -38,3 +41,18 @@ def _check_each_schema_once():
             sound.add(text)
 
     Draft202012Validator.check_schema = staticmethod(remembered)
+
+
+def _read_the_authorities_once():
+    """For the tests' own clients. Wetink gives httpx a context that it has made itself."""
+    create, known = transports.create_ssl_context, {}
+
+    def remembered(verify, cert, trust_env):
+        if verify is not True or cert:
+            return create(verify, cert, trust_env)
+        key = (trust_env, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        if key not in known:
+            known[key] = create(trust_env=trust_env)
+        return known[key]
+
+    transports.create_ssl_context = remembered
