@@ -6,10 +6,12 @@ None of it is Wetink's own: results are still checked against their schemas on e
 import gc
 import json
 import os
+from functools import cache
 
 from httpx._transports import default as transports
 from jsonschema import Draft202012Validator
-from mcp.server.mcpserver.tools import base
+from mcp.server.mcpserver.prompts import base as prompts
+from mcp.server.mcpserver.tools import base as tools
 
 
 def install():
@@ -21,15 +23,22 @@ def install():
 
 
 def _describe_each_tool_once():
-    describe, known = base.func_metadata, {}
+    describe, known = tools.func_metadata, {}
 
     def remembered(function, **options):
         key = (function.__code__, repr(options))
         if key not in known:
             known[key] = describe(function, **options)
+            _write_its_schema_once(known[key].arg_model)
         return known[key]
 
-    base.func_metadata = remembered
+    tools.func_metadata = prompts.func_metadata = remembered
+
+
+def _write_its_schema_once(model):
+    write = model.model_json_schema
+    as_text = cache(lambda **options: json.dumps(write(**options)))
+    model.model_json_schema = lambda **options: json.loads(as_text(**options))
 
 
 def _check_each_schema_once():
