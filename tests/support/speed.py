@@ -8,6 +8,7 @@ import json
 import os
 from functools import cache
 
+from fastapi._compat.v2 import ModelField, asdict
 from httpx._transports import default as transports
 from jsonschema import Draft202012Validator
 from mcp.server.mcpserver.prompts import base as prompts
@@ -20,6 +21,7 @@ def install():
     _describe_each_tool_once()
     _check_each_schema_once()
     _read_the_authorities_once()
+    _build_each_route_s_validators_once()
 
 
 def _describe_each_tool_once():
@@ -65,3 +67,17 @@ def _read_the_authorities_once():
         return known[key]
 
     transports.create_ssl_context = remembered
+
+
+def _build_each_route_s_validators_once():
+    build, known = ModelField.__post_init__, {}
+
+    def remembered(field):
+        # The annotation itself too, since two classes may have one name.
+        key = (field.field_info.annotation, repr((asdict(field.field_info), field.config)))
+        if key not in known:
+            build(field)
+            known[key] = field._type_adapter
+        field._type_adapter = known[key]
+
+    ModelField.__post_init__ = remembered
