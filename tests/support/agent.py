@@ -12,6 +12,7 @@ from planner.config.settings import load_settings
 from planner.tools.server import build_server
 from tests.support.caller import Caller
 from tests.support.network_guard import guard_environment
+from tests.support.speed import copies_empty_store
 from wetink.process import running
 
 
@@ -66,6 +67,7 @@ class Agent:
 @asynccontextmanager
 async def in_process_agent(environment, client_options):
     clock = Clock()
+    copies_empty_store.set(True)
     async with (
         running(load_settings(environment), clock) as tool_context,
         Client(build_server(tool_context), **client_options) as client,

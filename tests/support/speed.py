@@ -1,11 +1,12 @@
 """Work that would be the same for each of the suite's hundreds of servers and clients, done once.
 
-None of it is Wetink's own: results are still checked against their schemas on every call.
+Results are still checked against their schemas on every call.
 """
 
 import gc
 import json
 import os
+from contextvars import ContextVar
 from functools import cache
 
 from fastapi._compat.v2 import ModelField, asdict
@@ -13,6 +14,11 @@ from httpx._transports import default as transports
 from jsonschema import Draft202012Validator
 from mcp.server.mcpserver.prompts import base as prompts
 from mcp.server.mcpserver.tools import base as tools
+
+from planner.store.database import Database
+
+# Set for an agent's store. One that a test opens itself, or in another process, is always migrated.
+copies_empty_store = ContextVar("copies_empty_store", default=False)
 
 
 def install():
@@ -22,6 +28,7 @@ def install():
     _check_each_schema_once()
     _read_the_authorities_once()
     _build_each_route_s_validators_once()
+    _migrate_an_empty_store_once()
 
 
 def _describe_each_tool_once():
@@ -81,3 +88,24 @@ def _build_each_route_s_validators_once():
         field._type_adapter = known[key]
 
     ModelField.__post_init__ = remembered
+
+
+def _migrate_an_empty_store_once():
+    migrate, statements = Database._migrate, []
+
+    def remembered(database, connection):
+        driver = connection.connection.driver_connection
+        may_copy = copies_empty_store.get() and connection.dialect.name == "sqlite"
+        if not may_copy or driver.execute("SELECT 1 FROM sqlite_master").fetchall():
+            migrate(database, connection)
+        elif statements:
+            for statement in statements:
+                connection.exec_driver_sql(statement)
+        else:
+            migrate(database, connection)
+            # In their own order, which decides between two indexes that are as good.
+            made = driver.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid")
+            statements.extend(sql for (sql,) in made)
+            statements.extend(each for each in driver.iterdump() if each.startswith("INSERT"))
+
+    Database._migrate = remembered
