@@ -81,4 +81,5 @@ TokenId = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,78}$")]
 Name = Annotated[str, AfterValidator(lambda text: clean(text, 40))]
 Sentence = Annotated[str, AfterValidator(lambda text: clean(text, 200))]
 # It goes into a path or a header.
-Handle = Annotated[str, StringConstraints(pattern=r"^[\w=+/-]{1,200}$")]
+# Not \w, which takes in all of Unicode: repeated 200 times, that compiles to 19 MiB.
+Handle = Annotated[str, StringConstraints(pattern=r"^[0-9A-Za-z_=+/-]{1,200}$")]
