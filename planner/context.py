@@ -1,7 +1,7 @@
 """What one process works with: settings, store, nodes and venues."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, MutableMapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
@@ -54,9 +54,8 @@ class Context:
         self.watches = Watches(self.database)
         self.wallets = Wallets(self.database)
         self.connections = Connections(self.database, None if settings.hosted else self.wallets)
-        # Switched on or not: a transfer or an order that is under way must be followed either way.
         self.specs = registry.specs(settings.venues)
-        self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
+        self.venues: MutableMapping[str, Venue] = registry.Venues(self.specs, self)
         self._http = http_client()
         # Another family's code is loaded when its chain is first used.
         self._nodes: dict[int, FailoverNode[Any]] = {

@@ -1,6 +1,6 @@
 """The chain families, the built-in venues, and the plug-ins that the `venues` setting names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
@@ -146,9 +146,9 @@ class VenueSpec:
     samples: str | None = None
     # async (Context) -> its own fields of `PolicyStatus`, and a sentence for the summary.
     policy_status: str | None = None
-    # Its section's id, and a table of that section's routes: async (Context) -> JSON. The folder
+    # Its section's id, and that section's routes by path: async (Context) -> JSON. The folder
     # then has console.html, and static/ with console.js and console.css.
-    console: tuple[str, str] | None = None
+    console: tuple[str, dict[str, str]] | None = None
     # For a plug-in. Its hooks are given this first.
     entry_point: EntryPoint | None = None
 
@@ -159,6 +159,39 @@ class VenueSpec:
     def load(self, hook: Hook) -> Any:
         function = resolve_name(getattr(self, hook))
         return partial(function, self.entry_point) if self.entry_point else function
+
+
+class Venues(MutableMapping[str, Any]):
+    """By name. A built-in venue is loaded when it is first asked for, and a plug-in at once.
+
+    One that is switched off is here too: a transfer or an order under way must still be followed.
+    """
+
+    def __init__(self, specs: Iterable[VenueSpec], context: object) -> None:
+        self._context = context
+        self._venues: dict[str, Any] = {
+            it.name: it.load("factory")(context) if it.entry_point else it for it in specs
+        }
+
+    def __getitem__(self, name: str) -> Any:
+        if isinstance(spec := self._venues[name], VenueSpec):
+            self._venues[name] = spec.load("factory")(self._context)
+        return self._venues[name]
+
+    def __setitem__(self, name: str, venue: Any) -> None:
+        self._venues[name] = venue
+
+    def __delitem__(self, name: str) -> None:
+        del self._venues[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._venues
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._venues)
+
+    def __len__(self) -> int:
+        return len(self._venues)
 
 
 @cache

@@ -54,18 +54,19 @@ def console_router(context: Context, access: Access) -> APIRouter:
         with context.acting_for(owner):
             yield
 
-    def add_venue_route(path: str, answer: Callable[[Context], Awaitable[Json]]) -> None:
+    def add_venue_route(path: str, function: str) -> None:
         @router.post(f"/{path}")
         async def route(body: Keyed, request: Request) -> Json:
             async with viewing(body, request):
+                answer: Callable[[Context], Awaitable[Json]] = resolve_name(function)
                 return await answer(context)
 
     for spec in registry.built_in():
         if spec.console:
             section, routes = spec.console
             sections[section] = spec.name
-            for path, answer in resolve_name(routes).items():
-                add_venue_route(path, answer)
+            for path, function in routes.items():
+                add_venue_route(path, function)
 
     @router.post("/enter")
     async def enter(body: Linked, response: Response) -> Json:

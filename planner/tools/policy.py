@@ -50,7 +50,7 @@ async def read_policy_status(context: Context) -> PolicyStatus:
     if (policy.plan_cap_usd, policy.daily_budget_usd, policy.review_above_usd) != (None,) * 3:
         said += await asyncio.gather(*_coin_prices(context))
     of_venues: dict[str, Any] = {}
-    for venue, read in registry.hooks("policy_status").items():
+    for venue, read in registry.hooks("policy_status", context.settings.is_on).items():
         if context.settings.is_on(venue):
             fields, sentence = await read(context)
             of_venues |= fields

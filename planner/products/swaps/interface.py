@@ -24,7 +24,7 @@ class SwapVenue(Venue, Protocol):
 def swap_venue(context: Context, chain_id: int) -> str | None:
     """The name of a swap venue that is switched on and serves the chain."""
     chain = context.chain_of(chain_id)
-    for name, venue in context.venues.items():
-        if isinstance(venue, SwapVenue) and context.settings.is_on(name) and venue.swaps_on(chain):
+    for name in filter(context.settings.is_on, context.venues):
+        if isinstance(venue := context.venues[name], SwapVenue) and venue.swaps_on(chain):
             return name
     return None

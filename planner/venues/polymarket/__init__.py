@@ -29,5 +29,11 @@ SPEC = VenueSpec(
     prompts=f"{__name__}.prompts:register",
     instructions=INSTRUCTIONS,
     samples=f"{__name__}.samples:samples",
-    console=("markets", f"{__name__}.console:ROUTES"),
+    console=(
+        "markets",
+        {
+            "markets": f"{__name__}.console:account",
+            "revoke-credentials": f"{__name__}.console:revoke",
+        },
+    ),
 )

@@ -43,9 +43,6 @@ async def revoke(context: Context) -> Json:
     return await _credentials(context, credential_store)
 
 
-ROUTES = {"markets": account, "revoke-credentials": revoke}
-
-
 async def _credentials(context: Context, credential_store: CredentialStore) -> Json:
     return {
         "held": await credential_store.get() is not None,

@@ -20,5 +20,5 @@ SPEC = VenueSpec(
     write_tools=f"{__name__}.tools:register",
     instructions=INSTRUCTIONS,
     policy_status=f"{__name__}.budget:policy_status",
-    console=("purchases", f"{__name__}.console:ROUTES"),
+    console=("purchases", {"purchases": f"{__name__}.console:purchases"}),
 )

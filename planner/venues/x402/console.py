@@ -47,6 +47,3 @@ def _row(plan: Plan) -> dict[str, object]:
         "answer": answer and answer.text,
         "cut": bool(answer and answer.cut),
     }
-
-
-ROUTES = {"purchases": purchases}
