@@ -2,6 +2,8 @@
 
 import json
 import logging
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mcp.server.mcpserver import Context as Call
@@ -26,14 +28,22 @@ _SCHEMA = "The tool's input schema says what it takes."
 
 
 class StrictServer(MCPServer[None]):
-    _schemas: dict[str, dict[str, Any]] | None = None
     # Set once there is a store, and so a config to follow.
     config: "LiveConfig | None" = None
     audience: "Audience" = "public"
 
     def __init__(self, **options: Any) -> None:
+        # Each tool's name, and what builds its schemas if nothing has needed them yet.
+        self._builders: dict[str, Callable[[], None] | None] = {}
+        self._schemas: dict[str, dict[str, Any]] = {}
         # No list ever changes, and a stream held open for such news would hold up a shutdown.
         super().__init__(subscriptions=False, **options)
+
+    def add_tool(
+        self, fn: Callable[..., Any], name: str | None = None, *more: Any, **options: Any
+    ) -> None:
+        """Building every tool's schemas takes long, and a first call needs only its own."""
+        self._builders[name or fn.__name__] = partial(super().add_tool, fn, name, *more, **options)
 
     def offered(self, tool: Tool) -> Tool:
         takes = with_plain_types(tool.input_schema) | {"additionalProperties": False}
@@ -52,7 +62,15 @@ class StrictServer(MCPServer[None]):
         return await super().call_tool(name, arguments, call)
 
     async def list_tools(self) -> list[Tool]:
-        return [self.offered(tool) for tool in await super().list_tools()]
+        return await self._built(list(self._builders))
+
+    async def _built(self, names: list[str]) -> list[Tool]:
+        for name in names:
+            if build := self._builders[name]:
+                build()
+                self._builders[name] = None
+        tools = {tool.name: tool for tool in await super().list_tools()}
+        return [self.offered(tools[name]) for name in names]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Call[None, Any] | None = None
@@ -83,11 +101,11 @@ class StrictServer(MCPServer[None]):
 
     async def checked(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         """The SDK drops unknown arguments, so a misspelt receiver would become the default."""
-        if self._schemas is None:
-            self._schemas = {tool.name: tool.input_schema for tool in await self.list_tools()}
+        if name not in self._builders:
+            raise self.missing(name, list(self._builders))
         schemas = self._schemas
         if name not in schemas:
-            raise self.missing(name, list(schemas))
+            schemas[name] = (await self._built([name]))[0].input_schema
         known = schemas[name].get("properties", {})
         for key, value in arguments.items():
             if key not in known:
