@@ -20,7 +20,10 @@ class Frozen(BaseModel):
 class Record(BaseModel):
     """What a node or a service returns. Fields that we do not read are dropped."""
 
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+    # A process reads few kinds of these, so each validator is built at its first use.
+    model_config = ConfigDict(
+        frozen=True, alias_generator=to_camel, populate_by_name=True, defer_build=True
+    )
 
 
 @cache

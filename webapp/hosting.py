@@ -13,8 +13,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
-from fastapi import FastAPI
 from filelock import FileLock, Timeout
+from starlette.types import ASGIApp
 
 from planner.context import Context
 from planner.errors import WetinkError
@@ -36,7 +36,7 @@ class Server(uvicorn.Server):
 
 
 class Pages:
-    def __init__(self, context: Context, follower: Follower, app: FastAPI) -> None:
+    def __init__(self, context: Context, follower: Follower, app: ASGIApp) -> None:
         self._context = context
         self._follower = follower
         config = uvicorn.Config(

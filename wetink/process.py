@@ -5,9 +5,10 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
-
-from fastapi import Depends, FastAPI
 
 from planner.chains import solana
 from planner.config.notices import Command
@@ -19,10 +20,11 @@ from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
 from planner.toolkit.tool_context import ToolContext
 from planner.tools.watcher import watching
-from webapp.app import create_app
 from webapp.hosting import Pages
-from webapp.mcp_route import serving_mcp
-from wetink.setup_page import setup_page
+from webapp.lazy_app import LazyApp
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 
 @asynccontextmanager
@@ -38,7 +40,7 @@ async def opened(
 async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator[ToolContext]:
     async with opened(settings, "wetink", clock) as context:
         follower = Follower(context)
-        pages = Pages(context, follower, await build_app(context, follower))
+        pages = Pages(context, follower, LazyApp(partial(build_app, context, follower)))
         tool_context = ToolContext(context, follower, pages.page_origin)
         async with pages.running(), watching(tool_context, "wetink"):
             yield tool_context
@@ -46,6 +48,8 @@ async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator
 
 async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> None:
     """The pages and MCP over HTTP, for one person."""
+    from webapp.mcp_route import serving_mcp
+
     async with opened(settings, "serve") as context, AsyncExitStack() as stack:
         follower = Follower(context)
         app = await build_app(context, follower)
@@ -93,7 +97,14 @@ async def show_console(
                 await asyncio.Event().wait()
 
 
-async def build_app(context: Context, follower: Follower) -> FastAPI:
+async def build_app(context: Context, follower: Follower) -> "FastAPI":
+    # In a thread, so that a tool call that is under way goes on meanwhile.
+    await asyncio.to_thread(import_module, "webapp.app")
+    from fastapi import Depends
+
+    from webapp.app import create_app
+    from wetink.setup_page import setup_page
+
     chains = context.settings.enabled_chains
     if any(not chain.is_sandbox for chain in chains):
         app = await create_app(context, follower)
