@@ -6,6 +6,8 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -15,24 +17,34 @@ from sandbox.world import start_sandbox
 from scripts.stress.simulation.run import SOLANA_EVERY, Outcome, simulate
 from scripts.stress.storm import Report, Storm
 from tests.support import network_guard
+from tests.support.postgres import running_postgres
 from tests.support.worlds import keep_services_on_loopback
 
 MOST_SHOWN = 5
 BATCH = 250
 
 
+class Store(StrEnum):
+    sqlite = "sqlite"
+    postgres = "postgres"
+
+
 def main(
     histories: Annotated[int, typer.Option(min=0)] = 10_000,
     plans: Annotated[int, typer.Option(min=0, max=2_000, help="In the storm.")] = 200,
     kills: Annotated[int, typer.Option(min=0)] = 20,
+    store: Annotated[Store | None, typer.Option(help="Without it, each takes half.")] = None,
     seed: Annotated[int, typer.Option(min=1, help="The storm's, and the first history's.")] = 1,
-    minutes: Annotated[float, typer.Option(help="Fail if either takes longer.")] = 30,
+    minutes: Annotated[float, typer.Option(help="Fail if any part takes longer.")] = 30,
 ) -> None:
     network_guard.install()
     on_solana = range(-seed, -seed - histories // SOLANA_EVERY, -1)
     passed = not histories or _simulation(range(seed, seed + histories), minutes)
     passed &= not on_solana or _simulation(on_solana, minutes)
-    passed &= not plans or _storm(plans, kills, seed, minutes)
+    stores = [store] if store else list(Store)
+    for number, each in enumerate(stores):
+        share, killed = (len(range(number, it, len(stores))) for it in (plans, kills))
+        passed &= not share or _storm(each, share, killed, seed + number, minutes)
     if strayed := network_guard.take_attempts():
         print("Tried to reach beyond loopback:", *strayed, sep="\n  ")
     raise typer.Exit(0 if passed and not strayed else 1)
@@ -63,17 +75,17 @@ def _simulation(seeds: range, minutes: float) -> bool:
     return not broken and seconds <= minutes * 60
 
 
-def _storm(plans: int, kills: int, seed: int, minutes: float) -> bool:
+def _storm(store: Store, plans: int, kills: int, seed: int, minutes: float) -> bool:
     began = time.monotonic()
-    with (
-        tempfile.TemporaryDirectory(prefix="wetink-stress-") as folder,
-        start_sandbox(Path(folder), [31337]) as world,
-    ):
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wetink-stress-")))
+        world = stack.enter_context(start_sandbox(folder, stage_seconds=0))
         keep_services_on_loopback(world)
-        storm = Storm(world, Path(folder), seed)
+        url = stack.enter_context(running_postgres()).new_database() if store == "postgres" else ""
+        storm = Storm(world, folder, seed, url)
         report = asyncio.run(asyncio.wait_for(storm.run(plans, kills), minutes * 60))
     print(report.logs, end="")
-    print(f"{plans} plans, seed {seed}, {time.monotonic() - began:.0f} s")
+    print(f"{plans} plans on {store}, seed {seed}, {time.monotonic() - began:.0f} s")
     _print_figures(report)
     return report.verdict.passed and not report.crashes
 
@@ -81,9 +93,11 @@ def _storm(plans: int, kills: int, seed: int, minutes: float) -> bool:
 def _print_figures(report: Report) -> None:
     verdict = report.verdict
     rows = {
+        "Plans": _tally(report.plans),
         "Kills": _tally(report.kills),
         "Node faults": _tally(report.faults),
         "Wallet prompts": _tally(report.wallet),
+        "Batches sent": report.batches,
         "Outages and refusals": _tally(report.refusals),
         "Requests left to lapse": report.lapsed,
         "Transactions mined": verdict.transactions,
@@ -91,6 +105,7 @@ def _print_figures(report: Report) -> None:
         "Crashes": report.crashes,
         "Plans lost": _named(verdict.lost),
         "Steps sent twice": _named(verdict.sent_twice),
+        "Plans that overspent": _named(verdict.overspent),
         "False confirmations": _named(verdict.falsely_confirmed),
     }
     _print_rows(rows)

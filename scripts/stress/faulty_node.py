@@ -30,9 +30,10 @@ RUBBISH = (
 
 
 class Weather(Proxy):
-    def __init__(self, upstream: str, seed: int) -> None:
+    def __init__(self, upstream: str, seed: int, share: float) -> None:
         self.injected: Counter[str] = Counter()
-        self.calm = False
+        # Of the requests, after each kind of fault has come once.
+        self.share = share
         self._random, self._drawing = Random(seed), threading.Lock()  # noqa: S311
         super().__init__(upstream)
         self._server.handle_error = _unless_cut_short
@@ -52,11 +53,11 @@ class Weather(Proxy):
         return reply if isinstance(reply, Raw) else Raw({"id": 1, "result": reply})
 
     def _next_fault(self) -> str | None:
-        if self.calm:
+        if not self.share:
             return None
         # Each kind comes once at the start, so that the shortest run meets them all.
         fault = next((kind for kind in WEIGHTS if kind not in self.injected), None)
-        if fault is None and self._random.random() < FAULT_SHARE:
+        if fault is None and self._random.random() < self.share:
             [fault] = self._random.choices(list(WEIGHTS), list(WEIGHTS.values()))
         if fault:
             self.injected[fault] += 1

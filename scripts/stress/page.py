@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from tests.support.caller import Caller
+from tests.support.caller import Caller, tick
 
 Json = dict[str, Any]
 
@@ -20,6 +20,7 @@ PAUSE_SECONDS = 0.4
 # How many views a person watches a request that their wallet does not show, before leaving.
 PATIENCE = 4
 OUTAGES_BEFORE_ASKING = 25
+ROUTES = {"hash": "report", "signature": "submit", "state": "close"}
 
 
 class UnansweredError(Exception):
@@ -32,13 +33,14 @@ class UnansweredError(Exception):
 @dataclass
 class Page:
     caller: Caller
-    # Returns {"hash": ...}, {"state": "rejected"}, or None if the wallet never answers.
+    # Returns {"hash": ...}, {"signature": ...}, {"state": "rejected"}, or None for no answer.
     wallet: Callable[[Json], Awaitable[Json | None]]
     # Told of each moment at which a process could be killed.
     reached: Callable[[str], None]
     # Where the pages are now: another program may take the port while no Wetink holds it.
     origin: Callable[[], Awaitable[str]]
     answers: Counter[str]
+    batches: bool = False
     # The attempts whose transaction the wallet's own activity list shows.
     sent: set[str] = field(default_factory=set)
     _journal: list[Json] = field(default_factory=list)
@@ -54,9 +56,10 @@ class Page:
                     waited += not (asked & self.sent or view["problem"])
                     if waited > PATIENCE:
                         return view
-                elif not view["signable"]:
+                elif not (view["signable"] or view["signs_later"]):
                     return view
                 elif terms := view["terms"] or view["offer"]:
+                    waited = 0
                     await self._ask(view, terms)
                     continue
             except UnansweredError:
@@ -66,9 +69,12 @@ class Page:
             await asyncio.sleep(PAUSE_SECONDS)
 
     async def _ask(self, view: Json, terms: str) -> None:
-        ticked = [each["code"] for each in view["warnings"]]
+        consent = {"terms": terms, "ticked": [tick(each) for each in view["warnings"]]}
+        ahead = [it for it in view["steps"] if it["state"] == "waiting" and not it["by_service"]]
+        several = sum(each["leg"] == ahead[0]["leg"] for each in ahead) > 1
+        form = "batch" if self.batches and several else "step"
         self.reached("open")
-        opened = await self._post("open", step=view["next_step"], terms=terms, ticked=ticked)
+        opened = await self._post("open", step=view["next_step"], form=form, **consent)
         self.reached("wallet")
         if answer := await self.wallet(opened):
             self._journal.append({key: opened[key] for key in ("attempt", "secret")} | answer)
@@ -76,12 +82,19 @@ class Page:
 
     async def _deliver(self) -> None:
         while self._journal:
+            entry = self._journal[0]
+            [route] = (ROUTES[key] for key in entry if key in ROUTES)
             try:
-                entry = self._journal[0]
-                await self._post("report" if "hash" in entry else "close", **entry)
+                # The page sends a signature again when it hears nothing, while the first may
+                # still be under way. Here it always does.
+                copies = range(2 if route == "submit" else 1)
+                await asyncio.gather(*(self._post(route, **entry) for _ in copies))
             except UnansweredError as error:
                 if not error.final:
                     raise
+                if route == "submit":
+                    del entry["signature"]
+                    self._journal.append(entry | {"state": "withdrawn"})
             del self._journal[0]
 
     async def _post(self, route: str, **body: object) -> Json:

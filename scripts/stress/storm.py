@@ -1,34 +1,37 @@
-"""One run: two owners, each with a Wetink, share one state folder and work three vaults at once.
+"""One run: two Wetinks share one store, and several wallets work through their plans at once.
 
 The seed fixes the plans, the wallet's conduct, the moments of the kills and the order of the
-node's faults. How those interleave is up to the machine.
+nodes' faults. How those interleave is up to the machine.
 """
 
 import asyncio
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 from random import Random
 
 import httpx
 
 from sandbox.world import Sandbox
-from scripts.stress.faulty_node import MOST_BLOCKS_BEHIND, Weather
-from scripts.stress.judge import APPROVE, Story, Verdict, height, judge
+from scripts.stress.faulty_node import FAULT_SHARE, MOST_BLOCKS_BEHIND, Weather
+from scripts.stress.jobs import LANES, Job, invest
+from scripts.stress.judge import APPROVE, Sent, Story, Verdict, height, judge
 from scripts.stress.page import Json, Page
 from scripts.stress.processes import Wetink
-from tests.support.caller import Caller, send
+from scripts.stress.wallets import Wallet, open_wallet
+from tests.support.caller import Caller
 from tests.support.stories import pass_time
 from tests.support.worlds import variables_for
 
 MOMENTS = ("prepare", "open", "open", "wallet", "report", "report")
 KILL_WITHIN_SECONDS = 0.15
 # What the wallet does at a prompt. `silent` sends and never answers; `lie` sends nothing, and
-# answers with another plan's hash; `starve` gives the call too little gas.
-CONDUCT = {"send": 80, "silent": 8, "reject": 6, "lie": 3, "starve": 3}
-STARVED_GAS = hex(45_000)
+# answers with another plan's hash; `fail` has the call mined and fail.
+CONDUCT = {"send": 80, "silent": 8, "reject": 6, "lie": 3, "fail": 3}
+# What the exchange does with an order, if it does not just take it and say so.
+MISHAPS = {None: 6, "reply_dropped": 1, "reply_504": 1, "refused": 1, "lost": 1}
+VENUES = "autopools,erc4626,cctp,uniswap,polymarket"
 # Longer than any unanswered request lasts.
 LAPSE_SECONDS = 8 * 24 * 60 * 60
 
@@ -36,6 +39,7 @@ LAPSE_SECONDS = 8 * 24 * 60 * 60
 @dataclass
 class Report:
     verdict: Verdict = field(default_factory=Verdict)
+    plans: Counter[str] = field(default_factory=Counter)
     kills: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     wallet: Counter[str] = field(default_factory=Counter)
@@ -43,6 +47,7 @@ class Report:
     ends: Counter[str] = field(default_factory=Counter)
     # Requests that no wallet sent, and that had to lapse before their plans could go on.
     lapsed: int = 0
+    batches: int = 0
     logs: str = ""
 
     @property
@@ -52,53 +57,82 @@ class Report:
 
 @dataclass
 class Errand:
-    story: Story
+    job: Job
+    wallet: Wallet
     wetink: Wetink
-    tool: str
-    arguments: Json
     random: Random
     kill_at: str | None
     page: Page | None = None
 
+    @property
+    def story(self) -> Story:
+        return self.job.story
+
 
 class Storm:
-    def __init__(self, world: Sandbox, folder: Path, seed: int) -> None:
+    """`world` has both chains. With no `database_url` the store is SQLite."""
+
+    def __init__(
+        self,
+        world: Sandbox,
+        folder: Path,
+        seed: int,
+        database_url: str = "",
+        fault_share: float = FAULT_SHARE,
+    ) -> None:
         self.report = Report()
-        self._chain, self._seed = world.chains[0], seed
-        self._weather = Weather(self._chain.rpc_url, seed)
+        self._world, self._seed = world, seed
+        self._chains = {chain.chain_id: chain for chain in world.chains}
+        self._weather = {
+            at: Weather(it.rpc_url, seed + at, fault_share) for at, it in self._chains.items()
+        }
         variables = variables_for(world, folder) | {
-            "WETINK_RPC_31337": self._weather.url,
+            **{f"WETINK_RPC_{at}": weather.url for at, weather in self._weather.items()},
             "WETINK_CONFIG": str(_without_breaker(world.config, folder)),
+            "WETINK_DATABASE_URL": database_url,
+            "WETINK_OWNER": "",
+            "WETINK_VENUES": VENUES,
         }
-        self._wetinks = {
-            owner: Wetink(variables | {"WETINK_OWNER": owner}, folder / owner)
-            for owner in (self._chain.owner, self._chain.stranger)
-        }
+        self._wetinks = [Wetink(variables, folder / name) for name in ("first", "second")]
         self._http = httpx.AsyncClient(timeout=60)
         self._kills: list[asyncio.Task[None]] = []
         self._sending = asyncio.Lock()
         self._last_hash = "0x" + "11" * 32
 
     async def run(self, plans: int, kills: int) -> Report:
-        with closing(self._weather):
-            lanes = self._errands(plans, kills)
-            first_block = height(self._chain) + 1
+        with ExitStack() as stack:
+            for weather in self._weather.values():
+                stack.enter_context(closing(weather))
             async with self._http, asyncio.TaskGroup() as group:
-                for wetink in self._wetinks.values():
+                for wetink in self._wetinks:
                     group.create_task(wetink.keep_running())
+                lanes = await asyncio.to_thread(self._errands, plans, kills)
+                errands = [errand for lane in lanes for errand in lane]
+                for wallet in dict.fromkeys(errand.wallet for errand in errands):
+                    await self._link(wallet)
                 await self._work(lanes)
                 await asyncio.gather(*self._kills)
-                self._weather.calm = True
-                errands = [errand for lane in lanes for errand in lane]
+                for weather in self._weather.values():
+                    weather.share = 0
                 for errand in errands:
                     await self._hear(errand, "plan_status")
-                for wetink in self._wetinks.values():
+                    errand.job.collect()
+                for wetink in self._wetinks:
                     wetink.stop()
-        report, stories = self.report, [errand.story for errand in errands]
-        report.verdict = judge(self._chain, first_block, stories)
-        report.faults, report.ends = self._weather.injected, Counter(s.status for s in stories)
-        report.logs = "".join(wetink.log for wetink in self._wetinks.values())
+        report = self.report
+        report.verdict = judge([errand.story for errand in errands])
+        report.plans.update(f"{it.wallet.name} {it.job.kind}" for it in errands)
+        report.ends.update(errand.story.status for errand in errands)
+        report.faults = sum((each.injected for each in self._weather.values()), Counter())
+        report.logs = "".join(wetink.log for wetink in self._wetinks)
         return report
+
+    async def _link(self, wallet: Wallet) -> None:
+        link = await self._wetinks[0].call("wallet_connect", name=wallet.name)
+        origin = link["url"].partition("/connect")[0]
+        shared = {"nonce": link["nonce"], "address": wallet.address}
+        url = f"{origin}/api/connect/share"
+        (await self._http.post(url, json=shared, headers={"origin": origin})).raise_for_status()
 
     async def _work(self, lanes: list[list[Errand]]) -> None:
         async def work_through(lane: list[Errand]) -> list[Errand]:
@@ -111,39 +145,30 @@ class Storm:
             if not any(lanes):
                 return
             self.report.lapsed += sum(map(len, lanes))
-            pass_time(self._chain, LAPSE_SECONDS)
-            # Or a node that is a few blocks behind would be days behind, and still look fresh.
-            self._chain.rpc("anvil_mine", hex(MOST_BLOCKS_BEHIND))
+            for chain in self._chains.values():
+                pass_time(chain, LAPSE_SECONDS)
+                # Or a node that is a few blocks behind would be days behind, and still look fresh.
+                chain.rpc("anvil_mine", hex(MOST_BLOCKS_BEHIND))
 
     def _errands(self, plans: int, kills: int) -> list[list[Errand]]:
-        """One lane for each owner and vault, since plans in a lane share an allowance."""
-        chain, at, random = self._chain, self._chain.addresses, Random(self._seed)  # noqa: S311
-        vaults = {at.usd_pool: at.usdc, at.eth_pool: at.weth, at.vault: at.usdc}
-        places = [(owner, vault) for vault in vaults for owner in self._wetinks]
-        for owner, vault in places:
-            stake = chain.balance(vaults[vault], owner) // 4
-            chain.send(vaults[vault], "approve(address,uint256)", vault, stake, sender=owner)
-            chain.send(vault, "deposit(uint256,address)", stake, owner, sender=owner)
+        world, random = self._world, Random(self._seed)  # noqa: S311
+        names = dict.fromkeys(name for name, _ in LANES[:plans])
+        wallets = {name: open_wallet(name, world.chains[0]) for name in names}
+        for wallet in wallets.values():
+            invest(world, wallet)
+        for chain in world.chains:
+            # So that a node which lags has the wallets too.
+            chain.rpc("anvil_mine", hex(MOST_BLOCKS_BEHIND))
         doomed = random.sample(range(plans), min(kills, plans))
-        lanes: list[list[Errand]] = [[] for _ in places]
+        lanes: list[list[Errand]] = [[] for _ in LANES]
         for number in range(plans):
-            owner, vault = places[number % len(places)]
-            story = Story(owner, vault, 1_000_003 + number)
-            tool, size, token = random.choice(
-                [
-                    ("prepare_deposit", "amount", vaults[vault]),
-                    ("prepare_withdraw", "shares", vault),
-                ]
-            )
-            decimals = chain.call(token, "decimals()")
-            # About a thousandth of an 18-decimal token, so that no share rounds to nothing.
-            story.raw *= 10 ** max(0, decimals - 9)
-            typed = f"{Decimal(story.raw).scaleb(-decimals):f}"
-            arguments = {"chain": chain.chain_id, "vault": vault, size: typed}
+            turn, lane = divmod(number, len(LANES))
+            name, kinds = LANES[lane]
+            job = (random.choice(kinds) if turn else kinds[0])(world, wallets[name], number)
+            job.story.lane = lane
             kill_at = random.choice(MOMENTS) if number in doomed else None
             own = Random(random.random())  # noqa: S311
-            errand = Errand(story, self._wetinks[owner], tool, arguments, own, kill_at)
-            lanes[number % len(places)].append(errand)
+            lanes[lane].append(Errand(job, wallets[name], self._wetinks[lane % 2], own, kill_at))
         return lanes
 
     async def _carry_out(self, errand: Errand) -> bool:
@@ -152,17 +177,18 @@ class Storm:
         view = await errand.page.follow()
         self._note(errand.story, view["status"])
         await self._hear(errand, "await_signature", wait_seconds=0)
-        return not view["attempts"]
+        return all(each["is_message"] for each in view["attempts"])
 
     async def _prepare(self, errand: Errand) -> Page:
-        wetink = errand.wetink
+        wetink, job = errand.wetink, errand.job
+        arguments = job.arguments | {"wallet": errand.wallet.name}
 
         async def origin() -> str:
             return (await wetink.call("wallet_status"))["console_url"].partition("/#")[0]
 
         await origin()
         self._reached(errand, "prepare")
-        while (plan := await wetink.call(errand.tool, **errand.arguments))["status"] == "halted":
+        while (plan := await wetink.call(job.tool, **arguments))["status"] == "halted":
             self.report.refusals[f"halted: {plan['warnings'][0]['code']}"] += 1
         errand.story.plan_id = plan["plan_id"]
         link = await wetink.call("request_signature", plan_id=plan["plan_id"])
@@ -172,6 +198,7 @@ class Storm:
             lambda moment: self._reached(errand, moment),
             origin,
             self.report.refusals,
+            errand.wallet.batches,
         )
 
     async def _hear(self, errand: Errand, tool: str, **arguments: object) -> None:
@@ -182,23 +209,39 @@ class Storm:
     def _note(self, story: Story, status: str) -> None:
         story.status = status
         if status == "confirmed" and story.confirmed_by is None:
-            story.confirmed_by = height(self._chain)
+            story.confirmed_by = height(self._chains[story.spends[-1][0]])
 
     async def _wallet(self, errand: Errand, opened: Json) -> Json | None:
         [conduct] = errand.random.choices(list(CONDUCT), list(CONDUCT.values()))
-        transaction = opened["transaction"]
-        if conduct == "starve" and transaction["data"].startswith(APPROVE):
+        if "typed_data" in opened:
+            return await self._sign(errand, opened["typed_data"], conduct)
+        wallet, request = errand.wallet, opened.get("batch") or opened["transaction"]
+        chain, calls = self._chains[int(request["chainId"], 16)], request.get("calls", [request])
+        if conduct == "fail" and (not wallet.fail or calls[-1]["data"].startswith(APPROVE)):
             conduct = "send"
         self.report.wallet[conduct] += 1
         if conduct == "reject":
             return {"state": "rejected"}
         if conduct == "lie":
             return {"hash": self._last_hash}
-        changes = {"gas": STARVED_GAS} if conduct == "starve" else {}
+        send = wallet.fail if conduct == "fail" else wallet.send
         async with self._sending:
-            self._last_hash = await asyncio.to_thread(send, self._chain, transaction, **changes)
+            self._last_hash = await asyncio.to_thread(send, chain, calls)
+            steps = [(call["to"], call["data"][:10]) for call in calls]
+            errand.story.sent.append(Sent(chain, self._last_hash, steps))
+        self.report.batches += len(calls) > 1
         errand.page.sent.add(opened["attempt"])
         return None if conduct == "silent" else {"hash": self._last_hash}
+
+    async def _sign(self, errand: Errand, message: Json, conduct: str) -> Json:
+        """A message that is not answered is given up by the page, like one that is rejected."""
+        levers = self._world.markets
+        self.report.wallet["reject" if conduct == "reject" else "sign"] += 1
+        if conduct == "reject":
+            return {"state": "rejected"}
+        [levers.next_order] = errand.random.choices(list(MISHAPS), list(MISHAPS.values()))
+        asked = ("eth_signTypedData_v4", errand.wallet.address, message)
+        return {"signature": await asyncio.to_thread(levers.chain.rpc, *asked)}
 
     def _reached(self, errand: Errand, moment: str) -> None:
         if errand.kill_at == moment:
@@ -208,7 +251,7 @@ class Storm:
 
     async def _kill(self, delay: float, moment: str, pick: float) -> None:
         await asyncio.sleep(delay)
-        if alive := [each for each in self._wetinks.values() if each.is_up]:
+        if alive := [each for each in self._wetinks if each.is_up]:
             alive[int(pick * len(alive))].kill()
             self.report.kills[moment] += 1
 
