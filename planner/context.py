@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from copy import copy
 from typing import Any
@@ -23,6 +23,7 @@ from planner.interfaces.chains import ChainClient
 from planner.interfaces.venues import Venue, VenueMissingError
 from planner.registry import EVM
 from planner.reloading import LiveConfig
+from planner.store.accounts import Accounts
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
 from planner.store.key_values import KeyValueStore
@@ -44,7 +45,14 @@ class Context:
         self.clock = clock
         self._check_venues(settings)
         url = settings.database_url.get_secret_value() if settings.database_url else None
-        self.database = Database(settings.state_dir, clock, url, anonymous=settings.anonymous)
+        self.database = Database(
+            settings.state_dir,
+            clock,
+            url,
+            anonymous=settings.anonymous,
+            accounts=settings.oauth,
+        )
+        self.accounts = Accounts(self.database)
         self.plans = PlanStore(self.database)
         self.leases = PollLeases(self.database)
         self.key_values = KeyValueStore(self.database)
@@ -53,7 +61,9 @@ class Context:
         self.share_prices = SharePrices(self.database)
         self.watches = Watches(self.database)
         self.wallets = Wallets(self.database)
-        self.connections = Connections(self.database, None if settings.hosted else self.wallets)
+        self.connections = Connections(
+            self.database, self.wallets if settings.links_wallets else None
+        )
         # Switched on or not: a transfer or an order that is under way must be followed either way.
         self.specs = registry.specs(settings.venues)
         self.venues: dict[str, Venue] = {it.name: it.load("factory")(self) for it in self.specs}
@@ -129,7 +139,12 @@ class Context:
         given = self.settings.secret_key
         key = given.get_secret_value() if given else await self.key_values.seal_key()
         # What a stranger was given must open nothing once the server holds a team's plans.
-        return f"{key}:strangers" if self.settings.anonymous else key
+        scope = self.database.shared_scope
+        return key if scope == "local" else f"{key}:{scope}"
+
+    def as_account(self, account: str | None) -> AbstractContextManager[None]:
+        """Within it, whatever is read or stored is that account's. With None, nobody's is."""
+        return self.database.as_account(account)
 
     @property
     def named_owner(self) -> str | None:
@@ -139,7 +154,7 @@ class Context:
         """The wallet that the call names, or else the family's default."""
         if named := self.named_owner or self.settings.owner:
             return named if family_of(named) == family else None
-        if self.settings.hosted:
+        if not self.settings.links_wallets:
             return None
         if family == EVM:
             return await self.key_values.get("owner") or None
@@ -150,8 +165,8 @@ class Context:
         return self.named_owner or next((it.address for it in await self.linked_wallets()), None)
 
     async def linked_wallets(self, family: str | None = None) -> list[LinkedWallet]:
-        """Defaults come first. Hosted, or with the `owner` setting, there is only the owner."""
-        if not (self.settings.hosted or self.settings.owner):
+        """Defaults come first. Where none can be linked, there is only the owner."""
+        if self.settings.links_wallets and not self.settings.owner:
             wallets = await self.wallets.all()
         else:
             owner = self.named_owner or self.settings.owner
@@ -179,7 +194,7 @@ class Context:
 
     async def owners_plans(self, limit: int, statuses: Collection[str] = ()) -> list[Plan]:
         """Newest first. One person's store also shows them the plans of wallets linked earlier."""
-        if not self.settings.hosted:
+        if self.settings.links_wallets:
             return await self.plans.newest(limit, statuses)
         owner = self.named_owner or self.settings.owner
         return await self.plans.newest(limit, statuses, owner) if owner else []
@@ -203,7 +218,7 @@ class Context:
                 f"This needs a wallet for {title}, and {named} is none.",
                 fixed if self.settings.owner else f"Name a wallet for {title}.",
             )
-        if self.settings.hosted:
+        if not self.settings.links_wallets:
             hint = "Pass the user's address. wallet_connect gets it from their wallet."
             raise WetinkError("no_wallet", "This server remembers no wallet.", hint)
         which = f" for {title}" * bool(family != EVM or await self.linked_wallets())

@@ -14,6 +14,7 @@ from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
+from planner.errors import WetinkError
 from planner.lifecycle.follow import Follower
 from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
@@ -29,7 +30,10 @@ from wetink.setup_page import setup_page
 async def opened(
     settings: Settings, command: Command, clock: Clock = time.time
 ) -> AsyncIterator[Context]:
-    """A context that follows its config file."""
+    """One person's context, which follows its config file."""
+    if settings.oauth:
+        message = "The `oauth` setting is for a server that many people sign in to."
+        raise WetinkError("invalid_config", message, "Run `wetink serve --hosted`, or unset it.")
     async with aclosing(Context(settings, clock)) as context, context.config.watching(command):
         yield context
 

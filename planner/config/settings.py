@@ -76,6 +76,7 @@ class Options(Frozen):
     public_url: PublicUrl | None = None
     secret_key: SecretKey | None = None
     api_key: ApiKey | None = None
+    oauth: StrictBool = False
     rate_limit: StrictInt = Field(default=600, ge=1)
     walletconnect_project_id: ProjectId | None = None
     walletconnect_relay_url: RelayUrl | None = None
@@ -106,6 +107,8 @@ class Settings:
     public_url: str | None
     secret_key: SecretStr | None
     api_key: SecretStr | None
+    # People sign in with their wallets, and each has an account.
+    oauth: bool
     venue_keys: Mapping[str, SecretStr | None]
     venue_tables: Mapping[str, Mapping[str, Any]] = field(repr=False)
     # Requests a minute from one address, when hosted.
@@ -128,7 +131,12 @@ class Settings:
     @property
     def anonymous(self) -> bool:
         """Whether the callers are strangers to each other, and to the operator."""
-        return self.hosted and self.api_key is None
+        return self.hosted and self.api_key is None and not self.oauth
+
+    @property
+    def links_wallets(self) -> bool:
+        """Whether a caller is one person, whose wallets are kept. If not, each names an owner."""
+        return self.oauth or not self.hosted
 
     @property
     def evm_chains(self) -> tuple[Chain, ...]:
@@ -186,6 +194,10 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
     known, broken = _chains(options, sources)
     enabled = _enabled(options, known, broken, sources)
     _blame_venue_faults(options, [*known.values(), *broken], sources)
+    for rival in ("api_key", "owner"):
+        if options.oauth and getattr(options, rival):
+            cause = f"each person signs in with their own wallet, so `{rival}` cannot be set too"
+            sources.blame(("oauth",), cause)
 
     # An MCP client starts us in a folder of its own choice, so the file's paths follow the file.
     file = sources.file
@@ -209,6 +221,7 @@ def settings_from(sources: Sources, ssh: SshLogin | None = None) -> Settings:
         public_url=str(options.public_url).rstrip("/") if options.public_url else None,
         secret_key=options.secret_key,
         api_key=options.api_key,
+        oauth=options.oauth,
         venue_keys={key: getattr(options, key) for key in VENUE_KEYS},
         venue_tables={key: getattr(options, key) for key in VENUE_TABLES},
         rate_limit=options.rate_limit,

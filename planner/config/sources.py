@@ -41,6 +41,7 @@ VARIABLES = (
     "public_url",
     "secret_key",
     "api_key",
+    "oauth",
     *VENUE_KEYS,
     "rate_limit",
     "walletconnect_project_id",
@@ -105,7 +106,7 @@ class Sources:
                 continue
             if key in ("chains", "venues"):
                 overrides[key] = split(value)
-            elif key in ("allow_force", "base_account", "desktop_notices"):
+            elif key in ("allow_force", "oauth", "base_account", "desktop_notices"):
                 overrides[key] = SWITCHES.get(value.lower(), value)
             else:
                 overrides[key] = int(value) if key in NUMBERS and value.isdecimal() else value

@@ -129,8 +129,9 @@ class Follower:
         """One round of the background. Returns whether more plans may be due."""
         due = await self._context.leases.due(BACKGROUND_PLANS)
         async with asyncio.TaskGroup() as group:
-            for plan_id in due:
-                group.create_task(self.refresh(plan_id, BACKGROUND_SECONDS))
+            for plan_id, scope in due.items():
+                with self._context.as_account(scope):
+                    group.create_task(self.refresh(plan_id, BACKGROUND_SECONDS))
         return len(due) == BACKGROUND_PLANS
 
     async def _refresh(

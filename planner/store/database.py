@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,18 +17,26 @@ from planner.errors import WetinkError
 from planner.store.backend import WORKERS, Backend
 from planner.store.changes import Changes
 from planner.store.sqlite import Sqlite
+from planner.store.tables import plans
 
 T = TypeVar("T")
 Clock = Callable[[], float]
 
 # Each migration's revision, oldest first. A test holds this to the files.
-REVISIONS = ("1", "2", "3", "4", "5", "6")
+REVISIONS = ("1", "2", "3", "4", "5", "6", "7")
+ACCOUNT_PREFIX = "account_"
 ANNOUNCED = "wetink_announced"
 STORED_REVISION = "SELECT version_num FROM alembic_version"
 
+_ACCOUNT: ContextVar[str | None] = ContextVar("account", default=None)
+
 
 class Database:
-    """With `anonymous`, every plan is a scope of its own: none can see or affect another."""
+    """Rows belong to a scope, and no scope can see or affect another.
+
+    One person or one team has a single scope. With `anonymous`, every plan is a scope of its own.
+    With `accounts`, each account is, and there is none outside `as_account`.
+    """
 
     def __init__(
         self,
@@ -36,10 +45,13 @@ class Database:
         url: str | None = None,
         *,
         anonymous: bool = False,
+        accounts: bool = False,
     ) -> None:
         self.clock = clock
         self.anonymous = anonymous
-        self.scope = "strangers" if anonymous else "local"
+        self.has_accounts = accounts
+        # For what is nobody's own, such as the sealing key.
+        self.shared_scope = "accounts" if accounts else "strangers" if anonymous else "local"
         self._backend = _backend(folder, url)
         self.place = self._backend.place
         self.changes = Changes(self._backend)
@@ -53,8 +65,36 @@ class Database:
     def now(self) -> int:
         return int(self.clock())
 
+    @property
+    def account(self) -> str | None:
+        return _ACCOUNT.get() if self.has_accounts else None
+
+    @property
+    def scope(self) -> str:
+        if not self.has_accounts:
+            return self.shared_scope
+        if account := self.account:
+            return account
+        message = "This server keeps each person's records apart, and nobody is signed in."
+        raise WetinkError("no_access", message, "Sign in with your wallet.")
+
+    @contextmanager
+    def as_account(self, account: str | None) -> Iterator[None]:
+        """It holds for the tasks that are started within it, too."""
+        before = _ACCOUNT.set(account)
+        try:
+            yield
+        finally:
+            _ACCOUNT.reset(before)
+
     def scope_of(self, plan_id: str | None) -> str:
         return plan_id if self.anonymous and plan_id else self.scope
+
+    def serves(self, table: sa.Table) -> sa.ColumnElement[bool]:
+        """For the background: the rows of every scope that this server has, and of no other."""
+        if self.has_accounts:
+            return table.c.scope.startswith(ACCOUNT_PREFIX, autoescape=True)
+        return table.c.scope == (table.c.id if self.anonymous and table is plans else self.scope)
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
         try:
@@ -88,8 +128,8 @@ class Database:
         work: Callable[[sa.Connection], T],
     ) -> tuple[T, list[str]]:
         # Shielded, so that a cancelled caller cannot withdraw a write that is still queued.
-        running = asyncio.wrap_future(self._workers.submit(self._run, begin, work))
-        return await asyncio.shield(running)
+        queued = self._workers.submit(copy_context().run, lambda: self._run(begin, work))
+        return await asyncio.shield(asyncio.wrap_future(queued))
 
     def _run(
         self,

@@ -18,6 +18,8 @@ Name = Literal[
 ]
 # Not the database's own scope: `wetink check` must also see a server that serves strangers.
 CONFIG_SCOPE = "config"
+# These say nothing of anyone, so accounts share them.
+SHARED = ("port", "seal_key", "rewarders")
 SIGNED_RECEIVERS = "receivers:"
 
 
@@ -29,7 +31,10 @@ class KeyValueStore:
         return await self._database.read(lambda connection: self._get(connection, name))
 
     async def set(self, name: Name, value: str) -> None:
-        await self._database.write(lambda connection: self.set_in(connection, name, value))
+        await self._database.write(lambda it: self.set_in(it, name, value), self.scope_of(name))
+
+    def scope_of(self, name: str) -> str:
+        return self._database.shared_scope if name in SHARED else self._database.scope
 
     async def last_checkup(self, owner: str) -> str | None:
         return await self._database.read(lambda it: self._get(it, f"checkup:{owner}"))
@@ -86,7 +91,9 @@ class KeyValueStore:
                 self.set_in(connection, "seal_key", key)
             return key
 
-        return await self.get("seal_key") or await self._database.write(work)
+        return await self.get("seal_key") or await self._database.write(
+            work, self.scope_of("seal_key")
+        )
 
     def get_in(self, connection: sa.Connection, name: Name) -> str | None:
         return self._get(connection, name)
@@ -113,12 +120,12 @@ class KeyValueStore:
         }
 
     def _set(self, connection: sa.Connection, name: str, value: str, scope: str = "") -> None:
-        scope = scope or self._database.scope
+        scope = scope or self.scope_of(name)
         connection.execute(memory.delete().where(self._named(name, scope)))
         connection.execute(memory.insert().values(scope=scope, name=name, value=value))
 
     def _get(self, connection: sa.Connection, name: str, scope: str = "") -> str | None:
-        named = self._named(name, scope or self._database.scope)
+        named = self._named(name, scope or self.scope_of(name))
         value: str | None = connection.scalar(sa.select(memory.c.value).where(named))
         return value
 

@@ -83,21 +83,22 @@ class PollLeases:
 
         await self._database.write(work, f"look:{plan_id}")
 
-    async def due(self, limit: int) -> list[str]:
-        """The watched plans that nobody has asked about for their pause, the longest first."""
+    async def due(self, limit: int) -> dict[str, str]:
+        """The watched plans that nobody has asked about for their pause, the longest first, each
+        with its scope."""
         now, database = self.clock(), self._database
         query = (
-            sa.select(plans.c.id)
+            sa.select(plans.c.id, plans.c.scope)
             .join(looks)
             .where(
                 plans.c.watched == sa.true(),
-                plans.c.scope == (plans.c.id if database.anonymous else database.scope),
+                database.serves(plans),
                 ~looks.c.due_at.between(now, now + LONGEST_PAUSE_SECONDS),
             )
             .order_by(looks.c.due_at)
             .limit(limit)
         )
-        return await database.read(lambda connection: list(connection.scalars(query)))
+        return await database.read(lambda it: {row.id: row.scope for row in it.execute(query)})
 
     async def _set(self, plan_id: str, only_if: sa.ColumnElement[bool], **values: object) -> bool:
         change = looks.update().where(looks.c.plan_id == plan_id, only_if).values(**values)

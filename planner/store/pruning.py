@@ -17,9 +17,8 @@ async def prune(database: Database) -> int:
     """Returns how many plans went."""
     cutoff = database.now() - KEPT_SECONDS
     nonces = connections.delete().where(connections.c.expires_at < cutoff)
-    await database.write(lambda connection: connection.execute(nonces))
-    in_reach = plans.c.scope == (plans.c.id if database.anonymous else database.scope)
-    stale = (plans.c.unsigned_until < cutoff) & ~plans.c.watched & in_reach
+    await database.write(lambda connection: connection.execute(nonces), database.shared_scope)
+    stale = (plans.c.unsigned_until < cutoff) & ~plans.c.watched & database.serves(plans)
     batch = sa.select(plans.c.id, plans.c.scope).where(stale).limit(BATCH_PLANS)
     count = 0
     while rows := await database.read(lambda connection: connection.execute(batch).all()):
@@ -28,16 +27,17 @@ async def prune(database: Database) -> int:
             by_scope[scope].append(plan_id)
         for scope, ids in by_scope.items():
             count += await database.write(partial(_delete, stale & plans.c.id.in_(ids)), scope)
-    while await database.write(partial(_delete_empty_groups, database.scope, cutoff)):
+    old = database.serves(plan_groups) & (plan_groups.c.expires_at < cutoff)
+    while await database.write(partial(_delete_empty_groups, old), database.shared_scope):
         pass
     return count
 
 
-def _delete_empty_groups(scope: str, cutoff: int, connection: sa.Connection) -> int:
+def _delete_empty_groups(old: sa.ColumnElement[bool], connection: sa.Connection) -> int:
     has_a_plan = sa.exists().where(
         group_members.c.group_id == plan_groups.c.id, group_members.c.member_id == plans.c.id
     )
-    empty = (plan_groups.c.scope == scope) & (plan_groups.c.expires_at < cutoff) & ~has_a_plan
+    empty = old & ~has_a_plan
     ids = list(connection.scalars(sa.select(plan_groups.c.id).where(empty).limit(BATCH_PLANS)))
     connection.execute(group_members.delete().where(group_members.c.group_id.in_(ids)))
     connection.execute(plan_groups.delete().where(plan_groups.c.id.in_(ids)))

@@ -40,7 +40,7 @@ class Rewarders:
         # A store that cannot be written to must not stop a read of the chain.
         with suppress(WetinkError):
             if new:
-                await self._database.write(work)
+                await self._database.write(work, self._memory.scope_of("rewarders"))
                 self._stored |= new
 
     def _all(self, connection: sa.Connection) -> set[Sighting]:

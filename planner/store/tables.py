@@ -155,6 +155,16 @@ connections = sa.Table(
     sa.Column("name", sa.Text),
 )
 
+# The primary key is the rule that a wallet is in one account. An account's id is its scope.
+account_wallets = sa.Table(
+    "account_wallets",
+    metadata,
+    sa.Column("address", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False, index=True),
+    # The chain on which a contract wallet signed. It is null for a key.
+    sa.Column("signed_on", sa.BigInteger),
+)
+
 # The linked wallets, the pages' port and the key that seals what browsers hold.
 memory = sa.Table(
     "memory",

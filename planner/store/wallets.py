@@ -18,6 +18,7 @@ from planner.inputs.labels import label_key
 from planner.registry import EVM
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
+from planner.store.memberships import keep_only_in
 from planner.text import quoted
 
 MAIN = "main"
@@ -144,3 +145,5 @@ class Wallets:
         self._memory.set_in(connection, "wallets", ADDRESS_OF.dump_json(named).decode())
         default = next((each.address for each in wallets if each.family == EVM), "")
         self._memory.set_in(connection, "owner", default)
+        if account := self._database.account:
+            keep_only_in(connection, account, list(named.values()))

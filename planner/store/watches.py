@@ -25,8 +25,14 @@ class Watches:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._memory = KeyValueStore(database)
-        self._ours = watches.c.scope == database.scope
-        self._our_notices = watch_notices.c.scope == database.scope
+
+    @property
+    def _ours(self) -> sa.ColumnElement[bool]:
+        return watches.c.scope == self._database.scope
+
+    @property
+    def _our_notices(self) -> sa.ColumnElement[bool]:
+        return watch_notices.c.scope == self._database.scope
 
     async def all(self) -> list[Watch]:
         """Oldest first."""
