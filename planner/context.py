@@ -207,6 +207,12 @@ class Context:
                 "Only the user can change that setting.",
             )
 
+    async def require_own(self, address: str) -> None:
+        """An account drafts only for its own wallets, which a watch or a link may outlive."""
+        if self.settings.oauth and all(it.address != address for it in await self.wallets.all()):
+            message = f"{address} is not a wallet of this account."
+            raise WetinkError("unknown_wallet", message, "Link it first, with wallet_connect.")
+
     async def require_owner(self, family: str = EVM) -> str:
         if owner := await self.owner(family):
             return owner

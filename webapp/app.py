@@ -38,6 +38,7 @@ STATUS_OF = {
     "invalid_hash": 400,
     "bad_terms": 403,
     "no_access": 403,
+    "no_account": 403,
     "not_your_attempt": 403,
     "unknown_link": 404,
     "link_expired": 410,
@@ -92,7 +93,7 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     add_page("/", "console.html")
     add_page("/sign", "sign.html")
     add_page("/group", "group.html")
-    add_page("/connect", "connect.html")
+    add_page("/connect", "join.html" if settings.oauth else "connect.html")
 
     @app.exception_handler(WetinkError)
     async def coded(_request: Request, error: WetinkError) -> JSONResponse:

@@ -48,11 +48,12 @@ def console_router(context: Context, access: Access) -> APIRouter:
 
     @asynccontextmanager
     async def viewing(body: Keyed, request: Request) -> AsyncIterator[None]:
-        with context.acting_for(owner := await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
+            owner = context.named_owner
             if body.wallet:
                 owner = find_wallet(await context.linked_wallets(), body.wallet).address
-        with context.acting_for(owner):
-            yield
+            with context.acting_for(owner):
+                yield
 
     def add_venue_route(path: str, answer: Callable[[Context], Awaitable[Json]]) -> None:
         @router.post(f"/{path}")
@@ -69,18 +70,17 @@ def console_router(context: Context, access: Access) -> APIRouter:
 
     @router.post("/enter")
     async def enter(body: Linked, response: Response) -> Json:
-        plan = await context.plans.by_link(body.token)
-        return {"key": await access.enter(response, body.token, plan)}
+        return {"key": await access.enter(response, body.token)}
 
     @router.post("/waiting")
     async def waiting(body: Paging, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
             listed = await console_plans.waiting(context, body.before)
             return listed | {name: context.settings.is_on(it) for name, it in sections.items()}
 
     @router.post("/signed")
     async def signed(body: Paging, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
             return await console_plans.signed(context, body.before)
 
     @router.post("/positions")
@@ -90,7 +90,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
 
     @router.post("/vault")
     async def vault(body: Charting, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
             return await console_holdings.vault_charts(context, body.chain_id, body.vault)
 
     @router.post("/history")
@@ -110,26 +110,27 @@ def console_router(context: Context, access: Access) -> APIRouter:
 
     @router.post("/connect")
     async def connect(body: Naming, request: Request) -> Json:
-        with context.acting_for(await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
             return await console_wallets.connect_link(context, body.name)
 
     @router.post("/default-wallet")
     async def default_wallet(body: Keyed, request: Request) -> Json:
-        await access.admit(request, body.key)
-        console_wallets.require_changeable(context)
-        await context.wallets.make_default(body.wallet or "")
+        async with access.admitted(request, body.key):
+            console_wallets.require_changeable(context)
+            await context.wallets.make_default(body.wallet or "")
         return {}
 
     @router.post("/remove-wallet")
     async def remove_wallet(body: Keyed, request: Request) -> Json:
-        await access.admit(request, body.key)
-        console_wallets.require_changeable(context)
-        await context.wallets.remove(body.wallet or "")
+        async with access.admitted(request, body.key):
+            console_wallets.require_changeable(context)
+            await context.wallets.remove(body.wallet or "")
         return {}
 
     @router.post("/revoke-access")
     async def revoke_access(body: Keyed, request: Request) -> Json:
-        await access.revoke(await access.admit(request, body.key))
+        async with access.admitted(request, body.key):
+            await access.revoke()
         return {}
 
     return router

@@ -6,6 +6,8 @@ localStorage, which belongs to this port alone.
 """
 
 import hmac
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeSerializer
@@ -13,7 +15,7 @@ from itsdangerous import BadData, URLSafeSerializer
 from planner.context import Context
 from planner.core.plan import UNFINISHED, Plan
 from planner.errors import WetinkError
-from planner.store.console_link import ConsoleTokens, claimed_owner, derived
+from planner.store.console_link import ConsoleTokens, claimed_account, claimed_owner, derived
 
 API = "/api/console"
 ACCESS_SECONDS = 30 * 24 * 60 * 60
@@ -22,6 +24,7 @@ ACCESS_SECONDS = 30 * 24 * 60 * 60
 class Access:
     def __init__(self, context: Context, seal_key: str) -> None:
         settings = context.settings
+        self._context, self._accounts = context, settings.oauth
         self._now = context.plans.now
         self._hosted, self._anonymous = settings.hosted, settings.anonymous
         self._secure = (settings.public_url or "").startswith("https:")
@@ -30,17 +33,22 @@ class Access:
         # Two state folders on one computer would otherwise overwrite each other's cookie.
         self._cookie = f"wetink_{derived(seal_key, 'console:name')[:12]}"
 
-    async def enter(self, response: Response, token: str, plan: Plan | None) -> str:
-        """For the console's link or that of `plan`: sets the cookie, and returns the key."""
-        owner = (plan.intent.owner if plan else claimed_owner(token)) if self._hosted else None
-        # Before the check, so that a revocation between the two leaves a key that opens nothing.
-        key = await self._tokens.current(owner, "browser")
-        if not await (self._is_recent(plan, owner) if plan else self._is_valid(token, "link")):
-            raise WetinkError(
-                "unknown_link",
-                "This link is damaged or revoked, or another Wetink made it.",
-                "Copy the whole link again, or get a new one.",
+    async def enter(self, response: Response, token: str) -> str:
+        """For the console's link or a plan's: sets the cookie, and returns the key."""
+        context, account = self._context, None
+        if self._accounts:
+            account = await context.accounts.of_link(token) or claimed_account(token)
+            if account is None:
+                raise _unknown_link()
+        with context.as_account(account):
+            plan = await context.plans.by_link(token)
+            owner = account or (
+                plan.intent.owner if plan and self._hosted else self._claimed(token)
             )
+            # Before the check, so that a revocation in between leaves a key that opens nothing.
+            key = await self._tokens.current(owner, "browser")
+            if not await (self._is_recent(plan, owner) if plan else self._is_valid(token, "link")):
+                raise _unknown_link()
         response.set_cookie(
             self._cookie,
             self._serializer.dumps(self._now() + ACCESS_SECONDS),
@@ -52,21 +60,27 @@ class Access:
         )
         return key
 
-    async def admit(self, request: Request, key: str) -> str | None:
-        """Returns the owner that a hosted console's key is for."""
-        if self._now() >= self._expiry(request) or not await self._is_valid(key, "browser"):
-            raise WetinkError(
-                "no_access",
-                "This browser has not come by a link, or its access has ended.",
-                "Ask your agent for the console's link.",
-            )
-        return claimed_owner(key)
+    @asynccontextmanager
+    async def admitted(self, request: Request, key: str) -> AsyncIterator[None]:
+        """Within it, all is done in the account, or for the owner, whose key it is."""
+        whose = self._claimed(key)
+        account, owner = (whose, None) if self._accounts else (None, whose)
+        with self._context.as_account(account):
+            if self._now() >= self._expiry(request) or not await self._is_valid(key, "browser"):
+                raise WetinkError(
+                    "no_access",
+                    "This browser has not come by a link, or its access has ended.",
+                    "Ask your agent for the console's link.",
+                )
+            with self._context.acting_for(owner):
+                yield
 
-    async def revoke(self, owner: str | None) -> None:
+    async def revoke(self) -> None:
         """Ends every link and key, the asker's too: whoever stole one could be the one asking."""
         if self._anonymous:
             message = "Anyone can ask this server for the console of any address."
             raise WetinkError("no_access", message, "There is nothing to revoke.")
+        owner = self._context.database.account or self._context.named_owner
         await self._tokens.revoke(owner, self._now())
 
     async def _is_recent(self, plan: Plan, owner: str | None) -> bool:
@@ -78,12 +92,26 @@ class Access:
         return is_live or self._now() < plan.expires_at
 
     async def _is_valid(self, token: str, purpose: str) -> bool:
-        owner = claimed_owner(token)
-        expected = await self._tokens.current(owner, purpose)
-        return self._hosted == bool(owner) and hmac.compare_digest(token, expected)
+        owner = self._claimed(token)
+        if self._hosted != bool(owner):
+            return False
+        return hmac.compare_digest(token, await self._tokens.current(owner, purpose))
+
+    def _claimed(self, token: str) -> str | None:
+        if self._accounts:
+            return claimed_account(token)
+        return claimed_owner(token) if self._hosted else None
 
     def _expiry(self, request: Request) -> int:
         try:
             return int(self._serializer.loads(request.cookies.get(self._cookie, "")))
         except BadData:
             return 0
+
+
+def _unknown_link() -> WetinkError:
+    return WetinkError(
+        "unknown_link",
+        "This link is damaged or revoked, or another Wetink made it.",
+        "Copy the whole link again, or get a new one.",
+    )

@@ -56,7 +56,7 @@ async def waiting(context: Context, before: str | None = None) -> Json:
         }
         for plan in plans.values()
     ]
-    linkable = not (context.settings.hosted or context.settings.owner)
+    linkable = context.settings.links_wallets and not context.settings.owner
     whose = {"owner": owner, "wallets": [asdict(it) for it in wallets], "linkable": linkable}
     return whose | _listed(context, page, rows)
 
@@ -70,7 +70,7 @@ async def signed(context: Context, before: str | None = None) -> Json:
 
 def _pager(context: Context, owner: str | None) -> Pager | None:
     """One person's store also shows them the plans of wallets linked earlier."""
-    if not context.settings.hosted:
+    if context.settings.links_wallets:
         return Pager(context.database)
     return Pager(context.database, owner) if owner else None
 

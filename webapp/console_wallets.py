@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from planner.context import Context
 from planner.errors import WetinkError
-from planner.lifecycle.linking import wallet_name
+from planner.lifecycle.linking import name_for_link, wallet_name
 from planner.products.vaults.reads.wallets import total_of
 from planner.products.vaults.results.positions import Positions, Total
-from planner.text import quoted
+from planner.store.wallets import require_free_name
 from planner.toolkit.console_words import dollars
 from webapp.view_models import Json
 
@@ -28,15 +28,14 @@ async def connect_link(context: Context, typed: str | None) -> Json:
             return {"nonce": None, "owner": owner}
         return {"nonce": (await context.connections.open_or_reuse()).nonce, "owner": None}
     context.require_linkable()
-    if any(each.is_called(name) for each in await context.linked_wallets()):
-        message = f"A wallet is already called {quoted(name)}."
-        raise WetinkError("wallet_exists", message, "Choose another name.")
-    return {"nonce": (await context.connections.open(name)).nonce, "owner": None}
+    require_free_name(await context.linked_wallets(), name)
+    request = await context.connections.open(await name_for_link(context, name))
+    return {"nonce": request.nonce, "owner": None}
 
 
 def require_changeable(context: Context) -> None:
     context.require_linkable()
-    if context.settings.hosted:
+    if not context.settings.links_wallets:
         raise WetinkError("no_access", "This server remembers no wallet.", "")
 
 

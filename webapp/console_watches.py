@@ -1,8 +1,5 @@
 """The console's watches and notices, and what it may do to them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from fastapi import APIRouter, Request
 from pydantic import StrictBool
 
@@ -36,14 +33,9 @@ class OfSeveral(Keyed):
 def watches_router(context: Context, follower: Follower, access: Access) -> APIRouter:
     router = APIRouter(prefix=f"{API}/watches")
 
-    @asynccontextmanager
-    async def admitted(request: Request, body: Keyed) -> AsyncIterator[None]:
-        with context.acting_for(await access.admit(request, body.key)):
-            yield
-
     @router.post("")
     async def listed(body: Keyed, request: Request) -> Json:
-        async with admitted(request, body):
+        async with access.admitted(request, body.key):
             watches, notices = (
                 await overview.own_watches(context),
                 await overview.own_notices(context),
@@ -57,26 +49,26 @@ def watches_router(context: Context, follower: Follower, access: Access) -> APIR
 
     @router.post("/pause")
     async def pause(body: Pausing, request: Request) -> Json:
-        async with admitted(request, body):
+        async with access.admitted(request, body.key):
             await changing.pause(context, await _own(context, body.id), paused=body.paused)
             return {}
 
     @router.post("/delete")
     async def delete(body: OfOne, request: Request) -> Json:
-        async with admitted(request, body):
+        async with access.admitted(request, body.key):
             await changing.delete(context, await _own(context, body.id))
             return {}
 
     @router.post("/read")
     async def read(body: OfSeveral, request: Request) -> Json:
-        async with admitted(request, body):
+        async with access.admitted(request, body.key):
             ids = [each.id for each in await overview.own_notices(context) if each.id in body.ids]
             await context.watches.update_notices(ids, {"read": True})
             return {}
 
     @router.post("/draft")
     async def draft_again(body: OfOne, request: Request) -> Json:
-        async with admitted(request, body):
+        async with access.admitted(request, body.key):
             notice = next(
                 (it for it in await overview.own_notices(context) if it.id == body.id), None
             )

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
 from planner.context import Context
 from planner.core.group import Group
@@ -15,6 +15,7 @@ from planner.products.vaults.reads.valuation import Valuer
 from planner.values import Frozen
 from webapp.group_view import GroupView, group_view
 from webapp.group_worth import worth_of
+from webapp.link_accounts import in_links_account
 from webapp.signing import Linked
 
 
@@ -24,7 +25,9 @@ class Declined(Frozen):
 
 
 def groups_router(context: Context, follower: Follower) -> APIRouter:
-    router = APIRouter(prefix="/api/group")
+    router = APIRouter(
+        prefix="/api/group", dependencies=[Depends(in_links_account(context, "token"))]
+    )
     groups, valuer = GroupFollower(context, follower), Valuer(context)
 
     async def linked(body: Linked) -> Group:

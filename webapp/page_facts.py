@@ -15,6 +15,7 @@ def page_facts(settings: Settings) -> dict[str, object]:
     return {
         "hosted": settings.hosted,
         "anonymous": settings.anonymous,
+        "accounts": settings.oauth,
         "mode": settings.mode,
         "wetink": wetink,
         "wallet_services": _wallet_services(settings),

@@ -41,7 +41,7 @@ def save_offers(
     settings: Settings,
 ) -> list[SaveOffer]:
     """`draft` is today's, if there is one."""
-    operators = settings.hosted and settings.policy.saved_receivers_only
+    operators = settings.policy.saved_receivers_only and not settings.links_wallets
     if operators or settings.anonymous or plan.status in ("cancelled", "expired", "failed"):
         return []
     if not registry.family_of_chain(plan.intent.chain_id).checks_messages:

@@ -60,7 +60,7 @@ def receivers_router(context: Context, access: Access) -> APIRouter:
 
     @asynccontextmanager
     async def admitted(request: Request, body: Keyed) -> AsyncIterator[dict[str, str]]:
-        with context.acting_for(await access.admit(request, body.key)):
+        async with access.admitted(request, body.key):
             yield await linked_names(context)
 
     @router.post("")
@@ -111,7 +111,7 @@ async def _listing(context: Context, wallets: dict[str, str]) -> Json:
             for address, name in wallets.items()
         ],
         "chains": [{"id": each.id, "name": each.name} for each in settings.enabled_chains],
-        "terminal_only": settings.hosted and settings.policy.saved_receivers_only,
+        "terminal_only": settings.policy.saved_receivers_only and not settings.links_wallets,
         "stopped": await _stopped(context, wallets),
     }
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import Field
 
 from planner.chains.evm.abi.codec import to_bytes
@@ -25,6 +25,7 @@ from planner.products.trial_payments import draft_trial
 from planner.products.vaults.reads.valuation import Prices, Valuer
 from planner.values import Frozen
 from webapp.bounds_signer import BoundsSigner
+from webapp.link_accounts import in_links_account
 from webapp.receiver_offers import save_offers
 from webapp.receiver_requests import (
     ReceiverOutcome,
@@ -116,7 +117,9 @@ def _news(plan: Plan) -> Json:
 
 
 def signing_router(context: Context, follower: Follower, bounds_signer: BoundsSigner) -> APIRouter:
-    router = APIRouter(prefix="/api/sign")
+    router = APIRouter(
+        prefix="/api/sign", dependencies=[Depends(in_links_account(context, "token"))]
+    )
     valuer, risks = Valuer(context), VaultRisks(context)
 
     async def linked(body: Linked) -> Plan:

@@ -29,6 +29,7 @@ from wetink.commands import (
     wallets,
     watches,
 )
+from wetink.commands.terminal import ACCOUNTS_WALLET
 
 if TYPE_CHECKING:
     from sandbox.world import Sandbox
@@ -53,6 +54,10 @@ app.add_typer(watches.app, name="watches")
 @app.callback(invoke_without_command=True)
 def about(
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    account: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="With `oauth` on: act in this wallet's account."),
+    ] = None,
 ) -> None:
     """Your agent drafts the transaction; you sign it.
 
@@ -61,6 +66,7 @@ def about(
     if version:
         typer.echo(installed_version("wetink"))
         raise typer.Exit
+    ACCOUNTS_WALLET.set(account)
 
 
 @app.command()

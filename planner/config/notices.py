@@ -43,7 +43,7 @@ class Notice(Frozen):
 
 
 def tools_audience(settings: Settings) -> Audience:
-    return "public" if settings.anonymous else "team" if settings.hosted else "operator"
+    return "operator" if not settings.hosted else "team" if settings.api_key else "public"
 
 
 def notices_of(states: Iterable[ProcessState], audience: Audience) -> list[Notice]:

@@ -36,11 +36,13 @@ async def _open(settings: Settings, notices: list[Notice]) -> str:
         settings = replace(settings, venues=None, known_chains={}, enabled_chains=(), sources=bare)
     async with aclosing(await asyncio.to_thread(Context, settings)) as context:
         await context.key_values.seal_key()
-        owner = await context.owner()
+        owner = None if settings.oauth else await context.owner()
         if sound:
             await context.config.share()
         notices += await context.config.notices("operator")
     wallet = f"The wallet is {owner}." if owner else "No wallet is linked yet."
+    if settings.oauth:
+        wallet = "Each person who signs in has an account in it."
     return f"It opens, reads and writes. {wallet}"
 
 

@@ -6,7 +6,7 @@ from planner.errors import WetinkError
 from planner.inputs.addresses import family_of
 from planner.inputs.labels import parse_label
 from planner.lifecycle.accounts import find_owner, require_family_on
-from planner.store.wallets import family_named
+from planner.store.wallets import family_named, require_free_name
 from planner.text import quoted
 
 
@@ -14,10 +14,32 @@ def wallet_name(context: Context, typed: str | None) -> str | None:
     """A name follows the rules of a label, so that none can pass for an address."""
     if typed is None or not typed.strip():
         return None
-    if context.settings.hosted:
+    if not context.settings.links_wallets:
         message = "This server remembers no wallet, so it keeps no names."
         raise WetinkError("invalid_argument", message, "Leave the name out.")
     return parse_label(typed, "name", example="Ledger")
+
+
+async def name_for_link(context: Context, typed: str | None) -> str | None:
+    """In an account no wallet takes another's place, since that one could no longer sign in."""
+    name = wallet_name(context, typed)
+    if context.settings.oauth:
+        if name is None:
+            message = "The wallet that signed in is linked already, so another one needs a name."
+            raise WetinkError("invalid_argument", message, 'Give one, such as "Ledger".')
+        require_free_name(await context.linked_wallets(), name)
+        require_checkable(family_wanted(context, name) or registry.EVM)
+    return name
+
+
+def require_checkable(family: str) -> None:
+    if not (spec := registry.families()[family]).checks_messages:
+        raise WetinkError(
+            "chain_not_supported",
+            f"A wallet joins an account by signing, and Wetink cannot check a {spec.title} "
+            "wallet's signature.",
+            "A Wetink on your own computer can use that wallet.",
+        )
 
 
 def family_wanted(context: Context, name: str | None) -> str | None:

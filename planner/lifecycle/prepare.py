@@ -14,6 +14,7 @@ from planner.lifecycle.simulate_and_check import quote
 
 async def draft_plan(context: Context, intent: Intent) -> Plan:
     """A plan that is not yet stored."""
+    await context.require_own(intent.owner)
     head, build = await quote(context, intent)
     baseline, (nonce, pending) = await asyncio.gather(
         draft_or_resize(context, intent, head, build), _nonces(context, intent, build, head)

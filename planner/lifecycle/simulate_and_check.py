@@ -86,13 +86,13 @@ async def draft(
         traps=traps,
         onward=onward,
         linked=linked,
-        hosted=context.settings.hosted,
+        hosted=not context.settings.links_wallets,
         fee_headroom=client.fee_headroom,
     )
     found = run_checks(facts)
     halted = any(each.level == "halt" for each in found)
     trials = () if halted else await _trials(context, intent, build, reading, saved)
-    whose = "owner" if context.settings.hosted else "wallet"
+    whose = "wallet" if context.settings.links_wallets else "owner"
     return JudgedDraft(
         summary=build.summary,
         steps=build.steps,

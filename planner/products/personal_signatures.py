@@ -1,7 +1,5 @@
 """Whether a wallet has signed a text (`personal_sign`), with its key or as a contract."""
 
-from dataclasses import dataclass
-
 from eth_utils.crypto import keccak
 
 from planner.chains.evm.abi.signatures import SIGNATURE_BYTES, canonical, signer_of
@@ -11,16 +9,10 @@ from planner.core.step import SignatureRequest
 from planner.errors import WetinkError
 from planner.inputs.addresses import family_of
 from planner.registry import EVM
+from planner.store.memberships import Signer
 
 # ERC-191, version 0x45.
 PREFIX = b"\x19Ethereum Signed Message:\n"
-
-
-@dataclass(frozen=True)
-class Signer:
-    address: str
-    # Where a contract wallet said yes. None for a key, which is the same on every chain.
-    chain_id: int | None
 
 
 async def check_personal_signature(

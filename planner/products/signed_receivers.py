@@ -122,8 +122,8 @@ async def _serializer(context: Context) -> URLSafeSerializer:
     if context.settings.anonymous:
         message = "This public server pays only a plan's owner, so it saves no receivers."
         raise WetinkError("no_access", message, "A Wetink on your own computer does.")
-    # Two stores may be given one secret key, and neither knows which nonces the other has used.
-    store = await context.key_values.seal_key()
+    # Two stores or accounts may have one secret key, and neither knows the other's used nonces.
+    store = context.database.account or await context.key_values.seal_key()
     return URLSafeSerializer(await context.seal_key(), salt=f"receivers:{store}")
 
 

@@ -2,7 +2,7 @@
 
 In one person's Wetink, linking a wallet answers every open request for that name, and an answered
 request tells of the wallet that has the name now. A request with no name is for the default wallet
-of whichever family answers it. Hosted, each request stands alone.
+of whichever family answers it. Where no wallets are kept, each request stands alone.
 """
 
 import secrets
@@ -39,6 +39,13 @@ class ConnectRequest:
     # While it is pending, those that a new address of their family would take the place of.
     replaces: tuple[LinkedWallet, ...] = ()
 
+    def require_pending(self) -> None:
+        if self.outcome == "expired":
+            raise WetinkError("link_expired", "This link is over ten minutes old.", NEW_LINK)
+        if self.outcome == "connected":
+            message = f"This link has been used: Wetink has the address {self.address}."
+            raise WetinkError("link_used", message, NEW_LINK)
+
 
 class Connections:
     def __init__(self, database: Database, wallets: Wallets | None) -> None:
@@ -64,7 +71,7 @@ class Connections:
         return await self._database.write(work if self._wallets else self._insert)
 
     async def get(self, nonce: str) -> ConnectRequest:
-        return await self._database.read(lambda connection: self._get(connection, nonce))
+        return await self._database.read(lambda connection: self.get_in(connection, nonce))
 
     async def wait(self, nonce: str, seconds: float) -> ConnectRequest:
         until, changes = time.monotonic() + seconds, self._database.changes
@@ -76,21 +83,25 @@ class Connections:
         return request
 
     async def claim(self, nonce: str, address: str) -> None:
+        self._refuse_unsigned()
+
         def work(connection: sa.Connection) -> None:
-            request = self._get(connection, nonce)
-            if request.outcome == "expired":
-                raise WetinkError("link_expired", "This link is over ten minutes old.", NEW_LINK)
-            if request.address is None:
-                self._link(connection, address, request.name, request.nonce)
-            elif request.address != address:
-                message = f"This link has been used: Wetink has the address {request.address}."
-                raise WetinkError("link_used", message, NEW_LINK)
+            request = self.get_in(connection, nonce)
+            if request.address != address:
+                request.require_pending()
+                self.link_in(connection, address, request.name, request.nonce)
 
         await self._database.write(work)
 
     async def link(self, address: str, name: str | None = None) -> None:
         """Links an address by hand, which also answers every agent that is waiting for one."""
-        await self._database.write(lambda connection: self._link(connection, address, name))
+        self._refuse_unsigned()
+        await self._database.write(lambda connection: self.link_in(connection, address, name))
+
+    def _refuse_unsigned(self) -> None:
+        if self._database.has_accounts:
+            message = "On this server a wallet joins an account only by its own signature."
+            raise WetinkError("no_access", message, NEW_LINK)
 
     def _insert(self, connection: sa.Connection, name: str | None = None) -> ConnectRequest:
         nonce, expires_at = secrets.token_hex(16), self._database.now() + NONCE_SECONDS
@@ -102,7 +113,7 @@ class Connections:
         until = self._database.now() + for_seconds
         return connections.c.address.is_(None) & (connections.c.expires_at > until)
 
-    def _link(
+    def link_in(
         self, connection: sa.Connection, address: str, name: str | None, nonce: str | None = None
     ) -> None:
         if address == ZERO_ADDRESS:
@@ -127,7 +138,7 @@ class Connections:
         for each in filter(None, answered):
             self._database.announce(connection, each)
 
-    def _get(self, connection: sa.Connection, nonce: str) -> ConnectRequest:
+    def get_in(self, connection: sa.Connection, nonce: str) -> ConnectRequest:
         query = sa.select(connections).where(
             connections.c.scope == self._database.scope,
             connections.c.nonce == _plain(nonce),

@@ -7,6 +7,7 @@ import secrets
 from planner.chains.evm.abi.codec import checksum, to_bytes
 from planner.inputs.addresses import family_of
 from planner.registry import EVM
+from planner.store.database import ACCOUNT_PREFIX
 from planner.store.key_values import KeyValueStore
 from planner.values import Frozen
 
@@ -20,7 +21,7 @@ class Revocation(Frozen):
 
 
 class ConsoleTokens:
-    """Hosted, each `owner` has a console of their own. One person's has no owner."""
+    """Hosted, each `owner`, an address or an account, has a console. One person's has no owner."""
 
     def __init__(self, memory: KeyValueStore, seal_key: str) -> None:
         self._memory = memory
@@ -49,12 +50,19 @@ def derived(seal_key: str, purpose: str) -> str:
 
 
 def console_token(seal_key: str, owner: str | None = None, purpose: str = "link") -> str:
-    """Hosted, a token opens the console of one `owner`, whose address it carries."""
+    """Hosted, a token opens the console of one `owner`, whom it names."""
     if owner is None:
         return derived(seal_key, f"console:{purpose}")
     proof = derived(seal_key, f"console:{purpose}:{owner}")
+    if owner.startswith(ACCOUNT_PREFIX):
+        return f"{owner}-{proof}"
     address = to_bytes(owner) if family_of(owner) == EVM else owner.encode()
     return base64.urlsafe_b64encode(address + to_bytes(proof)).decode().rstrip("=")
+
+
+def claimed_account(token: str) -> str | None:
+    """As `claimed_owner`, on a server where people sign in."""
+    return token.partition("-")[0] if token.startswith(ACCOUNT_PREFIX) else None
 
 
 def claimed_owner(token: str) -> str | None:

@@ -76,7 +76,7 @@ class Database:
         if account := self.account:
             return account
         message = "This server keeps each person's records apart, and nobody is signed in."
-        raise WetinkError("no_access", message, "Sign in with your wallet.")
+        raise WetinkError("no_account", message, "Sign in with your wallet.")
 
     @contextmanager
     def as_account(self, account: str | None) -> Iterator[None]:

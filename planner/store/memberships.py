@@ -16,6 +16,15 @@ CLAIM = sa.text(
 
 
 @dataclass(frozen=True)
+class Signer:
+    """A wallet whose signature has been checked."""
+
+    address: str
+    # Where a contract wallet said yes. None for a key, which is the same on every chain.
+    chain_id: int | None
+
+
+@dataclass(frozen=True)
 class Membership:
     address: str
     account: str

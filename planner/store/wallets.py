@@ -67,6 +67,12 @@ def find_wallet(wallets: list[LinkedWallet], typed: str) -> LinkedWallet:
     )
 
 
+def require_free_name(wallets: Sequence[LinkedWallet], name: str) -> None:
+    if any(each.is_called(name) for each in wallets):
+        message = f"A wallet is already called {quoted(name)}."
+        raise WetinkError("wallet_exists", message, "Choose another name.")
+
+
 class Wallets:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -97,6 +103,12 @@ class Wallets:
                     "wallet_is_default",
                     f"{quoted(gone.name)} is the default wallet.",
                     "Make another one the default first.",
+                )
+            if self._database.has_accounts and all(each.family != EVM for each in left):
+                raise WetinkError(
+                    "last_wallet",
+                    f"{quoted(gone.name)} is the only wallet that can sign in to this account.",
+                    "Link another Ethereum wallet first.",
                 )
             self._keep(connection, left)
             return gone

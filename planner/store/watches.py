@@ -18,7 +18,6 @@ from planner.text import clean, quoted
 
 MOST_WATCHES = 200
 KEPT_NOTICES = 500
-LOCK = "watches"
 
 
 class Watches:
@@ -33,6 +32,19 @@ class Watches:
     @property
     def _our_notices(self) -> sa.ColumnElement[bool]:
         return watch_notices.c.scope == self._database.scope
+
+    @property
+    def _lock(self) -> str:
+        return f"watches:{self._database.scope}"
+
+    async def scopes_with_work(self) -> set[str]:
+        """Those that have a watch, or a notice that is still to be drafted or sent."""
+        serves, unsent = self._database.serves, watch_notices.c.due_at.is_not(None)
+        query = sa.union(
+            sa.select(watches.c.scope).where(serves(watches)),
+            sa.select(watch_notices.c.scope).where(serves(watch_notices), unsent),
+        )
+        return await self._database.read(lambda connection: set(connection.scalars(query)))
 
     async def all(self) -> list[Watch]:
         """Oldest first."""
@@ -55,7 +67,7 @@ class Watches:
             connection.execute(watches.insert(), row | {"document": new.model_dump_json()})
             return new
 
-        return await self._database.write(work, LOCK)
+        return await self._database.write(work, self._lock)
 
     async def change(
         self, watch_id: str, edit: Callable[[Watch], WatchNotice | None], *, delete: bool = False
@@ -71,7 +83,7 @@ class Watches:
                 connection.execute(watches.delete().where(watches.c.id == watch.id))
             return watch
 
-        return await self._database.write(work, LOCK)
+        return await self._database.write(work, self._lock)
 
     async def record(
         self, checked: Sequence[Watch], notices: Callable[[set[str]], Sequence[WatchNotice]]
@@ -82,7 +94,7 @@ class Watches:
             stored = {each.id for each in checked if self._replace(connection, each)}
             self._add_notices(connection, notices(stored))
 
-        await self._database.write(work, LOCK)
+        await self._database.write(work, self._lock)
 
     async def times(self) -> dict[str, int]:
         """When each turn was last taken."""
@@ -101,7 +113,7 @@ class Watches:
                 self._memory.set_in(connection, "watch_turns", json.dumps(times))
             return due
 
-        return await self._database.read(is_due) and await self._database.write(work, LOCK)
+        return await self._database.read(is_due) and await self._database.write(work, self._lock)
 
     async def notices(self) -> list[WatchNotice]:
         """Newest first."""
@@ -129,7 +141,7 @@ class Watches:
                 connection.execute(change, {"due_at": self._database.now() + seconds})
             return notice
 
-        return await self._database.read(first) and await self._database.write(work, LOCK)
+        return await self._database.read(first) and await self._database.write(work, self._lock)
 
     async def update_notices(
         self, ids: Collection[str], fields: dict[str, object], **due: int | None
@@ -144,7 +156,7 @@ class Watches:
                 connection.execute(change, {"document": notice.model_dump_json(), **due})
 
         if ids:
-            await self._database.write(work, LOCK)
+            await self._database.write(work, self._lock)
 
     def _all(self, connection: sa.Connection) -> list[Watch]:
         documents = connection.scalars(sa.select(watches.c.document).where(self._ours))

@@ -53,7 +53,7 @@ class ActingServer(LinkingServer):
         for each in advice:
             each["arguments"][self.argument] = spelt
         plans = [it for it in parts if "plan_id" in it and "owner" in it]
-        if plans and not context.settings.hosted:
+        if plans and context.settings.links_wallets:
             names = await linked_names(context)
             for each in plans:
                 each["wallet"] = names.get(each["owner"])

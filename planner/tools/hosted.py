@@ -1,9 +1,9 @@
-"""The tools as a hosted server offers them: each call names its owner. Nothing is kept about a
-caller, so any node can answer any call."""
+"""The tools as a hosted server offers them: for whoever is signed in, or else for the owner that
+each call names. A node keeps nothing about a caller, so any node can answer any call."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
@@ -37,47 +37,24 @@ ANONYMOUS_WORDS = {
     " or list_plans": "",
     "Label, wallet name, address or ENS. Default: owner": "Leave it out: only the owner is paid",
 }
+ACCOUNT_WORDS = {
+    "shares their wallet's address. It signs nothing.": "signs to add a wallet.",
+    "With no name it becomes the default; hosted, pass the address on as `owner`.": "Give a name.",
+}
 
 
-class HostedServer(ActingServer):
-    requests_at_once = True
-    argument = "owner"
-    description = "The user's wallet: its address or ENS name"
+class SharedServer(ActingServer):
+    """What every server for many people has."""
 
     def __init__(self, tool_context: ToolContext, **options: Any) -> None:
         super().__init__(tool_context, **options)
         self._admission = asyncio.Semaphore(MOST_PREPARING)
 
-    def acts(self, tool: str) -> bool:
-        return super().acts(tool) or tool in ALSO_TAKE_OWNER
-
-    def offered(self, tool: Tool) -> Tool:
-        schema = json.loads(self._reworded(json.dumps(tool.input_schema)))
-        if tool.name == "wallet_connect":
-            del schema["properties"]["name"]
-        if needs_owner(tool.name) and not self._tool_context.context.settings.owner:
-            schema["required"] = ["owner", *schema.get("required", ())]
-        changes = {"input_schema": schema, "description": self._reworded(tool.description or "")}
-        return super().offered(tool.model_copy(update=changes))
-
-    async def choose(self, typed: str, arguments: dict[str, Any]) -> tuple[str, str]:
-        owner = await find_owner(self._tool_context.context, typed, arguments.get("chain"))
-        return owner, owner
-
-    def _reworded(self, text: str) -> str:
-        anonymous = self._tool_context.context.settings.anonymous
-        for local, hosted in (HOSTED_WORDS | (ANONYMOUS_WORDS if anonymous else {})).items():
-            text = text.replace(local, hosted)
-        return text
-
     def missing(self, name: str, known: list[str]) -> WetinkError:
         error = super().missing(name, known)
         if error.code == "read_mode":
             return WetinkError(error.code, error.message, HOSTED_SWITCH)
-        if name != "list_plans":
-            return error
-        message = "This server's callers are strangers to each other, so it lists no plans."
-        return WetinkError("unknown_tool", message, "Keep each plan_id, and call plan_status.")
+        return error
 
     async def run_unlinked(
         self, name: str, arguments: dict[str, Any], call: Call[None, Any] | None
@@ -97,3 +74,49 @@ class HostedServer(ActingServer):
             yield
         finally:
             self._admission.release()
+
+
+class AccountsServer(SharedServer):
+    """Each caller has the tools of one person's Wetink, inside their own account."""
+
+    def offered(self, tool: Tool) -> Tool:
+        if tool.name == "wallet_connect":
+            said = _reworded(" ".join((tool.description or "").split()), ACCOUNT_WORDS)
+            tool = tool.model_copy(update={"description": said})
+        return super().offered(tool)
+
+
+class HostedServer(SharedServer):
+    requests_at_once = True
+    argument = "owner"
+    description = "The user's wallet: its address or ENS name"
+
+    def acts(self, tool: str) -> bool:
+        return super().acts(tool) or tool in ALSO_TAKE_OWNER
+
+    def offered(self, tool: Tool) -> Tool:
+        anonymous = self._tool_context.context.settings.anonymous
+        words = HOSTED_WORDS | (ANONYMOUS_WORDS if anonymous else {})
+        schema = json.loads(_reworded(json.dumps(tool.input_schema), words))
+        if tool.name == "wallet_connect":
+            del schema["properties"]["name"]
+        if needs_owner(tool.name) and not self._tool_context.context.settings.owner:
+            schema["required"] = ["owner", *schema.get("required", ())]
+        changes = {"input_schema": schema, "description": _reworded(tool.description or "", words)}
+        return super().offered(tool.model_copy(update=changes))
+
+    async def choose(self, typed: str, arguments: dict[str, Any]) -> tuple[str, str]:
+        owner = await find_owner(self._tool_context.context, typed, arguments.get("chain"))
+        return owner, owner
+
+    def missing(self, name: str, known: list[str]) -> WetinkError:
+        if name != "list_plans":
+            return super().missing(name, known)
+        message = "This server's callers are strangers to each other, so it lists no plans."
+        return WetinkError("unknown_tool", message, "Keep each plan_id, and call plan_status.")
+
+
+def _reworded(text: str, words: Mapping[str, str]) -> str:
+    for local, hosted in words.items():
+        text = text.replace(local, hosted)
+    return text

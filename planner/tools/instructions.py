@@ -29,6 +29,11 @@ HOSTED_OWNER = """\
 Nothing is remembered between calls, so pass the user's address to each tool that takes `owner`.
 To get it, show the link from wallet_connect, then call wallet_await_connection with its nonce."""
 
+ACCOUNT_OWNER = """\
+Start with wallet_status. The user has signed in with a wallet, and tools act for their default one
+unless `wallet` names another. To add one, give wallet_connect a name, show its link, then call
+wallet_await_connection."""
+
 ANONYMOUS = """\
 Plans cannot be listed here: the plan_id is the only way to a plan, so keep it, and give it to
 nobody but the user. A plan can pay only its owner."""
@@ -106,6 +111,7 @@ class Passages:
 
     hosted: bool = False
     anonymous: bool = False
+    accounts: bool = False
 
     def basics(self) -> str:
         return f"{NO_KEY}\n\n{self._owner()}\n{READING}"
@@ -129,7 +135,7 @@ class Passages:
         return f"{finding}\n{RECOVERING}\n\n{SETTLING}\n{PASTED_HASHES}"
 
     def _owner(self) -> str:
-        owner = HOSTED_OWNER if self.hosted else LOCAL_OWNER
+        owner = ACCOUNT_OWNER if self.accounts else HOSTED_OWNER if self.hosted else LOCAL_OWNER
         return f"{owner}\n{ANONYMOUS}" if self.anonymous else owner
 
     def _signing(self, prepare: str) -> str:
@@ -141,10 +147,11 @@ def instructions(
     *,
     hosted: bool = False,
     anonymous: bool = False,
+    accounts: bool = False,
     venues: Collection[str] = (),
     families: Collection[str] = (),
 ) -> str:
-    passages = Passages(hosted, anonymous)
+    passages = Passages(hosted, anonymous, accounts)
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
     chains = [registry.families()[name].instructions for name in families]
     own = [spec.instructions for spec in registry.built_in() if spec.name in venues]

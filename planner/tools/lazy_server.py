@@ -30,6 +30,7 @@ def introduction(settings: Settings) -> dict[str, Any]:
         settings.mode,
         hosted=settings.hosted,
         anonymous=settings.anonymous,
+        accounts=settings.oauth,
         venues=list(filter(settings.is_on, registry.BUILT_IN)),
         families=settings.families,
     )

@@ -18,7 +18,7 @@ Chain = Annotated[str, Field(description='Name or id, such as "base"')]
 
 
 def register(server: MCPServer[None], settings: Settings) -> None:
-    passages = Passages(settings.hosted, settings.anonymous)
+    passages = Passages(settings.hosted, settings.anonymous, settings.oauth)
 
     def prompt(request: str, lesson: str, **details: str) -> str:
         given = {key: clean(value, LONGEST_DETAIL) for key, value in details.items()}

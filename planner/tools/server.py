@@ -11,7 +11,7 @@ from planner.toolkit.strict_server import StrictServer
 from planner.toolkit.tool_context import ToolContext
 from planner.tools import checkup, follow, groups, policy, prompts, wallet, watches
 from planner.tools.acting import ActingServer
-from planner.tools.hosted import HostedServer
+from planner.tools.hosted import AccountsServer, HostedServer
 from planner.tools.lazy_server import introduction
 from planner.tools.preparing import register_preparing
 
@@ -22,7 +22,8 @@ def build_server(tool_context: ToolContext, seal_key: str | None = None) -> Stri
     options = introduction(settings)
     if seal_key:
         options["request_state_security"] = RequestStateSecurity(keys=[seal_key])
-    server = (HostedServer if settings.hosted else ActingServer)(tool_context, **options)
+    kind = AccountsServer if settings.oauth else HostedServer if settings.hosted else ActingServer
+    server = kind(tool_context, **options)
     server.config, server.audience = tool_context.context.config, tools_audience(settings)
     wallet.register(server, tool_context)
     reads.register(server, tool_context)

@@ -13,7 +13,7 @@ from planner.config.notices import Notice, tools_audience
 from planner.core.plan import UNFINISHED
 from planner.errors import WetinkError
 from planner.lifecycle.follow import LONGEST_WAIT_SECONDS
-from planner.lifecycle.linking import wallet_name
+from planner.lifecycle.linking import name_for_link
 from planner.products.watches.overview import NoticeResult, waiting_notices
 from planner.registry import EVM
 from planner.store.connections import ConnectRequest
@@ -112,16 +112,16 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             return None
 
     async def console_url(page_origin: PageOrigin | None, owner: str | None) -> str | None:
-        hosted = context.settings.hosted
-        if page_origin is None or (hosted and owner is None):
+        whose = context.database.account if context.settings.links_wallets else owner
+        if page_origin is None or (context.settings.hosted and whose is None):
             return None
         tokens = ConsoleTokens(context.key_values, await context.seal_key())
-        return f"{page_origin.origin}/#{await tokens.current(owner if hosted else None)}"
+        return f"{page_origin.origin}/#{await tokens.current(whose)}"
 
     async def receivers() -> list[ReceiverInfo]:
         saved = [(it, None) for it in await context.receivers.for_wallet(None)]
         signed = [
-            (it, wallet.address if context.settings.hosted else wallet.name)
+            (it, wallet.name if context.settings.links_wallets else wallet.address)
             for wallet in await context.linked_wallets()
             for it in await context.receivers.for_wallet(wallet.address)
             if it.wallet
@@ -141,7 +141,8 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             await origin_if_serving(),
         )
         connect = None if owner else await link(await context.connections.open_or_reuse())
-        wallets = [] if settings.hosted else await context.linked_wallets()
+        wallets = await context.linked_wallets() if settings.links_wallets else []
+        audience = tools_audience(settings)
         unfinished = await context.owners_plans(MOST_UNFINISHED, UNFINISHED)
         return WalletStatus(
             owner=owner,
@@ -156,12 +157,12 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
                     chain_id=c.id,
                     name=c.name,
                     family=c.family,
-                    rpc_hosts=[] if settings.anonymous else [u.host or "" for u in c.rpc],
+                    rpc_hosts=[] if audience == "public" else [u.host or "" for u in c.rpc],
                 )
                 for c in settings.enabled_chains
             ],
             config=str(settings.file) if settings.file and not settings.hosted else None,
-            notices=await context.config.notices(tools_audience(settings)),
+            notices=await context.config.notices(audience),
             watch_notices=await waiting_notices(context),
             unfinished_plans=[plan_summary(plan) for plan in unfinished],
             console_url=await console_url(page_origin, owner),
@@ -178,11 +179,13 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         nothing. With no name it becomes the default; hosted, pass the address on as `owner`."""
         context.require_linkable()
         resumed = call.request_state
-        connections, called = context.connections, wallet_name(context, name)
+        connections, called = context.connections, await name_for_link(context, name)
         result = await link(
             await (connections.get(resumed) if resumed else connections.open(called))
         )
         message = "Share your wallet's address with Wetink. Nothing is signed."
+        if context.settings.oauth:
+            message = "Add a wallet to your Wetink account. Signing for that moves no money."
         message += tunnel_words(result.ssh_command)
         return await offer_link(call, result.url, message, result.nonce) or result
 

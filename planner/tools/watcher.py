@@ -23,6 +23,8 @@ from planner.tools.drafting import draft
 logger = logging.getLogger(__name__)
 
 ROUND_SECONDS = 3.0
+# More would crowd the callers out of the store and the nodes.
+ACCOUNTS_AT_ONCE = 16
 # Longer than a draft and a send take. After it, another process takes over a dead one's notice.
 CLAIM_SECONDS = 5 * 60
 # A process that cannot draft, or lacks another's destination, leaves a notice to others this long.
@@ -50,18 +52,6 @@ class Watcher:
         reaches_all = not watches or await reached_by(self._context, ALIVE) <= self._reaches
         while notice := await store.claim(CLAIM_SECONDS, partial(self._can_take, reaches_all)):
             await self._see_to(notice)
-
-    async def run(self) -> None:
-        failing = False
-        while True:
-            await asyncio.sleep(ROUND_SECONDS)
-            try:
-                await self.round()
-                failing = False
-            except Exception:
-                if not failing:
-                    logger.exception("Checking the watches failed; it goes on trying")
-                failing = True
 
     async def aclose(self) -> None:
         for kind in set(self._kinds.values()):
@@ -114,13 +104,63 @@ class Watcher:
         return f"{' '.join(sentences)}\nWallet {notice.owner[:6]}…{notice.owner[-4:]}"
 
 
+class AccountWatchers:
+    """A watcher for each account that has work, so that none sees or waits for another's."""
+
+    def __init__(self, tool_context: ToolContext, command: Command) -> None:
+        self._tool_context, self._command = tool_context, command
+        self._rounds: dict[str, tuple[Watcher, asyncio.Task[None]]] = {}
+        self._room = asyncio.Semaphore(ACCOUNTS_AT_ONCE)
+
+    async def round(self) -> None:
+        """Starts a round for each whose last has ended, and raises what one of those raised."""
+        context = self._tool_context.context
+        busy = await context.watches.scopes_with_work()
+        ended = {name: it for name, it in self._rounds.items() if it[1].done()}
+        for account in busy - (self._rounds.keys() - ended.keys()):
+            last = ended.get(account)
+            watcher = last[0] if last else Watcher(self._tool_context, self._command)
+            with context.as_account(account):
+                self._rounds[account] = watcher, asyncio.create_task(self._in_turn(watcher))
+        for account in ended.keys() - busy:
+            await self._rounds.pop(account)[0].aclose()
+        for failure in filter(None, [task.exception() for _, task in ended.values()]):
+            raise failure
+
+    async def aclose(self) -> None:
+        rounds = list(self._rounds.values())
+        for _, task in rounds:
+            task.cancel()
+        await asyncio.gather(*(task for _, task in rounds), return_exceptions=True)
+        for watcher, _ in rounds:
+            await watcher.aclose()
+
+    async def _in_turn(self, watcher: Watcher) -> None:
+        async with self._room:
+            await watcher.round()
+
+
+async def _run(watcher: Watcher | AccountWatchers) -> None:
+    failing = False
+    while True:
+        await asyncio.sleep(ROUND_SECONDS)
+        try:
+            await watcher.round()
+            failing = False
+        except Exception:
+            if not failing:
+                logger.exception("Checking the watches failed; it goes on trying")
+            failing = True
+
+
 @asynccontextmanager
 async def watching(tool_context: ToolContext, command: Command) -> AsyncIterator[None]:
-    if tool_context.context.settings.anonymous:
+    settings = tool_context.context.settings
+    if settings.anonymous:
         yield
         return
-    watcher = Watcher(tool_context, command)
-    running = asyncio.create_task(watcher.run())
+    watcher = (AccountWatchers if settings.oauth else Watcher)(tool_context, command)
+    running = asyncio.create_task(_run(watcher))
     try:
         yield
     finally:

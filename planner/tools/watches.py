@@ -155,7 +155,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     @server.tool(annotations=READS_STORE)
     async def list_watches(page: Annotated[int, Field(ge=1)] = 1) -> WatchList:
         """The watches, and whether anything is checking them."""
-        if context.settings.hosted:
+        if not context.settings.links_wallets:
             await any_owner()
         watches = (await own_watches(context))[(page - 1) * PAGE :]
         return WatchList(

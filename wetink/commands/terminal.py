@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+from planner.errors import WetinkError
 from planner.text import clean
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 LONGEST_CELL = 2_000
+# The address that --account gave.
+ACCOUNTS_WALLET: ContextVar[str | None] = ContextVar("accounts_wallet", default=None)
 
 
 def with_context(work: Callable[["Context"], Awaitable[T]]) -> T:
@@ -26,9 +30,28 @@ def with_context(work: Callable[["Context"], Awaitable[T]]) -> T:
             await context.config.refresh()
             for notice in context.config.own_notices("operator"):
                 typer.echo(f"wetink: {notice.message} {notice.remedy}", err=True)
-            return await work(context)
+            with context.as_account(await _account(context)):
+                return await work(context)
 
-    return asyncio.run(run())
+    try:
+        return asyncio.run(run())
+    except WetinkError as error:
+        if error.code != "no_account":
+            raise
+        message = "With `oauth` on, each person has their own records, so this needs an account."
+        hint = "Name one by any of its wallets, as in `wetink --account 0x… plans`."
+        raise WetinkError(error.code, message, hint) from None
+
+
+async def _account(context: "Context") -> str | None:
+    from planner.inputs.addresses import parse_any_address
+
+    if (typed := ACCOUNTS_WALLET.get()) is None:
+        return None
+    if not context.settings.oauth:
+        message = "--account is for a server with `oauth` on, and it is off here."
+        raise WetinkError("invalid_argument", message, "Run this with the nodes' settings.")
+    return await context.accounts.of_wallet(parse_any_address(typed))
 
 
 def print_columns(rows: Sequence[Sequence[object]], indent: str = "") -> None:

@@ -74,6 +74,9 @@ def test() -> None:
     from planner.products.watches.destinations import destinations
 
     async def work(context: "Context") -> list[tuple[str, bool]]:
+        if context.settings.oauth:
+            message = "With `oauth` on, no notice is sent out."
+            raise WetinkError("no_destination", message, "Each waits in its person's console.")
         text = "This is a test. Your watches' notices will arrive here."
         return [(each.name, await each.send(text)) for each in destinations(context.settings)]
 

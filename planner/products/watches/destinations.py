@@ -38,6 +38,9 @@ class Destination:
 
 
 def destinations(settings: Settings) -> list[Destination]:
+    # They are the operator's, and the notices are other people's.
+    if settings.oauth:
+        return []
     urls = settings.notify.get_secret_value().split() if settings.notify else []
     found = [
         Destination(

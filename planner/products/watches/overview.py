@@ -65,7 +65,7 @@ async def own_notices(context: Context) -> list[WatchNotice]:
 
 async def describe(context: Context, watches: Sequence[Watch]) -> list[WatchResult]:
     kinds, times = conditions_of(context), await context.watches.times()
-    names = {} if context.settings.hosted else await linked_names(context)
+    names = await linked_names(context) if context.settings.links_wallets else {}
 
     def result(watch: Watch) -> WatchResult:
         kind, due = kinds.get(watch.terms.condition), None if watch.paused else next_run(watch)
@@ -110,7 +110,8 @@ async def coverage(context: Context, *, is_watching: bool) -> str:
             who += f" It cannot reach {lacking}: restart it, with `notify` in the config file."
     if names := [each.name for each in own]:
         return f"{who} Notices go to {', '.join(names)}."
-    return f"{who} Notices only wait in chat and in the console, as no destination is set."
+    why = "this server sends none out" if context.settings.oauth else "no destination is set"
+    return f"{who} Notices only wait in chat and in the console, as {why}."
 
 
 async def reached_by(context: Context, presence: str) -> set[str]:
@@ -173,7 +174,8 @@ def _notice(context: Context, notice: WatchNotice, plan: Plan | None) -> NoticeR
 
 def _is_shown(context: Context, whose: str) -> bool:
     """One person's store also shows them the watches of wallets linked earlier."""
-    return not context.settings.hosted or whose == (context.named_owner or context.settings.owner)
+    settings = context.settings
+    return settings.links_wallets or whose == (context.named_owner or settings.owner)
 
 
 def _is_recent(times: Mapping[str, int], turn: str, now: int) -> bool:

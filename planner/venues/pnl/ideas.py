@@ -123,7 +123,7 @@ async def _ideas(context: Context, found: dict[str, Said], *, in_full: bool) -> 
             idea.notes.insert(0, f"Nothing here is checked against the chain. {read.message}")
         else:
             _add_chain(idea, node, read, wallets, in_full=in_full)
-        if context.settings.hosted:
+        if not context.settings.links_wallets:
             for vote in idea.your_votes or ():
                 vote.wallet = None
         ideas.append(idea)

@@ -52,7 +52,7 @@ async def charts(context: Context, positions: Sequence[MarketPosition]) -> list[
 
 async def lists(context: Context) -> Json:
     """None of these needs the trading wallet, nor, on a person's own Wetink, a linked one."""
-    if context.settings.hosted and await context.owner() is None:
+    if not context.settings.links_wallets and await context.owner() is None:
         return {}
     owner, watches = await context.owner(), await own_watches(context)
     own = [each for each in watches if each.owner == owner]

@@ -1,5 +1,5 @@
-"""The traders that the user follows: one list on a person's own Wetink, and one for each owner on
-a hosted one. There, `owner` says whose, and defaults to the owner that the call names."""
+"""The traders that the user follows: one list for a person, and one for each owner on a server that
+links no wallets. There, `owner` says whose, and defaults to the owner that the call names."""
 
 from pydantic import TypeAdapter
 
@@ -65,7 +65,7 @@ def trader_address(typed: str, listed: list[Watched]) -> str:
 
 
 async def _key(context: Context, owner: str | None) -> str:
-    if not context.settings.hosted:
+    if context.settings.links_wallets:
         return "polymarket:watchlist"
     return f"polymarket:watchlist:{owner or await context.require_owner()}"
 

@@ -42,4 +42,4 @@ async def test_a_request_opened_during_a_look_leaves_the_plan_due(
         await context.plans.update(plan["plan_id"], reopen)
         go_on.set()
         await looking
-        assert await context.leases.due(8) == [plan["plan_id"]]
+        assert list(await context.leases.due(8)) == [plan["plan_id"]]

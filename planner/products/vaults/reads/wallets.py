@@ -35,7 +35,7 @@ async def read_wallets(context: Context, chains: Sequence[Chain]) -> WalletsPosi
         positions_in(seen, chains, it.address) for seen, it in zip(surveys, wallets, strict=True)
     ]
     for positions, wallet in zip(held, wallets, strict=True):
-        positions.wallet = None if context.settings.hosted else wallet.name
+        positions.wallet = wallet.name if context.settings.links_wallets else None
     result = WalletsPositions(**dict(held[0]))
     if len(held) > 1:
         result.other_wallets, result.all_wallets = held[1:], total_of(held)

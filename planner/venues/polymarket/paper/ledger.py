@@ -93,11 +93,11 @@ async def change_ledger(context: Context, edit: Callable[[Ledger], T]) -> tuple[
 
 async def _key(context: Context) -> str:
     """What was traded before any wallet was linked goes to the first wallet that asks."""
-    owner = await (context.require_owner() if context.settings.hosted else context.owner())
+    owner = await (context.owner() if context.settings.links_wallets else context.require_owner())
     if owner is None:
         return f"{KEY}unlinked"
     store, own = context.key_values, KEY + owner
-    if context.settings.hosted or await store.venue_value(own):
+    if not context.settings.links_wallets or await store.venue_value(own):
         return own
     if not await store.venue_value(f"{KEY}unlinked"):
         return own

@@ -39,7 +39,7 @@ async def read_trader(
 ) -> TraderDetail:
     _, node = polymarket(context)
     gaps = Gaps(node.chain.id)
-    has_list = change or since_watched or not context.settings.hosted or await context.owner()
+    has_list = change or since_watched or context.settings.links_wallets or await context.owner()
     address = trader_address(typed, await watched(context) if has_list else [])
     # An owner's address leads to their trading wallet, and the wrong one must not be kept.
     finding = read_profile(node, address)
