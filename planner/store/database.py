@@ -23,7 +23,7 @@ T = TypeVar("T")
 Clock = Callable[[], float]
 
 # Each migration's revision, oldest first. A test holds this to the files.
-REVISIONS = ("1", "2", "3", "4", "5", "6", "7")
+REVISIONS = ("1", "2", "3", "4", "5", "6", "7", "8")
 ACCOUNT_PREFIX = "account_"
 ANNOUNCED = "wetink_announced"
 STORED_REVISION = "SELECT version_num FROM alembic_version"

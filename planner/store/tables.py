@@ -239,3 +239,41 @@ ledger_prices = sa.Table(
     sa.Column("price", sa.Text, nullable=False),
     sa.Column("source", sa.Text, nullable=False),
 )
+
+# An MCP client that has registered itself for OAuth.
+oauth_clients = sa.Table(
+    "oauth_clients",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    # When it registered, or last began a sign-in.
+    sa.Column("seen_at", sa.Double, nullable=False, index=True),
+    sa.Column("document", sa.Text, nullable=False),
+)
+
+# A client's request for access, which waits for a wallet's signature.
+oauth_logins = sa.Table(
+    "oauth_logins",
+    metadata,
+    sa.Column("id_hash", sa.Text, primary_key=True),
+    sa.Column("began_at", sa.Double, nullable=False, index=True),
+    sa.Column("document", sa.Text, nullable=False),
+)
+
+# One client's access to one account. Its code and its tokens are stored only as hashes.
+oauth_grants = sa.Table(
+    "oauth_grants",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("scope", sa.Text, nullable=False, index=True),
+    sa.Column("address", sa.Text, nullable=False),
+    sa.Column("client_id", sa.Text, nullable=False, index=True),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("expires_at", sa.BigInteger, nullable=False, index=True),
+    sa.Column("document", sa.Text, nullable=False),
+    sa.Column("code_hash", sa.Text, nullable=False, unique=True),
+    # The rest is null until the code is exchanged. See `Tokens`.
+    sa.Column("issued_at", sa.BigInteger),
+    sa.Column("access_hash", sa.Text, unique=True),
+    sa.Column("family_hash", sa.Text, unique=True),
+    sa.Column("refresh_hash", sa.Text),
+)
