@@ -93,6 +93,9 @@ async def create_app(context: Context, follower: Follower, scripts: Sequence[str
     add_page("/sign", "sign.html")
     add_page("/group", "group.html")
     add_page("/connect", "connect.html")
+    app.state.templates = templates
+    if settings.oauth:
+        add_page("/login", "login.html")
 
     @app.exception_handler(WetinkError)
     async def coded(_request: Request, error: WetinkError) -> JSONResponse:

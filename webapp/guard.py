@@ -6,6 +6,7 @@ the JSON content type stop a cross-site POST. The response headers stop framing 
 
 import asyncio
 import hmac
+import math
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -17,12 +18,18 @@ from planner.errors import WetinkError
 from webapp.rate_limit import RateLimit
 
 MCP = "/mcp"
+AUTHORIZE, REGISTER, TOKEN, REVOKE = "/authorize", "/register", "/token", "/revoke"
+JSON, FORM = "application/json", "application/x-www-form-urlencoded"
+# What an OAuth client posts, and in which form. None of these reads a cookie.
+OAUTH_BODIES = {REGISTER: JSON, TOKEN: FORM, REVOKE: FORM}
 HEALTH = ("/health", "/health/live")
 MOST_BODY_BYTES = 16 * 1024
 MOST_MCP_BYTES = 64 * 1024
 BODY_SECONDS = 30
-# A team's callers may all come from the few addresses of one remote client.
+# Callers with a key or a token may all come from the few addresses of one remote client.
 KEYED_SHARE = 20
+# Registering and beginning a sign-in each store a row for anyone who asks.
+STORING_DIVISOR = 10
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -93,8 +100,8 @@ class Guard:
         if settings.hosted and scope["path"] in HEALTH and method in ("GET", "HEAD"):
             return None
         keyed = is_mcp and self._has_key(headers)
-        if settings.hosted and (slow_down := self._check_rate(scope, keyed=keyed)):
-            return slow_down
+        if settings.hosted and (too_many := self._check_rate(scope, headers, keyed=keyed)):
+            return too_many
         host = headers.get("host", "").lower()
         if not (LOOPBACK_HOST.fullmatch(host) or host in self._hosts):
             where = settings.public_url or "127.0.0.1"
@@ -108,30 +115,44 @@ class Guard:
         own = [f"http://{host}"] if LOOPBACK_HOST.fullmatch(host) else []
         # With no referrer, some browsers blank the origin of a page's own requests.
         blanked = (origin, headers.get("sec-fetch-site")) == ("null", "same-origin")
+        oauth_body = OAUTH_BODIES.get(scope["path"]) if settings.oauth else None
         # An MCP client is no browser, and names no origin.
-        if not (is_mcp if origin is None else blanked or origin in (*own, settings.public_url)):
+        for_clients = is_mcp or oauth_body is not None
+        is_own = blanked or origin in (*own, settings.public_url)
+        if not (for_clients if origin is None else is_own):
             return refuse(403, "wrong_origin", "Only Wetink's own pages may post here.")
         content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-        if content_type != "application/json" and not (is_mcp and method != "POST"):
-            return refuse(415, "wrong_content_type", "The body must be application/json.")
+        wanted = oauth_body or JSON
+        if content_type != wanted and not (is_mcp and method != "POST"):
+            return refuse(415, "wrong_content_type", f"The body must be {wanted}.")
         return None
 
     def _has_key(self, headers: Headers) -> bool:
-        key = self._settings.api_key
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        return (
-            key is not None
-            and scheme.lower() == "bearer"
-            and hmac.compare_digest(token.strip().encode(), key.get_secret_value().encode())
+        key, token = self._settings.api_key, bearer_token(headers)
+        return key is not None and hmac.compare_digest(
+            token.encode(), key.get_secret_value().encode()
         )
 
-    def _check_rate(self, scope: Scope, *, keyed: bool) -> JSONResponse | None:
-        most = self._settings.rate_limit * (KEYED_SHARE if keyed else 1)
-        address = (scope.get("client") or ("",))[0]
-        if seconds := self._rate.delay(address, most):
-            message = f"One address may make {most} requests a minute. Wait {seconds} s."
-            return refuse(429, "rate_limited", message, {"retry-after": str(seconds)})
-        return None
+    def _check_rate(self, scope: Scope, headers: Headers, *, keyed: bool) -> JSONResponse | None:
+        most, path = self._settings.rate_limit, scope["path"]
+        if self._settings.oauth:
+            # The token is checked later, and its account then has a limit of its own.
+            keyed = path in (TOKEN, REVOKE) or (path == MCP and bool(bearer_token(headers)))
+            if path in (REGISTER, AUTHORIZE):
+                most = math.ceil(most / STORING_DIVISOR)
+        most *= KEYED_SHARE if keyed else 1
+        seconds = self._rate.delay((scope.get("client") or ("",))[0], most)
+        return slow_down("address", most, seconds) if seconds else None
+
+
+def bearer_token(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def slow_down(caller: str, most: int, seconds: int) -> JSONResponse:
+    message = f"One {caller} may make {most} requests a minute. Wait {seconds} s."
+    return refuse(429, "rate_limited", message, {"retry-after": str(seconds)})
 
 
 async def _read_body(receive: Receive, most: int) -> bytes:

@@ -1,4 +1,4 @@
-"""How many requests each address has made this minute, on this node."""
+"""How many requests each address or account has made this minute, on this node."""
 
 import ipaddress
 import math

@@ -16,12 +16,15 @@ from planner.config.settings import Settings
 from planner.context import Context
 from planner.errors import WetinkError
 from planner.lifecycle.follow import Follower
+from planner.store.grants import Grants
+from planner.store.logins import Logins
 from planner.store.pruning import prune
 from planner.toolkit.page_origin import USUAL_PORT, PageOrigin
 from planner.toolkit.tool_context import ToolContext
 from planner.tools.watcher import watching
 from webapp.hosting import Server
 from webapp.mcp_route import serving_mcp
+from webapp.oauth.routes import add_oauth
 from wetink.json_logs import RequestLog, log_as_json
 from wetink.process import build_app
 
@@ -59,6 +62,7 @@ async def _serve(context: Context, listener: socket.socket) -> None:
 
     follower = Follower(context)
     app = await build_app(context, follower)
+    admit = await add_oauth(app, context, origin) if context.settings.oauth else None
     server = Server(
         uvicorn.Config(
             RequestLog(app),
@@ -84,7 +88,7 @@ async def _serve(context: Context, listener: socket.socket) -> None:
         signal.signal(each, lambda *_: loop.call_soon_threadsafe(stop))
     tool_context = ToolContext(context, follower, page_origin)
     async with (
-        serving_mcp(app, tool_context),
+        serving_mcp(app, tool_context, admit),
         watching(tool_context, "hosted"),
         asyncio.TaskGroup() as group,
     ):
@@ -142,4 +146,7 @@ async def _keep_pruning(context: Context) -> None:
         with suppress(WetinkError):
             if count := await prune(context.database):
                 logger.info("swept", extra={"fields": {"plans": count}})
+            if context.settings.oauth:
+                await Grants(context.database).prune()
+                await Logins(context.database).prune()
         await asyncio.sleep(PRUNE_SECONDS)
