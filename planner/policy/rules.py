@@ -109,8 +109,8 @@ def breaker(policy: Policy, request: PolicyInput) -> Iterator[PlanWarning]:
     if request.breaker_open and not request.begun:
         message = (
             "New plans are stopped: failures on the chain reached the limit of "
-            f"{policy.breaker_failures} within a day (breaker_failures). Only the user may lift "
-            "that, with `wetink policy reset`."
+            f"{policy.breaker_failures} within a day (breaker_failures). Only the person who runs "
+            "Wetink may lift that, with `wetink policy reset`."
         )
         yield warning("policy_breaker", "halt", message)
 
