@@ -12,7 +12,7 @@ from planner.config.settings import load_settings
 from planner.tools.server import build_server
 from tests.support.caller import Caller
 from tests.support.network_guard import guard_environment
-from tests.support.speed import copies_empty_store
+from tests.support.speed import with_copied_store
 from wetink.process import running
 
 
@@ -67,9 +67,8 @@ class Agent:
 @asynccontextmanager
 async def in_process_agent(environment, client_options):
     clock = Clock()
-    copies_empty_store.set(True)
     async with (
-        running(load_settings(environment), clock) as tool_context,
+        with_copied_store(running(load_settings(environment), clock)) as tool_context,
         Client(build_server(tool_context), **client_options) as client,
         httpx.AsyncClient(timeout=30) as http,
     ):

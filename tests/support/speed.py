@@ -6,6 +6,7 @@ Results are still checked against their schemas on every call.
 import gc
 import json
 import os
+from contextlib import AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
 from functools import cache
 
@@ -18,7 +19,19 @@ from mcp.server.mcpserver.tools import base as tools
 from planner.store.database import Database
 
 # Set for an agent's store. One that a test opens itself, or in another process, is always migrated.
-copies_empty_store = ContextVar("copies_empty_store", default=False)
+_copies_empty_store = ContextVar("copies_empty_store", default=False)
+
+
+@asynccontextmanager
+async def with_copied_store(manager):
+    """Only while `manager` starts: the tests share one task, and so its variables."""
+    async with AsyncExitStack() as stack:
+        before = _copies_empty_store.set(True)
+        try:
+            entered = await stack.enter_async_context(manager)
+        finally:
+            _copies_empty_store.reset(before)
+        yield entered
 
 
 def install():
@@ -35,7 +48,9 @@ def _describe_each_tool_once():
     describe, known = tools.func_metadata, {}
 
     def remembered(function, **options):
-        key = (function.__code__, repr(options))
+        # One `def` gives another signature where its types or defaults come from the settings.
+        signature = (function.__annotations__, function.__defaults__, function.__kwdefaults__)
+        key = (function.__code__, repr((signature, options)))
         if key not in known:
             known[key] = describe(function, **options)
             _write_its_schema_once(known[key].arg_model)
@@ -95,7 +110,7 @@ def _migrate_an_empty_store_once():
 
     def remembered(database, connection):
         driver = connection.connection.driver_connection
-        may_copy = copies_empty_store.get() and connection.dialect.name == "sqlite"
+        may_copy = _copies_empty_store.get() and connection.dialect.name == "sqlite"
         if not may_copy or driver.execute("SELECT 1 FROM sqlite_master").fetchall():
             migrate(database, connection)
         elif statements:
