@@ -26,11 +26,15 @@ QUICK := $(addprefix tests/planner/,core inputs config/test_settings.py config/t
 quick: $(DEV) ## Run the core's tests in under a minute
 	$(BIN)/python -m pytest -q $(QUICK) $(ARGS)
 
+# More workers than two cores, since a test spends part of its time waiting for a poll. They steal
+# work, or the one that is dealt the browser's tests would finish long after the others.
+WORKERS ?= 3
+
 test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m sandbox.anvil
 	$(BIN)/python -m scripts.install_chromium
 	$(BIN)/python -m scripts.install_postgres
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 clients: $(DEV) ## Run Claude Code, Codex, opencode and Firefox against Wetink, with no network (Linux)
 	$(BIN)/python -m sandbox.anvil
