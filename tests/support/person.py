@@ -140,6 +140,8 @@ class Person:
 
     @classmethod
     async def create(cls, browser, chain, *, test_wallet=True, demo_wallet=False, **options):
+        # Drawn without a graphics card, a waiting step's pulse takes a sixth of a core.
+        options = {"reduced_motion": "reduce"} | options
         person = cls(await browser.new_context(**options), Wallet(chain))
         person.profile.set_default_timeout(15_000)
         if test_wallet:
