@@ -9,7 +9,7 @@ DEV := .venv/.dev-installed
 ESLINT := .cache/eslint/.installed
 TSC := .cache/typescript/.installed
 
-.PHONY: help demo quick test clients stress lint format bench
+.PHONY: help demo quick test upgrade clients stress lint format bench
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
@@ -31,6 +31,10 @@ test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m scripts.install_chromium
 	$(BIN)/python -m scripts.install_postgres
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+upgrade: $(DEV) ## Begin work on each release, from git's history, and finish it on this code
+	$(BIN)/python -m sandbox.anvil
+	$(BIN)/python -m pytest tests/releases/upgrading.py $(ARGS)
 
 clients: $(DEV) ## Run Claude Code, Codex, opencode and Firefox against Wetink, with no network (Linux)
 	$(BIN)/python -m sandbox.anvil

@@ -5,12 +5,11 @@ import gzip
 import json
 import sqlite3
 import tempfile
-from contextlib import aclosing, closing
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 from planner.config.settings import load_settings
-from planner.context import Context
 from sandbox.world import start_sandbox
 from scripts.freeze_release.contents import contents
 from scripts.freeze_release.stories import live_through
@@ -27,8 +26,7 @@ async def freeze(scratch: Path) -> dict[str, bytes]:
         variables = variables_for(world, scratch)
         offered = await surface(variables | {"WETINK_STATE_DIR": str(scratch / "empty")})
         now = await live_through(world, variables, scratch)
-        async with aclosing(Context(load_settings(variables), lambda: now)) as context:
-            held = await contents(context)
+        held = await contents(load_settings(variables), now)
     file = scratch / "state" / "wetink.db"
     with closing(sqlite3.connect(file)) as database:
         database.execute("VACUUM")

@@ -1,20 +1,37 @@
 """What a store holds, as this release reads it. A later release must read the same from it."""
 
-from dataclasses import astuple
+from contextlib import aclosing
+from dataclasses import astuple, replace
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
+from planner.config.settings import Settings
 from planner.context import Context
 from planner.core.plan import Plan
+from planner.store.grants import Grants
 from planner.store.groups import GroupStore
 from planner.store.ledger import Ledger
 from planner.store.plans import StoreTransaction
-from planner.store.tables import ledger_searches, plan_groups
+from planner.store.tables import account_wallets, ledger_searches, plan_groups
 
 
-async def contents(context: Context) -> dict[str, Any]:
+async def contents(settings: Settings, now: int) -> dict[str, Any]:
+    """The records of one computer's user, and under "accounts" those of each who signed in."""
+    async with aclosing(Context(settings, lambda: now)) as context:
+        held = await _of_scope(context) | {"seal_key": await context.seal_key(), "accounts": []}
+    signing_in = replace(settings, oauth=True, owner=None).for_hosting()
+    async with aclosing(Context(signing_in, lambda: now)) as context:
+        members = sa.select(account_wallets.c.address).order_by("address")
+        for address in await context.database.read(lambda it: it.scalars(members).all()):
+            with context.as_account(await context.accounts.of_wallet(address)):
+                grants = to_jsonable_python(await Grants(context.database).of_account())
+                held["accounts"].append(await _of_scope(context) | {"grants": grants})
+    return held
+
+
+async def _of_scope(context: Context) -> dict[str, Any]:
     def plans(store: StoreTransaction) -> dict[str, object]:
         return {plan.id: _facts(plan, store) for plan in reversed(store.select())}
 
@@ -29,7 +46,6 @@ async def contents(context: Context) -> dict[str, Any]:
     receivers = await context.receivers.all()
     held = {
         "owner": await context.key_values.get("owner"),
-        "seal_key": await context.seal_key(),
         "receivers": [(it.label, it.address, it.chain_id) for it in receivers],
         "wallets": await context.wallets.all(),
         "groups": [(it.id, it.link_token, list(it.members)) for it in groups],

@@ -20,6 +20,8 @@ from tests.support.accounts.odd import OddAccount
 from tests.support.agent import Agent, in_process_agent
 from tests.support.caller import Caller, send
 from tests.support.groups import grouped, page_of
+from tests.support.hosting import hosted_node
+from tests.support.oauth import anvil_signer, signed_in_agent
 from tests.support.sellers import start_seller
 from tests.support.stories import approve_ahead, pass_time
 
@@ -45,6 +47,7 @@ async def live_through(world: Sandbox, variables: dict[str, str], scratch: Path)
         venues = ",".join(registry.BUILT_IN)
         variables = variables | {"WETINK_CONFIG": str(config), "WETINK_VENUES": venues}
         await _finished(world, variables)
+        await _account(home, variables)
         async with in_process_agent(variables | {"WETINK_OWNER": ""}, {}) as agent:
             await link_owner(agent.tool_context.context, world.owner)
             await agent.tool_context.context.connections.link(home.attester, "spare")
@@ -81,6 +84,19 @@ async def _finished(world: Sandbox, variables: dict[str, str]) -> None:
         await agent.status(plan)
     async with in_process_agent(variables, {}) as agent:
         await _markets(agent, world)
+
+
+async def _account(chain: LocalChain, variables: dict[str, str]) -> None:
+    person = chain.owner, anvil_signer(chain, chain.owner)
+    async with (
+        hosted_node(variables | {"WETINK_OAUTH": "on", "WETINK_PORT": "0"}) as node,
+        signed_in_agent(node.origin, *person) as agent,
+    ):
+        plan = await agent.deposit("11")
+        await (await agent.caller(plan)).sign_all(chain)
+        await agent.outcome(plan)
+        await agent.call("set_watch", when="price_above", target="rain Yes", level="0.9")
+        await node.stop()
 
 
 async def _vaults(agent: Agent, chain: LocalChain) -> None:

@@ -1,5 +1,6 @@
 """The public surface, as one JSON Schema for each thing that a user may rely on."""
 
+import inspect
 import warnings
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager
@@ -19,11 +20,13 @@ from planner.toolkit.page_origin import PageOrigin
 from planner.toolkit.tool_context import ToolContext
 from planner.tools.server import build_server
 from webapp.mcp_route import serving_mcp
-from wetink import cli
+from webapp.oauth.routes import add_oauth
+from wetink import cli, plugin
 from wetink.process import build_app
 
 Schema = dict[str, Any]
 
+ORIGIN = "http://127.0.0.1"
 WORDING = ("title", "description", "default", "examples")
 
 
@@ -44,6 +47,7 @@ def ways_to_serve(variables: dict[str, str]) -> dict[str, Settings]:
         "read mode": load_settings(everything | {"WETINK_MODE": "read", "WETINK_VENUES": ""}),
         "team": load_settings(everything | {"WETINK_API_KEY": "0123456789" * 4}).for_hosting(),
         "strangers": local.for_hosting(),
+        "accounts": load_settings(everything | {"WETINK_OAUTH": "on"}).for_hosting(),
     }
 
 
@@ -52,7 +56,7 @@ async def tool_context_for(settings: Settings) -> AsyncIterator[ToolContext]:
     """With no pages behind its links."""
 
     async def page_origin() -> PageOrigin:
-        return PageOrigin("http://127.0.0.1")
+        return PageOrigin(ORIGIN)
 
     async with aclosing(Context(settings)) as context:
         yield ToolContext(context, Follower(context), page_origin)
@@ -64,6 +68,8 @@ async def surface(variables: dict[str, str]) -> dict[str, Schema]:
     for way, settings in ways_to_serve(variables).items():
         found |= {f"{way}: {name}": it for name, it in (await _served(settings)).items()}
     found |= dict(_commands("wetink", typer.main.get_command(cli.app)))
+    for name in plugin.__all__:
+        found |= dict(_callables(name, getattr(plugin, name)))
     for table, model in {"settings": Options, "policy": Policy, "chain": Chain}.items():
         found[f"config: {table}"] = model.model_json_schema()
     found |= {f"variable WETINK_{name.upper()}": {} for name in VARIABLES}
@@ -83,6 +89,8 @@ async def _served(settings: Settings) -> dict[str, Schema]:
             await build_app(tool_context.context, tool_context.follower),
             build_server(tool_context),
         )
+        if settings.oauth:
+            await add_oauth(app, tool_context.context, ORIGIN)
         async with serving_mcp(app, tool_context):
             routes = {path: list(methods) for path, methods in openapi(app)["paths"].items()}
             routes |= {it.path: it.methods for it in app.routes if hasattr(it, "methods")}
@@ -119,6 +127,17 @@ def _commands(name: str, command: Any) -> Iterator[tuple[str, Schema]]:
     yield f"command {name}", {"properties": properties, "required": required, "$defs": defined}
     for word, inner in getattr(command, "commands", {}).items():
         yield from _commands(f"{name} {word}", inner)
+
+
+def _callables(name: str, kind: type) -> Iterator[tuple[str, Schema]]:
+    """A class and its public methods, by the names of their parameters."""
+    methods = {f"{name}.{it}": each for it, each in vars(kind).items() if it[0] != "_"}
+    for path, each in ({name: kind} | methods).items():
+        if callable(each):
+            given = inspect.signature(each).parameters.values()
+            required = [it.name for it in given if it.default is it.empty]
+            properties: Schema = {it.name: {} for it in given}
+            yield f"python {path}", {"properties": properties, "required": required}
 
 
 def _bare(schema: Any) -> Any:

@@ -64,6 +64,9 @@ async def working_calls(polymarket, agent):
 
 async def widen_by_calling(settings, owner, calls, released, advertised):
     """Both map a tool's name to its input schema. Returns `advertised`, with what was proven."""
+    offered = calls.keys() & released.keys() & advertised.keys()
+    if all(released[tool] == advertised[tool] for tool in offered):
+        return {}
     async with (
         tool_context_for(settings) as tool_context,
         Client(build_server(tool_context)) as client,
@@ -79,7 +82,7 @@ async def widen_by_calling(settings, owner, calls, released, advertised):
             tool: await as_proven(
                 client, tool, [it | common for it in calls[tool]], released[tool], advertised[tool]
             )
-            for tool in calls.keys() & released.keys() & advertised.keys()
+            for tool in offered
         }
 
 

@@ -32,10 +32,9 @@ RELEASES = sorted(
     (file.parent for file in Path(__file__).parent.glob("*/surface.json")),
     key=lambda folder: [int(part) for part in folder.name.split(".")],
 )
-# Empty these when the next release is frozen.
-UNRELEASED_STATES = {"unknown"}
-UNRELEASED_ACTIONS = {"purchase", "route", "send", "swap", "shield", "unshield"}
-UNRELEASED_ACTIONS |= {"vote", "idea_claim", "idea_claim_notice", "idea_pitch", "pnl_username"}
+# What has been added since the newest release. Empty these when the next is frozen.
+UNRELEASED_STATES = set()
+UNRELEASED_ACTIONS = set()
 
 
 def read(release, name):
@@ -60,15 +59,16 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
     file, expected = tmp_path / "wetink.db", read(release, "contents.json")
     file.write_bytes(gzip.decompress((release / "wetink.db.gz").read_bytes()))
     with closing(sqlite3.connect(file)) as raw:
-        documents = dict(raw.execute("SELECT id, document FROM plans"))
+        rows = raw.execute("SELECT id, document FROM plans")
+        documents = {plan_id: document for plan_id, document in rows if plan_id in expected}
         [revision] = raw.execute(STORED_REVISION).fetchone()
     now = expected.pop("now")
     settings = load_settings(environment | {"WETINK_DATABASE_URL": f"sqlite:///{file}"})
+    assert kept(await contents(settings, now), expected) == expected
 
     async with aclosing(Context(settings, lambda: now)) as context:
-        assert kept(await contents(context), expected) == expected
         assert len(await context.plans.newest(1_000)) == len(documents)
-        chain, bounds_signer = context.node(31337).chain, BoundsSigner(expected["seal_key"])
+        bounds_signer = BoundsSigner(expected["seal_key"])
         for plan_id, document in documents.items():
             facts = expected[plan_id]
             plan = await context.plans.by_link(facts["link"])
@@ -76,11 +76,11 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
                 written = json.loads(document)
                 assert kept(json.loads(plan.model_dump_json()), written) == written
             shown = {
-                report(Followed(plan), lambda _: chain).status,
+                report(Followed(plan), context.chain_of).status,
                 plan_view(
                     Followed(plan),
                     None,
-                    lambda _: chain,
+                    context.chain_of,
                     bounds_signer,
                     now,
                     0,
@@ -94,7 +94,7 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
             assert shown == {facts["status"]}
             # Storing it again also works out its evidence and its charges afresh.
             await context.plans.update(plan_id, lambda it, _: setattr(it, "cursor", moved_on(it)))
-        assert kept(await contents(context), expected) == expected
+    assert kept(await contents(settings, now), expected) == expected
 
 
 def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
@@ -104,26 +104,26 @@ def test_the_newest_store_holds_every_kind_of_plan_and_every_state():
 
 
 @pytest.mark.timeout(240)
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-async def test_the_surface_has_only_grown(release, polymarket, start_market_agent):
-    written = read(release, "surface.json")
-    then = {name: written[it] if isinstance(it, str) else it for name, it in written.items()}
-    assert {"team: tool prepare_order result", "local: route POST /mcp"} <= then.keys()
+async def test_the_surface_has_only_grown(polymarket, start_market_agent):
     today = await surface(polymarket.environment)
     ways = ways_to_serve(polymarket.environment)
     of_evm = {it.name for it in registry.built_in() if it.family == registry.EVM}
     venues = ",".join(name for name in ways["local"].venues if name in of_evm)
     calls = await working_calls(polymarket, await start_market_agent(WETINK_VENUES=venues))
-    for way, settings in ways.items():
-        prefix = f"{way}: tool "
-        tools = [
-            {name.removeprefix(prefix): it for name, it in each.items() if name.startswith(prefix)}
-            for each in (then, today)
-        ]
-        proven = await widen_by_calling(settings, polymarket.chain.owner, calls, *tools)
-        today |= {prefix + tool: schema for tool, schema in proven.items()}
-    lost = broken_promises(then, today)
-    assert not lost, "\n".join(lost)
+    for release in RELEASES:
+        written, offered = read(release, "surface.json"), dict(today)
+        then = {name: written[it] if isinstance(it, str) else it for name, it in written.items()}
+        assert {"team: tool prepare_order result", "local: route POST /mcp"} <= then.keys()
+        for way, settings in ways.items():
+            prefix = f"{way}: tool "
+            tools = [
+                {key.removeprefix(prefix): it for key, it in each.items() if key.startswith(prefix)}
+                for each in (then, today)
+            ]
+            proven = await widen_by_calling(settings, polymarket.chain.owner, calls, *tools)
+            offered |= {prefix + tool: schema for tool, schema in proven.items()}
+        lost = broken_promises(then, offered)
+        assert not lost, "\n".join([release.name, *lost])
 
 
 async def test_a_released_type_counts_only_if_a_call_shows_that_it_is_taken():

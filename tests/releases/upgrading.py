@@ -131,7 +131,7 @@ async def test_work_that_a_release_began_is_finished_here(release, sandbox, tmp_
 
 
 async def test_every_example_in_a_releases_starter_config_means_the_same(release, tmp_path):
-    starter = Path(release["PYTHONPATH"], "wetink", "install", "starter.toml").read_text()
+    starter = (tmp_path / "release" / "wetink" / "install" / "starter.toml").read_text()
     config = tmp_path / "config.toml"
     config.write_text(re.sub(r"(?m)^#(?=\S)", "", starter))
     reader = (
