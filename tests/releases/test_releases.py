@@ -69,6 +69,11 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
     async with aclosing(Context(settings, lambda: now)) as context:
         assert len(await context.plans.newest(1_000)) == len(documents)
         bounds_signer = BoundsSigner(expected["seal_key"])
+
+        def chain_of(chain_id):
+            """This test's sandbox has one chain, which stands for the second too."""
+            return context.chain_of(31337 if chain_id == 31338 else chain_id)
+
         for plan_id, document in documents.items():
             facts = expected[plan_id]
             plan = await context.plans.by_link(facts["link"])
@@ -76,11 +81,11 @@ async def test_a_released_store_opens_whole(release, environment, tmp_path):
                 written = json.loads(document)
                 assert kept(json.loads(plan.model_dump_json()), written) == written
             shown = {
-                report(Followed(plan), context.chain_of).status,
+                report(Followed(plan), chain_of).status,
                 plan_view(
                     Followed(plan),
                     None,
-                    context.chain_of,
+                    chain_of,
                     bounds_signer,
                     now,
                     0,
