@@ -21,6 +21,9 @@ CONFIG_SCOPE = "config"
 # These say nothing of anyone, so accounts share them.
 SHARED = ("port", "seal_key", "rewarders")
 SIGNED_RECEIVERS = "receivers:"
+VALUE = sa.select(memory.c.value).where(
+    memory.c.scope == sa.bindparam("scope"), memory.c.name == sa.bindparam("name")
+)
 
 
 class KeyValueStore:
@@ -125,8 +128,8 @@ class KeyValueStore:
         connection.execute(memory.insert().values(scope=scope, name=name, value=value))
 
     def _get(self, connection: sa.Connection, name: str, scope: str = "") -> str | None:
-        named = self._named(name, scope or self.scope_of(name))
-        value: str | None = connection.scalar(sa.select(memory.c.value).where(named))
+        named = {"name": name, "scope": scope or self.scope_of(name)}
+        value: str | None = connection.scalar(VALUE, named)
         return value
 
     def _named(self, name: str, scope: str) -> sa.ColumnElement[bool]:

@@ -35,6 +35,8 @@ JUST_CONFIRMED_SECONDS = 30 * 60
 EXPIRIES_AT_ONCE = 100
 # PostgreSQL would refuse some other characters, even in a question.
 KEY = re.compile(r"[\w-]{1,128}", re.ASCII)
+REWRITE = plans.update().where(plans.c.id == sa.bindparam("of"))
+MAKE_DUE = looks.update().where(looks.c.plan_id == sa.bindparam("of")).values(due_at=0)
 
 
 @dataclass(frozen=True)
@@ -316,9 +318,9 @@ class PlanStore:
             connection.execute(plans.insert(), row)
             connection.execute(new_lease(plan.id, self._database.clock()))
         else:
-            connection.execute(plans.update().where(plans.c.id == plan.id).values(**row))
-            connection.execute(evidence.delete().where(evidence.c.plan_id == plan.id))
-            connection.execute(calls.delete().where(calls.c.plan_id == plan.id))
+            connection.execute(REWRITE, row | {"of": plan.id})
+            for table in (evidence, calls):
+                connection.execute(queries.delete_of_plan(table), {"plan_id": plan.id})
         if built := [
             {"plan_id": plan.id, "scope": scope, "owner": signer, "key": key, "deadline": due}
             for signer, key, due in built_calls(plan)
@@ -331,14 +333,11 @@ class PlanStore:
         for each in plan.settlements:
             if each.log_index is not None:
                 key = {"chain_id": each.step.chain_id, "hash": each.hash}
-                connection.execute(
-                    evidence.insert().values(
-                        scope=scope, log_index=each.log_index, plan_id=plan.id, **key
-                    )
-                )
+                held = {"scope": scope, "log_index": each.log_index, "plan_id": plan.id}
+                connection.execute(evidence.insert(), key | held)
         if log and not new:
             self._database.announce(connection, plan.id)
-            connection.execute(looks.update().where(looks.c.plan_id == plan.id).values(due_at=0))
+            connection.execute(MAKE_DUE, {"of": plan.id})
         if log:
             rows = [{"plan_id": plan.id, "at": now, "kind": k, "detail": d} for k, d in log]
             connection.execute(events.insert(), rows)

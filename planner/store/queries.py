@@ -56,6 +56,16 @@ def by_key(column: str) -> sa.Executable:
 
 
 @cache
+def rows_of_plan(table: sa.Table) -> sa.Executable:
+    return sa.select(table).where(table.c.plan_id == sa.bindparam("plan_id"))
+
+
+@cache
+def delete_of_plan(table: sa.Table) -> sa.Executable:
+    return table.delete().where(table.c.plan_id == sa.bindparam("plan_id"))
+
+
+@cache
 def newest(statuses: tuple[str, ...], *, of_owner: bool) -> sa.Executable:
     whose = [_OWNERS] if of_owner else []
     picks = (_pick_newest(plans.c.status == status, *whose) for status in statuses)

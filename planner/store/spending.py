@@ -11,6 +11,7 @@ from planner.core.plan import Plan
 from planner.policy.budget import APPROVAL, OUT, charges_of, has_failed
 from planner.policy.inputs import Holdings, UsdValuation, total
 from planner.policy.schedule import DAY_SECONDS, day_start
+from planner.store.queries import delete_of_plan, rows_of_plan
 from planner.store.tables import appraisals, charges, failures, plans
 
 # Over any limit, and small enough for a database to add up.
@@ -112,44 +113,46 @@ class Spending:
         """Brings the plan's rows up to date, in the transaction that changes it."""
         self._connection.execute(REDATE, {"of": self._scope} | self._day)
         self._charge(plan)
-        its = failures.c.plan_id == plan.id
+        its = {"plan_id": plan.id}
         if not has_failed(plan):
-            self._connection.execute(failures.delete().where(its))
-        elif self._connection.scalar(sa.select(failures.c.at).where(its)) is None:
+            self._connection.execute(delete_of_plan(failures), its)
+        elif self._connection.execute(rows_of_plan(failures), its).first() is None:
             row = {"plan_id": plan.id, "scope": self._scope, "at": self._now, "forgiven": False}
             self._connection.execute(failures.insert().values(**row))
 
     def _charge(self, plan: Plan) -> None:
-        run, its = self._connection.execute, charges.c.plan_id == plan.id
+        run, its = self._connection.execute, {"plan_id": plan.id}
         prices = {
             row.attempt_id: UsdValuation.model_validate_json(row.document)
-            for row in run(sa.select(appraisals).where(appraisals.c.plan_id == plan.id))
+            for row in run(rows_of_plan(appraisals), its)
         }
-        before = run(sa.select(charges).where(its)).all()
+        before = run(rows_of_plan(charges), its).all()
         first_seen = {row.key: row.mined_at for row in before}
         due = list(charges_of(plan, prices))
         if isinstance(plan.intent, UnknownIntent):
             # Only its venue could say whether it adds risk, and how much, so its last word holds.
             usd = max((row.usd for row in before if row.usd is not None), default=None)
             due = [replace(each, usd=usd) for each in due] if before else []
-        run(charges.delete().where(its))
-        for each in due:
-            run(
-                charges.insert().values(
-                    plan_id=plan.id,
-                    key=each.key,
-                    scope=self._scope,
-                    owner=plan.intent.owner,
-                    chain_id=plan.intent.last_chain_id if each.vault else plan.intent.chain_id,
-                    step_id=each.step_id,
-                    vault=each.vault,
-                    usd=None if each.usd is None else min(each.usd, MOST_CHARGED),
-                    counted=each.counted,
-                    block=each.block,
-                    block_time=each.block_time,
-                    mined_at=None if each.block is None else first_seen.get(each.key, self._now),
-                )
-            )
+        run(delete_of_plan(charges), its)
+        rows = [
+            {
+                "plan_id": plan.id,
+                "key": each.key,
+                "scope": self._scope,
+                "owner": plan.intent.owner,
+                "chain_id": plan.intent.last_chain_id if each.vault else plan.intent.chain_id,
+                "step_id": each.step_id,
+                "vault": each.vault,
+                "usd": None if each.usd is None else min(each.usd, MOST_CHARGED),
+                "counted": each.counted,
+                "block": each.block,
+                "block_time": each.block_time,
+                "mined_at": None if each.block is None else first_seen.get(each.key, self._now),
+            }
+            for each in due
+        ]
+        if rows:
+            run(charges.insert(), rows)
 
     def _sum(self, query: sa.Executable, values: Mapping[str, object]) -> int | None:
         added, priced, rows = self._connection.execute(query, values).one()
