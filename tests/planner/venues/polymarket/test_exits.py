@@ -11,6 +11,7 @@ from planner.products.watches import checking
 from planner.text import harmless
 from planner.tools import watcher
 from planner.venues.polymarket.watches import copying, price_rules, prices
+from planner.venues.polymarket.watches.feed import PriceFeed
 from tests.planner.products.watches.test_schedules import link_in
 from tests.planner.venues.polymarket.stories import USD, done, funded, order, sign
 from tests.planner.venues.polymarket.watching import holding, rounds, until
@@ -200,8 +201,10 @@ async def test_errors_teach_the_spelling(start, polymarket):
 
 
 async def test_the_websocket_is_open_only_for_a_watch_and_silence_hides_nothing(
-    start, polymarket, market_world
+    start, polymarket, market_world, monkeypatch
 ):
+    quoted, keep = [], PriceFeed._keep
+    monkeypatch.setattr(PriceFeed, "_keep", lambda *quote: quoted.append(keep(*quote)))
     levers, stream, agent = polymarket.levers, market_world.stream, await start()
     stream.mishap = None
     await agent.watch("market_resolved", target="rain")
@@ -211,8 +214,7 @@ async def test_the_websocket_is_open_only_for_a_watch_and_silence_hides_nothing(
 
     made = await agent.watch("price_below", target="rain Yes", level="0.4")
     await agent.after()
-    await until(lambda: stream.heard)
-    await asyncio.sleep(0.5)
+    await until(lambda: quoted)
     levers.requests.clear()
     assert (await agent.after(11), levers.requests) == ([], [])
     stream.mishap = "silent"
