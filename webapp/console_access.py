@@ -60,6 +60,11 @@ class Access:
         )
         return key
 
+    async def let_in(self, response: Response) -> str:
+        """As `enter`, for a browser that has shown in another way that the account is its own."""
+        link = await self._tokens.current(self._context.database.scope)
+        return await self.enter(response, link)
+
     @asynccontextmanager
     async def admitted(self, request: Request, key: str) -> AsyncIterator[None]:
         """Within it, all is done in the account, or for the owner, whose key it is."""

@@ -49,6 +49,10 @@ class Grant:
     # When its newest tokens were issued. None until its code is exchanged.
     issued_at: int | None
 
+    @property
+    def ends_by(self) -> int:
+        return self.created_at + LONGEST_SECONDS
+
 
 class Grants:
     def __init__(self, database: Database) -> None:
@@ -141,7 +145,7 @@ class Grants:
         now = self._database.now()
         values = {
             "issued_at": now,
-            "expires_at": min(now + UNUSED_SECONDS, grant.created_at + LONGEST_SECONDS),
+            "expires_at": min(now + UNUSED_SECONDS, grant.ends_by),
             "access_hash": hashed(tokens.access),
             "family_hash": hashed(family_of_token(tokens.refresh)),
             "refresh_hash": hashed(tokens.refresh),

@@ -5,8 +5,10 @@ import { recall, remember } from "../shared/storage.js";
 
 const KEY = "wetink-console-key";
 
+export const keepKey = (key) => remember(KEY, key);
+
 export async function enter(token) {
-  remember(KEY, (await post("/api/console/enter", { token })).key);
+  keepKey((await post("/api/console/enter", { token })).key);
 }
 
 export const hasKey = () => recall(KEY).length > 0;

@@ -3,6 +3,7 @@
 import { linkSecret, Outage, OUTAGE_NOTICE } from "../shared/callback.js";
 import { byId, clock, element, fill, show, showNotice } from "../shared/dom.js";
 import { ask, enter, hasKey } from "./access.js";
+import { drawApps } from "./apps.js";
 import { drawEarnings, period, startEarnings } from "./earnings.js";
 import { drawCharts, drawHistory, drawPositions, drawWallet } from "./holdings.js";
 import { gap, Pager } from "./parts.js";
@@ -129,6 +130,7 @@ const positions = new Feed("positions", ["positions", "wallet"], CHAIN_MS, (answ
 });
 const earned = new Feed("earnings", ["earnings"], CHARTS_MS, (answer) => draw("earnings", answer, drawEarnings), period);
 const past = new Feed("history", ["history"], CHAIN_MS, (answer) => draw("history", answer, drawHistory));
+const apps = byId("apps") && new Feed("apps", ["apps"], CHAIN_MS, (answer) => draw("apps", answer, drawApps));
 
 // A venue's module exports EVERY_MS, start(reload), draw(answer) for the section's body, and
 // adopt(answer or null) for the rest of it.
@@ -189,6 +191,7 @@ function loadAll() {
   if (locked) return;
   waiting.load();
   signed.load();
+  apps?.load();
   readChainAgain();
 }
 

@@ -133,6 +133,8 @@ def routes(ann, bob):
         "watches/delete": (watch, "unknown_watch"),
         "watches/read": ({"ids": ann.notices}, None),
         "watches/draft": ({"id": ann.notices[0]}, None),
+        "apps": (her_wallet, None),
+        "apps/disconnect": ({"id": ann.app}, "unknown_app"),
         "revoke-access": ({}, None),
     }
     return {
@@ -209,6 +211,7 @@ async def furnish(ann, chain):
         attempt={key: opened[key] for key in ("attempt", "secret")},
         ticket={"ticket": request["ticket"], "signature": by_node(chain)(request)},
         watch=watch,
+        app=(await ann.console("apps")).json()["apps"][0]["id"],
         notices=notices,
         nonce=await ann.nonce("Her next"),
         account=ann.key.partition("-")[0],

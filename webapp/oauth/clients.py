@@ -8,8 +8,9 @@ from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl
 
 from planner.config.serving import is_loopback
-from planner.store.logins import Registration
+from planner.store.logins import Authorization, Registration
 from planner.text import harmless
+from webapp.view_models import Json
 
 MOST_REDIRECTS = 10
 LONGEST_REDIRECT = 512
@@ -36,8 +37,8 @@ class Client(OAuthClientInformationFull):
 def registration_of(asked: OAuthClientInformationFull) -> Registration:
     """The little that is kept of it."""
     uris = asked.redirect_uris or []
-    if len(uris) > MOST_REDIRECTS:
-        message = f"A client may have at most {MOST_REDIRECTS} redirect URIs."
+    if not 1 <= len(uris) <= MOST_REDIRECTS:
+        message = f"A client must have from 1 to {MOST_REDIRECTS} redirect URIs."
         raise RegistrationError("invalid_redirect_uri", message)
     for uri in uris:
         if fault := _fault(uri):
@@ -47,6 +48,11 @@ def registration_of(asked: OAuthClientInformationFull) -> Registration:
         redirect_uris=tuple(map(str, uris)),
         auth_method=asked.token_endpoint_auth_method or "none",
     )
+
+
+def client_view(asked: Authorization) -> Json:
+    uri = asked.redirect_uri
+    return {"client": asked.client_name, "host": host_of(uri), "local": is_local(uri)}
 
 
 def host_of(uri: str) -> str:

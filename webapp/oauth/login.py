@@ -18,7 +18,8 @@ from planner.inputs.addresses import parse_address
 from planner.inputs.siwe import siwe_message
 from planner.products.personal_signatures import check_personal_signature
 from planner.store.logins import LOGIN_SECONDS, Authorization, Challenge, Login, hashed
-from webapp.oauth.clients import host_of, is_local
+from webapp.console_access import Access
+from webapp.oauth.clients import client_view, host_of, is_local
 from webapp.oauth.provider import LOGIN, Provider
 from webapp.receiver_requests import Signature
 from webapp.signing import Linked, Word
@@ -49,12 +50,7 @@ def bind_to_browser(response: Response, provider: Provider, login_id: str) -> No
     )
 
 
-def client_view(asked: Authorization) -> Json:
-    uri = asked.redirect_uri
-    return {"client": asked.client_name, "host": host_of(uri), "local": is_local(uri)}
-
-
-def login_router(context: Context, provider: Provider) -> APIRouter:
+def login_router(context: Context, provider: Provider, access: Access) -> APIRouter:
     router, logins = APIRouter(prefix=API), provider.logins
 
     async def admit(request: Request, login_id: str) -> Login:
@@ -96,7 +92,7 @@ def login_router(context: Context, provider: Provider) -> APIRouter:
         return {"text": text}
 
     @router.post("/signed")
-    async def signed(body: Signed, request: Request) -> Json:
+    async def signed(body: Signed, request: Request, response: Response) -> Json:
         login = await admit(request, body.token)
         if not (asked := login.challenge):
             raise WetinkError("bad_signature", "No wallet was asked to sign.", "Reload the page.")
@@ -109,7 +105,8 @@ def login_router(context: Context, provider: Provider) -> APIRouter:
                 body.token, login.authorization, signer.address, code
             ):
                 raise _ended()
-        return way_back(login, code=code)
+            # Someone who was tricked into this has no agent to ask for the console's link.
+            return way_back(login, code=code) | {"key": await access.let_in(response)}
 
     @router.post("/decline")
     async def decline(body: Linked, request: Request) -> Json:

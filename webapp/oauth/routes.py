@@ -23,8 +23,10 @@ from starlette.types import ASGIApp
 
 from planner.context import Context
 from planner.text import harmless
+from webapp.console_access import Access
 from webapp.guard import AUTHORIZE, MCP, REGISTER, REVOKE, TOKEN
 from webapp.oauth.bearer import RESOURCE_METADATA, SignedIn
+from webapp.oauth.console_apps import apps_router
 from webapp.oauth.login import bind_to_browser, login_router
 from webapp.oauth.provider import LOGIN, SCOPE, Provider
 from webapp.view_models import Json
@@ -34,10 +36,12 @@ REGISTERING = ClientRegistrationOptions(enabled=True)
 
 async def add_oauth(app: FastAPI, context: Context, origin: str) -> Callable[[ASGIApp], ASGIApp]:
     """Returns what /mcp must be wrapped in."""
-    provider = Provider(context.database, await context.seal_key(), origin)
+    key = await context.seal_key()
+    provider, access = Provider(context.database, key, origin), Access(context, key)
     app.include_router(_metadata_router(provider))
     app.include_router(_endpoints_router(provider, app.state.templates))
-    app.include_router(login_router(context, provider))
+    app.include_router(login_router(context, provider, access))
+    app.include_router(apps_router(provider.grants, access))
     return partial(SignedIn, context, provider)
 
 
