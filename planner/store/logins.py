@@ -66,7 +66,9 @@ def hashed(secret: str) -> str:
 
 def end_login_in(connection: sa.Connection, login_id: str) -> bool:
     """True for only one caller, on whichever node."""
-    return connection.execute(oauth_logins.delete().filter_by(id_hash=hashed(login_id))).rowcount > 0
+    return (
+        connection.execute(oauth_logins.delete().filter_by(id_hash=hashed(login_id))).rowcount > 0
+    )
 
 
 class Logins:

@@ -1,20 +1,9 @@
 // Makes the calls on stdin with the TypeScript SDK, and prints what it received for each.
 const { readFileSync } = require("node:fs");
-const { Socket } = require("node:net");
 
 const { server, calls } = JSON.parse(readFileSync(0, "utf8"));
 const url = server.url && new URL(server.url);
-
-// The suite's network guard does not reach Node, so every other connection ends the run here.
-const { connect } = Socket.prototype;
-Socket.prototype.connect = function (...given) {
-  const [{ host, port }] = given.flat();
-  if (host !== "127.0.0.1" || String(port) !== url?.port) {
-    console.error(`Tried to reach ${host}:${port}`);
-    process.exit(1);
-  }
-  return connect.apply(this, given);
-};
+require("./network_guard.cjs")(url);
 
 const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
 const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");

@@ -72,6 +72,8 @@ class Balancer:
 
     def __init__(self):
         self.nodes, self.served, self._turns = [], [], count()
+        # The one node for each of these paths.
+        self.pinned = {}
 
     async def _relay(self, reader, writer):
         with suppress(OSError, asyncio.IncompleteReadError):
@@ -89,8 +91,9 @@ class Balancer:
 
     async def _connect(self, path):
         first = next(self._turns)
-        for step in range(len(self.nodes)):
-            node = self.nodes[(first + step) % len(self.nodes)]
+        nodes = [node] if (node := self.pinned.get(path.partition("?")[0])) else self.nodes
+        for step in range(len(nodes)):
+            node = nodes[(first + step) % len(nodes)]
             with suppress(OSError):
                 streams = await asyncio.open_connection("127.0.0.1", node.port)
                 self.served.append((node, path))

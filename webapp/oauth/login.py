@@ -67,7 +67,9 @@ def login_router(context: Context, provider: Provider, access: Access) -> APIRou
 
     def way_back(login: Login, **answer: str) -> Json:
         uri = login.authorization.redirect_uri
-        return {"url": construct_redirect_uri(uri, **answer, state=login.state, iss=provider.origin)}
+        return {
+            "url": construct_redirect_uri(uri, **answer, state=login.state, iss=provider.origin)
+        }
 
     @router.post("/view")
     async def view(body: Linked, request: Request) -> Json:

@@ -1,0 +1,208 @@
+"""Codes work once, refresh tokens rotate, and a revoked grant is gone from every node."""
+
+import asyncio
+
+import httpx
+import pytest
+
+from planner.store import grants, tables
+from planner.store.grants import (
+    ACCESS_SECONDS,
+    CODE_SECONDS,
+    LONGEST_SECONDS,
+    REPEAT_SECONDS,
+    UNUSED_SECONDS,
+    Grants,
+)
+from tests.support.hosting import hosted_node, remote_agent
+from tests.support.members import ACCOUNTS, ORIGIN, Key, code
+from tests.support.oauth import App, query_of
+from tests.webapp.oauth.server import NODES, error
+
+OTHER = NODES[1]
+
+
+async def test_a_code_works_once_and_a_second_use_revokes_what_it_gave(cluster, wallet):
+    app = await cluster.app()
+    given = await app.code(wallet.address, wallet.sign_text)
+    tokens = (await app.exchange(given, at=OTHER)).json()
+    assert (await cluster.status(tokens))["owner"] == wallet.address
+    assert error(await app.exchange(given)) == "invalid_grant"
+    assert not await cluster.admits(tokens)
+    assert error(await app.refresh(tokens)) == "invalid_grant"
+
+    given = await app.code(wallet.address, wallet.sign_text)
+    answers = await asyncio.gather(*(app.exchange(given, at=at) for at in NODES * 4))
+    [tokens] = [it.json() for it in answers if it.is_success]
+    assert {error(it) for it in answers if not it.is_success} == {"invalid_grant"}
+    assert not await cluster.admits(tokens)
+
+
+async def test_a_code_needs_its_own_verifier_redirect_resource_and_client(server, wallet):
+    app, other = await server.app(), await server.app()
+    given = await app.code(wallet.address, wallet.sign_text)
+    for changes, refusal in (
+        ({"code_verifier": other.verifier}, "invalid_grant"),
+        ({"code_verifier": None}, "invalid_request"),
+        ({"redirect_uri": "https://app.example/other"}, "invalid_request"),
+        ({"redirect_uri": None}, "invalid_request"),
+        ({"resource": "https://other.example/mcp"}, "invalid_target"),
+        ({"resource": "no URL"}, "invalid_target"),
+        ({"client_id": other.info["client_id"]}, "invalid_grant"),
+        ({"client_id": "\0"}, "invalid_client"),
+    ):
+        assert error(await app.exchange(given, **changes)) == refusal, changes
+    assert not await server.admits({"access_token": given})
+
+    # Whoever saw the code but lacks the verifier has not spoilt it.
+    tokens = (await app.exchange(given, resource=f"{ORIGIN}/mcp")).json()
+    assert await server.admits(tokens)
+    assert error(await other.refresh(tokens)) == "invalid_grant"
+    assert error(await app.refresh(tokens, resource="https://other.example")) == "invalid_target"
+    assert not await server.admits({"access_token": tokens["refresh_token"]})
+    assert error(await app.refresh({"refresh_token": tokens["access_token"]})) == "invalid_grant"
+    assert await server.admits(tokens)
+
+
+async def test_a_server_at_another_address_on_the_same_store_takes_none(start_server, wallet):
+    ours = await start_server()
+    theirs = await start_server(WETINK_PUBLIC_URL="https://other.example")
+    app, tokens = await ours.connected(wallet)
+    assert (await ours.admits(tokens), await theirs.admits(tokens)) == (True, False)
+    app.http = theirs.http
+    assert error(await app.refresh(tokens)) == "invalid_grant"
+
+
+async def test_a_refresh_token_rotates_and_an_old_one_revokes_the_grant(cluster, wallet):
+    app, first = await cluster.connected(wallet)
+    # A client may refresh once for each call that it has in flight.
+    answers = await asyncio.gather(*(app.refresh(first, at=at) for at in NODES * 2))
+    second = answers[0].json()
+    assert [it.json() for it in answers] == [second] * 4
+    assert second["refresh_token"] != first["refresh_token"]
+    assert (await cluster.admits(first), await cluster.admits(second)) == (False, True)
+
+    cluster.wait(REPEAT_SECONDS + 1)
+    assert error(await app.refresh(first, at=OTHER)) == "invalid_grant"
+    assert not await cluster.admits(second)
+    assert error(await app.refresh(second)) == "invalid_grant"
+
+
+async def test_a_token_from_two_rotations_ago_has_no_grace(server, wallet):
+    app, first = await server.connected(wallet)
+    third = (await app.refresh((await app.refresh(first)).json())).json()
+    assert await server.admits(third)
+    assert error(await app.refresh(first)) == "invalid_grant"
+    assert not await server.admits(third)
+
+
+async def test_each_has_its_lifetime(server, wallet):
+    app, tokens = await server.connected(wallet)
+    idle_app, idle = await server.connected(wallet)
+    given = await app.code(wallet.address, wallet.sign_text)
+    server.wait(CODE_SECONDS)
+    assert error(await app.exchange(given)) == "invalid_grant"
+    assert await server.admits(tokens)
+    server.wait(ACCESS_SECONDS - CODE_SECONDS)
+    assert not await server.admits(tokens)
+
+    for _ in range(LONGEST_SECONDS // UNUSED_SECONDS):
+        server.wait(UNUSED_SECONDS - 2 * ACCESS_SECONDS)
+        tokens = (await app.refresh(tokens)).json()
+        assert await server.admits(tokens)
+    assert error(await idle_app.refresh(idle)) == "invalid_grant"
+    await Grants(server.database).prune()
+    assert len(await server.rows(tables.oauth_grants)) == 1
+    server.wait(6 * ACCESS_SECONDS)
+    assert error(await app.refresh(tokens)) == "invalid_grant"
+
+
+async def test_disconnecting_in_the_console_holds_on_both_nodes(cluster, wallet):
+    _, kept = await cluster.connected(wallet, client_name="Kept")
+    app, tokens = await cluster.connected(wallet, client_name="Dropped")
+    link = (await cluster.status(tokens))["console_url"]
+    person, snoop = await cluster.console(tokens, wallet), await cluster.console(tokens, wallet)
+    dropped, _ = listed = (await person.console("apps")).json()["apps"]
+    assert [(it["client"], it["host"], it["wallet"]) for it in listed] == [
+        ("Dropped", "app.example", wallet.address),
+        ("Kept", "app.example", wallet.address),
+    ]
+
+    stranger = await cluster.console((await cluster.connected(other := Key()))[1], other)
+    assert code(await stranger.console("apps/disconnect", id=dropped["id"])) == "unknown_app"
+    assert await cluster.admits(tokens)
+
+    person.key = (await person.console("apps/disconnect", id=dropped["id"])).json()["key"]
+    assert (await cluster.admits(tokens), await cluster.admits(kept)) == (False, True)
+    assert error(await app.refresh(tokens, at=OTHER)) == "invalid_grant"
+    assert [it["client"] for it in (await person.console("apps")).json()["apps"]] == ["Kept"]
+    # The app was told the console's link, and that must not outlast its tokens.
+    snoop.origin = OTHER
+    assert code(await snoop.console("apps")) == "no_access"
+    entering = await snoop.post("/api/console/enter", token=link.partition("#")[2])
+    assert code(entering) == "unknown_link"
+
+
+@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
+async def test_a_client_can_revoke_its_own_grant_and_no_other(server, wallet, kind):
+    (app, tokens), other = await server.connected(wallet), await server.app()
+    assert (await other.post("revoke", token=tokens[kind])).is_success
+    assert await server.admits(tokens)
+    assert (await app.post("revoke", token=tokens[kind])).is_success
+    assert not await server.admits(tokens)
+    assert error(await app.refresh(tokens)) == "invalid_grant"
+
+
+async def test_a_removed_wallet_s_grants_stay_dead_if_it_joins_again(server, wallet):
+    _, kept = await server.connected(wallet)
+    person, second = await server.console(kept, wallet), Key()
+
+    async def join():
+        nonce = (await person.console("connect", name="Second")).json()["nonce"]
+        body = await person.signed(nonce, second)
+        assert (await person.post("/api/connect/join", **body)).is_success
+
+    await join()
+    _, tokens = await server.connected(second)
+    assert (await server.status(tokens))["owner"] == wallet.address
+    assert (await person.console("remove-wallet", wallet="Second")).is_success
+    assert not await server.admits(tokens)
+    await join()
+    assert (await server.admits(tokens), await server.admits(kept)) == (False, True)
+
+
+async def test_an_account_s_least_used_grant_makes_room(server, wallet, monkeypatch):
+    monkeypatch.setattr(grants, "MOST_GRANTS", 2)
+    _, strangers = await server.connected(Key())
+    (app, used), (_, unused) = await server.connected(wallet), await server.connected(wallet)
+    server.wait(60)
+    used = (await app.refresh(used)).json()
+    _, newest = await server.connected(wallet)
+    admitted = [await server.admits(it) for it in (strangers, used, unused, newest)]
+    assert admitted == [True, True, False, True]
+
+
+async def test_no_secret_is_stored_or_logged(environment, wallet, tmp_path):
+    store = {"WETINK_DATABASE_URL": f"sqlite:///{tmp_path / 'oauth.db'}"}
+    async with hosted_node(environment | ACCOUNTS | store) as node, httpx.AsyncClient() as http:
+        app = await App(http, node.origin).register(token_endpoint_auth_method=None)
+        page, unfinished = await app.begin(), await app.begin()
+        given = query_of(await page.sign_in(wallet.address, wallet.sign_text))["code"]
+        assert error(await app.exchange(given, code_verifier=None)) == "invalid_request"
+        first = (await app.exchange(given)).json()
+        second = (await app.refresh(first)).json()
+        async with remote_agent(node.origin, second["access_token"]) as agent:
+            assert (await agent.call("wallet_status"))["owner"] == wallet.address
+        await http.get(f"{node.origin}/mcp", params=second)
+        assert await node.stop() == 0
+
+    secrets = [given, app.verifier, app.info["client_secret"], page.token, unfinished.token]
+    secrets += http.cookies.values()
+    for tokens in (first, second):
+        secrets += [tokens["access_token"], *tokens["refresh_token"].split(".")]
+    stored = b"".join(it.read_bytes() for it in tmp_path.glob("oauth.db*")).decode("latin-1")
+    logged = "".join(node.log)
+    assert app.info["client_id"] in stored
+    assert '"route": "/token", "status": 200' in logged
+    assert [it for it in secrets if it in stored + logged] == []
+    assert wallet.address not in logged
