@@ -122,10 +122,14 @@ def console_router(context: Context, access: Access) -> APIRouter:
         return {}
 
     @router.post("/remove-wallet")
-    async def remove_wallet(body: Keyed, request: Request) -> Json:
+    async def remove_wallet(body: Keyed, request: Request, response: Response) -> Json:
         async with access.admitted(request, body.key):
             console_wallets.require_changeable(context)
             await context.wallets.remove(body.wallet or "")
+            if context.settings.oauth:
+                # Whoever signed in with that wallet could have kept the link, or a key.
+                await access.revoke()
+                return {"key": await access.let_in(response)}
         return {}
 
     @router.post("/revoke-access")

@@ -58,6 +58,12 @@ class KeyValueStore:
     async def keep_secret(self, name: str, sealed: str) -> None:
         await self._database.write(lambda it: self._set(it, f"secret:{name}", sealed))
 
+    def forget_secrets_in(self, connection: sa.Connection, owner: str) -> None:
+        """Those whose names end in a colon and the owner's address."""
+        name = memory.c.name
+        its = name.startswith("secret:") & name.endswith(f":{owner}", autoescape=True)
+        connection.execute(memory.delete().where(memory.c.scope == self._database.scope, its))
+
     async def guardrails(self, file_id: str) -> str | None:
         return await self._database.read(lambda it: self._get(it, f"file:{file_id}", CONFIG_SCOPE))
 

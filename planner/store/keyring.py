@@ -2,6 +2,7 @@
 
 They are encrypted under the sealing key, which helps where that is the `secret_key` setting and
 so is not in the same store. If the key changes they are simply asked for again.
+A name ends in a colon and the owner's address, so that it leaves an account with that wallet.
 """
 
 import base64

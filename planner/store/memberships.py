@@ -1,12 +1,11 @@
 """The rule that a wallet is in one account, which the table's primary key holds across nodes."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from planner.errors import WetinkError
-from planner.store.tables import account_wallets
+from planner.store.tables import account_wallets, oauth_grants
 
 # Both databases take this, and PostgreSQL waits for a rival's transaction to end.
 CLAIM = sa.text(
@@ -58,6 +57,7 @@ def claim_in(
             return held
 
 
-def keep_only_in(connection: sa.Connection, account: str, addresses: Collection[str]) -> None:
-    left = account_wallets.c.address.not_in(addresses)
-    connection.execute(account_wallets.delete().where(account_wallets.c.scope == account, left))
+def leave_in(connection: sa.Connection, account: str, address: str) -> None:
+    """Its grants go too, or they would hold again if it came back."""
+    for table in (account_wallets, oauth_grants):
+        connection.execute(table.delete().filter_by(scope=account, address=address))

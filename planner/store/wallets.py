@@ -18,7 +18,7 @@ from planner.inputs.labels import label_key
 from planner.registry import EVM
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
-from planner.store.memberships import keep_only_in
+from planner.store.memberships import leave_in
 from planner.text import quoted
 
 MAIN = "main"
@@ -111,6 +111,10 @@ class Wallets:
                     "Link another Ethereum wallet first.",
                 )
             self._keep(connection, left)
+            if account := self._database.account:
+                leave_in(connection, account, gone.address)
+                # It may be someone else's next, and these would go on reading its orders.
+                self._memory.forget_secrets_in(connection, gone.address)
             return gone
 
         return await self._database.write(work)
@@ -157,5 +161,3 @@ class Wallets:
         self._memory.set_in(connection, "wallets", ADDRESS_OF.dump_json(named).decode())
         default = next((each.address for each in wallets if each.family == EVM), "")
         self._memory.set_in(connection, "owner", default)
-        if account := self._database.account:
-            keep_only_in(connection, account, list(named.values()))

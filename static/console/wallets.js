@@ -2,7 +2,7 @@
 
 import { byId, element, fill, show, showNotice } from "../shared/dom.js";
 import { titles } from "../wallets/families.js";
-import { ask, viewed } from "./access.js";
+import { ask, keepKey, viewed } from "./access.js";
 import { badge, rows, soft, spread } from "./parts.js";
 
 let wallets = [];
@@ -83,7 +83,14 @@ async function attempt(title, act) {
   }
 }
 
-const change = (route, wallet) => attempt("Nothing was changed", () => ask(route, { wallet }).then(reload));
+const change = (route, wallet) =>
+  attempt("Nothing was changed", async () => {
+    const { key } = await ask(route, { wallet });
+    if (!key) return reload();
+    keepKey(key);
+    // A request that was under way with the old key may have locked the page.
+    location.reload();
+  });
 
 export function startWallets(load) {
   reload = load;
