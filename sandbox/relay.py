@@ -46,6 +46,7 @@ ALLOWED_PARAMS: dict[str, TypeAdapter[Any]] = {
     "eth_getTransactionCount": TypeAdapter(tuple[Address, Literal["latest", "pending"]]),
     "eth_sendTransaction": TypeAdapter(tuple[Transaction]),
     "eth_signTypedData_v4": TypeAdapter(tuple[Address, Json[TypedData]]),
+    "personal_sign": TypeAdapter(tuple[Data, Address]),
 }
 
 
@@ -77,6 +78,9 @@ def relay(request: WalletRequest, rpc_urls: Mapping[int, str]) -> Any:
         owner = _owner(rpc(http, url, "eth_accounts"))
         if request.method == "eth_accounts":
             return [owner]
+        if request.method == "personal_sign":
+            _require_owner(params[1], owner)
+            return rpc(http, url, request.method, params[0], owner)
         if request.method == "eth_signTypedData_v4":
             typed_data = _signable(params[0], params[1], owner, request.chain_id)
             return rpc(http, url, request.method, owner, typed_data)
@@ -105,9 +109,13 @@ def _owner(accounts: list[str]) -> str:
     return to_checksum_address(accounts[OWNER_INDEX])
 
 
-def _signable(signer: str, typed_data: TypedData, owner: str, chain_id: int) -> dict[str, Any]:
+def _require_owner(signer: str, owner: str) -> None:
     if signer.lower() != owner.lower():
         raise RefusedError(UNAUTHORIZED, "The demo wallet signs for the sandbox owner only.")
+
+
+def _signable(signer: str, typed_data: TypedData, owner: str, chain_id: int) -> dict[str, Any]:
+    _require_owner(signer, owner)
     # A signature whose domain leaves out the chain would hold on real ones too.
     binds_chain = {"name": "chainId", "type": "uint256"} in typed_data.types.get("EIP712Domain", [])
     named = typed_data.domain.get("chainId")

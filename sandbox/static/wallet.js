@@ -71,10 +71,8 @@ async function switchChain([target]) {
 async function sendTransaction([requested]) {
   // Copied, so that what is sent is what the dialog showed.
   const transaction = { ...requested };
-  const { account, chainId } = state;
-  if (!account || transaction.from?.toLowerCase() !== account.toLowerCase()) {
-    throw walletError(4100, "This account is not connected to the demo wallet.");
-  }
+  const { chainId } = state;
+  requireConnected(transaction.from);
   if (transaction.chainId !== undefined && Number(transaction.chainId) !== chainId) {
     throw walletError(-32602, "The transaction is for another chain.");
   }
@@ -84,11 +82,25 @@ async function sendTransaction([requested]) {
   return relay(chainId, "eth_sendTransaction", [transaction]);
 }
 
-async function signTypedData([signer, text]) {
-  const { account, chainId } = state;
-  if (!account || signer?.toLowerCase() !== account.toLowerCase()) {
+function requireConnected(address) {
+  if (!state.account || address?.toLowerCase() !== state.account.toLowerCase()) {
     throw walletError(4100, "This account is not connected to the demo wallet.");
   }
+}
+
+async function signText([hex, signer]) {
+  requireConnected(signer);
+  const { chainId } = state;
+  const bytes = Uint8Array.from(String(hex).slice(2).match(/../g) ?? [], (pair) => parseInt(pair, 16));
+  const text = new TextDecoder().decode(bytes);
+  const shown = { title: "Sign this message?", rows: [row("Signer", code(signer)), row("Message", text)], summary: "Its bytes", contents: hex };
+  if (!(await ask(shown, CHAIN_NAMES.get(chainId)))) throw walletError(4001, "You rejected the signature.");
+  return relay(chainId, "personal_sign", [hex, signer]);
+}
+
+async function signTypedData([signer, text]) {
+  requireConnected(signer);
+  const { chainId } = state;
   let typedData;
   try {
     typedData = JSON.parse(text);
@@ -111,6 +123,7 @@ const methods = {
   eth_requestAccounts: requestAccounts,
   eth_sendTransaction: sendTransaction,
   eth_signTypedData_v4: signTypedData,
+  personal_sign: signText,
   wallet_switchEthereumChain: switchChain,
 };
 

@@ -59,7 +59,7 @@ class BaseAccountWallet extends Eip1193Wallet {
     try {
       return await super.send(opened, owner);
     } catch (error) {
-      if (error?.message !== CLOSED || opened.typed_data) throw error;
+      if (error?.message !== CLOSED || opened.typed_data || opened.text) throw error;
       throw new Unanswered("The Base Account window was closed before it answered.");
     }
   }

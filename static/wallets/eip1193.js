@@ -2,6 +2,7 @@
 
 import { batchStatus, canBatch } from "./batches.js";
 import { lacksChain } from "./errors.js";
+import { personalSignParams } from "./personal-sign.js";
 import { catchUp } from "./waits.js";
 
 /** @implements {Wallet} */
@@ -51,7 +52,8 @@ export class Eip1193Wallet {
   }
 
   /** @param {Handover} opened @param {string} owner */
-  async send({ typed_data: data, batch, transaction }, owner) {
+  async send({ typed_data: data, text, batch, transaction }, owner) {
+    if (text) return this.#request("personal_sign", ...personalSignParams(text, owner));
     if (data) return this.#request("eth_signTypedData_v4", owner, JSON.stringify(data));
     if (!batch) return this.#request("eth_sendTransaction", transaction);
     const answer = await this.#request("wallet_sendCalls", batch);

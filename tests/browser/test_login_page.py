@@ -47,10 +47,11 @@ async def test_a_person_declines_signs_in_and_disconnects(environment, person, n
 
         page = await arrive(person, app)
         assert "eth_requestAccounts" not in wallet.methods
-        wallet.handlers["personal_sign"] = wallet.reject
+        sign, wallet.handlers["personal_sign"] = wallet.handlers["personal_sign"], wallet.reject
         await page.click("#sign-in")
         await expect(page.locator("#notice")).to_contain_text("You are not signed in")
-        wallet.handlers["personal_sign"] = lambda *params: chain.rpc("personal_sign", *params)
+        assert wallet.methods.count("personal_sign") == 1
+        wallet.handlers["personal_sign"] = sign
         await page.click("#sign-in")
         tokens = (await app.exchange((await answer_at(page))["code"])).json()
         tokens = (await app.refresh(tokens)).raise_for_status().json()

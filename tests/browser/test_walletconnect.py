@@ -5,10 +5,12 @@ import json
 from contextlib import AsyncExitStack
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import httpx
 import pytest
 from playwright.async_api import expect
 
 from tests.browser.pages import DEPOSITED, expect_confirmed, look_again, open_plan, release
+from tests.browser.test_login_page import answer_at, arrive
 from tests.browser.test_receivers import fill_in
 from tests.browser.test_routes import to_the_end
 from tests.planner.policy.receivers.stories import SigningSafe
@@ -18,6 +20,9 @@ from tests.planner.products.routes.stories import WITH_MARKETS, eth_shares, movi
 from tests.planner.venues.polymarket.stories import USD, actual, order
 from tests.support.accounts.safe import Safe
 from tests.support.axe import violations
+from tests.support.hosting import hosted_node
+from tests.support.members import ACCOUNTS
+from tests.support.oauth import App
 from tests.support.person import Person, Wallet
 from tests.support.phone.phone import METHODS, ONLINE, read_code, running_phone
 from tests.support.phone.relay import REQUEST, running_relay
@@ -69,6 +74,20 @@ async def attempts(agent, plan):
 
 async def stored(page):
     return await page.evaluate("JSON.stringify({ ...localStorage })")
+
+
+async def test_it_signs_in_to_an_account(environment, relay, new_phone, new_visitor, chain):
+    person, _ = await new_visitor(chain)
+    phone = await new_phone(person.wallet)
+    variables = environment | ACCOUNTS | relay.variables
+    async with hosted_node(variables) as node, httpx.AsyncClient() as http:
+        app = await App(http, node.origin).register()
+        page = await arrive(person, app)
+        await choose_phone(page)
+        await phone.scan(page, methods=[*METHODS, "personal_sign"])
+        await page.click("#sign-in")
+        assert (await app.exchange((await answer_at(page))["code"])).is_success
+    assert person.wallet.methods == ["personal_sign"]
 
 
 async def test_it_pairs_shares_an_address_deposits_and_disconnects(

@@ -58,13 +58,13 @@ async def typescript_sdk(url, browse):
 async def test_it_signs_in_refreshes_and_has_a_deposit_signed(
     sdk, environment, postgres, person, chain
 ):
-    person.wallet.handlers["personal_sign"] = lambda *params: chain.rpc("personal_sign", *params)
     spent, database, pages = spending(chain), postgres.new_database(), []
 
     async def browse(url):
         pages.append(page := await person.open(url))
         await expect(page.locator("#client")).to_contain_text("SDK")
         await page.click("#sign-in")
+        await page.wait_for_url("**/callback?*")
 
     async with AsyncExitStack() as stack:
         balancer = await stack.enter_async_context(load_balancer())

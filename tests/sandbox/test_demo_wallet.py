@@ -119,7 +119,7 @@ async def test_refusals_carry_the_standard_codes_and_send_nothing(page, chain, o
     await ask(page, "eth_requestAccounts")
     assert await ask(page, "eth_sendTransaction", payment | {"chainId": "0x1"}) == {"code": -32602}
     assert await ask(page, "wallet_switchEthereumChain", {"chainId": "0x1"}) == {"code": 4902}
-    assert await ask(page, "personal_sign") == {"code": 4200}
+    assert await ask(page, "eth_sign") == {"code": 4200}
 
     await start_sending(page, payment)
     await page.click("#demo-reject")

@@ -33,6 +33,7 @@ class Wallet:
             "eth_getTransactionCount": self.count_transactions,
             "eth_sendTransaction": self.send,
             "eth_signTypedData_v4": self.sign,
+            "personal_sign": lambda *params: chain.rpc("personal_sign", *params),
         }
 
     def connect(self):

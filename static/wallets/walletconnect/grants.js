@@ -3,10 +3,10 @@
 import { storedSessions } from "./store.js";
 
 /** @type {Record<RequestKind, string>} */
-export const METHODS = { transaction: "eth_sendTransaction", message: "eth_signTypedData_v4", batch: "wallet_sendCalls" };
+export const METHODS = { transaction: "eth_sendTransaction", message: "eth_signTypedData_v4", text: "personal_sign", batch: "wallet_sendCalls" };
 export const CAPABILITIES = "wallet_getCapabilities";
 /** @type {Record<RequestKind, string>} */
-const REQUESTS = { transaction: "send transactions", message: "sign messages", batch: "send several steps at once" };
+const REQUESTS = { transaction: "send transactions", message: "sign messages", text: "sign in", batch: "send several steps at once" };
 
 // A wallet grants the part of this that it likes.
 /** @param {number[]} chainIds */

@@ -5,6 +5,7 @@ import { NotReady } from "../errors.js";
 import { within } from "../waits.js";
 import { rememberApp } from "./apps.js";
 import { Client } from "./client.js";
+import { personalSignParams } from "../personal-sign.js";
 import { allGrants, atomicStatus, CAPABILITIES, grantFor, METHODS, refusalOf } from "./grants.js";
 import { Pairing } from "./pairing.js";
 import { drawPanel, listen } from "./panel.js";
@@ -99,14 +100,14 @@ class WalletConnectWallet {
   }
 
   /** @param {Handover} opened @param {string} owner */
-  async send({ attempt, typed_data: data, batch, transaction }, owner) {
-    const kind = data ? "message" : batch ? "batch" : "transaction";
-    const named = data ? /** @type {any} */ (data.domain)?.chainId : (batch ?? transaction).chainId;
+  async send({ attempt, typed_data: data, text, batch, transaction }, owner) {
+    const kind = text ? "text" : data ? "message" : batch ? "batch" : "transaction";
+    const named = data ? /** @type {any} */ (data.domain)?.chainId : (batch ?? transaction)?.chainId;
     const id = Number(named ?? (await this.read()).chainId);
     const client = await this.#client.start();
     const grant = grantFor(owner, id, [kind]);
     if (!grant) throw new NotReady(refusalOf(owner, id === this.#chain?.id ? this.#chain : { id, name: "this network" }, [kind]));
-    const params = data ? [owner, JSON.stringify(data)] : [batch ?? transaction];
+    const params = text ? personalSignParams(text, owner) : data ? [owner, JSON.stringify(data)] : [batch ?? transaction];
     const answer = await this.#requests.ask(client, grant, { method: METHODS[kind], params }, { attempt, prompts: true });
     return batch ? ((typeof answer === "string" ? answer : answer?.id) ?? batch.id) : answer;
   }
