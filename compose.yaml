@@ -14,7 +14,10 @@ services:
       WETINK_MODE: write
       WETINK_PUBLIC_URL: https://${WETINK_DOMAIN:?}
       WETINK_SECRET_KEY: ${WETINK_SECRET_KEY:?}
+      # Set one of these two, or neither for a server that is open to strangers.
       WETINK_API_KEY: ${WETINK_API_KEY:-}
+      WETINK_OAUTH: ${WETINK_OAUTH:-}
+      WETINK_WALLETCONNECT_PROJECT_ID: ${WETINK_WALLETCONNECT_PROJECT_ID:-}
       WETINK_PROFILE: ${WETINK_PROFILE:-}
       WETINK_CHAINS: ${WETINK_CHAINS:-}
       WETINK_RPC_1: ${WETINK_RPC_1:-}

@@ -14,7 +14,7 @@ from planner.store.grants import (
     UNUSED_SECONDS,
     Grants,
 )
-from tests.support.hosting import hosted_node, remote_agent
+from tests.support.hosting import SECRET_KEY, hosted_node, remote_agent
 from tests.support.members import ACCOUNTS, ORIGIN, Key, code
 from tests.support.oauth import App, query_of
 from tests.webapp.oauth.server import NODES, error
@@ -71,6 +71,15 @@ async def test_a_server_at_another_address_on_the_same_store_takes_none(start_se
     assert (await ours.admits(tokens), await theirs.admits(tokens)) == (True, False)
     app.http = theirs.http
     assert error(await app.refresh(tokens)) == "invalid_grant"
+
+
+async def test_a_new_secret_key_ends_only_the_clients_that_had_a_secret(start_server, wallet):
+    old, new = await start_server(), await start_server(WETINK_SECRET_KEY=SECRET_KEY)
+    for method, status in (("none", 200), ("client_secret_post", 401)):
+        app, tokens = await old.connected(wallet, token_endpoint_auth_method=method)
+        assert await new.admits(tokens)
+        app.http = new.http
+        assert (await app.refresh(tokens)).status_code == status
 
 
 async def test_a_refresh_token_rotates_and_an_old_one_revokes_the_grant(cluster, wallet):
