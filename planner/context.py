@@ -23,7 +23,7 @@ from planner.interfaces.chains import ChainClient
 from planner.interfaces.venues import Venue, VenueMissingError
 from planner.registry import EVM
 from planner.reloading import LiveConfig
-from planner.store.accounts import Accounts
+from planner.store.accounts import Accounts, require_checkable
 from planner.store.connections import Connections
 from planner.store.database import Clock, Database
 from planner.store.key_values import KeyValueStore
@@ -226,6 +226,8 @@ class Context:
         if not self.settings.links_wallets:
             hint = "Pass the user's address. wallet_connect gets it from their wallet."
             raise WetinkError("no_wallet", "This server remembers no wallet.", hint)
+        if self.settings.oauth:
+            require_checkable(family)
         which = f" for {title}" * bool(family != EVM or await self.linked_wallets())
         naming = f' with the name "{usual_name(family)}",' * bool(which)
         hint = f"Call wallet_connect{naming} and show its link."

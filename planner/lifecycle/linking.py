@@ -6,6 +6,7 @@ from planner.errors import WetinkError
 from planner.inputs.addresses import family_of
 from planner.inputs.labels import parse_label
 from planner.lifecycle.accounts import find_owner, require_family_on
+from planner.store.accounts import require_checkable
 from planner.store.wallets import family_named, require_free_name
 from planner.text import quoted
 
@@ -30,16 +31,6 @@ async def name_for_link(context: Context, typed: str | None) -> str | None:
         require_free_name(await context.linked_wallets(), name)
         require_checkable(family_wanted(context, name) or registry.EVM)
     return name
-
-
-def require_checkable(family: str) -> None:
-    if not (spec := registry.families()[family]).checks_messages:
-        raise WetinkError(
-            "chain_not_supported",
-            f"A wallet joins an account by signing, and Wetink cannot check a {spec.title} "
-            "wallet's signature.",
-            "A Wetink on your own computer can use that wallet.",
-        )
 
 
 def family_wanted(context: Context, name: str | None) -> str | None:

@@ -13,8 +13,9 @@ from planner.context import Context
 from planner.errors import WetinkError
 from planner.inputs.addresses import family_of
 from planner.inputs.siwe import siwe_message
-from planner.lifecycle.linking import require_checkable, require_wallet
+from planner.lifecycle.linking import require_wallet
 from planner.products.personal_signatures import check_personal_signature
+from planner.store.accounts import require_checkable
 from planner.store.connections import NONCE_SECONDS, ConnectRequest
 from planner.store.memberships import Signer
 

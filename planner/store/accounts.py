@@ -7,6 +7,7 @@ import secrets
 
 import sqlalchemy as sa
 
+from planner import registry
 from planner.errors import WetinkError
 from planner.store.connections import Connections, ConnectRequest
 from planner.store.database import ACCOUNT_PREFIX, Database
@@ -17,6 +18,16 @@ from planner.store.wallets import Wallets, require_free_name
 
 # Where the secret of each kind of link is kept.
 LINKS = (plans.c.link_token, plan_groups.c.link_token, connections.c.nonce)
+
+
+def require_checkable(family: str) -> None:
+    if not (spec := registry.families()[family]).checks_messages:
+        raise WetinkError(
+            "chain_not_supported",
+            f"A wallet joins an account by signing, and Wetink cannot check a {spec.title} "
+            "wallet's signature.",
+            "A Wetink on your own computer can use that wallet.",
+        )
 
 
 class Accounts:

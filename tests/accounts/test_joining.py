@@ -3,14 +3,17 @@
 import asyncio
 
 import pytest
+from eth_account import Account
 from eth_account.messages import defunct_hash_message
 from eth_utils import to_hex
 
 from planner.errors import WetinkError
 from planner.store.connections import NONCE_SECONDS
-from tests.planner.policy.receivers.stories import SigningSafe
+from tests.planner.policy.receivers.stories import Console, SigningSafe, by_key
 from tests.support.accounts.sending import sign_hash
 from tests.support.members import Key, code
+from tests.support.oauth import App
+from webapp.oauth.routes import add_oauth
 
 JOIN, MESSAGE = "/api/connect/join", "/api/connect/message"
 
@@ -51,6 +54,42 @@ async def test_a_wallet_joins_and_then_signs_in_and_drafts(site, ann_s, bob_s):
     alone = await site.member(bob_s)
     assert alone.account != ann.account
     assert (await alone.call("list_plans"))["plans"] == []
+
+
+async def test_a_removed_wallet_keeps_no_way_in(site, ann_s):
+    ann, lost = await site.member(ann_s), Key()
+    await add_oauth(site.app, site.context, ann.origin)
+    await ann.join(lost, "Phone")
+    thief = await site.member(lost)
+    app = await App(thief.http, ann.origin).register()
+    tokens = await app.tokens(lost.address, lost.sign_text)
+    links = [(await thief.call("wallet_status"))["console_url"], (await thief.deposit())["url"]]
+    assert (await thief.console("waiting")).is_success
+
+    assert (await ann.console("remove-wallet", wallet="Phone")).is_success
+    assert (await ann.console("waiting")).is_success
+    assert code(await thief.console("waiting")) == "no_access"
+    for link in links:
+        entered = await thief.post("/api/console/enter", token=link.partition("#")[2])
+        assert code(entered) == "unknown_link"
+    assert (await ann.join(lost, "Found again")).is_success
+    assert (await app.refresh(tokens)).json()["error"] == "invalid_grant"
+
+
+async def test_a_token_and_its_console_save_no_receiver(site, ann_s):
+    agent, payee, own = await site.member(ann_s), Key(), Account.create()
+    await agent.enter()
+    console = Console(agent.http, agent.origin, agent.key)
+    request = await console.ask(agent.address, "Exchange", payee.address)
+    signature = by_key(own)(request)
+    handed_in = await agent.console(
+        "receivers/signed", ticket=request["ticket"], signature=signature
+    )
+    assert code(handed_in) == "bad_signature"
+    asking = {"label": "Exchange", "address": payee.address, "chain_id": 31337}
+    asking |= {"wallet": own.address, "wallet_chain_id": 31337}
+    assert code(await agent.console("receivers/ask-to-save", **asking)) == "unknown_wallet"
+    assert (await agent.call("wallet_status"))["receivers"] == []
 
 
 async def test_one_signature_is_not_enough_for_either_side(site, ann_s):

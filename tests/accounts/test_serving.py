@@ -1,6 +1,7 @@
 """The limits, the background and the operator's commands, where there are several accounts."""
 
 import asyncio
+from contextlib import aclosing
 
 import pytest
 
@@ -26,6 +27,12 @@ def weekly(amount):
         "request": "prepare_deposit",
         "arguments": arguments,
     }
+
+
+async def check_watches(site):
+    async with aclosing(AccountWatchers(site.tool_context, "hosted")) as watchers:
+        await watchers.round()
+        await asyncio.gather(*(task for _, task in watchers._rounds.values()))
 
 
 @pytest.mark.parametrize("rival", ["api_key", "owner"])
@@ -93,10 +100,9 @@ async def test_the_background_serves_every_account(
             assert (await site.context.plans.get(plan["plan_id"])).status == "confirmed"
     assert await prune(other.context.database) == 4
 
-    watchers = AccountWatchers(other.tool_context, "hosted")
-    await watchers.round()
-    await asyncio.gather(*(task for _, task in watchers._rounds.values()))
-    await watchers.aclose()
+    await asyncio.gather(*map(check_watches, (site, other)))
+    drafted = [(await it.call("list_plans", status="prepared"))["plans"] for it in people]
+    assert [[it["owner"] for it in each] for each in drafted] == [[ann.address], [bob.address]]
     told = [
         {
             it["owner"]: it["message"]
@@ -131,6 +137,11 @@ async def test_a_venue_keeps_nothing_of_one_account_for_the_next(polymarket):
         found = (await (await site.member(moving)).console("markets")).json()
         assert (found["credentials"]["held"], found["watchlist"]) == (False, [])
         assert not found["paper"]
+
+        # Nor can a watch or a plan that stayed behind go on using the wallet's credentials.
+        with site.context.as_account(first.account):
+            venue, node = site.context.venue("polymarket"), site.context.node(chain.chain_id)
+            assert await venue.credential_store(node, moving.address).get() is None
 
 
 async def test_the_operator_names_an_account(site, environment, ann_s, bob_s):

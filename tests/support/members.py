@@ -55,7 +55,9 @@ class Member(Agent):
     async def console(self, route, **body):
         if self.key is None:
             await self.enter()
-        return await self.post(f"/api/console/{route}", key=self.key, **body)
+        response = await self.post(f"/api/console/{route}", key=self.key, **body)
+        self.key = response.json().get("key", self.key)
+        return response
 
     async def wallets(self):
         return {it["name"]: it["address"] for it in (await self.call("wallet_status"))["wallets"]}
