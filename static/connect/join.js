@@ -32,7 +32,8 @@ function draw() {
   showNotice("notice", notice ?? (wallets.missing ? noWalletNotice(wallets) : null));
   byId("sign").disabled = !wallets.chosen || wallets.locked;
   fill(byId("sign"), wallets.locked ? "Check your wallet…" : signed ? "Approve" : "Sign with the new wallet");
-  const hint = wallets.locked ? WAITING_HINT : signed && !wallets.accounts.some(isMember) && "First switch account in your wallet, or choose another wallet above.";
+  const mustSwitch = signed ? !wallets.accounts.some(isMember) : wallets.accounts.length > 0 && wallets.accounts.every(isMember);
+  const hint = wallets.locked ? WAITING_HINT : mustSwitch && "First switch account in your wallet, or choose another wallet above.";
   show("hint", hint);
   fill(byId("hint"), hint);
   show("again", signed && !wallets.locked);

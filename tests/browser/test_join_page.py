@@ -22,6 +22,7 @@ async def test_the_new_wallet_signs_and_then_one_of_the_account(environment, per
         await expect(page.locator("#members")).to_have_text(chain.owner)
         await page.click("#sign")
         await expect(page.locator("#notice")).to_contain_text("is in this account already")
+        await expect(page.locator("#hint")).to_contain_text("First switch account")
 
         wallet.act_for(chain.stranger)
         await page.click("#sign")
