@@ -93,7 +93,9 @@ async function signText([hex, signer]) {
   const { chainId } = state;
   const bytes = Uint8Array.from(String(hex).slice(2).match(/../g) ?? [], (pair) => parseInt(pair, 16));
   const text = new TextDecoder().decode(bytes);
-  const shown = { title: "Sign this message?", rows: [row("Signer", code(signer)), row("Message", text)], summary: "Its bytes", contents: hex };
+  // A sign-in (EIP-4361) says what it is for in its second paragraph.
+  const [first, statement] = text.split("\n\n");
+  const shown = { title: "Sign this message?", rows: [row("Signer", code(signer)), row("It says", statement ?? first)], summary: "The whole message", contents: text };
   if (!(await ask(shown, CHAIN_NAMES.get(chainId)))) throw walletError(4001, "You rejected the signature.");
   return relay(chainId, "personal_sign", [hex, signer]);
 }

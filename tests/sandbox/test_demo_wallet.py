@@ -6,6 +6,8 @@ import threading
 
 import pytest
 import uvicorn
+from eth_account import Account
+from eth_account.messages import encode_defunct
 from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 from playwright.async_api import async_playwright, expect
@@ -128,6 +130,18 @@ async def test_refusals_carry_the_standard_codes_and_send_nothing(page, chain, o
     await page.keyboard.press("Escape")
     assert await page.evaluate("() => sent") == {"code": 4001}
     assert chain.rpc("eth_getTransactionCount", owner, "pending") == "0x0"
+
+
+async def test_it_shows_a_text_before_signing_it(page, owner, chain):
+    text = "A site asks\n\n<b>Let it in</b>"
+    params = ["0x" + text.encode().hex(), owner]
+    await ask(page, "eth_requestAccounts")
+    assert await ask(page, "personal_sign", params[0], chain.stranger) == {"code": 4100}
+    await page.evaluate("(params) => { window.sent = ask('personal_sign', params); }", params)
+    await expect(page.get_by_text("<b>Let it in</b>", exact=True)).to_be_visible()
+    await page.click("#demo-confirm")
+    signature = await page.evaluate("sent")
+    assert Account.recover_message(encode_defunct(text=text), signature=signature) == owner
 
 
 async def test_it_shows_typed_data_before_signing_it(page, owner):

@@ -174,7 +174,7 @@ async def test_a_removed_wallet_s_grants_stay_dead_if_it_joins_again(server, wal
     await join()
     _, tokens = await server.connected(second)
     assert (await server.status(tokens))["owner"] == wallet.address
-    assert (await person.console("remove-wallet", wallet="Second")).is_success
+    person.key = (await person.console("remove-wallet", wallet="Second")).json()["key"]
     assert not await server.admits(tokens)
     await join()
     assert (await server.admits(tokens), await server.admits(kept)) == (False, True)
