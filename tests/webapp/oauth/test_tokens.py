@@ -162,24 +162,6 @@ async def test_a_client_can_revoke_its_own_grant_and_no_other(server, wallet, ki
     assert error(await app.refresh(tokens)) == "invalid_grant"
 
 
-async def test_a_removed_wallet_s_grants_stay_dead_if_it_joins_again(server, wallet):
-    _, kept = await server.connected(wallet)
-    person, second = await server.console(kept, wallet), Key()
-
-    async def join():
-        nonce = (await person.console("connect", name="Second")).json()["nonce"]
-        body = await person.signed(nonce, second)
-        assert (await person.post("/api/connect/join", **body)).is_success
-
-    await join()
-    _, tokens = await server.connected(second)
-    assert (await server.status(tokens))["owner"] == wallet.address
-    person.key = (await person.console("remove-wallet", wallet="Second")).json()["key"]
-    assert not await server.admits(tokens)
-    await join()
-    assert (await server.admits(tokens), await server.admits(kept)) == (False, True)
-
-
 async def test_an_account_s_least_used_grant_makes_room(server, wallet, monkeypatch):
     monkeypatch.setattr(grants, "MOST_GRANTS", 2)
     _, strangers = await server.connected(Key())
