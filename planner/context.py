@@ -110,7 +110,7 @@ class Context:
             raise WetinkError(
                 "chain_not_supported",
                 f"Wetink cannot do this on {node.chain.name}, only on Ethereum and its like.",
-                "Name another chain. wallet_status lists them.",
+                "Tell the user. Use another chain only if they want to: wallet_status lists them.",
             )
         return node
 

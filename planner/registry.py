@@ -39,6 +39,7 @@ Hook = Literal[
     "hops",
     "watches",
     "checkup",
+    "stakes",
     "prompts",
     "policy_status",
     "remarks",
@@ -130,6 +131,8 @@ class VenueSpec:
     watches: str | None = None
     # async (Context, an owner of its family) -> its items of a checkup, and its gaps.
     checkup: str | None = None
+    # async (Context, an owner of its family) -> what that has in its markets, for get_positions.
+    stakes: str | None = None
     # (StrictServer, ToolContext) -> None. The second is called only in write mode.
     read_tools: str | None = None
     write_tools: str | None = None

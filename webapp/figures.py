@@ -163,7 +163,7 @@ def promised(effect: Effect, intent: Intent, worth: Worth = unpriced) -> Figure:
     if effect.kind == "allowance":
         return _allowance(effect, "will be able to take", effect.limit, "now")
     token, pays = effect.token, effect.kind == "spend"
-    gets = "You get" if intent.is_own(effect.party) else "Another address gets"
+    gets = "You get" if intent.is_signers(effect.party) else "Another address gets"
     label, notes = "You pay" if pays else gets, []
     shown = effect.limit
     if effect.expected != effect.limit and pays and effect.at_par:
@@ -193,7 +193,7 @@ def settled(seen: Observation, intent: Intent, worth: Worth = unpriced) -> Figur
     if seen.balance_before is not None and seen.balance_after is not None:
         before = rounded(seen.balance_before, effect.token.decimals)
         notes.append(f"balance {before} → {effect.token.show(seen.balance_after)}")
-    got = "You got" if intent.is_own(effect.party) else "Another address got"
+    got = "You got" if intent.is_signers(effect.party) else "Another address got"
     paid = "Sent, by a payer whom the chain does not name" if seen.payer_unknown else "You paid"
     if seen.amount is None:
         label = paid if pays else f"{got} at least"

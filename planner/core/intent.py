@@ -61,6 +61,10 @@ class Intent(Frozen):
     def is_own(self, address: str) -> bool:
         return address in (self.owner, self.venue_wallet)
 
+    def is_signers(self, address: str) -> bool:
+        """Its own, or one that signs a later leg. For wording only: no policy may rest on it."""
+        return self.is_own(address) or any(leg.owner == address for leg in self.legs)
+
     def signer_on(self, chain_id: int) -> str:
         """Who signs its steps there. It is not the owner on a chain of another family."""
         return self.owner
@@ -117,7 +121,7 @@ class Intent(Frozen):
 
     @property
     def receiver_role(self) -> str | None:
-        """What the page calls a receiver that the config names."""
+        """What the page calls a receiver that has a part of its own in the plan."""
         return None
 
     @property
@@ -157,6 +161,10 @@ class Intent(Frozen):
     def first_leg(self) -> str:
         """What a sentence calls the step whose payout the next leg spends."""
         return "withdrawal"
+
+    def excludes(self, other: "Intent") -> str | None:
+        """Why it cannot be done as well as `other`, which has the same owner."""
+        return None
 
     def overlaps(self, other: "Intent") -> bool:
         """Whether `other` would do either leg of this again."""

@@ -18,16 +18,15 @@ def parse_address(typed: str, family: str = EVM) -> str:
         address: str = spec.module("parse").parse_address(text)
     except ValueError as error:
         cause, other = str(error), registry.families()[family_of(text)]
+        hint = "Copy the whole address again from its source. Do not repair it by hand."
         if other is not spec and other.module("parse").is_address(text):
             form = f"{other.title}'s form" + f" or is {other.same_form}" * bool(other.same_form)
             cause = f"it is in {form}, and this must be in {spec.title}'s"
+            hint = "Ask the user whether they meant another chain, or another address."
         elif "…" in text or ".." in text:
             cause = "it is shortened"
-        raise WetinkError(
-            "invalid_address",
-            f"The address {quoted(text)} is refused: {cause}.",
-            "Copy the whole address again from its source. Do not repair it by hand.",
-        ) from None
+        message = f"The address {quoted(text)} is refused: {cause}."
+        raise WetinkError("invalid_address", message, hint) from None
     return address
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 from planner.context import Context
 from planner.core.build import Draft
@@ -37,6 +38,7 @@ async def make_group(context: Context, follower: Follower, typed_ids: Sequence[s
         message = "None of these plans has anything left to sign."
         raise WetinkError("plan_finished", message, "Do not send them again.")
     _refuse_twins(unsigned)
+    _refuse_conflicts(unsigned)
     ahead = await _rebuilt(context, unsigned)
     await refuse_double_spends(context, members, ahead)
     await _refuse_over_budget(context, unsigned, ahead)
@@ -74,6 +76,16 @@ def _refuse_twins(plans: Sequence[Plan]) -> None:
                 "same_request",
                 f"{first} and {plan.id} hold the same request, so signing both would do it twice.",
                 "No group was made. Leave one out, or prepare one plan for the whole amount.",
+            )
+
+
+def _refuse_conflicts(plans: Sequence[Plan]) -> None:
+    for one, other in combinations(plans, 2):
+        if why := one.intent.excludes(other.intent):
+            raise WetinkError(
+                "plans_conflict",
+                f"Only one of {one.id} and {other.id} can go through. {why}",
+                "No group was made. Ask the user which they want, and cancel the other.",
             )
 
 

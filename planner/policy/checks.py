@@ -21,6 +21,10 @@ logger = logging.getLogger(__name__)
 
 REVIEW_SLIPPAGE_BPS = 100
 SIZING = 'Amounts are in whole tokens, not raw units; "max" takes all there is.'
+ELSEWHERE = (
+    "get_positions shows where the money is. If the user wants it taken from there, one plan can "
+    "do that, with from_chain or from_vault where the tool has them."
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,8 @@ def balance(facts: Facts) -> Iterator[PlanWarning]:
         if effect.available is not None and effect.expected > effect.available:
             message = _shortage(facts.intent, effect, effect.available)
             advice = SIZING if effect.bounded else ""
+            if effect.bounded and not effect.available:
+                advice = ELSEWHERE
             yield warning("insufficient_balance", "halt", message, advice=advice)
 
 

@@ -12,6 +12,8 @@ from planner.values import Token
 
 # The name of a linked wallet. A hosted server keeps no names, and leaves it out.
 WalletName = Annotated[str | None, Field(exclude_if=lambda name: name is None)]
+# The server adds it to a read of the default wallet, when there are others.
+WalletNote = WalletName
 
 
 class Amount(BaseModel):

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from planner.errors import WetinkError
 from planner.inputs.sizes import refuse_oversized
 from planner.text import quoted
+from planner.toolkit.misnamed import advice_on
 from planner.toolkit.schemas import admitting_errors, with_plain_types
 
 if TYPE_CHECKING:
@@ -94,14 +95,18 @@ class StrictServer(MCPServer[None]):
                 raise WetinkError(
                     "unknown_argument",
                     f"{name} takes no argument {quoted(key)}.",
-                    f"Its arguments are: {', '.join(known) or 'none'}.",
+                    advice_on(name, key, known),
                 )
             if isinstance(value, bool) and known[key]["type"] != "boolean":
                 raise WetinkError("invalid_argument", f"{key} cannot be true or false.", _SCHEMA)
         required = schemas[name].get("required", ())
         if missing := [key for key in required if key not in arguments]:
-            raise _incomplete(name, {key: known[key].get("description") for key in missing})
+            raise _incomplete(name, {key: self.meaning(key, known[key]) for key in missing})
         return {k: v for k, v in arguments.items() if k in required or not _is_blank(v)}
+
+    def meaning(self, argument: str, schema: dict[str, Any]) -> str | None:
+        """What an agent that left it out is told."""
+        return schema.get("description")
 
 
 def _incomplete(name: str, missing: dict[str, str | None]) -> WetinkError:
@@ -125,6 +130,8 @@ def _translate(name: str, error: ToolError) -> WetinkError:
         # The rest may list choices, whose case matters.
         why = problem["msg"][:1].lower() + problem["msg"][1:]
         message = f"The argument {problem['loc'][0]} is refused: {why}."
+        if lacking := [it["loc"][-1] for it in cause.errors() if it["type"] == "missing"]:
+            message = f"An item of {problem['loc'][0]} lacks its {lacking[0]}."
         return WetinkError("invalid_argument", message, _SCHEMA)
     logger.error("%s crashed", name, exc_info=cause)
     return WetinkError(

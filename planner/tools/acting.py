@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcp.server.mcpserver import Context as Call
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
 from planner.errors import WetinkError
@@ -11,6 +12,7 @@ from planner.lifecycle.accounts import linked_names
 from planner.store.wallets import find_wallet
 from planner.toolkit.owner_tools import acts_for_owner
 from planner.tools.linking import LinkingServer, json_result
+from planner.tools.wallet_advice import advise_on_error, advise_on_result
 
 
 class ActingServer(LinkingServer):
@@ -30,12 +32,24 @@ class ActingServer(LinkingServer):
             tool = tool.model_copy(update={"input_schema": schema})
         return super().offered(tool)
 
+    def meaning(self, argument: str, schema: dict[str, Any]) -> str | None:
+        if argument != "chain":
+            return super().meaning(argument, schema)
+        chains = self._tool_context.context.settings.enabled_chains
+        return f"One of {', '.join(each.name for each in chains)}"
+
     async def choose(self, typed: str, arguments: dict[str, Any]) -> tuple[str, str]:
         """The address, and how a later call should spell it."""
         if "address" in arguments:
             message = "wallet and address each say whose it is."
             raise WetinkError("invalid_argument", message, "Give one of them.")
-        wallet = find_wallet(await self._tool_context.context.linked_wallets(), typed)
+        wallets = await self._tool_context.context.linked_wallets()
+        try:
+            wallet = find_wallet(wallets, typed)
+        except WetinkError as error:
+            if typed.strip().lower() == "all":
+                error.hint += " Without `wallet`, get_positions, get_earnings and checkup read all."
+            raise
         return wallet.address, wallet.name
 
     async def run_unlinked(
@@ -43,10 +57,18 @@ class ActingServer(LinkingServer):
     ) -> CallToolResult | InputRequiredResult:
         context, typed = self._tool_context.context, arguments.pop(self.argument, None)
         owner, spelt = (None, None) if typed is None else await self.choose(str(typed), arguments)
-        with context.acting_for(owner):
-            result = await super().run_unlinked(name, arguments, call)
+        try:
+            with context.acting_for(owner):
+                result = await super().run_unlinked(name, arguments, call)
+        except ToolError as error:
+            # A watch that is being changed keeps its own wallet.
+            if isinstance(error.__cause__, WetinkError) and "watch_id" not in arguments:
+                await advise_on_error(context, error.__cause__, named=bool(owner))
+            raise
         if not isinstance(result, CallToolResult) or result.is_error:
             return result
+        by_default = not owner and "address" not in arguments
+        noted = by_default and await advise_on_result(context, name, result.structured_content)
         parts = list(_objects(result.structured_content))
         # Advice that left the wallet out would spend from the default one.
         advice = [it for it in parts if spelt and "why" in it and self.acts(it.get("tool", ""))]
@@ -57,7 +79,7 @@ class ActingServer(LinkingServer):
             names = await linked_names(context)
             for each in plans:
                 each["wallet"] = names.get(each["owner"])
-        return json_result(result.structured_content) if advice or plans else result
+        return json_result(result.structured_content) if advice or plans or noted else result
 
 
 def _objects(value: object) -> Iterator[dict[str, Any]]:

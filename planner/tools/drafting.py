@@ -65,7 +65,8 @@ async def checked_request(
         raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(schemas)}.")
     if unfit := [name for name in NOT_FOR_WATCHES if name in arguments]:
         message = f"A watch's request takes no {unfit[0]}."
-        raise WetinkError("invalid_argument", message, "It acts for the watch's own wallet.")
+        hint = "Leave it out of `arguments`. Name the wallet in set_watch itself."
+        raise WetinkError("invalid_argument", message, hint)
     takes = schemas[request.tool]["properties"]
     fills = tuple(name for name in terms.fills if name in takes and name not in arguments)
     request = request.model_copy(update={"fills": fills})

@@ -9,7 +9,7 @@ from mcp.types import InputRequiredResult
 from pydantic import BaseModel, Field
 
 from planner import registry
-from planner.core.plan import Status
+from planner.core.plan import UNFINISHED, Status
 from planner.errors import WetinkError
 from planner.inputs.hashes import parse_hashes
 from planner.lifecycle import attempts
@@ -156,14 +156,17 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         return reported(await follower.refresh(plan_id))
 
     async def list_plans(
-        status: Annotated[str | None, Field(description="Only plans in this state")] = None,
+        status: Annotated[str | None, Field(description='A state, or "unfinished"')] = None,
         limit: Annotated[int, Field(ge=1, le=200)] = 20,
         before: Annotated[str | None, Field(description="For more: the last plan_id")] = None,
     ) -> Plans:
         """Stored plans, newest first."""
         statuses = [status.strip().lower()] if status else []
+        # "pending" is what await_signature calls them.
+        if statuses in (["unfinished"], ["pending"]):
+            statuses = list(UNFINISHED)
         if not set(statuses) <= set(get_args(Status)):
-            hint = f"Choose from: {', '.join(get_args(Status))}."
+            hint = f"Choose from: unfinished, {', '.join(get_args(Status))}."
             raise WetinkError("invalid_argument", f"There is no status {quoted(status)}.", hint)
         last = (await context.plans.get(before)).id if before else None
         page = await Pager(context.database).in_status(statuses, limit, last)

@@ -21,7 +21,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def group_plans(
         plan_ids: Annotated[list[str] | str, Field(description="Up to 20, in signing order")],
     ) -> GroupLink:
-        """Puts independent prepared plans under one link. Its plan_id works like a plan's: one
+        """Puts one wallet's independent plans under one link. Its plan_id works like a plan's: one
         await_signature waits for them all."""
         typed = re.findall(r"\w+", plan_ids) if isinstance(plan_ids, str) else plan_ids
         group = await make_group(tool_context.context, tool_context.follower, typed)

@@ -15,9 +15,9 @@ SKILL_DESCRIPTION = (
 )
 
 NO_KEY = """\
-Wetink drafts vault deposits, withdrawals and USDC transfers. It holds no key: the user signs in
-their own browser wallet, and only the chain says what happened. Never ask for a private key or a
-seed phrase."""
+Wetink drafts vault deposits and withdrawals, payments and swaps. It holds no key: the user signs in
+their own wallet, and only the chain says what happened. Never ask for a private key or a seed
+phrase."""
 
 LOCAL_OWNER = """\
 Start with wallet_status. With no wallet linked, show its link, then call wallet_await_connection.
@@ -46,7 +46,7 @@ prepare_deposit, prepare_withdraw, prepare_move, prepare_stake, prepare_unstake,
 
 SIGNING = """\
 1. {prepare}. Read the summary and every warning to the user.
-   A halted plan cannot be signed: explain why. Offer its next_action, if any, and no other way.
+   A halted plan cannot be signed: explain why. Offer only what its warnings or next_action do.
 2. Show the user the `url` that it returned, in full. Do not open or operate the page yourself.
 3. await_signature, again while the outcome is "pending". Never prepare a second plan for a request
    that is still pending: both could be signed. If it is "blocked", the page refuses it: say why.
@@ -54,8 +54,9 @@ SIGNING = """\
 
 GROUPING = """\
 One plan includes any withdrawal, swap or bridge that a request needs: never chain several for it.
-For several independent plans, prepare each and pass their ids to group_plans. Show only its url,
-and wait on its plan_id."""
+For one wallet's independent plans, prepare each and pass their ids to group_plans. Show only its
+url, and wait on its plan_id. If the user changes their mind, cancel_plan the old plan first,
+or its link can still be signed."""
 
 SETTLING = """\
 A "settling" plan's money has left and is crossing a bridge: keep waiting; never send it again."""

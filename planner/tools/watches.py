@@ -21,7 +21,8 @@ WHEN = (
     "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls, "
     "plan_half_done; in markets stop_loss, trader_buys and more"
 )
-LEVEL = "APY, margin or fall in percent; a peg's price; minutes"
+LEVEL = "APY, margin or fall in percent; a peg's or a share's price; minutes"
+TARGET = 'Vault or token (default: all held on `chain`); a market and outcome, "slug Yes"; a trader'
 PAGE = 30
 ONLY_NOTIFIES = "In read mode it only notifies, and drafts nothing."
 
@@ -95,9 +96,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
     async def set_watch(
         when: Annotated[str | None, Field(description=WHEN)] = None,
         chain: TypedChain | None = None,
-        target: Annotated[
-            str | None, Field(description="Vault or token. Default: all held")
-        ] = None,
+        target: Annotated[str | None, Field(description=TARGET)] = None,
         level: Annotated[TypedAmount | None, Field(description=LEVEL)] = None,
         schedule: Annotated[str | None, Field(description='"weekly", or cron')] = None,
         time_zone: Annotated[str | None, Field(description="The user's, for a schedule")] = None,

@@ -130,7 +130,7 @@ function parties({ action, owner, owner_name: called, wallet, receiver, receiver
   const signer = party("Signed by", called ? `Your wallet “${called}”` : "You", owner);
   if (["revoke", "cancel_orders", "vote"].includes(action) || payees.length || (steps.length && !figures.length)) return signer;
   if (wallet && action !== "defund") return [...party("Goes to", "Your trading wallet", wallet), ...(called ? signer : [])];
-  if (named) return [...party("Goes to", named, receiver), ...signer];
+  if (named) return [...party("Goes to", name ? `${named}: ${name}` : named, receiver), ...signer];
   if (receiver === owner) return party("Goes to", called ? `Your wallet “${called}”, which signs` : "You, the signing account", owner);
   const other = element("strong", {}, name ? `Another address: ${name}` : "Another address");
   return [...party("Goes to", other, receiver), ...signer];

@@ -39,6 +39,12 @@ class RouteIntent(Intent):
         return "start"
 
     @property
+    def receiver_role(self) -> str | None:
+        if self.is_own(self.receiver) or not self.is_signers(self.receiver):
+            return None
+        return f"The wallet that you must sign with on {self.chain_names[self.last_chain_id]}"
+
+    @property
     def dedupe_key(self) -> str:
         return f"route:{self.parts[0].dedupe_key}>{self.parts[-1].dedupe_key}"
 

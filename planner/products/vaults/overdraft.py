@@ -56,4 +56,6 @@ def too_much(intent: VaultIntent, most: int) -> PlanWarning:
         f"than {asked}."
     )
     advice = 'The amount "max" takes all there is.'
+    if not most:
+        advice = "get_positions shows what is held, and on which chain."
     return warning("insufficient_balance", "halt", message, advice=advice)

@@ -165,7 +165,8 @@ def _carried(source: FoundVault, target: FoundVault) -> Token | None:
     """The token that a move's exit pays and its deposit takes. None if it needs a swap between."""
     leaves, enters = source.tokens.asset, target.tokens.asset
     if source.address == target.address:
-        raise WetinkError("invalid_argument", "A move needs two different vaults.", "Name another.")
+        hint = "Name another. If it has the same name on another chain, give to_chain."
+        raise WetinkError("invalid_argument", "A move needs two different vaults.", hint)
     if leaves == enters or "swap" in target.venue.abilities:
         return leaves
     return enters if "swap" in source.venue.abilities else None

@@ -24,6 +24,7 @@ SPEC = VenueSpec(
     write_tools=f"{__name__}.tools:register_plans",
     watches=f"{__name__}.watches:conditions",
     checkup=f"{__name__}.checkup:check_up",
+    stakes=f"{__name__}.stakes:read_stakes",
     may_take_owner=("search_ideas", "get_idea"),
     instructions=INSTRUCTIONS,
 )

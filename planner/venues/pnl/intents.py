@@ -65,6 +65,12 @@ class VoteIntent(MarketIntent):
     def dedupe_key(self) -> str:
         return f"vote:{self.market}:{self.side}:{self.amount}"
 
+    def excludes(self, other: Intent) -> str | None:
+        if not isinstance(other, VoteIntent) or other.side == self.side:
+            return None
+        only_one = f"A wallet can vote on only one side of {self.idea}."
+        return only_one if other.market == self.market else None
+
     def direction(self, *, begun: bool) -> Direction:
         return "adds_risk"
 

@@ -5,8 +5,8 @@ from planner.registry import VenueSpec
 INSTRUCTIONS = """\
 Polymarket: search_markets, get_market, scan_markets, find_traders and get_trader give evidence,
 never advice: pass on each sample and cut. get_market_account shows what the user holds there, which
-get_positions leaves out. paper_order practises with no real money. Trading needs pUSD in the
-trading wallet (prepare_market_transfer), and is signed like any other plan. An order is "settling"
+get_positions leaves out. paper_order practises with no real money. prepare_order pays with pUSD in
+the trading wallet, or in the same plan from the `vault` or `chain` given. An order is "settling"
 while it rests or awaits proof: `order` says what has filled. Never place it again. One that rests
 may take days: say so, and stop waiting. Exits and alerts are set_watch with `when` stop_loss,
 take_profit, price_above, price_below, market_resolved or trader_buys. A stop-loss sells nothing

@@ -68,7 +68,7 @@ class Account:
             return [warning("wallet_not_yours", "halt", message)]
         return []
 
-    def shortage(self, token: Token, needed: int) -> list[PlanWarning]:
+    def shortage(self, token: Token, needed: int, advice: str = "") -> list[PlanWarning]:
         if needed <= self.free(token):
             return []
         message = (
@@ -77,7 +77,7 @@ class Account:
         )
         if held := self.committed(token):
             message += f", of which open orders may take {token.show(held)}"
-        return [warning("insufficient_balance", "halt", f"{message}.")]
+        return [warning("insufficient_balance", "halt", f"{message}.", advice=advice)]
 
 
 async def read_trading_account(

@@ -25,6 +25,7 @@ from planner.venues.polymarket.parse import parse_choice, parse_price
 from planner.venues.polymarket.routes import Place, ramp, route_in, route_out
 from planner.venues.polymarket.wallets import find_wallet
 
+SEE_ACCOUNT = "get_market_account shows what the trading wallet holds."
 SIDES: dict[str, Side] = {"buy": "buy", "sell": "sell"}
 ORDER_TYPES: dict[str, OrderType] = {
     **dict.fromkeys(("limit", "gtc"), "GTC"),
@@ -102,7 +103,12 @@ async def prepare_order(context: Context, request: OrderRequest, place: Place) -
         account = await read_trading_account(
             submitter.credential_store(node, owner), wallet.address, market
         )
-        size = size.of(account.free(held if side == "sell" else contracts.pusd))
+        spent = held if side == "sell" else contracts.pusd
+        if not (free := account.free(spent)):
+            message = f"The trading wallet has no {spent.symbol} free to {side}"
+            message += " with." if side == "buy" else "."
+            raise WetinkError("insufficient_balance", message, SEE_ACCOUNT)
+        size = size.of(free)
         if side == "buy":
             # The fee comes on top.
             size = (await read_fee(node, found)).cash_within(size)
@@ -112,11 +118,8 @@ async def prepare_order(context: Context, request: OrderRequest, place: Place) -
     if rests and request.amount is not None:
         exact = size = to_lots(exact * ONE // (price or ONE))
     if not size:
-        raise WetinkError(
-            "amount_too_small",
-            "That comes to less than 0.01, the smallest step of an order.",
-            "get_market_account shows what the trading wallet holds.",
-        )
+        message = "That comes to less than 0.01, the smallest step of an order."
+        raise WetinkError("amount_too_small", message, SEE_ACCOUNT)
 
     intent = intent.model_copy(update={"size": size})
     whole: Intent = intent

@@ -26,6 +26,7 @@ from planner.venues.polymarket.build.tally import named
 from planner.venues.polymarket.contracts import Contracts
 from planner.venues.polymarket.intents import CancelIntent, FundingIntent, OutcomeIntent
 from planner.venues.polymarket.parse import parse_choice
+from planner.venues.polymarket.prepare_orders import SEE_ACCOUNT
 from planner.venues.polymarket.routes import Place, ramp, route_in, route_out
 from planner.venues.polymarket.wallets import find_wallet
 
@@ -39,7 +40,6 @@ ACTIONS: dict[str, Literal["split", "merge", "redeem"]] = {
     "redeem": "redeem",
 }
 MOST_CANCELLED = 1_000
-SEE_ACCOUNT = "get_market_account shows what the trading wallet holds."
 
 
 async def prepare_cancel(
@@ -158,7 +158,6 @@ async def _balance(node: Node, token: str, holder: str) -> int:
 
 def _some(size: int) -> int:
     if not size:
-        raise WetinkError(
-            "insufficient_balance", "That part of the balance is nothing.", SEE_ACCOUNT
-        )
+        message = "There is nothing to move: the balance is empty, or open orders may take it."
+        raise WetinkError("insufficient_balance", message, SEE_ACCOUNT)
     return size

@@ -1,6 +1,7 @@
 """What an agent is told after an ordinary mistake is enough to put it right."""
 
 from tests.planner.venues.autopools.envelopes import USDC, hold_shares, sign
+from tests.support.wallets import share
 
 
 async def test_a_muddled_transfer_is_put_right_from_the_errors_alone(agent):
@@ -26,3 +27,87 @@ async def test_what_was_paid_is_rounded_up_as_in_the_summary(agent, chain):
     await sign(agent, chain, plan)
     assert "10.000001 sbUSD" in plan["summary"]
     assert "paid 10.000001 sbUSD" in (await agent.status(plan))["message"]
+
+
+async def test_a_guessed_argument_is_answered_with_the_one_that_was_meant(agent):
+    for tool, guess, start in (
+        ("prepare_send", "to", "Did you mean receiver?"),
+        ("prepare_swap", "from_token", "Did you mean sell?"),
+        ("prepare_move", "from_chain", "Did you mean chain?"),
+        ("prepare_unstake", "amount", "Did you mean shares?"),
+        ("prepare_deposit", "slipage_bps", "Did you mean slippage_bps?"),
+        ("get_earnings", "period", "Did you mean since?"),
+        ("set_watch", "vault", "Did you mean target?"),
+        ("prepare_deposit", "replaces", "Call cancel_plan on the old plan"),
+        ("prepare_withdraw", "to_chain", "prepare_cash_out with from_vault"),
+        ("prepare_claim", "to", "Its arguments are: chain, vault"),
+    ):
+        refusal = await agent.refused(tool, **{guess: "1"})
+        assert refusal["code"] == "unknown_argument"
+        assert refusal["hint"].startswith(start), refusal
+
+
+async def test_what_is_missing_is_named_with_what_would_do(agent, chain):
+    assert (await agent.refused("get_vault", vault="sbUSD"))["hint"] == "chain: One of Sandbox."
+    payments = [{"to": chain.stranger, "amount": 5}]
+    refusal = await agent.refused("prepare_send", chain=31337, token="USDC", payments=payments)
+    assert refusal["message"] == "An item of payments lacks its receiver."
+    move = {"chain": 31337, "from_vault": "sbUSD", "to_vault": "sbUSD", "amount": "1"}
+    assert "give to_chain" in (await agent.refused("prepare_move", **move))["hint"]
+    weekly = {"schedule": "weekly", "request": "prepare_claim", "arguments": {"wallet": "main"}}
+    assert "in set_watch itself" in (await agent.refused("set_watch", **weekly))["hint"]
+
+
+async def test_an_empty_balance_points_to_where_the_money_is_and_not_to_max(agent, chain):
+    usdc = chain.addresses.usdc
+    everything = chain.balance(usdc, chain.owner)
+    chain.send(usdc, "transfer(address,uint256)", chain.stranger, everything, sender=chain.owner)
+    for plan in (await agent.deposit("5"), await agent.withdraw(amount="5")):
+        said = plan["warnings"][0]["message"]
+        assert "get_positions shows" in said
+        assert '"max"' not in said
+
+
+async def test_the_plans_that_are_pending_can_be_listed(agent):
+    open_plan, _halted = await agent.deposit("1"), await agent.deposit("99999999")
+    for status in ("pending", "unfinished"):
+        [listed] = (await agent.call("list_plans", status=status))["plans"]
+        assert listed["plan_id"] == open_plan["plan_id"]
+
+
+async def test_a_call_that_fell_to_the_default_wallet_names_the_others(start_agent, chain):
+    agent = await start_agent(WETINK_OWNER="")
+    await share(agent, chain.owner)
+    assert "default" not in (await agent.deposit("1"))["next_action"]["why"]
+    assert "wallet_note" not in await agent.call("get_history")
+
+    await share(agent, chain.stranger, name="Savings")
+    deposit = await agent.deposit("100", wallet="Savings")
+    assert "default" not in deposit["next_action"]["why"]
+    await (await agent.caller(deposit)).sign_all(chain)
+
+    why = (await agent.deposit("2"))["next_action"]["why"]
+    assert why.startswith('This is for the default wallet, "main": say so. Read the summary')
+    ask = 'Ask the user if they meant "Savings".'
+    assert (await agent.withdraw(amount="5"))["warnings"][0]["message"].endswith(ask)
+    for tool in ("prepare_unstake", "prepare_claim"):
+        assert (await agent.refused(tool, chain=31337, vault="sbUSD"))["hint"].endswith(ask)
+    named = await agent.refused("prepare_claim", chain=31337, wallet="main")
+    assert "Savings" not in named["hint"]
+    assert (await agent.withdraw(amount="5", wallet="Savings"))["status"] == "prepared"
+
+    assert (await agent.call("get_history"))["wallet_note"].endswith('`wallet` for "Savings".')
+    assert "wallet_note" not in await agent.call("get_history", address=chain.owner)
+    assert "Without `wallet`" in (await agent.refused("get_positions", wallet="all"))["hint"]
+
+
+async def test_a_wallet_of_another_family_is_put_right(start_agent, chain, solana_wallet):
+    agent = await start_agent(WETINK_OWNER="")
+    await share(agent, chain.owner)
+    await share(agent, solana_wallet.address, name="Phantom")
+    refusal = await agent.refused("prepare_claim", chain=31337, wallet="Phantom")
+    assert refusal["hint"].endswith('are "main" (Ethereum), "Phantom" (Solana).')
+    payment = {"chain": 31337, "token": "USDC", "amount": "1", "receiver": "Phantom"}
+    assert "another chain" in (await agent.refused("prepare_send", **payment))["hint"]
+    swap = {"chain": "solana", "sell": "USDC", "buy": "SOL", "amount": "1"}
+    assert "only if they want" in (await agent.refused("prepare_swap", **swap))["hint"]

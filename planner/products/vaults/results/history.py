@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from planner.toolkit.common import Amount, Gap, Tx
+from planner.toolkit.common import Amount, Gap, Tx, WalletNote
 
 
 class Event(BaseModel):
@@ -30,6 +30,7 @@ class Coverage(BaseModel):
 
 class History(BaseModel):
     address: str
+    wallet_note: WalletNote = None
     # Newest first.
     events: list[Event]
     # How many older events were found than are shown.

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from planner.toolkit.common import Amount, Gap, WalletName
+from planner.toolkit.common import Amount, Gap, NextAction, WalletName
 
 
 class Claimable(Amount):
@@ -37,6 +37,18 @@ class LeftoverAllowance(Amount):
     unlimited: bool
 
 
+class Stake(BaseModel):
+    """Money in a venue's market. It has no price, so no total counts it."""
+
+    chain_id: int
+    venue: str
+    market: str
+    side: str
+    paid: Amount
+    claimable: Amount | None
+    next_action: NextAction
+
+
 class Total(BaseModel):
     """A sum is None unless every part of it was read and priced."""
 
@@ -59,6 +71,7 @@ class Positions(BaseModel):
     positions: list[Position]
     balances: list[Balance]
     allowances: list[LeftoverAllowance]
+    stakes: list[Stake] = Field(default=[], exclude_if=lambda it: not it)
     total: Total
     gaps: list[Gap]
 

@@ -148,7 +148,8 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             str | None, Field(description="Default: every vault that owes any")
         ] = None,
     ) -> Envelope:
-        """Drafts one transaction that claims rewards to the linked wallet."""
+        """Drafts one transaction that claims rewards to the wallet. To sell them, call
+        prepare_swap once it is confirmed."""
         return shown(await claim_and_revoke.prepare_claim(context, chain, vault))
 
     @tool

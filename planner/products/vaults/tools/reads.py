@@ -17,6 +17,7 @@ from planner.products.vaults.reads import history, listing
 from planner.products.vaults.reads.detail import MOST_DAYS, read_vault
 from planner.products.vaults.reads.positions import read_positions
 from planner.products.vaults.reads.scan import vault_chains
+from planner.products.vaults.reads.stakes import add_stakes
 from planner.products.vaults.reads.wallets import read_wallets
 from planner.products.vaults.results.history import History
 from planner.products.vaults.results.positions import WalletsPositions
@@ -87,16 +88,21 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         balances, leftover allowances and a USD total, for every linked wallet. `gaps` names what
         could not be read."""
         if address is None:
-            return await read_wallets(context, chains(chain))
-        found = await read_positions(context, *await account(chain, address))
-        return WalletsPositions(**dict(found))
+            where = chains(chain)
+            held = await read_wallets(context, where)
+        else:
+            where, holder, name = await account(chain, address)
+            held = WalletsPositions(**dict(await read_positions(context, where, holder, name)))
+        every = [held, *(held.other_wallets or ())]
+        await asyncio.gather(*(add_stakes(context, where, each) for each in every))
+        return held
 
     @server.tool(annotations=READS_CHAIN)
     async def get_history(
         chain: AnyChainArg = None, address: AccountArg = None, limit: LimitArg = 20
     ) -> History:
-        """Past deposits, withdrawals and stakes, made with Wetink or not, newest first. `coverage`
-        says how far back each source was read."""
+        """One wallet's past deposits, withdrawals and stakes, made with Wetink or not, newest
+        first. `coverage` says how far back each source was read."""
         if address is None:
             where, holder = vault_chains(context, chains(chain)), await context.require_owner()
         else:

@@ -34,6 +34,11 @@ RESTS_ON_OPERATOR = (
     "on Polymarket: on the chain, the signature never lapses."
 )
 
+TO_FUND = (
+    "Ask the user where the money should come from. With `chain` for USDC in their wallet, or "
+    "`vault`, prepare_order brings it in the same plan."
+)
+
 
 def price_words(price: int) -> str:
     return decimal(price, DECIMALS)
@@ -98,7 +103,7 @@ def build_order(builder: StepBuilder, pricing: Pricing, market: Market, salt: in
             step,
         ),
         warnings=(
-            *account.shortage(spend.token, spend.limit),
+            *account.shortage(spend.token, spend.limit, TO_FUND * (intent.action == "buy")),
             *_past_the_book(pricing, price),
             *unlimited(grants),
             *_remarks(pricing, price, account.balance(spend.token)),

@@ -150,6 +150,6 @@ def _next_action(account: MarketAccount, *, writes: bool) -> NextAction | None:
     empty = account.positions == [] and account.positions_usd is not None
     may_trade = account.geoblock and not account.geoblock.blocked
     if may_trade and account.cash and account.cash.raw == "0" and empty:
-        why = "The trading wallet is empty. If the user wants to trade, ask how much to put in."
+        why = "The trading wallet is empty. If the user wants to fund it, ask them for `amount`."
         return NextAction(tool="prepare_market_transfer", arguments={"direction": "fund"}, why=why)
     return None

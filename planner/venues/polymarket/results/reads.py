@@ -6,7 +6,7 @@ from typing import overload
 from pydantic import BaseModel
 
 from planner.text import decimal
-from planner.toolkit.common import Amount, Gap, NextAction
+from planner.toolkit.common import Amount, Gap, NextAction, WalletNote
 from planner.venues.polymarket.contracts import DECIMALS
 from planner.venues.polymarket.results.sections import Research, Sample, if_asked
 
@@ -201,6 +201,7 @@ class Geoblock(BaseModel):
 
 class MarketAccount(BaseModel):
     owner: str
+    wallet_note: WalletNote = None
     chain_id: int
     trading_wallet: WalletFacts
     cash: Amount | None

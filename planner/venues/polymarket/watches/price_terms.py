@@ -55,6 +55,10 @@ async def propose(context: Context, asked: Asked) -> Proposal:
     if asked.level is None:
         hint = f'For {asked.condition} it is the price of one share, as in "0.40" or "40c".'
         raise WetinkError("invalid_argument", "A level is needed.", hint)
+    if is_exit and "%" in str(asked.level):
+        message = f"{quoted(asked.level)} could be a price, or a change from the price now."
+        hint = 'Give the price of one share, as in "0.40". get_market shows what it is now.'
+        raise WetinkError("invalid_price", message, hint)
     level = parse_price(asked.level)
     found, typed = await find_target(node, asked)
     if found.closed:

@@ -160,3 +160,29 @@ async def test_check_probes_the_program_the_treasury_and_the_api(environment, pn
 async def test_the_venue_needs_solana(start_agent):
     with pytest.raises(WetinkError, match=r"pnl.* is on Solana, which is switched off"):
         await start_agent(WETINK_VENUES="autopools,pnl")
+
+
+async def test_positions_list_the_votes_that_are_open_or_owe(
+    agent, pnl, solana, solana_wallet, chain
+):
+    assert "stakes" not in await agent.call("get_positions")
+    won, lost, undecided = markets = [pnl.open_market() for _ in range(3)]
+    for each in markets:
+        pnl.vote(each, solana_wallet.address, "yes", SOL)
+    fill(pnl, won, "yes")
+    fill(pnl, lost, "no")
+    for whose in ({}, {"address": solana_wallet.address}):
+        held = await agent.call("get_positions", **whose)
+        stakes = {it["market"]: it for it in held["stakes"]}
+        assert stakes.keys() == {won, undecided}
+    vote = stakes[undecided]
+    assert (vote["side"], vote["paid"]["raw"], vote["claimable"]) == ("yes", str(SOL), None)
+    assert held["total"]["positions_usd"] == "0"
+    action = stakes[won]["next_action"]
+    [own] = (await agent.call(action["tool"], **action["arguments"]))["your_votes"]
+    assert stakes[won]["claimable"]["raw"] == own["claimable"]["raw"]
+
+    await agent.tool_context.context.connections.link(chain.owner)
+    solana.node.down = True
+    [blind] = (await agent.call("get_positions"))["other_wallets"]
+    assert any("PNL" in it["reason"] for it in blind["gaps"])

@@ -14,6 +14,7 @@ from sandbox.solana.addresses import TOKEN_2022
 from sandbox.solana.chain import SOL
 from sandbox.solana.pnl.accounts import PNL
 from tests.planner.venues.pnl.stories import claim, fill, halt, moved, sign, vote, worked_market
+from tests.support.groups import grouped, not_grouped
 from tests.support.stories import codes
 
 ROOT = Path(__file__).parents[4]
@@ -232,3 +233,15 @@ async def test_a_claim_for_the_wrong_wallet_names_the_right_one(agent, pnl, mark
     await sign(agent, second, await vote(agent, market, "no", wallet="Ledger"))
     fill(pnl, market, "no")
     assert "“Ledger” has something to claim" in halt(await claim(agent, market))["message"]
+
+
+async def test_a_group_refuses_both_sides_of_one_idea(agent, pnl, market):
+    yes, no = await vote(agent, market), await vote(agent, market, "no")
+    refusal = await not_grouped(agent, yes, no)
+    assert refusal["code"] == "plans_conflict"
+    assert "only one side of “Tool Library”" in refusal["message"]
+    more, elsewhere = (
+        await vote(agent, market, "yes", "2"),
+        await vote(agent, pnl.open_market(), "no"),
+    )
+    assert (await grouped(agent, yes, more, elsewhere))["url"]

@@ -188,6 +188,7 @@ async def test_errors_teach_the_spelling(start, polymarket):
         (stop | {"target": "Will it rain?"}, '"will-it-rain Yes"'),
         (stop | {"target": "rain No"}, "holds no No shares"),
         (stop | {"target": "frost Yes"}, "has closed"),
+        (stop | {"level": "10%"}, "a change from the price now"),
         (stop | {"level": 40}, '"52c"'),
         (stop | {"arguments": {"side": "buy"}}, "may give: shares, slippage_bps"),
         (stop | {"request": "prepare_send"}, "drafts its own prepare_order"),

@@ -109,7 +109,7 @@ async def test_what_cannot_be_placed_says_why(polymarket, market_agent):
         ("unknown_market", order("../order", amount="5")),
         ("invalid_argument", order(shares="10")),
         ("invalid_argument", order(side="sell", amount="10")),
-        ("amount_too_small", order(outcome="no", side="sell", shares="max")),
+        ("insufficient_balance", order(outcome="no", side="sell", shares="max")),
     ]
     for code, request in errors:
         assert (await agent.refused("prepare_order", **request))["code"] == code
@@ -223,3 +223,13 @@ async def test_money_sent_straight_to_the_trading_wallet_halts(polymarket, start
         assert (plan["status"], halt["code"]) == ("halted", "receiver_unsafe")
         assert "trading wallet" in halt["message"]
         assert "fund it" in halt["message"]
+
+
+async def test_an_empty_trading_wallet_says_how_to_go_on(market_agent):
+    agent = market_agent
+    halted = await agent.call("prepare_order", **order(amount="20"))
+    assert "With `chain` for USDC in their wallet" in halted["warnings"][0]["message"]
+    sale = await agent.refused("prepare_order", **order(side="sell", shares="max"))
+    assert sale["message"] == "The trading wallet has no Yes shares free to sell."
+    out = await agent.refused("prepare_market_transfer", direction="cash_out", amount="max")
+    assert "the balance is empty" in out["message"]

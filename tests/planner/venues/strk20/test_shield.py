@@ -143,3 +143,14 @@ async def test_a_route_leaves_the_wallets_own_equal_shield_to_its_plan(
     assert (await agent.status(route))["status"] == "partial"
     assert (await agent.status(direct))["status"] == "confirmed"
     assert "funds_moved" in codes(await first.view())
+
+
+async def test_the_page_does_not_call_the_wallet_that_shields_another_address(agent):
+    plan = await agent.call("prepare_shield", amount="60", chain=EVM, receiver="Mine")
+    view = await (await agent.caller(plan)).view()
+    assert view["receiver_role"] == "The wallet that you must sign with on Starknet sandbox"
+    assert view["receiver_name"] == "Mine"
+    assert view["figures"][-1]["label"].startswith("You get")
+    out = await agent.call("prepare_unshield", amount="10", to_chain=EVM, receiver="Fresh")
+    view = await (await agent.caller(out)).view()
+    assert view["figures"][-1]["label"].startswith("Another address gets")
