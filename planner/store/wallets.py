@@ -18,6 +18,7 @@ from planner.inputs.labels import label_key
 from planner.registry import EVM
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
+from planner.store.memberships import keep_only_in
 from planner.text import quoted
 
 MAIN = "main"
@@ -66,6 +67,12 @@ def find_wallet(wallets: list[LinkedWallet], typed: str) -> LinkedWallet:
     )
 
 
+def require_free_name(wallets: Sequence[LinkedWallet], name: str) -> None:
+    if any(each.is_called(name) for each in wallets):
+        message = f"A wallet is already called {quoted(name)}."
+        raise WetinkError("wallet_exists", message, "Choose another name.")
+
+
 class Wallets:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -96,6 +103,12 @@ class Wallets:
                     "wallet_is_default",
                     f"{quoted(gone.name)} is the default wallet.",
                     "Make another one the default first.",
+                )
+            if self._database.has_accounts and all(each.family != EVM for each in left):
+                raise WetinkError(
+                    "last_wallet",
+                    f"{quoted(gone.name)} is the only wallet that can sign in to this account.",
+                    "Link another Ethereum wallet first.",
                 )
             self._keep(connection, left)
             return gone
@@ -144,3 +157,5 @@ class Wallets:
         self._memory.set_in(connection, "wallets", ADDRESS_OF.dump_json(named).decode())
         default = next((each.address for each in wallets if each.family == EVM), "")
         self._memory.set_in(connection, "owner", default)
+        if account := self._database.account:
+            keep_only_in(connection, account, list(named.values()))
