@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, VenueIntent
+from planner.core.intent import Direction, Intent, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.values import Frozen, Token
 
