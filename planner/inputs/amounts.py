@@ -42,7 +42,8 @@ def parse_amount(typed: Typed, token: Token, others: Collection[str] = ()) -> in
     text = re.sub(rf" {re.escape(token.symbol)}$", "", text, flags=re.IGNORECASE)
     if any(unicodedata.category(char) == "Sc" for char in text[:200]):
         cause = f"it has a currency sign, and amounts are counted in {token.symbol}"
-        raise _refused(typed, cause, _number_alone(token))
+        worth = f"If one {token.symbol} is worth more or less than that currency, ask how many."
+        raise _refused(typed, cause, f"{_number_alone(token)} {worth}")
     parts = NUMBER_AND_UNIT.fullmatch(text) if len(text) <= 200 else None
     if parts is None:
         raise _refused(typed, "it is not a number above zero")

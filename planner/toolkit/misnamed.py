@@ -37,6 +37,11 @@ OTHER_WAYS = {
     ("prepare_withdraw", "to_chain"): "prepare_cash_out with from_vault pays on another chain.",
     ("prepare_deposit", "from_vault"): "prepare_move goes from one vault to another.",
     ("prepare_swap", "to_chain"): "prepare_cash_out takes USDC to another chain.",
+    ("prepare_market_transfer", "to_chain"): "`chain` is where a cash_out arrives.",
+    ("prepare_order", "to_chain"): "`chain` is where a sale's proceeds arrive.",
+    ("wallet_connect", "chain"): "Give a `name`: the user chooses the kind of wallet on the page.",
+    ("get_earnings", "vault"): "Leave it out: `positions` has each vault's earnings.",
+    ("get_earnings", "chain"): "Leave it out: `positions` has each vault's earnings and chain.",
 }
 TO_REPLACE = "Call cancel_plan on the old plan, and then prepare the new one."
 

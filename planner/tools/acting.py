@@ -1,5 +1,6 @@
 """The argument that says whose wallet a tool acts for, and the wallet's name in each result."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,10 +8,13 @@ from mcp.server.mcpserver import Context as Call
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
+from planner import registry
 from planner.errors import WetinkError
 from planner.lifecycle.accounts import linked_names
 from planner.store.wallets import find_wallet
 from planner.toolkit.owner_tools import acts_for_owner
+from planner.tools.instructions import switched_off
+from planner.tools.lazy_server import LISTING
 from planner.tools.linking import LinkingServer, json_result
 from planner.tools.wallet_advice import advise_on_error, advise_on_result
 
@@ -31,6 +35,15 @@ class ActingServer(LinkingServer):
             schema = tool.input_schema | {"properties": properties}
             tool = tool.model_copy(update={"input_schema": schema})
         return super().offered(tool)
+
+    def missing(self, name: str, known: list[str]) -> WetinkError:
+        error, settings = super().missing(name, known), self._tool_context.context.settings
+        listed = json.loads(LISTING.read_bytes())["tools"]
+        needs = next((it["needs"] for it in listed if it["tool"]["name"] == name), ())
+        off = [it for it in registry.built_in() if it.name in needs and not settings.is_on(it.name)]
+        if off and error.code == "unknown_tool" and not settings.anonymous:
+            error.hint = f"Tell the user. {switched_off(off)}"
+        return error
 
     def meaning(self, argument: str, schema: dict[str, Any]) -> str | None:
         if argument != "chain":
@@ -67,7 +80,7 @@ class ActingServer(LinkingServer):
             raise
         if not isinstance(result, CallToolResult) or result.is_error:
             return result
-        by_default = not owner and "address" not in arguments
+        by_default = not owner and not arguments.keys() & {"address", "watch_id"}
         noted = by_default and await advise_on_result(context, name, result.structured_content)
         parts = list(_objects(result.structured_content))
         # Advice that left the wallet out would spend from the default one.

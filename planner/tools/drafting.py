@@ -72,8 +72,13 @@ async def checked_request(
     request = request.model_copy(update={"fills": fills})
     # Whichever process fires it must be able to look these limits up.
     await context.config.share()
-    if fills:
+    try:
         await server.checked(request.tool, arguments | dict.fromkeys(fills, "?"))
+    except WetinkError as error:
+        # Some of the names are set_watch's too.
+        error.hint += " The request gets only what is in `arguments`."
+        raise
+    if fills:
         return request, None
     try:
         envelope = await _call(context, follower, owner, request, None)

@@ -143,6 +143,14 @@ class Passages:
         return SIGNING.format(prepare=prepare)
 
 
+def switched_off(venues: Collection[registry.VenueSpec]) -> str:
+    names = ", ".join(f'{spec.title} ("{spec.name}")' for spec in venues)
+    return (
+        f"Switched off here: {names}. Only whoever runs this server can add one, to the `venues` "
+        "setting, which must list the default venues too."
+    )
+
+
 def instructions(
     mode: Mode,
     *,
@@ -156,6 +164,9 @@ def instructions(
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
     chains = [registry.families()[name].instructions for name in families]
     own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
+    off = [spec for spec in registry.built_in() if spec.opt_in and spec.name not in venues]
+    if off and not anonymous:
+        own.append(switched_off(off))
     return "\n\n".join(filter(None, (passages.basics(), rest, *chains, *own))) + "\n"
 
 

@@ -31,9 +31,10 @@ async def advise_on_error(context: Context, error: WetinkError, *, named: bool) 
 
 async def advise_on_result(context: Context, tool: str, result: dict[str, Any]) -> bool:
     """For a call that named no wallet. Returns whether it changed `result`."""
-    if not (tool in READS_OF_ONE or tool.startswith("prepare_")):
+    if not (tool in (*READS_OF_ONE, "set_watch") or tool.startswith("prepare_")):
         return False
-    wallets, owner = await context.linked_wallets(), result.get("owner") or result.get("address")
+    wallets = await context.linked_wallets()
+    owner = result.get("watch", result).get("owner") or result.get("address")
     own = next((each for each in wallets if each.default and each.address == owner), None)
     others = [each for each in wallets if own and each is not own and each.family == own.family]
     if not (own and others):
@@ -41,6 +42,10 @@ async def advise_on_result(context: Context, tool: str, result: dict[str, Any]) 
     whose = f"This is for the default wallet, {quoted(own.name)}"
     if tool in READS_OF_ONE:
         result["wallet_note"] = f"{whose}, alone. Give `wallet` for {_names(others)}."
+    elif tool == "set_watch":
+        result["wallet_note"] = (
+            f"{whose}, alone. If the user meant {_names(others, 'or')} too, set one for each."
+        )
     elif result["status"] != "halted":
         result["next_action"]["why"] = f"{whose}: say so. {result['next_action']['why']}"
     for warning in result.get("warnings", ()):

@@ -1,10 +1,12 @@
 """The tools that set, list and delete watches. None of them names a destination."""
 
+import json
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
 from pydantic import BaseModel, Field
 
+from planner import registry
 from planner.core.watch import Request, Watch
 from planner.errors import WetinkError
 from planner.inputs.addresses import family_of
@@ -13,9 +15,10 @@ from planner.products.watches.conditions import conditions_of, family_of_conditi
 from planner.products.watches.interface import Asked, Proposal, ToolCall
 from planner.products.watches.overview import WatchResult, coverage, describe, own_watches
 from planner.text import quoted
-from planner.toolkit.common import NextAction
+from planner.toolkit.common import NextAction, WalletNote
 from planner.toolkit.tool_context import READS_STORE, ToolContext, TypedAmount, TypedChain, stores
 from planner.tools.drafting import checked_request, family_of_request
+from planner.tools.instructions import switched_off
 
 WHEN = (
     "schedule, apy_below, better_vault, vault_paused, vault_illiquid, price_falls, peg_falls, "
@@ -36,12 +39,24 @@ class WatchSet(BaseModel):
     # Another way to the same end, if the user prefers it.
     alternative: NextAction | None = Field(default=None, exclude_if=lambda it: it is None)
     watching: str
+    wallet_note: WalletNote = None
 
 
 class WatchList(BaseModel):
     watches: list[WatchResult]
     more: bool
     watching: str
+
+
+def _dropped(old: Watch | None, new: Watch) -> str | None:
+    """An agent that changes only the day of a weekly deposit would leave a bare reminder."""
+    if old is None or old.request is None or new.request:
+        return None
+    again = json.dumps({"request": old.request.tool, "arguments": old.request.arguments})
+    return (
+        "It now drafts nothing, since a change replaces the whole watch. If it still should, "
+        f"repeat this call with {again}."
+    )
 
 
 def register(server: MCPServer[None], tool_context: ToolContext) -> None:
@@ -53,7 +68,11 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         kinds = conditions_of(context)
         if asked.condition not in kinds:
             message = f"There is no condition {quoted(asked.condition)}."
-            raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(kinds)}.")
+            hint = f"Choose from: {', '.join(kinds)}."
+            specs, is_on = registry.built_in(), context.settings.is_on
+            if off := [spec for spec in specs if spec.watches and not is_on(spec.name)]:
+                hint += f" Other conditions need a venue. {switched_off(off)}"
+            raise WetinkError("invalid_argument", message, hint)
         found = await kinds[asked.condition].terms(asked)
         return found if isinstance(found, Proposal) else Proposal(found)
 
@@ -102,7 +121,9 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         time_zone: Annotated[str | None, Field(description="The user's, for a schedule")] = None,
         request: Annotated[str | None, Field(description="A prepare tool to call")] = None,
         arguments: Annotated[dict[str, Any] | None, Field(description="That tool's")] = None,
-        watch_id: Annotated[str | None, Field(description="To replace or pause one")] = None,
+        watch_id: Annotated[
+            str | None, Field(description="To pause one, or replace it whole")
+        ] = None,
         paused: bool | None = None,
     ) -> WatchSet:
         """Notifies the user when a condition is met or on a schedule, and can then draft a request
@@ -146,7 +167,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         return WatchSet(
             watch=shown,
             trial=trial,
-            note=" ".join(filter(None, (remark, watch.terms.caveat))) or None,
+            note=" ".join(filter(None, (_dropped(old, watch), remark, watch.terms.caveat))) or None,
             alternative=alternative,
             watching=await coverage(context, is_watching=True),
         )

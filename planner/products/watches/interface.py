@@ -53,6 +53,8 @@ class Asked:
         for name in ("chain", "target", "level", "schedule", "time_zone"):
             if name not in names and getattr(self, name) is not None:
                 hint = f"It takes: {', '.join(names)}."
+                if self.request:
+                    hint += " What is meant for the request goes in `arguments`."
                 raise WetinkError("invalid_argument", f"{self.condition} takes no {name}.", hint)
 
     def on_chain(self, context: Context) -> Chain:

@@ -59,7 +59,8 @@ async def prepare_order(context: Context, request: OrderRequest, place: Place) -
         raise WetinkError(
             "invalid_argument",
             "A limit order can wait for days, so it cannot be part of a route.",
-            "Move the money with prepare_market_transfer, or leave `price` out.",
+            "To rest on the book, move the money with prepare_market_transfer first. To trade at "
+            'once, give order_type "market", which makes `price` the worst price.',
         )
     found, wallet = await asyncio.gather(
         find_market(node, request.market), find_wallet(node, owner)

@@ -1,5 +1,7 @@
 """What an agent is told after an ordinary mistake is enough to put it right."""
 
+import json
+
 from tests.planner.venues.autopools.envelopes import USDC, hold_shares, sign
 from tests.support.wallets import share
 
@@ -40,6 +42,8 @@ async def test_a_guessed_argument_is_answered_with_the_one_that_was_meant(agent)
         ("set_watch", "vault", "Did you mean target?"),
         ("prepare_deposit", "replaces", "Call cancel_plan on the old plan"),
         ("prepare_withdraw", "to_chain", "prepare_cash_out with from_vault"),
+        ("wallet_connect", "chain", "Give a `name`"),
+        ("get_earnings", "vault", "Leave it out: `positions`"),
         ("prepare_claim", "to", "Its arguments are: chain, vault"),
     ):
         refusal = await agent.refused(tool, **{guess: "1"})
@@ -98,6 +102,10 @@ async def test_a_call_that_fell_to_the_default_wallet_names_the_others(start_age
 
     assert (await agent.call("get_history"))["wallet_note"].endswith('`wallet` for "Savings".')
     assert "wallet_note" not in await agent.call("get_history", address=chain.owner)
+    alert = await agent.call("set_watch", when="apy_below", level="4")
+    assert alert["wallet_note"].endswith('meant "Savings" too, set one for each.')
+    second = await agent.call("set_watch", when="apy_below", level="4", wallet="Savings")
+    assert (second["watch"]["owner"], "wallet_note" in second) == (chain.stranger, False)
     assert "Without `wallet`" in (await agent.refused("get_positions", wallet="all"))["hint"]
 
 
@@ -111,3 +119,33 @@ async def test_a_wallet_of_another_family_is_put_right(start_agent, chain, solan
     assert "another chain" in (await agent.refused("prepare_send", **payment))["hint"]
     swap = {"chain": "solana", "sell": "USDC", "buy": "SOL", "amount": "1"}
     assert "only if they want" in (await agent.refused("prepare_swap", **swap))["hint"]
+
+
+async def test_a_weekly_deposit_is_set_and_moved_to_another_day_from_the_results_alone(agent):
+    weekly = {"schedule": "0 9 * * MON", "request": "prepare_deposit"}
+    deposit = {"vault": "sbUSD", "amount": "100"}
+    for misplaced in ({"chain": 31337}, {}):
+        refusal = await agent.refused("set_watch", **weekly, arguments=deposit, **misplaced)
+        assert refusal["hint"].endswith("in `arguments`.")
+    deposit["chain"] = 31337
+    made = await agent.call("set_watch", **weekly, arguments=deposit)
+
+    friday = {"watch_id": made["watch"]["watch_id"], "schedule": "0 9 * * FRI"}
+    note = (await agent.call("set_watch", **friday))["note"]
+    assert note.startswith("It now drafts nothing")
+    mended = await agent.call("set_watch", **friday, **json.loads(note[note.index("{") : -1]))
+    assert (mended["watch"]["arguments"], "note" in mended) == (deposit, False)
+
+
+async def test_a_venue_that_is_off_is_named_with_the_setting_that_adds_it(agent):
+    assert 'Switched off here: Polymarket ("polymarket"), ' in agent.client.instructions
+    hint = (await agent.refused("prepare_vote"))["hint"]
+    assert 'Switched off here: PNL ("pnl").' in hint
+    assert "`venues`" in hint
+    assert "Polymarket" in (await agent.refused("set_watch", when="stop_loss"))["hint"]
+    assert "Switched off" not in (await agent.refused("prepare_loan"))["hint"]
+
+
+async def test_dollars_of_ether_are_not_put_right_by_dropping_the_sign(agent, chain):
+    payment = {"chain": 31337, "token": "ETH", "amount": "$20", "receiver": chain.stranger}
+    assert (await agent.refused("prepare_send", **payment))["hint"].endswith("ask how many.")

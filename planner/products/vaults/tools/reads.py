@@ -85,8 +85,8 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
         chain: AnyChainArg = None, address: AccountArg = None
     ) -> WalletsPositions:
         """Vault shares (in the wallet and staked) with their value, claimable rewards, spendable
-        balances, leftover allowances and a USD total, for every linked wallet. `gaps` names what
-        could not be read."""
+        balances and leftover allowances, for every linked wallet. `total` is one wallet's USD, and
+        `all_wallets` the sum of several. `gaps` names what could not be read."""
         if address is None:
             where = chains(chain)
             held = await read_wallets(context, where)

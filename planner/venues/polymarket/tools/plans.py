@@ -20,7 +20,8 @@ YEAR_MINUTES = 366 * 24 * 60
 
 MarketArg = Annotated[str, Field(description="Slug, id or link, from search_markets")]
 PlaceChainArg = Annotated[
-    TypedChain | None, Field(description="The chain of `vault`, or alone: use the USDC there")
+    TypedChain | None,
+    Field(description="Where `vault` is, unless on Polygon; or alone: use the USDC there"),
 ]
 PlaceVaultArg = Annotated[
     str | None, Field(description="Take `amount` from this vault, or put the proceeds in it")

@@ -61,3 +61,12 @@ async def test_the_markets_own_limits_hold_before_the_first_signature(agent):
     assert plan["status"] == "halted"
     refusal = await agent.refused("prepare_order", **order(amount="9", price="0.4"), **VAULT)
     assert "cannot be part of a route" in refusal["message"]
+
+
+async def test_a_buy_from_a_vault_keeps_its_price_when_it_is_put_right(agent):
+    ask = order(amount="25", price="0.55") | VAULT
+    assert 'order_type "market"' in (await agent.refused("prepare_order", **ask))["hint"]
+    plan = await agent.call("prepare_order", **ask, order_type="market")
+    assert (plan["status"], plan["order"]["worst_price"]) == ("prepared", "0.55")
+    back = await agent.refused("prepare_market_transfer", direction="cash_out", to_chain=31337)
+    assert back["hint"].startswith("`chain` is where a cash_out arrives.")
