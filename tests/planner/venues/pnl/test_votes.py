@@ -63,7 +63,7 @@ build_server(ToolContext(context, None, None)), classes_by_action()
 print(*sorted(it.rpartition(".")[2] for it in sys.modules if ".pnl." in it or "solders" in it))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert done.stdout.split() == [b"intents", b"settings", b"venue"]
+    assert done.stdout.split() == [b"intents", b"settings"]
 
 
 async def test_the_worked_example(agent, pnl, solana, solana_wallet, link_wallet):
