@@ -1,6 +1,6 @@
 """The one source of the server's instructions, the prompts and the skill."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -143,12 +143,18 @@ class Passages:
         return SIGNING.format(prepare=prepare)
 
 
-def switched_off(venues: Collection[registry.VenueSpec]) -> str:
+def switched_off(venues: Iterable[registry.VenueSpec], lead: str = "Switched off here") -> str:
     names = ", ".join(f'{spec.title} ("{spec.name}")' for spec in venues)
     return (
-        f"Switched off here: {names}. Only whoever runs this server can add one, to the `venues` "
-        "setting, which must list the default venues too."
+        f"{lead}: {names}. Only whoever runs the server can add one, to the `venues` setting, "
+        "which must list the default venues too."
     )
+
+
+def _other_venues(on: Collection[str] = ()) -> str:
+    """An agent cannot tell from the tool list that they exist."""
+    off = [spec for spec in registry.built_in() if spec.opt_in and spec.name not in on]
+    return switched_off(off, "These venues are off unless you see their tools") if off else ""
 
 
 def instructions(
@@ -164,9 +170,8 @@ def instructions(
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
     chains = [registry.families()[name].instructions for name in families]
     own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
-    off = [spec for spec in registry.built_in() if spec.opt_in and spec.name not in venues]
-    if off and not anonymous:
-        own.append(switched_off(off))
+    if not anonymous:
+        own.append(_other_venues(venues))
     return "\n\n".join(filter(None, (passages.basics(), rest, *chains, *own))) + "\n"
 
 
@@ -189,6 +194,8 @@ description: {SKILL_DESCRIPTION}
 {passages.basics()}
 
 {passages.moving_money()}
+
+{_other_venues()}
 
 If there is no prepare_deposit tool, the server is in read mode.
 {LOCAL_SWITCH}

@@ -138,7 +138,7 @@ async def test_a_weekly_deposit_is_set_and_moved_to_another_day_from_the_results
 
 
 async def test_a_venue_that_is_off_is_named_with_the_setting_that_adds_it(agent):
-    assert 'Switched off here: Polymarket ("polymarket"), ' in agent.client.instructions
+    assert 'see their tools: Polymarket ("polymarket"), ' in agent.client.instructions
     hint = (await agent.refused("prepare_vote"))["hint"]
     assert 'Switched off here: PNL ("pnl").' in hint
     assert "`venues`" in hint
