@@ -65,14 +65,20 @@ async def checked_request(
         raise WetinkError("invalid_argument", message, f"Choose from: {', '.join(schemas)}.")
     if unfit := [name for name in NOT_FOR_WATCHES if name in arguments]:
         message = f"A watch's request takes no {unfit[0]}."
-        raise WetinkError("invalid_argument", message, "It acts for the watch's own wallet.")
+        hint = "Leave it out of `arguments`. Name the wallet in set_watch itself."
+        raise WetinkError("invalid_argument", message, hint)
     takes = schemas[request.tool]["properties"]
     fills = tuple(name for name in terms.fills if name in takes and name not in arguments)
     request = request.model_copy(update={"fills": fills})
     # Whichever process fires it must be able to look these limits up.
     await context.config.share()
-    if fills:
+    try:
         await server.checked(request.tool, arguments | dict.fromkeys(fills, "?"))
+    except WetinkError as error:
+        # Some of the names are set_watch's too.
+        error.hint += " The request gets only what is in `arguments`."
+        raise
+    if fills:
         return request, None
     try:
         envelope = await _call(context, follower, owner, request, None)

@@ -1,6 +1,6 @@
 """The one source of the server's instructions, the prompts and the skill."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,9 +15,9 @@ SKILL_DESCRIPTION = (
 )
 
 NO_KEY = """\
-Wetink drafts vault deposits, withdrawals and USDC transfers. It holds no key: the user signs in
-their own browser wallet, and only the chain says what happened. Never ask for a private key or a
-seed phrase."""
+Wetink drafts vault deposits and withdrawals, payments and swaps. It holds no key: the user signs in
+their own wallet, and only the chain says what happened. Never ask for a private key or a seed
+phrase."""
 
 LOCAL_OWNER = """\
 Start with wallet_status. With no wallet linked, show its link, then call wallet_await_connection.
@@ -51,7 +51,7 @@ prepare_deposit, prepare_withdraw, prepare_move, prepare_stake, prepare_unstake,
 
 SIGNING = """\
 1. {prepare}. Read the summary and every warning to the user.
-   A halted plan cannot be signed: explain why. Offer its next_action, if any, and no other way.
+   A halted plan cannot be signed: explain why. Offer only what its warnings or next_action do.
 2. Show the user the `url` that it returned, in full. Do not open or operate the page yourself.
 3. await_signature, again while the outcome is "pending". Never prepare a second plan for a request
    that is still pending: both could be signed. If it is "blocked", the page refuses it: say why.
@@ -59,8 +59,9 @@ SIGNING = """\
 
 GROUPING = """\
 One plan includes any withdrawal, swap or bridge that a request needs: never chain several for it.
-For several independent plans, prepare each and pass their ids to group_plans. Show only its url,
-and wait on its plan_id."""
+For one wallet's independent plans, prepare each and pass their ids to group_plans. Show only its
+url, and wait on its plan_id. If the user changes their mind, cancel_plan the old plan first,
+or its link can still be signed."""
 
 SETTLING = """\
 A "settling" plan's money has left and is crossing a bridge: keep waiting; never send it again."""
@@ -142,6 +143,20 @@ class Passages:
         return SIGNING.format(prepare=prepare)
 
 
+def switched_off(venues: Iterable[registry.VenueSpec], lead: str = "Switched off here") -> str:
+    names = ", ".join(f'{spec.title} ("{spec.name}")' for spec in venues)
+    return (
+        f"{lead}: {names}. Only whoever runs the server can add one, to the `venues` setting, "
+        "which must list the default venues too."
+    )
+
+
+def _other_venues(on: Collection[str] = ()) -> str:
+    """An agent cannot tell from the tool list that they exist."""
+    off = [spec for spec in registry.built_in() if spec.opt_in and spec.name not in on]
+    return switched_off(off, "These venues are off unless you see their tools") if off else ""
+
+
 def instructions(
     mode: Mode,
     *,
@@ -155,6 +170,8 @@ def instructions(
     rest = passages.moving_money() if mode == "write" else passages.read_mode()
     chains = [registry.families()[name].instructions for name in families]
     own = [spec.instructions for spec in registry.built_in() if spec.name in venues]
+    if not anonymous:
+        own.append(_other_venues(venues))
     return "\n\n".join(filter(None, (passages.basics(), rest, *chains, *own))) + "\n"
 
 
@@ -177,6 +194,8 @@ description: {SKILL_DESCRIPTION}
 {passages.basics()}
 
 {passages.moving_money()}
+
+{_other_venues()}
 
 If there is no prepare_deposit tool, the server is in read mode.
 {LOCAL_SWITCH}
