@@ -9,7 +9,7 @@ DEV := .venv/.dev-installed
 ESLINT := .cache/eslint/.installed
 TSC := .cache/typescript/.installed
 
-.PHONY: help demo quick test clients stress lint format bench
+.PHONY: help demo quick test clients bundle stress lint format bench
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
@@ -32,9 +32,13 @@ test: $(DEV) ## Run the tests; ARGS="-k drift" goes to pytest
 	$(BIN)/python -m scripts.install_postgres
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
-clients: $(DEV) ## Run Claude Code, Codex, opencode and Firefox against Wetink, with no network (Linux)
+clients: $(DEV) ## Run real MCP clients, Firefox and the one-step installs, with no network (Linux)
 	$(BIN)/python -m sandbox.anvil
+	$(BIN)/python -m scripts.install_chromium
 	$(BIN)/python -m scripts.run_clients $(ARGS)
+
+bundle: $(RUNTIME) ## Build the bundle for Claude Desktop, into dist/
+	@$(BIN)/python -m scripts.bundle
 
 bench: $(DEV) ## Measure the figures in docs/performance.md; ARGS="page scale" picks rows
 	@$(BIN)/python -m sandbox.anvil >&2

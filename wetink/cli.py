@@ -25,6 +25,7 @@ from wetink.commands import (
     serve,
     service,
     statement,
+    uninstall,
     vaults,
     wallets,
     watches,
@@ -38,6 +39,7 @@ app.command()(check.check)
 app.command()(wallets.connect)
 app.command()(init.init)
 app.command()(install.install)
+app.command()(uninstall.uninstall)
 app.command()(serve.serve)
 app.command()(statement.statement)
 app.command()(service.service)

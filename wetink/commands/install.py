@@ -39,10 +39,8 @@ def install(
         str, typer.Option("--name", help="The entry's name, to keep a second one beside the first.")
     ] = SERVER_NAME,
 ) -> None:
-    """Show Wetink's entry for an MCP client, or add it and the agent skill."""
-    name = "-".join(client.lower().replace("_", " ").split())
-    if name != ALL and name not in CLIENTS:
-        raise typer.BadParameter(f"choose from {CLIENT_NAMES}.", param_hint="--client")
+    """Show Wetink's entry for an MCP client, or add it and the agent's skills."""
+    name = client_named(client)
     if not re.fullmatch(r"[A-Za-z0-9_-]+", server):
         raise typer.BadParameter("use letters, digits, - and _.", param_hint="--name")
     names, computer = list(CLIENTS) if name == ALL else [name], Computer()
@@ -51,6 +49,14 @@ def install(
     chosen: Mode = "write" if (mode or _ask_mode()) == ModeOption.WRITE else "read"
     explain_environment(computer)
     (_write if write else _show)(names, chosen, computer, server)
+
+
+def client_named(typed: str) -> str:
+    """A client's name or its title, however it is spaced; or `all`."""
+    for name in (*CLIENTS, ALL):
+        if name.replace("-", "") == re.sub(r"[\s_-]", "", typed.lower()):
+            return name
+    raise typer.BadParameter(f"choose from {CLIENT_NAMES}.", param_hint="--client")
 
 
 def _installed(computer: Computer) -> list[str]:
@@ -102,7 +108,7 @@ def _show(names: list[str], mode: "Mode", computer: Computer, server: str) -> No
         if snippet.client in names:
             _say(f"{snippet.title}: merge this into {snippet.where}")
             typer.echo(snippet.document, nl=False)
-    _say("Nothing was changed. --write merges it for you, and adds the agent skill.")
+    _say("Nothing was changed. --write merges it for you, and adds the agent's skills.")
 
 
 def _write(names: list[str], mode: "Mode", computer: Computer, server: str) -> None:

@@ -1,1 +1,1 @@
-"""Setting Wetink up: its entry in each MCP client's config, the agent skill, and its own config."""
+"""Setting Wetink up: its entry in each MCP client's config, the skills, and its own config."""

@@ -49,4 +49,6 @@ CLIENTS = {
     "opencode": Client("OpenCode", places.opencode, _local, servers_key="mcp"),
     "windsurf": Client("Windsurf", places.windsurf),
     "cline": Client("Cline", places.cline),
+    "gemini-cli": Client("Gemini CLI", places.gemini_cli),
+    "vscode": Client("VS Code", places.vscode, _typed, servers_key="servers"),
 }

@@ -9,6 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 
+def read(path: Path) -> bytes:
+    """A file that is not there is empty."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
 def create_private(path: Path, content: bytes) -> None:
     """Raises FileExistsError rather than overwrite anything, or follow a link."""
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -29,12 +37,12 @@ def replace(path: Path, content: bytes) -> Path | None:
         create_private(draft, content)
         if target.exists():
             shutil.copymode(target, draft)
-            backup = _back_up(path)
+            backup = back_up(path)
         draft.replace(target)
     return backup
 
 
-def _back_up(path: Path) -> Path:
+def back_up(path: Path) -> Path:
     """Beside a link, not its target, which is often in a repository that must not get the keys."""
     content, numbers = path.read_bytes(), count(1)
     while True:

@@ -1,4 +1,4 @@
-"""Puts Wetink's entry into a client's config, and the skill into its skills folder."""
+"""Puts Wetink's entry into a client's config, and the skills into its skills folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,31 +8,33 @@ from pathlib import Path
 from typing import Any
 
 from planner.errors import WetinkError
-from planner.tools.instructions import SKILL_NAME, Mode, skill
+from planner.tools.instructions import Mode
 from wetink.install import files
 from wetink.install.clients import Client, Table
 from wetink.install.places import Computer
+from wetink.install.skill_files import skill_files
 from wetink.install.snippets import SYNTAXES, additions
 
 BYTE_ORDER_MARK = "\ufeff"
 # An entry with one of these reaches its server some other way, and would ignore a command.
-OTHER_TRANSPORTS = {"url", "serverUrl", "transport"}
+OTHER_TRANSPORTS = {"url", "httpUrl", "serverUrl", "transport"}
+HINT = "Mend it and run this again, or leave out --write and paste the snippet yourself."
 
 
 def install(client: Client, mode: Mode, computer: Computer, server: str) -> Iterator[str]:
     """Yields a sentence for each thing as it is done."""
     places = client.places(computer)
-    with _refusing(places.config):
-        before = _read(places.config).decode()
+    with refusing(places.config, HINT):
+        before = files.read(places.config).decode()
         text = before.removeprefix(BYTE_ORDER_MARK)
         after, entry = _with_entry(client, text, additions(client, mode, computer, server), server)
         yield _write(places.config, before.removesuffix(text) + after)
     if entry.get("disabled") is True or entry.get("enabled") is False:
         yield f"The {server} entry is still switched off: switch it on in {client.title}."
     if places.skills:
-        file = places.skills / SKILL_NAME / "SKILL.md"
-        with _refusing(file):
-            yield _write(file, skill())
+        for file, text in skill_files(places.skills).items():
+            with refusing(file, HINT):
+                yield _write(file, text)
 
 
 def _with_entry(client: Client, text: str, new: Table, server: str) -> tuple[str, Table]:
@@ -76,22 +78,15 @@ def _overlaid(existing: Any, new: Table, place: str) -> Table:
     }
 
 
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except FileNotFoundError:
-        return b""
-
-
 def _write(file: Path, text: str) -> str:
-    if _read(file) == text.encode():
+    if files.read(file) == text.encode():
         return f"{file} is up to date."
     backup = files.replace(file, text.encode())
     return f"Updated {file}; the old one is {backup.name}." if backup else f"Created {file}."
 
 
 @contextmanager
-def _refusing(file: Path) -> Iterator[None]:
+def refusing(file: Path, hint: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
@@ -99,8 +94,4 @@ def _refusing(file: Path) -> Iterator[None]:
             cause = "it is not UTF-8"
         else:
             cause = getattr(error, "strerror", None) or str(error)
-        raise WetinkError(
-            "client_config",
-            f"{file} was left as it is: {cause}.",
-            "Mend it and run this again, or leave out --write and paste the snippet yourself.",
-        ) from error
+        raise WetinkError("client_config", f"{file} was left as it is: {cause}.", hint) from error

@@ -1,4 +1,4 @@
-"""Merges into JSON, with or without comments, leaving every other character as it is.
+"""Edits JSON, with or without comments, leaving every other character as it is.
 
 The standard library parses a copy in which comments and trailing commas are spaces, so its
 offsets are those of the real text. The comment-keeping libraries that run on Python 3.11 either
@@ -7,7 +7,7 @@ refuse trailing commas or take a minute over a megabyte, and Claude Code's file 
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wetink.install.clients import Table
@@ -17,6 +17,8 @@ STRING = r'"(?:[^"\\]|\\.)*+"'
 COMMENT = re.compile(rf"{STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 TRAILING_COMMA = re.compile(rf"{STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 BETWEEN_TOKENS = re.compile(r"[\s,:]*")
+SPACE = re.compile(r"\s*")
+LINE_END = re.compile(r"[ \t]*\r?\n")
 INDENT = re.compile(r"[ \t]*")
 
 
@@ -32,11 +34,39 @@ def merged(text: str, additions: Table) -> str:
     return _merge(text, _plain(text).index("{"), additions, newline)
 
 
-def _plain(text: str) -> str:
-    def blank(found: re.Match[str]) -> str:
-        return re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0]
+def without(text: str, path: Sequence[str]) -> str:
+    """Takes out the member that these keys lead to, with its comma and the space before it."""
+    plain = _plain(text)
+    opening = plain.index("{")
+    for key in path[:-1]:
+        opening = {name: start for name, _, start, _ in _members(plain, opening)}[key]
+    spans = [(at, end) for name, at, _, end in _members(plain, opening) if name == path[-1]]
+    if not spans:
+        return text
+    start, end = spans[0]
+    commas = COMMENT.sub(_blank, text)
+    following, preceding = _past(SPACE, commas, end), len(commas[:start].rstrip()) - 1
+    before, after = text[:start], text[end:]
+    if commas[following] == ",":
+        after = text[end:following] + text[following + 1 :]
+    elif commas[preceding] == ",":
+        before = text[:preceding] + text[preceding + 1 : start]
 
-    return TRAILING_COMMA.sub(blank, COMMENT.sub(blank, text))
+    if not before[opening + 1 :].strip() and after.lstrip().startswith("}"):
+        before, after = before.rstrip(), after.lstrip()
+    # Otherwise what follows would join the line above, which may end in a comment.
+    elif LINE_END.match(after) or "\n" not in before[len(before.rstrip()) :]:
+        before = before.rstrip()
+    # A second member of that name would now be the one that a client reads.
+    return without(before + after, path)
+
+
+def _plain(text: str) -> str:
+    return TRAILING_COMMA.sub(_blank, COMMENT.sub(_blank, text))
+
+
+def _blank(found: re.Match[str]) -> str:
+    return re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0]
 
 
 def _merge(text: str, opening: int, additions: Table, newline: str) -> str:

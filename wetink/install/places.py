@@ -94,3 +94,14 @@ def cline(computer: Computer) -> Places:
     if is_moved or shared.config.exists() or not (older / name).exists():
         return shared
     return Places(older / name, shared.skills, older)
+
+
+def gemini_cli(computer: Computer) -> Places:
+    folder = (computer.path_in("GEMINI_CLI_HOME") or computer.home) / ".gemini"
+    return Places(folder / "settings.json", folder / "skills", folder)
+
+
+def vscode(computer: Computer) -> Places:
+    """The default profile's servers, and the skills of Copilot, which is its agent."""
+    folder = computer.app_data / "Code/User"
+    return Places(folder / "mcp.json", computer.home / ".copilot/skills", folder)

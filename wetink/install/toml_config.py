@@ -1,7 +1,8 @@
-"""Merges into TOML, keeping its comments and layout."""
+"""Edits TOML, keeping its comments and layout."""
 
 import tomllib
-from collections.abc import MutableMapping
+from collections.abc import MutableMapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -33,6 +34,27 @@ def merged(text: str, additions: Table) -> str:
     _merge(table, entry)
     gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
     return text + gap + tomlkit.dumps({key: {name: table}})
+
+
+def without(text: str, path: Sequence[str]) -> str:
+    """By lines where it can, since tomlkit deletes the next section's comment with a table."""
+    key, name = path
+    kept: list[str] = []
+    inside = False
+    for line in text.splitlines(keepends=True):
+        if line.lstrip().startswith("["):
+            with suppress(tomllib.TOMLDecodeError):
+                inside = name in parse(line).get(key, ())
+        if not inside or line.strip()[:1] in ("", "#"):
+            kept.append(line)
+        elif kept and not kept[-1].strip():
+            kept.pop()
+
+    document = tomlkit.parse("".join(kept))
+    # It is still there if it is an inline table, or has dotted keys.
+    if name in (servers := document.get(key, {})):
+        del servers[name]
+    return tomlkit.dumps(document)
 
 
 def _merge(table: MutableMapping[str, Any], additions: Table) -> None:

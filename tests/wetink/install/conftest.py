@@ -5,7 +5,8 @@ from typer.testing import CliRunner
 
 from wetink.cli import app
 
-MOVES_A_CLIENT = ("CLAUDE_", "CLINE_", "CODEX_", "OPENCODE_", "XDG_", "APPDATA", "LOCALAPPDATA")
+MOVES_A_CLIENT = ("CLAUDE_", "CLINE_", "CODEX_", "GEMINI_", "OPENCODE_")
+MOVES_A_CLIENT += ("XDG_", "APPDATA", "LOCALAPPDATA")
 
 
 @pytest.fixture(autouse=True)

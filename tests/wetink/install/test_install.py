@@ -11,14 +11,15 @@ from mcp import Client, StdioServerParameters
 
 from planner.config.invocation import SERVER_COMMAND
 from planner.errors import WetinkError
-from planner.tools.instructions import skill
 from tests.support.network_guard import guard_environment
 from tests.wetink.command import PATIENCE_SECONDS, WETINK
 from wetink.install import json_config
 from wetink.install.places import Computer
+from wetink.install.skill_files import skill_files
 
 SAMPLES = {file.stem: file for file in (Path(__file__).parent / "configs").iterdir()}
-DESKTOP = Computer(home=Path(), environ={}).app_data / "Claude/claude_desktop_config.json"
+APPS = Computer(home=Path(), environ={}).app_data
+DESKTOP = APPS / "Claude/claude_desktop_config.json"
 # The config, the key of its servers, and the skills folder.
 EXPECTED = {
     "claude-code": (".claude.json", "mcpServers", ".claude/skills"),
@@ -28,6 +29,8 @@ EXPECTED = {
     "opencode": (".config/opencode/opencode.jsonc", "mcp", ".config/opencode/skills"),
     "windsurf": (".codeium/windsurf/mcp_config.json", "mcpServers", ".codeium/windsurf/skills"),
     "cline": (".cline/data/settings/cline_mcp_settings.json", "mcpServers", ".cline/skills"),
+    "gemini-cli": (".gemini/settings.json", "mcpServers", ".gemini/skills"),
+    "vscode": (APPS / "Code/User/mcp.json", "servers", ".copilot/skills"),
 }
 
 
@@ -40,7 +43,7 @@ def place(home, client, content=None):
 
 def parsed(client, text):
     """Strictly, where the sample was strict."""
-    lenient = client in ("cursor", "opencode")
+    lenient = client in ("cursor", "opencode", "gemini-cli", "vscode")
     return (tomllib.loads if client == "codex" else json_config.parse if lenient else json.loads)(
         text
     )
@@ -93,8 +96,8 @@ def test_a_real_config_keeps_everything_and_a_second_run_changes_nothing(
 
     backup = file.with_name(f"{file.name}.wetink-1.bak")
     assert (backup.read_bytes(), stat.S_IMODE(backup.stat().st_mode)) == (before, 0o600)
-    skills = [home / folder / "wetink/SKILL.md" for folder in EXPECTED[client][2:] if folder]
-    assert all(each.read_text("utf-8") == skill() for each in skills)
+    skills = skill_files(home / folder) if (folder := EXPECTED[client][2]) else {}
+    assert {each: each.read_text("utf-8") for each in skills} == skills
     first = snapshot(home)
     assert set(first) == {file, backup, *skills}
 
@@ -116,7 +119,7 @@ async def test_the_written_command_starts_the_server_from_any_folder(
     result = wetink("install --client all --mode write --write", WETINK_CONFIG=config.name)
     assert result.exit_code == 0
     (command, variables), *others = (launch(name, read(name, f)) for name, f in files.items())
-    assert others == [(command, variables)] * 6
+    assert others == [(command, variables)] * (len(EXPECTED) - 1)
 
     project = tmp_path / "a project"
     for package in ("wetink", "planner"):
@@ -220,6 +223,7 @@ def test_an_entry_in_opencode_2s_own_layout_is_updated_where_it_is(home, wetink)
         ("cursor", b"[]", "top level should be a table"),
         ("cursor", b'{"mcpServers": []}', "mcpServers should be a table"),
         ("cursor", b'{"mcpServers": {"wetink": {"url": "https://example.com"}}}', "has a URL"),
+        ("gemini-cli", b'{"mcpServers": {"wetink": {"httpUrl": "https://a.test"}}}', "has a URL"),
         ("cursor", "{}".encode("utf-16"), "not UTF-8"),
         ("codex", b"[mcp_servers.a]\ncommand = npx\n", "line 2"),
     ],

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wetink.install.json_config import merged, parse
+from wetink.install.json_config import COMMENT, merged, parse, without
 
 NEW = {"servers": {"ours": {"on": True}}}
 AWKWARD = st.text(alphabet='/*,{}[]":\\ \né', max_size=6)
@@ -17,7 +17,7 @@ GAPS = st.sampled_from(["", " ", "\n  ", '// }, "\n', "/* ,} // */", "/*\n*/"])
 
 
 @given(st.data(), st.dictionaries(AWKWARD, VALUES, max_size=3), st.booleans())
-def test_comments_and_commas_anywhere_survive_a_merge(data, others, has_servers):
+def test_comments_and_commas_anywhere_survive_a_merge_and_a_removal(data, others, has_servers):
     def written(value):
         if isinstance(value, dict):
             parts = [f"{written(key)}:{written(each)}" for key, each in value.items()]
@@ -37,6 +37,16 @@ def test_comments_and_commas_anywhere_survive_a_merge(data, others, has_servers)
     rest = iter(after)
     assert all(character in rest for character in before)
     assert merged(after, NEW) == after
+
+    assert parse(without(after, ("servers", "ours"))) == {"servers": {}} | document
+    assert _comments(without(after, ("servers", "ours"))) == _comments(before)
+    for name in document.get("servers", ()):
+        left = {other: value for other, value in others.items() if other != name}
+        assert parse(without(before, ("servers", name))) == document | {"servers": left}
+
+
+def _comments(text):
+    return list(filter(None, COMMENT.findall(text)))
 
 
 @pytest.mark.parametrize(

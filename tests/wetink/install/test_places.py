@@ -21,6 +21,7 @@ MOVED_PACKAGE = f"AppData/Local/Claude-Data/claude_pzs8sxrjxfjjc/{DESKTOP}"
         ("cline", "CLINE_DIR", f"moved/data/{CLINE}", "moved/skills"),
         ("cline", "CLINE_DATA_DIR", f"moved/{CLINE}", ".cline/skills"),
         ("cline", "CLINE_MCP_SETTINGS_PATH", "moved", ".cline/skills"),
+        ("gemini-cli", "GEMINI_CLI_HOME", "moved/.gemini/settings.json", "moved/.gemini/skills"),
     ],
 )
 def test_a_clients_own_variable_moves_its_files(home, client, variable, config, skills):
@@ -38,6 +39,8 @@ def test_a_clients_own_variable_moves_its_files(home, client, variable, config, 
         ("claude-desktop", "win32", [], f"Roaming/Claude/{DESKTOP}"),
         ("claude-desktop", "win32", [f"Roaming/Claude/{DESKTOP}", PACKAGED], PACKAGED),
         ("claude-desktop", "win32", [PACKAGED, MOVED_PACKAGE], MOVED_PACKAGE),
+        ("vscode", "darwin", [], "Library/Application Support/Code/User/mcp.json"),
+        ("vscode", "win32", [], "Roaming/Code/User/mcp.json"),
         ("opencode", "darwin", [], ".config/opencode/opencode.json"),
         ("opencode", "win32", [], ".config/opencode/opencode.json"),
         ("cline", "win32", [f"Roaming/{EXTENSION}"], f"Roaming/{EXTENSION}"),
