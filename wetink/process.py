@@ -5,31 +5,37 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
-
-from fastapi import Depends, FastAPI
 
 from planner.chains import solana
 from planner.config.notices import Command
 from planner.config.serving import is_loopback
 from planner.config.settings import Settings
 from planner.context import Context
+from planner.errors import WetinkError
 from planner.lifecycle.follow import Follower
 from planner.store.console_link import ConsoleTokens
 from planner.store.database import Clock
 from planner.toolkit.tool_context import ToolContext
 from planner.tools.watcher import watching
-from webapp.app import create_app
 from webapp.hosting import Pages
-from webapp.mcp_route import serving_mcp
-from wetink.setup_page import setup_page
+from webapp.lazy_app import LazyApp
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 
 @asynccontextmanager
 async def opened(
     settings: Settings, command: Command, clock: Clock = time.time
 ) -> AsyncIterator[Context]:
-    """A context that follows its config file."""
+    """One person's context, which follows its config file."""
+    if settings.oauth:
+        message = "The `oauth` setting is for a server that many people sign in to."
+        raise WetinkError("invalid_config", message, "Run `wetink serve --hosted`, or unset it.")
     async with aclosing(Context(settings, clock)) as context, context.config.watching(command):
         yield context
 
@@ -38,7 +44,7 @@ async def opened(
 async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator[ToolContext]:
     async with opened(settings, "wetink", clock) as context:
         follower = Follower(context)
-        pages = Pages(context, follower, await build_app(context, follower))
+        pages = Pages(context, follower, LazyApp(partial(build_app, context, follower)))
         tool_context = ToolContext(context, follower, pages.page_origin)
         async with pages.running(), watching(tool_context, "wetink"):
             yield tool_context
@@ -46,6 +52,8 @@ async def running(settings: Settings, clock: Clock = time.time) -> AsyncIterator
 
 async def serve_pages(settings: Settings, announce: Callable[[str], None]) -> None:
     """The pages and MCP over HTTP, for one person."""
+    from webapp.mcp_route import serving_mcp
+
     async with opened(settings, "serve") as context, AsyncExitStack() as stack:
         follower = Follower(context)
         app = await build_app(context, follower)
@@ -93,7 +101,14 @@ async def show_console(
                 await asyncio.Event().wait()
 
 
-async def build_app(context: Context, follower: Follower) -> FastAPI:
+async def build_app(context: Context, follower: Follower) -> "FastAPI":
+    # In a thread, so that a tool call that is under way goes on meanwhile.
+    await asyncio.to_thread(import_module, "webapp.app")
+    from fastapi import Depends
+
+    from webapp.app import create_app
+    from wetink.setup_page import setup_page
+
     chains = context.settings.enabled_chains
     if any(not chain.is_sandbox for chain in chains):
         app = await create_app(context, follower)

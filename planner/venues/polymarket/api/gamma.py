@@ -16,13 +16,12 @@ from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
-from planner.values import Record
+from planner.values import OrNone, Record
 from planner.venues.polymarket.api.paced import NOT_FOUND
 from planner.venues.polymarket.api.replies import (
     Entries,
     Millionths,
     Name,
-    OrNone,
     Row,
     Sentence,
     Signed,
@@ -65,7 +64,6 @@ class Market(Record, Row):
     active: bool | None = None
     closed: bool | None = None
     accepting_orders: bool | None = None
-    enable_order_book: bool | None = None
     neg_risk: bool | None = None
     end_date: Annotated[datetime | None, OrNone] = None
     best_bid: Annotated[Millionths | None, OrNone] = None
@@ -80,7 +78,6 @@ class Market(Record, Row):
     group_item_title: Annotated[Name | None, OrNone] = None
     events: Annotated[list[_Parent] | None, OrNone] = None
     liquidity: Annotated[Millionths | None, OrNone] = Field(default=None, alias="liquidityNum")
-    seconds_delay: int | None = None
     fees_enabled: bool | None = None
     fee_schedule: FeeSchedule | None = None
     uma_resolution_status: Name | None = None
