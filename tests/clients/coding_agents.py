@@ -1,4 +1,4 @@
-"""Claude Code, Codex and opencode start Wetink from the entry that `wetink install` wrote.
+"""The coding agents start Wetink from the entry that `wetink install` wrote.
 
 `make clients` runs this file. Its name keeps it out of `make test`.
 """
@@ -10,24 +10,12 @@ import pytest
 
 from tests.clients.model import LAST_WORDS, scripted_model
 from tests.clients.programs import PROGRAMS
-from tests.support.namespaces import has_only_loopback
-from tests.support.network_guard import USER_FOLDERS
 from tests.support.networks import Network
 from tests.wetink.command import run, started
 
 DEPOSIT = {"chain": "31337", "vault": "sbUSD", "amount": "12.5"}
 AS_RELEASED = DEPOSIT | {"chain": 31337, "amount": 12.5, "token": None}
 MISTAKEN = DEPOSIT | {"vault": "sbUSDD"}
-
-
-@pytest.fixture
-def home(tmp_path):
-    """Variables under which no client finds the user's own settings, sign-in or projects."""
-    assert has_only_loopback(), "These programs name public hosts. Run `make clients`."
-    folders = {name: tmp_path / name.lower() for name in ("HOME", "TMPDIR", *USER_FOLDERS)}
-    for folder in folders.values():
-        folder.mkdir()
-    return {name: str(folder) for name, folder in folders.items()}
 
 
 @pytest.fixture

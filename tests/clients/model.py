@@ -1,6 +1,6 @@
 """A scripted model on loopback. It makes the calls that it is given, and keeps what it is sent.
 
-It streams Anthropic's Messages API and OpenAI's Responses API.
+It streams Anthropic's Messages API, OpenAI's Responses API and Google's Gemini API.
 """
 
 import json
@@ -61,6 +61,19 @@ class Model:
             {"type": "response.completed", "response": response},
         ]
 
+    def contents(self, request):
+        parts = [part for message in request["contents"] for part in message["parts"]]
+        answers = [part["functionResponse"] for part in parts if "functionResponse" in part]
+        self.results = {at: "\n".join(it["response"].values()) for at, it in enumerate(answers)}
+        tools = [it for each in request.get("tools", ()) for it in each["functionDeclarations"]]
+        if call := self._next_call({"tools": tools}, "parametersJsonSchema"):
+            _, names, arguments = call
+            part = {"functionCall": names | {"args": json.loads(arguments)}}
+        else:
+            part = {"text": LAST_WORDS}
+        content = {"role": "model", "parts": [part]}
+        return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
+
     def _note(self, call_id, content):
         text = content if isinstance(content, str) else "\n".join(it["text"] for it in content)
         self.results[int(call_id.removeprefix("call_"))] = text
@@ -86,6 +99,7 @@ class Model:
 def scripted_model(calls):
     model = Model(calls)
     routes = {"/v1/messages": model.messages, "/v1/responses": model.responses}
+    routes["/v1beta/models/scripted:streamGenerateContent"] = model.contents
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -98,7 +112,8 @@ def scripted_model(calls):
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
             for event in events:
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             return None
 
         def log_message(self, *_):

@@ -1,4 +1,4 @@
-"""Three coding agents from their makers' pinned npm packages, and how to aim each at a model."""
+"""Four coding agents from their makers' pinned npm packages, and how to aim each at a model."""
 
 import json
 import platform
@@ -64,6 +64,16 @@ def _opencode(model):
     return ["run", "--pure", "--title", "Test", "--model", f"anthropic/{MODEL}", PROMPT], variables
 
 
+def _gemini_cli(model):
+    variables = {
+        "GOOGLE_GEMINI_BASE_URL": model,
+        "GEMINI_API_KEY": NO_KEY,
+        # It starts no server in a folder that is not trusted.
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    }
+    return ["--yolo", "--model", "scripted", "--prompt", PROMPT], variables
+
+
 # By the names that `wetink install --client` takes.
 PROGRAMS = {
     "claude-code": Program(
@@ -76,4 +86,5 @@ PROGRAMS = {
         "@openai/codex", "0.177.3", f"@openai/codex-linux-{CPU}/vendor/*/bin/codex", _codex
     ),
     "opencode": Program("opencode-ai", "1.19.5", f"opencode-linux-{CPU}/bin/opencode", _opencode),
+    "gemini-cli": Program("@google/gemini-cli", "0.72.0", ".bin/gemini", _gemini_cli),
 }

@@ -3,9 +3,6 @@
 The dependencies are borrowed from this environment, so nothing is downloaded.
 """
 
-import os
-import subprocess
-import sys
 import sysconfig
 import venv
 import zipfile
@@ -13,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.distributions import ROOT, build_wheel, call, snapshot
 from tests.wetink.command import started
 from tests.wetink.walkthrough import share_address, sign_to_the_end
 
-ROOT = Path(__file__).parents[2]
 PACKAGED_AS = {
     "planner": "planner",
     "sandbox": "sandbox",
@@ -27,33 +24,14 @@ PACKAGED_AS = {
 }
 
 
-def call(*command, cwd=None):
-    # Inside a git hook, these would aim git at the checkout's own index.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    done = subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.strip()
-
-
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
-    return next(folder.glob("*.whl"))
+    return build_wheel(tmp_path_factory.mktemp("dist"))
 
 
 @pytest.fixture
 def git_url(tmp_path):
-    """A repository of its own that holds the working tree as a commit would."""
-    repository = tmp_path / "wetink.git"
-    call("git", "init", "--bare", repository)
-    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    call(*git, "add", ".", cwd=ROOT)
-    call(*git, *author, "commit", "--no-gpg-sign", "--no-verify", "-m", "Snapshot", cwd=ROOT)
-    return f"git+{repository.as_uri()}"
+    return f"git+{snapshot(tmp_path)}"
 
 
 def install(source, folder):
