@@ -18,8 +18,8 @@ def call(*command, cwd=None):
     return done.stdout.strip()
 
 
-def build_wheel(folder):
-    call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
+def build_wheel(folder, source=ROOT):
+    call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=source)
     return next(folder.glob("*.whl"))
 
 

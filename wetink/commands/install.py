@@ -53,8 +53,9 @@ def install(
 
 def client_named(typed: str) -> str:
     """A client's name or its title, however it is spaced; or `all`."""
+    word = re.sub(r"[\s_-]", "", typed.lower())
     for name in (*CLIENTS, ALL):
-        if name.replace("-", "") == re.sub(r"[\s_-]", "", typed.lower()):
+        if word in (name.replace("-", ""), name.removesuffix("-cli")):
             return name
     raise typer.BadParameter(f"choose from {CLIENT_NAMES}.", param_hint="--client")
 

@@ -22,7 +22,7 @@ def uninstall(
     """Remove Wetink from your MCP clients, and its service. Your plans and config stay."""
     from wetink.install import service, uninstalling
 
-    name, computer = client_named(client or ALL), Computer()
+    name, computer = ALL if client is None else client_named(client), Computer()
     removed: list[Table] = []
     jobs = {
         each.title: uninstalling.uninstall(each, computer, server, removed)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
-from pathlib import Path, PureWindowsPath
+from os.path import realpath
+from pathlib import Path
 from typing import Any
 
+from planner.config.invocation import SERVER_COMMAND
 from wetink.install import files
-from wetink.install.clients import SERVER_NAME, Client, Table
+from wetink.install.clients import CLIENTS, SERVER_NAME, Client, Table
 from wetink.install.installing import BYTE_ORDER_MARK, refusing
 from wetink.install.places import Computer
 from wetink.install.skill_files import skill_files
@@ -26,8 +28,8 @@ def uninstall(
         before = files.read(places.config).decode()
         text = after = before.removeprefix(BYTE_ORDER_MARK)
         entries = _entries(syntax.parse(text), client.servers_key)
-        ours = [path for path, entry in entries.items() if _starts_wetink(entry)]
-        going = [path for path in ours if server in (None, path[-1])]
+        asked = [path for path in entries if server in (None, path[-1])]
+        going = [path for path in asked if _is_ours(entries[path])]
         for path in going:
             after = _without(client, after, path)
         if going:
@@ -35,11 +37,10 @@ def uninstall(
             removed += [entries[path] for path in going]
             names = " and ".join(path[-1] for path in going)
             yield f"Removed {names} from {places.config}; the old one is {backup and backup.name}."
-    others = [path[-1] for path in entries if path not in ours]
-    if has_namesake := (server or SERVER_NAME) in others:
-        yield f"Its {server or SERVER_NAME} entry was left: `wetink install` did not write it."
-    # The skills serve every entry, including one for a hosted Wetink.
-    if places.skills and going == ours and not has_namesake and SERVER_NAME not in others:
+    for path in asked:
+        if path not in going and (server or SERVER_NAME in path[-1].lower()):
+            yield f"Its {path[-1]} entry was left: `wetink install` did not write it."
+    if places.skills and (going or server is None) and not _in_use(places.skills, computer):
         yield from _remove_skills(places.skills)
 
 
@@ -53,14 +54,22 @@ def _entries(document: Any, key: str) -> dict[tuple[str, ...], Table]:
     return entries
 
 
-def _starts_wetink(entry: Table) -> bool:
+def _is_ours(entry: Table) -> bool:
+    """With any Python, since the one that wrote the entry may have been moved or replaced."""
     command = entry.get("command")
-    match command if isinstance(command, list) else [command, entry.get("args") or []]:
-        case [*_, "-m", "wetink"] | [_, [*_, "-m", "wetink"]]:
-            return True
-        case [str(program)] | [str(program), []]:
-            # This class takes both kinds of slash.
-            return PureWindowsPath(program).stem == "wetink"
+    return (command[1:] if isinstance(command, list) else entry.get("args")) == SERVER_COMMAND[1:]
+
+
+def _in_use(skills: Path, computer: Computer) -> bool:
+    """Skills serve any Wetink, hosted or not, in each client whose folder links to this one."""
+    for client in CLIENTS.values():
+        places = client.places(computer)
+        if places.skills and realpath(places.skills) == realpath(skills):
+            with suppress(OSError, ValueError):
+                document = SYNTAXES[client.syntax].parse(places.config.read_text("utf-8-sig"))
+                for path, entry in _entries(document, client.servers_key).items():
+                    if _is_ours(entry) or SERVER_NAME in path[-1].lower():
+                        return True
     return False
 
 
@@ -76,13 +85,18 @@ def _without(client: Client, text: str, path: tuple[str, ...]) -> str:
 
 
 def _remove_skills(folder: Path) -> Iterator[str]:
-    found = {file: text for file, text in skill_files(folder).items() if file.exists()}
-    for file, text in found.items():
+    any_removed = False
+    for file, text in skill_files(folder).items():
         with refusing(file, HINT):
-            if file.read_bytes() != text.encode():
-                yield f"{file} is not this release's, so it is kept as {files.back_up(file).name}."
-            file.unlink()
-        with suppress(OSError):
-            file.parent.rmdir()
-    if found:
+            if file.is_symlink():
+                yield f"{file} was left: it is a link, which `wetink install` did not make."
+            elif file.exists():
+                if file.read_bytes() != text.encode():
+                    backup = files.back_up(file)
+                    yield f"{file} is not this release's, so it is kept as {backup.name}."
+                file.unlink()
+                any_removed = True
+                with suppress(OSError):
+                    file.parent.rmdir()
+    if any_removed:
         yield f"Removed Wetink's skills from {folder}."

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 
@@ -7,7 +8,7 @@ from tests.wetink.install.test_install import EXPECTED, SAMPLES, place, read, sn
 from wetink.install import service
 from wetink.install.places import Computer
 
-OURS = 'command = "python", args = ["-m", "wetink"]'
+OURS = 'command = "python", args = ["-P", "-m", "wetink"]'
 
 
 @pytest.fixture(autouse=True)
@@ -77,17 +78,18 @@ def test_one_entry_or_one_client_leaves_the_rest_and_the_service(home, wetink):
     assert service.unit_for(Computer(), "read").path.exists()
 
 
-def test_only_an_entry_that_starts_wetink_goes(home, wetink):
+def test_only_an_entry_that_install_wrote_goes(home, wetink):
     others = {
         "wetink": {"url": "https://example.com/mcp"},
         "files": {"command": "npx", "args": ["files", "/home/zoe/wetink"]},
         "odd": {"command": None, "args": 3},
+        "my-Wetink": {"command": "wetink"},
     }
     wetink("install --client cursor --write")
-    servers = others | {"by-hand": {"command": "C:\\Tools\\wetink.exe"}}
+    servers = others | {"old": {"command": "C:\\gone\\python.exe", "args": ["-P", "-m", "wetink"]}}
     file = place(home, "cursor", json.dumps({"mcpServers": servers}).encode())
     assert "files entry was left" in wetink("uninstall --name files").stdout
-    assert "wetink entry was left" in wetink("uninstall").stdout
+    assert re.findall(r"Its (\S+) entry", wetink("uninstall").stdout) == ["wetink", "my-Wetink"]
     assert read("cursor", file) == {"mcpServers": others}
     assert (home / ".cursor/skills/wetink/SKILL.md").exists()
 
@@ -97,7 +99,8 @@ def test_only_an_entry_that_starts_wetink_goes(home, wetink):
     [
         (
             "codex",
-            '[mcp_servers."wetink"]\ncommand = "wetink"\n\n# About the look.\n[tui]\nx = 1\n\n'
+            '[mcp_servers."wetink"]\nargs = ["-P", "-m", "wetink"]\n\n'
+            "# About the look.\n[tui]\nx = 1\n\n"
             '[mcp_servers.wetink.env]\nA = "b"\n',
             "\n# About the look.\n[tui]\nx = 1\n",
         ),
@@ -108,17 +111,18 @@ def test_only_an_entry_that_starts_wetink_goes(home, wetink):
         ),
         (
             "opencode",
-            '{"mcp": {"servers": {"wetink": {"command": ["python", "-m", "wetink"]}}}}',
+            '{"mcp": {"servers": {"wetink": {"command": ["python", "-P", "-m", "wetink"]}}}}',
             '{"mcp": {"servers": {}}}',
         ),
         (
             "vscode",
-            '{"servers": {"wetink": {}, "a": {}, // keep\n"wetink": {"command": "wetink"}}}',
+            '{"servers": {"wetink": {}, "a": {}, // keep\n'
+            '"wetink": {"args": ["-P", "-m", "wetink"]}}}',
             '{"servers": { "a": {} // keep\n}}',
         ),
     ],
 )
-def test_an_entry_that_was_written_by_hand_goes_and_the_comments_stay(
+def test_an_entry_that_was_laid_out_by_hand_goes_and_the_comments_stay(
     home, wetink, client, before, after
 ):
     file = place(home, client, before.encode())
@@ -141,6 +145,41 @@ def test_a_skill_that_was_edited_is_kept_as_a_backup(home, wetink):
     wetink("uninstall")
     left = {file.name: file.read_text() for file in home.glob(".cursor/skills/*/*")}
     assert left == {"SKILL.md.wetink-1.bak": "mine"}
+
+
+def test_the_users_links_stay(home, wetink):
+    links = {
+        home / ".gemini/settings.json": home / "settings.json",
+        home / ".gemini/skills/wetink/SKILL.md": home / "skill.md",
+    }
+    for link, target in links.items():
+        link.parent.mkdir(parents=True)
+        link.symlink_to(target)
+    wetink("install --client gemini --write")
+    assert "it is a link" in wetink("uninstall").stdout
+    assert {link: link.readlink() for link in links} == links
+    assert read("gemini-cli", home / "settings.json") == {"mcpServers": {}}
+
+
+def test_skills_that_two_clients_share_go_with_the_second(home, wetink):
+    wetink("install --client cursor --write")
+    (home / ".copilot").mkdir()
+    (home / ".copilot/skills").symlink_to(home / ".cursor/skills")
+    wetink("install --client vscode --write")
+    wetink("uninstall --client cursor")
+    assert (home / ".copilot/skills/wetink/SKILL.md").exists()
+    wetink("uninstall --client vscode")
+    assert list((home / ".cursor/skills").iterdir()) == []
+
+
+def test_an_empty_client_or_an_unknown_name_removes_nothing(home, wetink):
+    for client in ("cursor", "vscode"):
+        wetink(f"install --client {client} --write")
+    (home / ".cursor/mcp.json").unlink()
+    before = snapshot(home)
+    assert wetink("uninstall --client=").exit_code == 2
+    assert wetink("uninstall --name wetnik").stdout == "There was nothing to remove.\n"
+    assert snapshot(home) == before
 
 
 @pytest.mark.parametrize(
