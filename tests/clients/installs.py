@@ -93,7 +93,9 @@ async def test_claude_code_validates_installs_and_starts_the_plugin(settings, tm
         with scripted_model(calls) as model:
             arguments, variables = program.launch(model.url)
             allowed = "mcp__plugin_wetink_wetink"
-            environment = settings | variables
+            # The first start also builds and installs Wetink.
+            patience = {"MCP_TIMEOUT": "80000", "MCP_CONNECT_TIMEOUT_MS": "80000"}
+            environment = settings | variables | patience
             said = await succeeds(program.path(), *arguments, allowed, environment=environment)
         assert LAST_WORDS in said
         return model

@@ -30,12 +30,14 @@ def fill_cache():
     if not (UV_FOLDER / "bin/uv").exists():
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade"]
         subprocess.run([*pip, "--target", UV_FOLDER, f"uv=={UV_VERSION}"], check=True)
+    pins = ["--constraints", bundle.ROOT / "constraints.txt"]
     with tempfile.TemporaryDirectory() as folder:
         with zipfile.ZipFile(bundle.build(Path(folder))) as archive:
             archive.extractall(Path(folder, "bundle"))
         for arguments in (
             ["sync", "--directory", "bundle"],
-            ["tool", "install", "--python", sys.executable, bundle.ROOT],
+            ["tool", "install", "--python", bundle.PYTHON, *pins, f"{bundle.ROOT}[solana]"],
+            ["tool", "install", "--force", "--upgrade", "--python", sys.executable, bundle.ROOT],
         ):
             tools = {"UV_TOOL_DIR": f"{folder}/tools", "UV_TOOL_BIN_DIR": f"{folder}/bin"}
             environment = os.environ | UV_VARIABLES | tools

@@ -4,6 +4,7 @@ import json
 import platform
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from sandbox.npm import node_modules
 
@@ -68,6 +69,8 @@ def _gemini_cli(model):
     variables = {
         "GOOGLE_GEMINI_BASE_URL": model,
         "GEMINI_API_KEY": NO_KEY,
+        # Or, given a base URL, it would choose a way to sign in that it then refuses.
+        "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(Path(__file__).with_name("gemini.json")),
         # It starts no server in a folder that is not trusted.
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
     }
