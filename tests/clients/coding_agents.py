@@ -5,6 +5,7 @@
 
 import json
 from contextlib import aclosing
+from pathlib import Path
 
 import pytest
 
@@ -39,11 +40,15 @@ def config(world, chain, owner, tmp_path):
 
 @pytest.mark.parametrize("client", PROGRAMS)
 async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, config, proxy, agent):
+    program = PROGRAMS[client]
+    for name, content in program.settings.items():
+        file = Path(home["HOME"], name)
+        file.parent.mkdir()
+        file.write_text(json.dumps(content))
     install = ("install", "--client", client, "--mode", "write", "--write")
     status, _, said = await run(*install, environment=home | {"WETINK_CONFIG": config})
     assert status == 0, said
 
-    program = PROGRAMS[client]
     calls = [("prepare_deposit", arguments) for arguments in (DEPOSIT, AS_RELEASED, MISTAKEN)]
     with scripted_model(calls) as model:
         arguments, variables = program.launch(model.url)

@@ -3,8 +3,7 @@
 import json
 import platform
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from sandbox.npm import node_modules
 
@@ -22,6 +21,8 @@ class Program:
     binary: str
     # From a model's URL to the arguments and the variables for one turn.
     launch: Callable[[str], tuple[list[str], dict[str, str]]]
+    # JSON files that its first run would have left in the home folder.
+    settings: dict[str, dict] = field(default_factory=dict)
 
     def path(self):
         [found] = node_modules(self.package, self.version).glob(self.binary)
@@ -69,8 +70,6 @@ def _gemini_cli(model):
     variables = {
         "GOOGLE_GEMINI_BASE_URL": model,
         "GEMINI_API_KEY": NO_KEY,
-        # Or, given a base URL, it would choose a way to sign in that it then refuses.
-        "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(Path(__file__).with_name("gemini.json")),
         # It starts no server in a folder that is not trusted.
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
     }
@@ -89,5 +88,11 @@ PROGRAMS = {
         "@openai/codex", "0.177.3", f"@openai/codex-linux-{CPU}/vendor/*/bin/codex", _codex
     ),
     "opencode": Program("opencode-ai", "1.19.5", f"opencode-linux-{CPU}/bin/opencode", _opencode),
-    "gemini-cli": Program("@google/gemini-cli", "0.72.0", ".bin/gemini", _gemini_cli),
+    "gemini-cli": Program(
+        "@google/gemini-cli",
+        "0.72.0",
+        ".bin/gemini",
+        _gemini_cli,
+        {".gemini/settings.json": {"security": {"auth": {"selectedType": "gemini-api-key"}}}},
+    ),
 }
