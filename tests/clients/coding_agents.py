@@ -17,6 +17,7 @@ from tests.wetink.command import run, started
 DEPOSIT = {"chain": "31337", "vault": "sbUSD", "amount": "12.5"}
 AS_RELEASED = DEPOSIT | {"chain": 31337, "amount": 12.5, "token": None}
 MISTAKEN = DEPOSIT | {"vault": "sbUSDD"}
+GEMINIS_OWN = "wait_for_previous"
 
 
 @pytest.fixture
@@ -50,6 +51,9 @@ async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, co
     assert status == 0, said
 
     calls = [("prepare_deposit", arguments) for arguments in (DEPOSIT, AS_RELEASED, MISTAKEN)]
+    if client == "gemini-cli":
+        # It refuses a number for a string itself, and adds an argument of its own to every tool.
+        calls[1] = ("prepare_deposit", DEPOSIT | {GEMINIS_OWN: True})
     with scripted_model(calls) as model:
         arguments, variables = program.launch(model.url)
         async with started(
@@ -70,4 +74,5 @@ async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, co
 
 
 def _types(schema):
-    return {name: it.get("type") for name, it in schema.get("properties", {}).items()}
+    properties = schema.get("properties", {})
+    return {name: it.get("type") for name, it in properties.items() if name != GEMINIS_OWN}
