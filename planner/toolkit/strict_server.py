@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 TO_WRITE_MODE = "To prepare plans, the user sets WETINK_MODE=write and restarts the server."
 _SCHEMA = "The tool's input schema says what it takes."
+# Gemini CLI adds this to every tool's schema, to order its own calls, and then passes it on.
+_CLIENTS_OWN = "wait_for_previous"
 
 
 class StrictServer(MCPServer[None]):
@@ -93,6 +95,7 @@ class StrictServer(MCPServer[None]):
     ) -> CallToolResult | InputRequiredResult:
         try:
             refuse_oversized(arguments)
+            arguments = {key: it for key, it in arguments.items() if key != _CLIENTS_OWN}
             return await self.run_tool(name, await self.checked(name, arguments), context)
         except WetinkError as error:
             return failure(error)

@@ -113,3 +113,7 @@ async def test_an_ens_name_is_resolved_once_and_shown(start_agent, new_proxy, ch
     ]:
         refusal = await agent.refused("prepare_withdraw", **DEPOSIT, receiver=name)
         assert refusal["code"] == code, name
+
+
+async def test_the_argument_that_gemini_cli_adds_is_ignored(agent):
+    assert await agent.call("list_plans", wait_for_previous=True) == await agent.call("list_plans")
