@@ -41,6 +41,7 @@ async def test_it_copies_the_snippet_of_the_chosen_client_and_mode(
     document = next(each.document for each in entries if each.client == "codex")
     assert environment["WETINK_CONFIG"] in document
     flags = "--client codex --mode read --name wetink-sandbox --write"
+    await expect(page.locator("body")).to_contain_text("uninstall --name wetink-sandbox")
     for position, text in enumerate([f"{invocation(environment)} install {flags}", document]):
         button = chosen.locator("button").nth(position)
         await button.click()
