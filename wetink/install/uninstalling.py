@@ -46,7 +46,7 @@ def uninstall(
 
 def _entries(document: Any, key: str) -> dict[tuple[str, ...], Table]:
     """Each server, by the keys that lead to it. OpenCode 2 has a second table of them."""
-    entries = {}
+    entries: dict[tuple[str, ...], Table] = {}
     for path in [(key,), (key, "servers")] if key == "mcp" else [(key,)]:
         with suppress(AttributeError, KeyError, TypeError):
             servers = reduce(getitem, path, document).items()
