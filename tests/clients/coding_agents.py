@@ -39,13 +39,19 @@ def config(world, chain, owner, tmp_path):
     return str(file)
 
 
-@pytest.mark.parametrize("client", PROGRAMS)
-async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, config, proxy, agent):
-    program = PROGRAMS[client]
-    for name, content in program.settings.items():
+@pytest.fixture
+def program(client, home):
+    for name, content in PROGRAMS[client].settings.items():
         file = Path(home["HOME"], name)
         file.parent.mkdir()
         file.write_text(json.dumps(content))
+    return PROGRAMS[client]
+
+
+@pytest.mark.parametrize("client", PROGRAMS)
+async def test_the_model_is_given_the_tools_a_plan_and_an_error(
+    client, program, home, config, proxy, agent
+):
     install = ("install", "--client", client, "--mode", "write", "--write")
     status, _, said = await run(*install, environment=home | {"WETINK_CONFIG": config})
     assert status == 0, said
