@@ -1,33 +1,23 @@
-"""Claude Code, Codex and opencode start Wetink from the entry that `wetink install` wrote.
+"""The coding agents start Wetink from the entry that `wetink install` wrote.
 
 `make clients` runs this file. Its name keeps it out of `make test`.
 """
 
 import json
 from contextlib import aclosing
+from pathlib import Path
 
 import pytest
 
 from tests.clients.model import LAST_WORDS, scripted_model
 from tests.clients.programs import PROGRAMS
-from tests.support.namespaces import has_only_loopback
-from tests.support.network_guard import USER_FOLDERS
 from tests.support.networks import Network
 from tests.wetink.command import run, started
 
 DEPOSIT = {"chain": "31337", "vault": "sbUSD", "amount": "12.5"}
 AS_RELEASED = DEPOSIT | {"chain": 31337, "amount": 12.5, "token": None}
 MISTAKEN = DEPOSIT | {"vault": "sbUSDD"}
-
-
-@pytest.fixture
-def home(tmp_path):
-    """Variables under which no client finds the user's own settings, sign-in or projects."""
-    assert has_only_loopback(), "These programs name public hosts. Run `make clients`."
-    folders = {name: tmp_path / name.lower() for name in ("HOME", "TMPDIR", *USER_FOLDERS)}
-    for folder in folders.values():
-        folder.mkdir()
-    return {name: str(folder) for name, folder in folders.items()}
+GEMINIS_OWN = "wait_for_previous"
 
 
 @pytest.fixture
@@ -49,14 +39,27 @@ def config(world, chain, owner, tmp_path):
     return str(file)
 
 
+@pytest.fixture
+def program(client, home):
+    for name, content in PROGRAMS[client].settings.items():
+        file = Path(home["HOME"], name)
+        file.parent.mkdir()
+        file.write_text(json.dumps(content))
+    return PROGRAMS[client]
+
+
 @pytest.mark.parametrize("client", PROGRAMS)
-async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, config, proxy, agent):
+async def test_the_model_is_given_the_tools_a_plan_and_an_error(
+    client, program, home, config, proxy, agent
+):
     install = ("install", "--client", client, "--mode", "write", "--write")
     status, _, said = await run(*install, environment=home | {"WETINK_CONFIG": config})
     assert status == 0, said
 
-    program = PROGRAMS[client]
     calls = [("prepare_deposit", arguments) for arguments in (DEPOSIT, AS_RELEASED, MISTAKEN)]
+    if client == "gemini-cli":
+        # It refuses a number for a string itself, and adds an argument of its own to every tool.
+        calls[1] = ("prepare_deposit", DEPOSIT | {GEMINIS_OWN: True})
     with scripted_model(calls) as model:
         arguments, variables = program.launch(model.url)
         async with started(
@@ -77,4 +80,5 @@ async def test_the_model_is_given_the_tools_a_plan_and_an_error(client, home, co
 
 
 def _types(schema):
-    return {name: it.get("type") for name, it in schema.get("properties", {}).items()}
+    properties = schema.get("properties", {})
+    return {name: it.get("type") for name, it in properties.items() if name != GEMINIS_OWN}
