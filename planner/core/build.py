@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Annotated, Literal
 
-from pydantic import SerializeAsAny
+from pydantic import Field, SerializeAsAny
 
 from planner.config.guardrails import ConfigRef
+from planner.core.head import Head
 from planner.core.intent import BY_ACTION, ResizableIntent
 from planner.core.step import Bounds, Effect, Step, effect_key, effects_of
 from planner.core.trade import Trade
@@ -40,6 +41,8 @@ class Build(Frozen):
     # What else the page lists, as names and values.
     facts: tuple[tuple[str, str], ...] = ()
     trade: Trade | None = None
+    # Where the first leg beyond a bridge was quoted. It is for the dry run, and is not stored.
+    onward_head: Head | None = Field(default=None, exclude=True)
 
     @property
     def own_steps(self) -> list[Step]:

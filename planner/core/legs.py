@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from planner.core.build import Build, Terms
+from planner.core.head import Head
 from planner.core.intent import Asset, Intent
 from planner.core.step import Effect, Step, effects_of
 from planner.core.warnings import PlanWarning, warning
@@ -21,6 +22,7 @@ class QuotedLeg:
     build: Callable[[Terms], Build]
     # What the leg before it paid, or should pay. None for the first.
     carried: int | None
+    head: Head
 
 
 def index_of(legs: Sequence[Intent], step: Step) -> int:
@@ -73,6 +75,7 @@ def join(legs: Sequence[Intent], quoted: Sequence[QuotedLeg], terms: Terms) -> B
     warnings = tuple(dict.fromkeys(each for built in builds for each in built.warnings))
     if quoted[-1].index < len(legs) - 1 or not all(built.steps for built in builds):
         return Build(summary="", warnings=warnings)
+    here = quoted[0].intent.chain_id
     return Build(
         summary="",
         steps=_signed_in_once([step for built in builds for step in built.steps]),
@@ -80,6 +83,7 @@ def join(legs: Sequence[Intent], quoted: Sequence[QuotedLeg], terms: Terms) -> B
         fees=tuple(fee for built in builds for fee in built.fees),
         facts=tuple(fact for built in builds for fact in built.facts),
         trade=next((built.trade for built in builds if built.trade), None),
+        onward_head=next((it.head for it in quoted if it.intent.chain_id != here), None),
     )
 
 

@@ -1,7 +1,7 @@
 """What the lifecycle asks about an intent, where the answer takes a chain, a venue or the store."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
@@ -31,6 +31,12 @@ class IntentHandler(ABC, Generic[Handled]):
         self, context: Context, intent: Handled, settled: Sequence[Settlement]
     ) -> Snapshot:
         """Reads the chain for what is left to do, given the steps that have succeeded."""
+
+    async def read_unsized(
+        self, context: Context, intent: Handled
+    ) -> Callable[[Handled], Snapshot] | None:
+        """Its snapshot at any size, if no read depends on that. A route then reads it early."""
+        return None
 
     async def in_dollars(
         self, context: Context, intent: Handled, token: Token, units: int
@@ -87,9 +93,16 @@ def handler_of(intent: Intent) -> IntentHandler[Any]:
 async def take_snapshot(
     context: Context, intent: Intent, settled: Sequence[Settlement] = ()
 ) -> Snapshot:
+    return await _reader(context, intent).snapshot(context, intent, settled)
+
+
+async def read_unsized(context: Context, intent: Intent) -> Callable[[Intent], Snapshot] | None:
+    return await _reader(context, intent).read_unsized(context, intent)
+
+
+def _reader(context: Context, intent: Intent) -> IntentHandler[Any]:
     installed = all(name in context.venues for name in intent.venue_names)
-    handler = handler_of(intent) if installed else MissingVenue()
-    return await handler.snapshot(context, intent, settled)
+    return handler_of(intent) if installed else MissingVenue()
 
 
 @cache

@@ -1,17 +1,20 @@
 """Quoting legs in turn: each from what the one before it really paid, or else should pay."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 
 from planner.context import Context
-from planner.core.build import Terms
-from planner.core.head import Head
+from planner.core.build import Build, Terms
 from planner.core.intent import Intent
 from planner.core.legs import QuotedLeg, index_of, join, own_id, payout
 from planner.core.settlement import Settlement
+from planner.core.step import Effect
 from planner.interfaces.venues import Snapshot
-from planner.lifecycle.handlers import take_snapshot
+from planner.lifecycle.handlers import read_unsized, take_snapshot
 from planner.lifecycle.simulate_and_check import deadline
+from planner.tasks import ahead
 from planner.values import more
 
 SURPLUS_BPS = 10
@@ -21,24 +24,41 @@ async def snapshot_legs(
     context: Context, legs: Sequence[Intent], settled: Sequence[Settlement]
 ) -> Snapshot:
     """Its head is that of the first leg that is left. Its build has no summary."""
-    quoted: list[QuotedLeg] = []
-    heads: list[Head] = []
-    carried = None
-    for index, leg in enumerate(legs):
-        own, is_last = _own(legs, index, settled), index == len(legs) - 1
+    owns = [_own(legs, index, settled) for index in range(len(legs))]
+    begun = max((index for index, own in enumerate(owns) if own), default=0)
+
+    async def quote_from(index: int, carried: int | None, *, is_next: bool) -> list[QuotedLeg]:
+        leg, own, is_last = legs[index], owns[index], index == len(legs) - 1
         if not is_last and (paid := _paid(leg, own)) is not None:
-            # Money that a later leg has moved counts, even if a reorg has taken an earlier one.
-            quoted, heads, carried = [], [], paid
-            continue
+            return await quote_from(index + 1, paid, is_next=True)
         sized = leg if carried is None else leg.fed(carried)
         if carried and not leg.takes_all:
             carried -= sum(it.step.effects[0].limit for it in own if not it.step.is_approval)
-        snapshot = await take_snapshot(context, sized, own)
-        quoted.append(QuotedLeg(index, sized, snapshot.build, carried))
-        heads.append(snapshot.head)
-        if is_last or not (carried := await _likely(context, sized, snapshot, len(quoted) == 1)):
-            break
-    return Snapshot(heads[0], partial(join, legs, quoted))
+        for_size = await asyncio.shield(unsized[index]) if index in unsized else None
+        snapshot = for_size(sized) if for_size else await take_snapshot(context, sized, own)
+        quoted = QuotedLeg(index, sized, snapshot.build, carried, snapshot.head)
+        rest = [] if is_last else await quote_after(quoted, is_next=is_next)
+        # Money that a later leg has moved counts, even if a reorg has taken an earlier one.
+        return rest if rest and rest[0].index > index + 1 else [quoted, *rest]
+
+    async def quote_after(leg: QuotedLeg, *, is_next: bool) -> list[QuotedLeg]:
+        build = leg.build(Terms(deadline(leg.head)))
+        if (effect := payout(leg.intent, build.payments)) is None or not effect.expected:
+            return []
+        # A dry run mostly pays what was quoted, so the later legs do not wait for it.
+        with ahead(quote_from(leg.index + 1, effect.expected, is_next=False)) as rest:
+            likely = await _likely(context, leg, build, effect) if is_next else effect.expected
+            if likely == effect.expected:
+                return await rest
+        return await quote_from(leg.index + 1, likely, is_next=False)
+
+    with ExitStack() as stack:
+        unsized = {
+            index: stack.enter_context(ahead(read_unsized(context, legs[index])))
+            for index in range(begun + 1, len(legs))
+        }
+        quoted = await quote_from(0, None, is_next=True)
+    return Snapshot(quoted[0].head, partial(join, legs, quoted))
 
 
 def _own(legs: Sequence[Intent], index: int, settled: Sequence[Settlement]) -> list[Settlement]:
@@ -62,14 +82,12 @@ def _paid(leg: Intent, settled: Sequence[Settlement]) -> int | None:
     return sum(amounts) if amounts else None
 
 
-async def _likely(context: Context, leg: Intent, snapshot: Snapshot, is_next: bool) -> int:
+async def _likely(context: Context, quoted: QuotedLeg, build: Build, effect: Effect) -> int:
     """The quote, or less if a dry run pays less: the next leg's dry run has no more to spend."""
-    build = snapshot.build(Terms(deadline(snapshot.head)))
-    if (effect := payout(leg, build.payments)) is None:
-        return 0
-    if not (is_next and build.actions[-1].runs(leg.owner)) or leg.is_one_for_one:
+    leg = quoted.intent
+    if not build.actions[-1].runs(leg.owner) or leg.is_one_for_one:
         return effect.expected
-    run = await context.client(leg.chain_id).dry_run(leg.owner, build.steps, snapshot.head, {})
+    run = await context.client(leg.chain_id).dry_run(leg.owner, build.steps, quoted.head, {})
     last = (run.effects or {}).get(build.actions[-1].id)
     paid = next((it.amount for it in last.observations if it.effect == effect), 0) if last else 0
     return min(effect.expected, paid or effect.expected)

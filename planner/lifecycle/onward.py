@@ -11,7 +11,7 @@ async def try_onward(context: Context, intent: Intent, build: Build) -> Onward |
     if not (steps := build.onward_steps):
         return None
     client, owner = context.client(steps[0].chain_id), intent.signer_on(steps[0].chain_id)
-    head, run = await client.head(owner), skipped(NO_ARRIVAL)
+    head, run = build.onward_head or await client.head(owner), skipped(NO_ARRIVAL)
     if arrival := next((it.handoff.arrival for it in build.steps if it.handoff), None):
         sent, errors = [step for step in steps if not step.message], context.revert_words(intent)
         run = await client.dry_run(

@@ -1,11 +1,12 @@
 """Reading both chains for a cash-out, given the steps that are already settled."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from planner.chains.evm.abi.erc20 import BALANCE_OF
 from planner.chains.evm.rpc.multicall import Read, read_all
+from planner.config.catalog import Chain
 from planner.context import Context
 from planner.core.build import Build
 from planner.core.head import Head
@@ -67,12 +68,15 @@ class CashOutHandler(IntentHandler[CashOutIntent]):
             halted = Build(summary=summarise(chain, intent), warnings=halts)
             return Snapshot((await read_balances(context, intent)).head, lambda _terms: halted)
 
-        if intent.exit:
-            legs = (intent.exit, intent.model_copy(update={"exit": None}))
-            quoted = await snapshot_legs(context, legs, settled)
-        else:
-            quoted = await _from_wallet(context, intent)
-        return Snapshot(quoted.head, lambda terms: finish(chain, intent, quoted.build(terms)))
+        if intent.exit is None:
+            return (await _from_wallet(context, intent))(intent)
+        legs = (intent.exit, intent.model_copy(update={"exit": None}))
+        return _finished(chain, intent, await snapshot_legs(context, legs, settled))
+
+    async def read_unsized(
+        self, context: Context, intent: CashOutIntent
+    ) -> Callable[[CashOutIntent], Snapshot] | None:
+        return None if intent.exit or wrong_token(intent) else await _from_wallet(context, intent)
 
     async def shortage(
         self,
@@ -87,13 +91,24 @@ class CashOutHandler(IntentHandler[CashOutIntent]):
         return await handler_of(intent.exit).shortage(context, intent.exit, step, before, block)
 
 
-async def _from_wallet(context: Context, intent: CashOutIntent) -> Snapshot:
+async def _from_wallet(
+    context: Context, unsized: CashOutIntent
+) -> Callable[[CashOutIntent], Snapshot]:
     balances, bridge_route = await asyncio.gather(
-        read_balances(context, intent), read_bridge_route(context, intent)
+        read_balances(context, unsized), read_bridge_route(context, unsized)
     )
-    require_speed(bridge_route.fees_by_speed, intent.speed)
-    amount = intent.amount or 0
-    send = bridge_route.send(intent, amount, balances.usdc)
-    bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)
-    built = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
-    return Snapshot(balances.head, lambda _terms: built)
+    require_speed(bridge_route.fees_by_speed, unsized.speed)
+
+    def for_size(intent: CashOutIntent) -> Snapshot:
+        amount = intent.amount or 0
+        send = bridge_route.send(intent, amount, balances.usdc)
+        bridged = only_bridged(intent.token, amount, balances.usdc, balances.bridged)
+        built = send.model_copy(update={"warnings": (*bridged, *send.warnings)})
+        quoted = Snapshot(balances.head, lambda _terms: built)
+        return _finished(context.chain_of(intent.chain_id), intent, quoted)
+
+    return for_size
+
+
+def _finished(chain: Chain, intent: CashOutIntent, quoted: Snapshot) -> Snapshot:
+    return Snapshot(quoted.head, lambda terms: finish(chain, intent, quoted.build(terms)))

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from planner.config.catalog import Chain
 from planner.context import Context
+from planner.core.intent import Intent
 from planner.core.plan import Plan
 from planner.core.step import Effect, effects_of
 from planner.core.warnings import warning
@@ -12,9 +13,10 @@ from planner.lifecycle.prepare import keep_plan
 from planner.policy.inputs import total
 from planner.products.vaults.insights import YEAR_DAYS, Yield
 from planner.products.vaults.intents import VaultIntent
-from planner.products.vaults.prepare import Request, draft_request
-from planner.products.vaults.reads.listing import key, percentage, read_yields
+from planner.products.vaults.prepare import Request, draft_resolved, resolve
+from planner.products.vaults.reads.listing import Key, key, percentage, read_yields
 from planner.products.vaults.reads.scan import Found, Survey, survey_intent
+from planner.tasks import ahead
 from planner.toolkit.common import known_amount
 from planner.toolkit.envelope import Comparison
 from planner.values import Token
@@ -23,32 +25,51 @@ UNKNOWN = "How long this move takes to pay for itself is unknown"
 
 
 async def prepare_move(context: Context, request: Request) -> tuple[Plan, Comparison]:
-    plan = await draft_request(context, request)
-    comparison = await _compare(context, plan)
+    resolved = await resolve(context, request)
+    with ahead(_read_vaults(context, resolved.intent)) as reading:
+        plan = await draft_resolved(context, resolved)
+        comparison = _compare(context, plan, *await reading)
     if not plan.baseline.halted:
         warnings = (*plan.baseline.warnings, warning("move_payback", "info", comparison.summary))
         plan.baseline = plan.baseline.model_copy(update={"warnings": warnings})
     return await keep_plan(context, plan), comparison
 
 
-async def _compare(context: Context, plan: Plan) -> Comparison:
-    reason: str | None
-    intent = plan.intent
+def _ends(intent: Intent) -> tuple[VaultIntent, VaultIntent]:
     legs = intent.halves(0) if isinstance(intent, VaultIntent) else intent.legs
     leave, enter = legs[0], legs[-1]
     assert isinstance(leave, VaultIntent)
     assert isinstance(enter, VaultIntent)
-    here, there = (context.chain_of(leg.chain_id) for leg in (leave, enter))
-    asset, into = leave.asset, enter.share
+    return leave, enter
+
+
+async def _read_vaults(
+    context: Context, intent: Intent
+) -> tuple[Survey, list[Found], dict[Key, Yield]]:
+    """With the vault that is left and the one that is entered, if both could be read."""
     seen = await survey_intent(context, intent, intent.owner)
     found = {key(each): each for each in seen.found}
-    source, target = found.get((here.id, leave.vault)), found.get((there.id, enter.vault))
+    wanted = [(leg.chain_id, leg.vault) for leg in _ends(intent)]
+    if not all(each in found for each in wanted):
+        return seen, [], {}
+    both = [found[each] for each in wanted]
+    return seen, both, (await read_yields(context, both))[0]
+
+
+def _compare(
+    context: Context, plan: Plan, seen: Survey, both: list[Found], yields: dict[Key, Yield]
+) -> Comparison:
+    reason: str | None
+    intent = plan.intent
+    leave, enter = _ends(intent)
+    here, there = (context.chain_of(leg.chain_id) for leg in (leave, enter))
+    asset, into = leave.asset, enter.share
     effects = effects_of(plan.baseline.actions)
-    if source is None or target is None or not effects:
+    if not both or not effects:
         reason = "a vault could not be read" if effects else "the move has no quote"
         return Comparison(reason=reason, summary=f"{UNKNOWN}: {reason}.")
 
-    yields, _ = await read_yields(context, [source, target])
+    source, target = both
     shares = _expected(effects, "spend", leave.share)
     assert source.state.holdings is not None
     # An exit takes the wallet's shares first, and those earn no rewards.

@@ -10,19 +10,13 @@ from planner.errors import WetinkError
 from planner.inputs.amounts import Typed
 from planner.lifecycle.accounts import find_receiver
 from planner.lifecycle.prepare import draft_plan, keep_plan
-from planner.products.routes.find import (
-    Hop,
-    connected,
-    from_wallet,
-    legs_between,
-    route_of,
-    slippage_for,
-)
+from planner.products.routes.find import Hop, from_wallet, legs_between, route_of, slippage_for
 from planner.products.swaps.interface import swap_venue
 from planner.products.vaults.amounts import size_deposit, size_exit
 from planner.products.vaults.intents import Target, VaultAction, VaultIntent
 from planner.products.vaults.legs import unsized
 from planner.products.vaults.resolve import FoundVault, find_token, find_vault
+from planner.tasks import ahead
 from planner.values import Token
 
 
@@ -46,15 +40,26 @@ class Request:
     slippage_bps: int | None = None
 
 
+@dataclass(frozen=True)
+class Resolved:
+    vault: FoundVault
+    node: Node
+    intent: Intent
+
+
 async def prepare(context: Context, request: Request) -> Plan:
-    return await keep_plan(context, await draft_request(context, request))
+    return await keep_plan(context, await draft_resolved(context, await resolve(context, request)))
 
 
-async def draft_request(context: Context, request: Request) -> Plan:
+async def resolve(context: Context, request: Request) -> Resolved:
     node = context.node(context.chain(request.chain).id)
     vault = await find_vault(context, node, request.vault)
-    plan = await draft_plan(context, await _resolve(context, node, vault, request))
-    if await vault.venue.tokens(node, vault.address) != vault.tokens:
+    return Resolved(vault, node, await _resolve(context, node, vault, request))
+
+
+async def draft_resolved(context: Context, resolved: Resolved) -> Plan:
+    plan, vault = await draft_plan(context, resolved.intent), resolved.vault
+    if await vault.venue.tokens(resolved.node, vault.address) != vault.tokens:
         raise WetinkError(
             "vault_changed",
             "The vault's asset or decimals have changed since it was last read.",
@@ -82,27 +87,28 @@ async def _resolve(context: Context, node: Node, vault: FoundVault, request: Req
         paid = _carried(vault, target) if other is node else None
     else:
         paid = token if token == asset or "swap" in vault.venue.abilities else None
-    size = await size_exit(
-        node, owner, vault, request.action, request.amount, request.shares, paid or token
-    )
-    base = base.model_copy(update=size)
-    paid_to = {}
-    if request.receiver is not None:
-        receiver, name = await find_receiver(context, node.chain, request.receiver)
-        paid_to = {"receiver": receiver, "receiver_name": name}
-    if paid:
-        alone = {"token": _unless(paid, asset), "target": _target(target) if target else None}
-        return base.model_copy(update=alone | paid_to)
-
-    leave = base.model_copy(update={"action": "withdraw", "stake": False})
+    ends = Asset(other.chain.id, target.tokens.asset) if target else Asset(node.chain.id, token)
+    start = Asset(node.chain.id, asset)
+    # The legs after the exit have no size yet, so they are chosen while "max" is being read.
+    with ahead(legs_between(context, Hop(owner, start, start if paid else ends, slippage))) as legs:
+        size = await size_exit(
+            node, owner, vault, request.action, request.amount, request.shares, paid or token
+        )
+        paid_to = {}
+        if request.receiver is not None:
+            receiver, name = await find_receiver(context, node.chain, request.receiver)
+            paid_to = {"receiver": receiver, "receiver_name": name}
+        base = base.model_copy(update=size)
+        if paid:
+            alone = {"token": _unless(paid, asset), "target": _target(target) if target else None}
+            return base.model_copy(update=alone | paid_to)
+        *first, last = [base.model_copy(update={"action": "withdraw", "stake": False}), *await legs]
     if target:
         enter = unsized("deposit", other.chain, target, owner, slippage)
-        return await connected(
-            context, [leave], [enter.model_copy(update={"stake": stake})], slippage
+        return route_of(
+            context, [*first, last, enter.model_copy(update={"stake": stake})], slippage
         )
-    hop = Hop(owner, Asset(node.chain.id, asset), Asset(node.chain.id, token), slippage)
-    *legs, last = [leave, *await legs_between(context, hop)]
-    return route_of(context, [*legs, last.model_copy(update=paid_to)], slippage)
+    return route_of(context, [*first, last.model_copy(update=paid_to)], slippage)
 
 
 async def _deposit(

@@ -31,5 +31,5 @@ async def hops(context: Context, hop: Hop) -> CashOutIntent | None:
         speed="fast",
         signer=hop.signer,
     )
-    offered = (await context.venue(SPEC.name).bridge_route(leg)).fees_by_speed
+    offered = await context.venue(SPEC.name).speeds(leg)
     return leg if leg.speed in offered else leg.model_copy(update={"speed": "standard"})

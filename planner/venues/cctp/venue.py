@@ -1,11 +1,12 @@
 """Circle's bridge behind the interfaces of a bridge and a relay tracker."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.speculative_reads import SpeculativeReads
 from planner.chains.rpc.failover import FailoverNode
 from planner.context import Context
@@ -36,15 +37,11 @@ class Cctp:
         self._speculative = SpeculativeReads()
         self._destinations: dict[int, Destination] = {}
 
+    async def speeds(self, intent: CashOutIntent) -> Collection[Speed]:
+        return await self._fees(*self._usable_ends(intent), intent.receiver)
+
     async def bridge_route(self, intent: CashOutIntent) -> BridgeRoute:
-        node, (_, destination) = self._context.node(intent.chain_id), self._ends(intent)
-        if not (destination.forwarded or destination.has_signer(intent)):
-            raise WetinkError(
-                "chain_not_supported",
-                f"Circle does not deliver on {intent.to_chain_name}, so Wetink sends no cash-out "
-                "or payment there.",
-                "Name another chain. Only prepare_shield, where it is on, takes USDC there.",
-            )
+        node, destination = self._usable_ends(intent)
         route, quoted, fast_left, about_receiver = await asyncio.gather(
             read_route(self._speculative, node, destination, intent.owner, intent.receiver),
             self._fees(node, destination, intent.receiver),
@@ -79,6 +76,17 @@ class Cctp:
         return await self._iris.fees_by_speed(
             node, to.end.cctp.domain, forwarded=to.forwarded, opens_account=opens
         )
+
+    def _usable_ends(self, intent: CashOutIntent) -> tuple[Node, Destination]:
+        node, (_, destination) = self._context.node(intent.chain_id), self._ends(intent)
+        if not (destination.forwarded or destination.has_signer(intent)):
+            raise WetinkError(
+                "chain_not_supported",
+                f"Circle does not deliver on {intent.to_chain_name}, so Wetink sends no cash-out "
+                "or payment there.",
+                "Name another chain. Only prepare_shield, where it is on, takes USDC there.",
+            )
+        return node, destination
 
     def _ends(self, intent: Intent) -> tuple[FailoverNode[Any], Destination]:
         node, there = self._context.rpc(intent.chain_id), self._context.rpc(intent.last_chain_id)
