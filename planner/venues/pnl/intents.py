@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, Intent
+from planner.core.intent import Direction, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.values import Frozen, Token
 
@@ -18,26 +18,34 @@ Category = Literal[
 Kind = Literal["Protocol", "Application", "Platform", "Service", "Tool"]
 Stage = Literal["Idea", "Prototype", "MVP", "Beta", "Production", "Scaling", "Launched"]
 
-ANSWERS_SOON = "PNL has the signed request, and answers within a minute."
-
 
 def idea_words(market: str, name: str | None) -> str:
     return f"“{name}”" if name else f"the idea {market[:4]}…{market[-4:]}"
 
 
-class PnlIntent(Intent):
-    venue: str
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        return (self.venue,)
-
+class PnlIntent(VenueIntent):
     def measured_in(self, actions: Sequence[Step]) -> list[Token]:
         return [effect.token for effect in effects_of(actions) if effect.kind == "spend"]
 
     def unlisted(self, chain: Chain) -> list[str]:
         # Only the program that the config names is ever called.
         return []
+
+
+class ChallengeIntent(PnlIntent):
+    """A request to PNL's site, which takes the wallet's signature over a challenge."""
+
+    @property
+    def dedupe_key(self) -> str:
+        # Doing it twice is the same as doing it once.
+        return ""
+
+    def direction(self, *, begun: bool) -> Direction:
+        return "neutral"
+
+    @property
+    def advice_while_posted(self) -> str:
+        return "PNL has the signed request, and answers within a minute."
 
 
 class MarketIntent(PnlIntent):
@@ -91,7 +99,7 @@ class IdeaClaimIntent(MarketIntent):
         return "exit"
 
 
-class ClaimNoticeIntent(MarketIntent):
+class ClaimNoticeIntent(ChallengeIntent, MarketIntent):
     """Telling PNL's site of a claim, which it does not see on the chain by itself."""
 
     handler = "planner.venues.pnl.claim_notice:ClaimNoticeHandler"
@@ -110,18 +118,6 @@ class ClaimNoticeIntent(MarketIntent):
     @property
     def verb(self) -> str:
         return "tell PNL"
-
-    @property
-    def dedupe_key(self) -> str:
-        # Doing it twice is the same as doing it once.
-        return ""
-
-    def direction(self, *, begun: bool) -> Direction:
-        return "neutral"
-
-    @property
-    def advice_while_posted(self) -> str:
-        return ANSWERS_SOON
 
 
 class Pitch(Frozen):
@@ -166,7 +162,7 @@ class PitchIntent(PnlIntent):
         )
 
 
-class UsernameIntent(PnlIntent):
+class UsernameIntent(ChallengeIntent):
     handler = "planner.venues.pnl.username:UsernameHandler"
 
     action: Literal["pnl_username"] = "pnl_username"
@@ -179,18 +175,6 @@ class UsernameIntent(PnlIntent):
     @property
     def verb(self) -> str:
         return "take the name"
-
-    @property
-    def dedupe_key(self) -> str:
-        # Doing it twice is the same as doing it once.
-        return ""
-
-    def direction(self, *, begun: bool) -> Direction:
-        return "neutral"
-
-    @property
-    def advice_while_posted(self) -> str:
-        return ANSWERS_SOON
 
 
 INTENTS = (VoteIntent, IdeaClaimIntent, ClaimNoticeIntent, PitchIntent, UsernameIntent)
