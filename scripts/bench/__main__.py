@@ -8,6 +8,7 @@ import platform
 import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from sandbox.world import start_sandbox
@@ -18,6 +19,7 @@ from scripts.bench import (
     page,
     prepare,
     recent,
+    route,
     scale,
     sizes,
     sleep,
@@ -33,6 +35,7 @@ ROWS = {
     row.__name__.rpartition(".")[2]: row
     for row in (
         prepare,
+        route,
         start,
         waiting,
         sleep,
@@ -54,11 +57,13 @@ async def measure(names: list[str], scratch: Path) -> None:
     with start_sandbox(scratch, [31337]) as sandbox:
         keep_services_on_loopback(sandbox)
         for name in names:
+            began = time.monotonic()
             with restored(sandbox.chains[0]):
                 figures = await ROWS[name].measure(Rig(sandbox, scratch / name))
             for each in figures:
                 met = "yes" if each.met else "no"
                 print(f"| {each.name} | {each.target} | {each.measured} | {met} |", flush=True)
+            print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
 
 
 def hardware() -> str:

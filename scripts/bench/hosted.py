@@ -3,8 +3,8 @@
 import asyncio
 import sys
 import time
-from collections.abc import Awaitable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import AsyncExitStack, asynccontextmanager
 from statistics import quantiles
 from typing import TypeVar
 
@@ -18,22 +18,22 @@ from tests.support.postgres import running_postgres
 
 T = TypeVar("T")
 
-# For each node.
-WAITERS, PREPARERS, PREPARES_EACH = 250, 25, 4
+RUNS, NODES = 5, 2
+WAITERS, PREPARERS, PREPARES_EACH = 500, 50, 4
 CLIENTS_PER_NODE = 10
 CANCELLING_AT_ONCE = 4
 # A wait that is not woken reads the store every 5 s, so most lost wake-ups would be this far
 # behind a new call, which a busy node slows just as much.
 LATE_SECONDS = 1
 PATIENCE_SECONDS = 300
+OWNERS = [to_checksum_address(f"0x{0xABC000 + n:040x}") for n in range(PREPARERS)]
 
 
 class Crowd:
     """Neighbours in `agents` are on different nodes."""
 
-    def __init__(self, agents: list[Agent], owners: list[str]) -> None:
-        self._agents, self._owners = agents, owners
-        self.errors: list[object] = []
+    def __init__(self, agents: list[Agent], errors: list[object]) -> None:
+        self._agents, self.errors = agents, errors
 
     async def call(self, caller: int, tool: str, **arguments: object) -> dict:
         client = self._agents[caller % len(self._agents)].client
@@ -44,7 +44,7 @@ class Crowd:
 
     async def prepare(self, number: int) -> dict:
         deposit = {"chain": 31337, "vault": "sbUSD", "amount": str(number + 1)}
-        owner = self._owners[number % len(self._owners)]
+        owner = OWNERS[number % len(OWNERS)]
         plan = await self.call(number, "prepare_deposit", owner=owner, **deposit)
         if "plan_id" in plan and plan["simulation"]["status"] != "passed":
             self.errors.append(plan["simulation"])
@@ -77,69 +77,85 @@ def p95(seconds: list[float]) -> str:
     return ms(quantiles(seconds, n=20)[-1])
 
 
-async def load(crowd: Crowd, nodes: int) -> list[Figure]:
-    waiters, preparers = WAITERS * nodes, PREPARERS * nodes
-    place = "One hosted node" if nodes == 1 else f"{nodes} hosted nodes"
-    plans = await in_turns(preparers, [crowd.prepare(number) for number in range(waiters)])
-    assert not crowd.errors, crowd.errors[0]
-    ids = list(enumerate(plan["plan_id"] for plan in plans))
-    waits = [asyncio.create_task(crowd.wait(*each)) for each in ids]
-    # These queue behind the waits' first searches, so every wait has begun when they are done.
-    await in_turns(
-        preparers, [crowd.call(n, "plan_status", plan_id=i) for n, i in ids[-preparers:]]
-    )
-
-    began, numbers = time.perf_counter(), range(waiters, waiters + preparers * PREPARES_EACH)
-    prepares = await in_turns(preparers, [timed(crowd.prepare(number)) for number in numbers])
-    rate = len(prepares) / (time.perf_counter() - began)
-
-    ended = await in_turns(CANCELLING_AT_ONCE, [crowd.cancel(*each) for each in ids])
-    woken = list(zip(await asyncio.gather(*waits), ended, strict=True))
-    delays = [max(0, heard - cancelled) for heard, (cancelled, _) in woken]
-    for error in crowd.errors:
-        print(error, file=sys.stderr)
-    lost = sum(heard - known > LATE_SECONDS for heard, (_, known) in woken)
-    return [
-        Figure(
-            f"{place}: {preparers} prepare while {waiters} wait",
-            "no error",
-            f"{len(crowd.errors)} errors; {rate:.1f} prepares a second, p95 {p95(prepares)}",
-            not crowd.errors,
-        ),
-        Figure(
-            f"{place}: {waiters} waits ended by another caller",
-            "no lost wake-up",
-            f"{lost} lost; p95 {p95(delays)}",
-            lost == 0,
-        ),
-    ]
-
-
-async def measure(rig: Rig) -> list[Figure]:
-    return [*await measure_on(rig, 1), *await measure_on(rig, 2)]
-
-
-async def measure_on(rig: Rig, count: int) -> list[Figure]:
-    chain = rig.chain
-    owners = [to_checksum_address(f"0x{0xABC000 + n:040x}") for n in range(PREPARERS * count)]
-    for owner in owners:
-        chain.rpc("anvil_setBalance", owner, hex(10**18))
-        chain.send(chain.addresses.usdc, "mint(address,uint256)", owner, 10_000 * USDC)
+@asynccontextmanager
+async def new_nodes(variables: dict[str, str], errors: list[object]) -> AsyncIterator[Crowd]:
+    """`errors` gets those of the callers, and those in the nodes' logs."""
     async with AsyncExitStack() as stack:
-        variables = rig.environment | {
-            "WETINK_DATABASE_URL": stack.enter_context(running_postgres()).new_database(),
-            "WETINK_PUBLIC_URL": "http://127.0.0.1",
-            "WETINK_API_KEY": API_KEY,
-            "WETINK_SECRET_KEY": SECRET_KEY,
-        }
-        nodes = [await stack.enter_async_context(hosted_node(variables)) for _ in range(count)]
+        nodes = [await stack.enter_async_context(hosted_node(variables)) for _ in range(NODES)]
         agents = [
             await stack.enter_async_context(remote_agent(node.origin, API_KEY))
             for node in nodes * CLIENTS_PER_NODE
         ]
-        crowd = Crowd(agents, owners)
         async with asyncio.timeout(PATIENCE_SECONDS):
-            figures = await load(crowd, count)
-    logged = [line for node in nodes for line in node.log if '"level": "error"' in line]
-    name = f"Errors in the logs of {count}"
-    return [*figures, Figure(name, "none", str(len(logged)), not logged)]
+            yield Crowd(agents, errors)
+        errors += [line for node in nodes for line in node.log if '"level": "error"' in line]
+
+
+@asynccontextmanager
+async def waiting(crowd: Crowd, ids: list[str]) -> AsyncIterator[list[asyncio.Task[float]]]:
+    async with asyncio.TaskGroup() as tasks:
+        waits = [tasks.create_task(crowd.wait(*each)) for each in enumerate(ids)]
+        # These queue behind the waits' first searches, so every wait has begun when they are done.
+        last = list(enumerate(ids))[-PREPARERS:]
+        await asyncio.gather(*(crowd.call(n, "plan_status", plan_id=i) for n, i in last))
+        yield waits
+        for each in waits:
+            each.cancel()
+
+
+async def end_waits(crowd: Crowd, ids: list[str], waits: list[asyncio.Task[float]]) -> Figure:
+    ended = await in_turns(CANCELLING_AT_ONCE, [crowd.cancel(*each) for each in enumerate(ids)])
+    woken = list(zip(await asyncio.gather(*waits), ended, strict=True))
+    delays = [max(0, heard - cancelled) for heard, (cancelled, _) in woken]
+    lost = sum(heard - known > LATE_SECONDS for heard, (_, known) in woken)
+    return Figure(
+        f"{NODES} hosted nodes: {WAITERS} waits ended by another caller",
+        "no lost wake-up",
+        f"{lost} lost; p95 {p95(delays)}",
+        lost == 0,
+    )
+
+
+async def load(variables: dict[str, str]) -> list[Figure]:
+    errors: list[list[object]] = [[] for _ in range(RUNS)]
+    ids, prepares, seconds, each_run = [], [], 0.0, PREPARERS * PREPARES_EACH
+    for run, found in enumerate(errors):
+        async with new_nodes(variables, found) as crowd:
+            if not ids:
+                plans = await in_turns(PREPARERS, [crowd.prepare(n) for n in range(WAITERS)])
+                assert not found, found[0]
+                ids = [plan["plan_id"] for plan in plans]
+            async with waiting(crowd, ids) as waits:
+                began, first = time.perf_counter(), WAITERS + run * each_run
+                numbers = range(first, first + each_run)
+                prepares += await in_turns(PREPARERS, [timed(crowd.prepare(n)) for n in numbers])
+                seconds += time.perf_counter() - began
+                if run == RUNS - 1:
+                    woken = await end_waits(crowd, ids, waits)
+        for error in found:
+            print(error, file=sys.stderr)
+    return [
+        Figure(
+            f"{NODES} hosted nodes: {PREPARERS} prepare while {WAITERS} wait",
+            f"no error in {RUNS} runs",
+            f"{', '.join(str(len(each)) for each in errors)} errors; "
+            f"{len(prepares) / seconds:.1f} prepares a second, p95 {p95(prepares)}",
+            not any(errors),
+        ),
+        woken,
+    ]
+
+
+async def measure(rig: Rig) -> list[Figure]:
+    chain = rig.chain
+    for owner in OWNERS:
+        chain.rpc("anvil_setBalance", owner, hex(10**18))
+        chain.send(chain.addresses.usdc, "mint(address,uint256)", owner, 10_000 * USDC)
+    with running_postgres() as postgres:
+        hosted = {
+            "WETINK_DATABASE_URL": postgres.new_database(),
+            "WETINK_PUBLIC_URL": "http://127.0.0.1",
+            "WETINK_API_KEY": API_KEY,
+            "WETINK_SECRET_KEY": SECRET_KEY,
+        }
+        return await load(rig.environment | hosted)

@@ -1,18 +1,20 @@
-"""From spawning the command to its list of tools, and its memory once a plan is signed."""
+"""From spawning the command to its first real result, and its memory once a plan is signed."""
 
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from statistics import median
 
+from scripts.bench.prepare import simulated
 from scripts.bench.rig import Figure, Rig, ms
 from tests.planner.venues.autopools.envelopes import sign
 from tests.support.agent import Agent, stdio_agent
 
 RUNS = 5
-MOST_RATIO = 1.3
+MOST_LIST_RATIO, MOST_RESULT_RATIO = 1.3, 1.5
 MOST_MIB = 150
 ONE_TOOL = """
 from mcp.server.mcpserver import MCPServer
@@ -27,11 +29,25 @@ server.run()
 """
 
 
-async def time_to_tools(spawning: AbstractAsyncContextManager[Agent]) -> float:
+async def time_start(
+    spawning: AbstractAsyncContextManager[Agent], call: Callable[[Agent], Awaitable[object]]
+) -> tuple[float, float]:
+    """To the list of tools, and to the result of the call that follows it."""
     began = time.perf_counter()
     async with spawning as agent:
         assert (await agent.client.list_tools()).tools
-        return time.perf_counter() - began
+        listed = time.perf_counter() - began
+        await call(agent)
+        return listed, time.perf_counter() - began
+
+
+def ratio(what: str, most: float, ours: float, least: float) -> Figure:
+    return Figure(
+        f"Spawn to {what}, over a one-tool server's",
+        f"at most {most}",
+        f"{ours / least:.2f} ({ms(ours)} against {ms(least)})",
+        ours / least <= most,
+    )
 
 
 def resident_mib() -> float:
@@ -53,23 +69,20 @@ async def measure(rig: Rig) -> list[Figure]:
     async with rig.agent() as agent:
         await sign(agent, rig.chain, await agent.deposit())
         memory = resident_mib()
-    pairs = [
+    one_tool = (sys.executable, "-c", ONE_TOOL)
+    runs = [
         (
-            await time_to_tools(rig.agent()),
-            await time_to_tools(stdio_agent({}, (sys.executable, "-c", ONE_TOOL))),
+            *await time_start(rig.agent(), lambda it: simulated(it.deposit())),
+            *await time_start(stdio_agent({}, one_tool), lambda it: it.call("add", a=1, b=2)),
         )
         for _ in range(RUNS)
     ]
-    ours, least = map(median, zip(*pairs, strict=True))
+    listed, result, least_listed, least_result = map(median, zip(*runs, strict=True))
     return [
+        ratio("`tools/list`", MOST_LIST_RATIO, listed, least_listed),
+        ratio("a first simulated deposit", MOST_RESULT_RATIO, result, least_result),
         Figure(
-            "Spawn to `tools/list`, over a one-tool server's",
-            f"at most {MOST_RATIO}",
-            f"{ours / least:.2f} ({ms(ours)} against {ms(least)})",
-            ours / least <= MOST_RATIO,
-        ),
-        Figure(
-            "Memory after a signed plan",
+            "Memory after a signed plan, with the default venues",
             f"at most {MOST_MIB} MiB",
             f"{memory:.0f} MiB",
             memory <= MOST_MIB,

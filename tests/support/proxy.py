@@ -31,6 +31,20 @@ class Seen:
     ended: float = float("inf")
 
 
+def round_trips(requests):
+    """The longest chain of requests in which each began after the one before had ended."""
+    depths = []
+    for request in sorted(requests, key=lambda each: each.started):
+        before = [depth for ended, depth in depths if ended <= request.started]
+        depths.append((request.ended, max(before, default=0) + 1))
+    return max((depth for _, depth in depths), default=0)
+
+
+class Server(ThreadingHTTPServer):
+    # Beyond the default of 5, a connection is dropped and its client tries again a second later.
+    request_queue_size = 64
+
+
 class Proxy:
     """`overrides[method](params)` returns a result or a `Raw`; the key "*" catches every method.
 
@@ -44,7 +58,7 @@ class Proxy:
         self.closing = threading.Event()
         self._upstream = upstream
         self._http = httpx.Client()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self._server = Server(("127.0.0.1", 0), _handler(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}/v2/{KEY}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -57,12 +71,7 @@ class Proxy:
         self.closing.wait()
 
     def round_trips(self):
-        """The longest chain of requests in which each began after the one before had ended."""
-        depths = []
-        for request in self.seen:
-            before = [depth for ended, depth in depths if ended <= request.started]
-            depths.append((request.ended, max(before, default=0) + 1))
-        return max((depth for _, depth in depths), default=0)
+        return round_trips(self.seen)
 
     def answer(self, method, params):
         seen = Seen(method, params, time.monotonic())
