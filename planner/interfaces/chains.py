@@ -139,9 +139,11 @@ class ChainClient(Protocol):
     async def examine(self, plan: Plan, tx_id: str) -> Examined | None:
         """A transaction that someone reports. None when this chain does not show it."""
 
-    async def search(self, plan: Plan) -> tuple[Plan, int]:
+    async def search(self, plan: Plan, changed_by: int | None = None) -> tuple[Plan, int]:
         """Looks for all that is exposed on this chain, and moves the plan's cursor or sets its
-        doubt. Also returns the head that it searched towards. It may raise `PlanMovedError`."""
+        doubt. Also returns the head that it searched towards. It may raise `PlanMovedError`.
+
+        `changed_by` is the block of a new fingerprint, which is a hint about where to look."""
 
     async def check_finality(
         self, plan: Plan, loose: Sequence[Settlement | UnknownWrapper]

@@ -184,7 +184,7 @@ class Follower:
         try:
             try:
                 async with asyncio.timeout(LONGEST_WAIT_SECONDS):
-                    seen = None
+                    seen = changed_by = None
                     if not thorough and last.answers == answers and _only_waits_for_wallet(plan):
                         with suppress(WetinkError):
                             seen = await self._context.client(plan.signing_chain_id).fingerprint(
@@ -194,7 +194,9 @@ class Follower:
                         if seen and recent and seen.fingerprint == last.glance:
                             found = {}
                             return None
-                    problem, searched = await self._look(plan)
+                        if seen and seen.fingerprint != last.glance and not last.problem:
+                            changed_by = seen.block
+                    problem, searched = await self._look(plan, changed_by)
                     # Only once the search has got as far is an equal fingerprint no news.
                     if seen and searched >= seen.block and not problem:
                         found["glance"] = seen.fingerprint
@@ -229,13 +231,13 @@ class Follower:
         left = plan.expires_at - self._context.plans.now()
         return min(pause, max(left, UNASKED_SECONDS)) if left > -SLOWEST_SECONDS else pause
 
-    async def _look(self, plan: Plan) -> tuple[str | None, int]:
+    async def _look(self, plan: Plan, changed_by: int | None) -> tuple[str | None, int]:
         """What could not be found out, and the head that the signing chain was searched to."""
         searched = 0
         try:
             # First, since a reorg opens attempts again.
             plan, knows_finality, failed = await check_finality(self._context, plan)
-            plan, searched = await self._search.advance(plan, failed)
+            plan, searched = await self._search.advance(plan, failed, changed_by)
             problem = None if knows_finality or plan.status in UNFINISHED else NO_FINALITY
             if plan.doubt and plan.doubt.kind == "behind":
                 problem = plan.doubt.message

@@ -31,7 +31,9 @@ class Search:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    async def advance(self, plan: Plan, failed: Mapping[int, WetinkError]) -> tuple[Plan, int]:
+    async def advance(
+        self, plan: Plan, failed: Mapping[int, WetinkError], changed_by: int | None = None
+    ) -> tuple[Plan, int]:
         """The plan, and the head that the chain to be signed on was searched towards.
 
         A node's failure is noted, and raised once the other chains have been searched. So is each
@@ -43,7 +45,8 @@ class Search:
             try:
                 if chain_id in failed:
                     raise failed[chain_id]
-                plan, head = await self._advance_on(plan, chain_id)
+                hint = changed_by if chain_id == signing else None
+                plan, head = await self._advance_on(plan, chain_id, hint)
                 searched = head if chain_id == signing else searched
             except WetinkError as error:
                 plan, failure = await self.note_failure(plan.id, error.message, chain_id), error
@@ -51,10 +54,10 @@ class Search:
             raise failure
         return await self._note_twin(plan), searched
 
-    async def _advance_on(self, plan: Plan, chain_id: int) -> tuple[Plan, int]:
+    async def _advance_on(self, plan: Plan, chain_id: int, hint: int | None) -> tuple[Plan, int]:
         client = self._context.client(chain_id)
         with suppress(PlanMovedError):
-            return await client.search(plan)
+            return await client.search(plan, hint)
         return await client.search(await self._context.plans.get(plan.id))
 
     async def _note_twin(self, plan: Plan) -> Plan:

@@ -122,8 +122,8 @@ class EvmClient:
             found = await examine(self._context, plan, real, self._chain_id)
         return Examined(found.plan, found.unverified) if found.sighting else None
 
-    async def search(self, plan: Plan) -> tuple[Plan, int]:
-        return await self._search.run(plan, self._chain_id)
+    async def search(self, plan: Plan, changed_by: int | None = None) -> tuple[Plan, int]:
+        return await self._search.run(plan, self._chain_id, changed_by)
 
     async def check_finality(
         self, plan: Plan, loose: Sequence[Settlement | UnknownWrapper]

@@ -115,7 +115,7 @@ class SolanaClient:
         tx = await self._node.transaction(tx_id)
         return await examine(self._context, self._node, plan, tx) if tx else None
 
-    async def search(self, plan: Plan) -> tuple[Plan, int]:
+    async def search(self, plan: Plan, changed_by: int | None = None) -> tuple[Plan, int]:
         return await self._search.run(self._node, plan)
 
     async def check_finality(

@@ -119,7 +119,7 @@ class StarknetClient:
             return None
         return await examine(self._context, self._node, plan, receipt, reported=True)
 
-    async def search(self, plan: Plan) -> tuple[Plan, int]:
+    async def search(self, plan: Plan, changed_by: int | None = None) -> tuple[Plan, int]:
         return await search(self._context, self._node, plan)
 
     async def check_finality(

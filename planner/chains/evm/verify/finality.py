@@ -1,6 +1,7 @@
 """Included is not final: until its block is, a reorg can take a settlement back."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Collection, Sequence
 
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.verify.examine import examine
@@ -15,10 +16,10 @@ from planner.store.plans import StoreTransaction
 async def check_finality(
     context: Context, plan: Plan, node: Node, loose: Sequence[Settlement | UnknownWrapper]
 ) -> tuple[Plan, bool]:
-    # Read first: a block that is canonical after this, and no higher than it, is final.
-    finalized = await finalized_height(node)
     heights = {each.block_number for each in loose}
-    canonical = {number: await node.block_hash(number) for number in heights}
+    finalized, canonical = await asyncio.gather(finalized_height(node), _hashes(node, heights))
+    # Only a block that is canonical after that answer, and no higher than it, is final.
+    canonical |= await _hashes(node, [number for number in heights if number <= finalized])
     # A node that lacks the height may only be lagging, which shows nothing.
     lost = [each for each in loose if canonical[each.block_number] not in (None, each.block_hash)]
     final = {canonical[number] for number in heights if number <= finalized}
@@ -35,6 +36,10 @@ async def check_finality(
     for tx_hash in dict.fromkeys(each.hash for each in own if each.hash):
         plan = (await examine(context, plan, tx_hash, node.chain.id)).plan
     return plan, finalized >= 0
+
+
+async def _hashes(node: Node, heights: Collection[int]) -> dict[int, str | None]:
+    return dict(zip(heights, await asyncio.gather(*map(node.block_hash, heights)), strict=True))
 
 
 async def finalized_height(node: Node) -> int:

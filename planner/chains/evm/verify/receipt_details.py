@@ -2,45 +2,84 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 
 from planner.chains.evm.abi.erc20 import BALANCE_OF
+from planner.chains.evm.abi.records import Transaction
 from planner.chains.evm.abi.reverts import explain_revert
+from planner.chains.evm.accounts import executions
 from planner.chains.evm.accounts.executions import Execution
 from planner.chains.evm.rpc.multicall import NATIVE_BALANCE, Read, read_all
 from planner.chains.evm.rpc.node import Node
 from planner.chains.evm.rpc.simulate import simulate
-from planner.chains.evm.verify.matching import Claim, Sighting
+from planner.chains.evm.verify.matching import Claim, Sighting, best_claim
 from planner.chains.evm.verify.settle import ReceiptDetails
 from planner.core.effects import observe, telling
 from planner.core.payments import payment_steps
+from planner.core.plan import Plan
 from planner.core.step import Effect, Step, effects_of
 from planner.errors import WetinkError
+from planner.tasks import ahead
 
 # A call keeps back 1/64 of its gas at each depth, so running out does not use all of it.
 OUT_OF_GAS_PERCENT = 90
 
+Balances = dict[str, tuple[int | None, int | None]]
+
+
+class EarlyBalances(ExitStack):
+    """The balances that a transaction will need if it succeeded, read while that is found out."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self._node = node
+        self._started: list[tuple[tuple[str, Step, int], asyncio.Task[Balances]]] = []
+
+    def start(self, plan: Plan, tx: Transaction, block: int) -> None:
+        """Only once the block's hash has been read, so that they are never of an older fork."""
+        if any(each.hash == tx.hash for each in plan.settlements):
+            return
+        owner = plan.intent.owner
+        sighting = Sighting(self._node.chain.id, tx, None, executions(tx, None, owner))
+        for execution in sighting.executions:
+            claim = best_claim(plan, (), sighting, execution, reported=False)
+            if claim and (step := _measured(claim)):
+                reading = ahead(balances_around(self._node, owner, step, block))
+                self._started.append(((owner, step, block), self.enter_context(reading)))
+
+    async def around(self, owner: str, step: Step, block: int) -> Balances:
+        started = next((task for key, task in self._started if key == (owner, step, block)), None)
+        return await (started or balances_around(self._node, owner, step, block))
+
 
 async def read_receipt_details(
-    node: Node, claim: Claim, sighting: Sighting, execution: Execution, errors: Mapping[str, str]
+    node: Node,
+    claim: Claim,
+    sighting: Sighting,
+    execution: Execution,
+    errors: Mapping[str, str],
+    early: EarlyBalances,
 ) -> ReceiptDetails:
     if sighting.receipt is None:
         return ReceiptDetails()
     block, owner = sighting.receipt.block_number, claim.plan.intent.owner
     step = claim.steps[-1][0]
     seen = telling(observe(step.effects, execution.logs))
-    paying = payment_steps(each for each, _ in claim.steps)
     if not execution.succeeded or (execution.lenient and not all(s.happened for s in seen)):
         return ReceiptDetails(revert_reason=await _revert_reason(node, claim, sighting, errors))
+    measured = _measured(claim)
+    return ReceiptDetails(balances=await early.around(owner, measured, block) if measured else {})
+
+
+def _measured(claim: Claim) -> Step | None:
+    """The step whose effects name the balances to read."""
+    step, paying = claim.steps[-1][0], payment_steps(each for each, _ in claim.steps)
     if step.is_approval:
-        return ReceiptDetails()
-    if paying:
-        step = step.model_copy(update={"effects": tuple(effects_of(paying))})
-    return ReceiptDetails(balances=await balances_around(node, owner, step, block))
+        return None
+    return step.model_copy(update={"effects": tuple(effects_of(paying))}) if paying else step
 
 
-async def balances_around(
-    node: Node, owner: str, step: Step, block: int
-) -> dict[str, tuple[int | None, int | None]]:
+async def balances_around(node: Node, owner: str, step: Step, block: int) -> Balances:
     holder = step.actor or owner
     before, after = await asyncio.gather(
         *(_balances(node, holder, step.effects, each) for each in (block - 1, block))

@@ -1,6 +1,5 @@
 """One bounded pass of the search for a plan's calls, from its cursor towards a fresh head."""
 
-import asyncio
 from collections import deque
 
 from planner.chains.evm.abi.records import Block, FullBlock, Log
@@ -10,6 +9,7 @@ from planner.chains.evm.verify.examine import examine
 from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
 from planner.chains.evm.verify.matching import Sighting
 from planner.chains.evm.verify.nonce_search import RECENT_BLOCKS, NonceSearch
+from planner.chains.evm.verify.opening import Opening
 from planner.chains.evm.verify.settle import displace
 from planner.chains.evm.verify.unclaimed import note_unproven
 from planner.chains.rpc.failover import NodeError
@@ -55,9 +55,10 @@ def _behind(blocks: int) -> Doubt:
 
 class SearchPass:
     def __init__(
-        self, context: Context, examined: Examined, plan: Plan, chain_id: int, head: Block
+        self, context: Context, examined: Examined, plan: Plan, chain_id: int, opening: Opening
     ) -> None:
-        self._context, self._examined, self._plan, self._head = context, examined, plan, head
+        self._context, self._examined, self._plan = context, examined, plan
+        self._opening, self._head = opening, opening.head
         self._node, self._owner = context.node(chain_id), plan.intent.owner
         self._chain_id = chain_id
         self._cursor = self._stored = plan.cursor_on(chain_id)
@@ -88,14 +89,14 @@ class SearchPass:
         return [each for each in attempts if each.chain_id == self._chain_id]
 
     async def run(self) -> Plan:
-        if self._head.number < self._cursor.block:
-            self._head = await self._node.block(self._cursor.block)
-        nonces, start = await asyncio.gather(self._read_nonces(), self._resume())
+        nonces, start = self._opening.nonces, self._opening.start
+        self._resume(start)
         used = None if isinstance(nonces, NodeError) or nonces is None else nonces.start
         # Code comes or goes only with a nonce.
         if self._cursor.account is None or used not in (None, self._cursor.used):
-            account = await read_account(self._node, self._owner, self._head.number)
-            self._update(used=used, used_by=self._head.number, account=account.kind)
+            if (account := self._opening.account) is None:
+                account = (await read_account(self._node, self._owner, self._head.number)).kind
+            self._update(used=used, used_by=self._head.number, account=account)
         has_nonce = self._cursor.account in ("key", "delegated")
         pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
         # A second copy of a step that is done leaves nothing in doubt, but must be waited for too.
@@ -120,28 +121,14 @@ class SearchPass:
         await self._save(doubt)
         return self._plan
 
-    async def _read_nonces(self) -> range | NodeError | None:
-        """From the owner's next nonce at the head, past those that are waiting to be mined."""
-        if self._cursor.account in ("safe", "contract"):
-            return None
-        try:
-            return range(*await self._node.nonces(self._owner, self._head.number))
-        except NodeError as error:
-            # The logs can still find what was mined.
-            return error
-
-    async def _resume(self) -> Block | None:
-        """Puts the cursor where the search goes on. Returns its block, if that was read."""
-        head, cursor, start = self._head, self._cursor, None
-        if cursor.hash:
-            start = head if cursor.block == head.number else await self._node.block(cursor.block)
-            if start.hash != cursor.hash:
-                self._move(Cursor(rewound=True))
+    def _resume(self, start: Block | None) -> None:
+        """Puts the cursor where the search goes on."""
+        if start and start.hash != self._cursor.hash:
+            self._move(Cursor(rewound=True))
         first = min(self._exposures, key=lambda each: each.block)
         if self._cursor.block < first.block:
             nonce = None if self._cursor.rewound else first.nonce
             self._update(block=first.block, hash=None, nonce=nonce)
-        return start
 
     async def _by_nonces(self, used: int) -> None:
         exposures = self._exposures
