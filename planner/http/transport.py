@@ -4,23 +4,19 @@ import logging
 import os
 import ssl
 import sys
-import time
-from collections import deque
-from functools import cached_property
+from functools import cached_property, partial
 
 import certifi
 import httpx
 import truststore
 
 from planner.http.connection_trace import AuthoritiesError, ConnectionTrace
+from planner.http.pool import Pool
 from planner.http.proxies import Proxy, proxy_for
 
 # httpx logs each request's URL, which may hold an API key, and httpcore a proxy's password.
 logging.getLogger("httpx").setLevel(logging.WARNING)
 logging.getLogger("httpcore").setLevel(logging.WARNING)
-
-# Longer than any request may take.
-RETIRED_SECONDS = 60.0
 
 
 def http_client() -> httpx.AsyncClient:
@@ -53,24 +49,20 @@ class Transport(httpx.AsyncBaseTransport):
 
     def __init__(self) -> None:
         self._proxies: dict[str, Proxy | None] = {}
-        self._pools: dict[str, httpx.AsyncHTTPTransport] = {}
-        self._retired: deque[tuple[float, httpx.AsyncHTTPTransport]] = deque()
+        self._pools: dict[str, Pool] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        while self._retired and self._retired[0][0] < time.monotonic():
-            await self._retired.popleft()[1].aclose()
         origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
         if origin not in self._proxies:
             self._proxies[origin] = proxy_for(request.url)
         trace: ConnectionTrace = request.extensions.setdefault("trace", ConnectionTrace())
         trace.proxy = self._proxies[origin]
         if origin not in self._pools:
-            self._pools[origin] = self._new_pool(request.url, trace.proxy)
+            self._pools[origin] = Pool(partial(self._connection, request.url, trace.proxy))
         try:
             response = await self._pools[origin].handle_async_request(request)
         finally:
             if trace.unused_stream:
-                self._retire(origin)
                 await trace.unused_stream.aclose()
         if trace.proxy and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
             await response.aclose()
@@ -78,14 +70,14 @@ class Transport(httpx.AsyncBaseTransport):
         return response
 
     async def aclose(self) -> None:
-        for pool in (*self._pools.values(), *(pool for _, pool in self._retired)):
+        for pool in list(self._pools.values()):
             await pool.aclose()
 
     @cached_property
     def _authorities(self) -> ssl.SSLContext:
         return trusted_authorities()
 
-    def _new_pool(self, url: httpx.URL, proxy: Proxy | None) -> httpx.AsyncHTTPTransport:
+    def _connection(self, url: httpx.URL, proxy: Proxy | None) -> httpx.AsyncHTTPTransport:
         # Reading the authorities takes a while, and plain HTTP needs none.
         tls = (
             self._authorities if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -98,8 +90,3 @@ class Transport(httpx.AsyncBaseTransport):
         proxys_tls = self._authorities if proxy.url.scheme == "https" else None
         through = httpx.Proxy(proxy.url, ssl_context=proxys_tls)
         return httpx.AsyncHTTPTransport(verify=tls, proxy=through)
-
-    def _retire(self, origin: str) -> None:
-        """httpcore counts a half-made tunnel as busy for good, and a hundred would fill a pool."""
-        if pool := self._pools.pop(origin, None):
-            self._retired.append((time.monotonic() + RETIRED_SECONDS, pool))

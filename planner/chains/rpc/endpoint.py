@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -56,6 +57,10 @@ class Endpoint:
         parts = parsedate_tz(self._date)
         return mktime_tz(parts) if parts else None
 
+    @cached_property
+    def _target(self) -> httpx.URL:
+        return httpx.URL(self._url)
+
     def is_demoted(self, method: str) -> bool:
         return any(self._demoted_until.get(each, 0.0) > _now() for each in (method, None))
 
@@ -105,7 +110,7 @@ class Endpoint:
                 raise _down(self._timed_out_at, "timed out")
             async with asyncio.timeout_at(due):
                 return await self._http.post(
-                    self._url, json=request, timeout=None, extensions={"trace": trace}
+                    self._target, json=request, timeout=None, extensions={"trace": trace}
                 )
         except TimeoutError as error:
             if _now() - due > LATE_SECONDS:
