@@ -30,15 +30,17 @@ server.run()
 
 
 async def time_start(
-    spawning: AbstractAsyncContextManager[Agent], call: Callable[[Agent], Awaitable[object]]
-) -> tuple[float, float]:
-    """To the list of tools, and to the result of the call that follows it."""
+    spawning: AbstractAsyncContextManager[Agent], *calls: Callable[[Agent], Awaitable[object]]
+) -> list[float]:
+    """To the list of tools, and to the result of each call that follows it."""
     began = time.perf_counter()
     async with spawning as agent:
         assert (await agent.client.list_tools()).tools
-        listed = time.perf_counter() - began
-        await call(agent)
-        return listed, time.perf_counter() - began
+        times = [time.perf_counter() - began]
+        for call in calls:
+            await call(agent)
+            times.append(time.perf_counter() - began)
+        return times
 
 
 def ratio(what: str, most: float, ours: float, least: float) -> Figure:
@@ -72,15 +74,18 @@ async def measure(rig: Rig) -> list[Figure]:
     one_tool = (sys.executable, "-c", ONE_TOOL)
     runs = [
         (
-            *await time_start(rig.agent(), lambda it: simulated(it.deposit())),
+            *await time_start(
+                rig.agent(), lambda it: it.call("wallet_status"), lambda it: simulated(it.deposit())
+            ),
             *await time_start(stdio_agent({}, one_tool), lambda it: it.call("add", a=1, b=2)),
         )
         for _ in range(RUNS)
     ]
-    listed, result, least_listed, least_result = map(median, zip(*runs, strict=True))
+    listed, result, deposit, least_listed, least_result = map(median, zip(*runs, strict=True))
     return [
         ratio("`tools/list`", MOST_LIST_RATIO, listed, least_listed),
-        ratio("a first simulated deposit", MOST_RESULT_RATIO, result, least_result),
+        ratio("the first result, of `wallet_status`", MOST_RESULT_RATIO, result, least_result),
+        ratio("a simulated deposit after it", MOST_RESULT_RATIO, deposit, least_result),
         Figure(
             "Memory after a signed plan, with the default venues",
             f"at most {MOST_MIB} MiB",
