@@ -48,7 +48,9 @@ class Site:
 
 
 def dump(environment):
-    return dump_file(Path(environment["WETINK_STATE_DIR"]) / "wetink.db")
+    """Without the poll leases, which the background renews while a slow test runs."""
+    rows = dump_file(Path(environment["WETINK_STATE_DIR"]) / "wetink.db")
+    return [row for row in rows if not row.startswith("('looks',")]
 
 
 @pytest.fixture
