@@ -182,7 +182,8 @@ def chain_key(chain_id: int) -> str:
 
 def chain_id_of(key: str) -> int | None:
     family = families().get(key.lower())
-    return family.chain_id if family else int(key) if key.isdecimal() else None
+    is_id = key.isdecimal() and len(key) <= len(str(2**256))
+    return family.chain_id if family else int(key) if is_id else None
 
 
 @cache

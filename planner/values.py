@@ -1,9 +1,10 @@
 """The small values that every layer shares."""
 
+from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from planner.text import rounded
@@ -11,6 +12,7 @@ from planner.text import rounded
 ZERO_ADDRESS = "0x" + "00" * 20
 MAX_UINT256 = 2**256 - 1
 BPS = 10_000
+MOST_EXPONENT = 400
 
 
 class Frozen(BaseModel):
@@ -21,6 +23,16 @@ class Record(BaseModel):
     """What a node or a service returns. Fields that we do not read are dropped."""
 
     model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+
+
+def _within_reach(number: Decimal) -> Decimal:
+    if abs(number.adjusted()) > MOST_EXPONENT:
+        raise ValueError("its exponent is too large")
+    return number
+
+
+# A service's number. "1e-999999999" is between 0 and 1, and takes hours to make a fraction of.
+ServiceDecimal = Annotated[Decimal, AfterValidator(_within_reach)]
 
 
 @cache

@@ -51,6 +51,7 @@ VARIABLES = (
     "desktop_notices",
 )
 NUMBERS = ("port", "rate_limit")
+DIGITS = re.compile(r"\d{1,20}")
 RPC_VARIABLE = re.compile(r"WETINK_RPC_(.*)")
 SWITCHES = {
     **dict.fromkeys(("1", "true", "yes", "on"), True),
@@ -108,7 +109,7 @@ class Sources:
             elif key in ("allow_force", "base_account", "desktop_notices"):
                 overrides[key] = SWITCHES.get(value.lower(), value)
             else:
-                overrides[key] = int(value) if key in NUMBERS and value.isdecimal() else value
+                overrides[key] = int(value) if key in NUMBERS and DIGITS.fullmatch(value) else value
         return overrides
 
     def unknown_variables(self) -> dict[str, str]:

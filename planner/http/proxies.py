@@ -48,11 +48,11 @@ def _parsed(text: str) -> httpx.URL | None:
     text = re.sub(r"(?i)^socks://", "socks5://", text.strip())
     try:
         url = httpx.URL(text if "://" in text else f"http://{text}")
-    except httpx.InvalidURL:
+        if url.scheme not in USUAL_PORTS or not url.host or (url.port or 0) not in range(2**16):
+            return None
+        return url.copy_with(port=url.port or USUAL_PORTS[url.scheme])
+    except (httpx.InvalidURL, UnicodeError):
         return None
-    if url.scheme not in USUAL_PORTS or not url.host or (url.port or 0) not in range(2**16):
-        return None
-    return url.copy_with(port=url.port or USUAL_PORTS[url.scheme])
 
 
 def _goes_direct(url: httpx.URL) -> bool:

@@ -68,6 +68,11 @@ class Errand:
     def story(self) -> Story:
         return self.job.story
 
+    @property
+    def ending(self) -> str:
+        status = self.story.status
+        return status if status == "confirmed" else f"{self.job.kind} {status}"
+
 
 class Storm:
     """`world` has both chains. With no `database_url` the store is SQLite."""
@@ -122,7 +127,7 @@ class Storm:
         report = self.report
         report.verdict = judge([errand.story for errand in errands])
         report.plans.update(f"{it.wallet.name} {it.job.kind}" for it in errands)
-        report.ends.update(errand.story.status for errand in errands)
+        report.ends.update(it.ending for it in errands)
         report.faults = sum((each.injected for each in self._weather.values()), Counter())
         report.logs = "".join(wetink.log for wetink in self._wetinks)
         return report

@@ -94,7 +94,7 @@ def _write(file: Path, text: str) -> str:
 def _refusing(file: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         if isinstance(error, UnicodeError):
             cause = "it is not UTF-8"
         else:

@@ -13,8 +13,9 @@ from typing import Any
 from wetink.install.clients import Table
 
 # Strings are matched too, so that nothing inside one is taken for a comment or a comma.
-STRING = r'"(?:[^"\\]|\\.)*+"'
-COMMENT = re.compile(rf"{STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+# What is left open is matched to the end, or each later start would be followed there too.
+STRING = r'"(?:[^"\\]|\\.)*+"?'
+COMMENT = re.compile(rf"{STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 TRAILING_COMMA = re.compile(rf"{STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 BETWEEN_TOKENS = re.compile(r"[\s,:]*")
 INDENT = re.compile(r"[ \t]*")

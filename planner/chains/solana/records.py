@@ -135,7 +135,8 @@ class Mined(Record):
         inner = (it for each in self.meta.inner_instructions or () for it in each.instructions)
         every = (*self.transaction.message.instructions, *inner)
         indexes = [at for it in every for at in (it.program_id_index, *it.accounts)]
-        if not self.transaction.signatures or not set(indexes) <= set(range(len(self.keys))):
+        # The first account pays the fee.
+        if not self.transaction.signatures or not {0, *indexes} <= set(range(len(self.keys))):
             raise ValueError("it names an account that it does not have")
         return self
 

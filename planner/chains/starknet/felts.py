@@ -8,10 +8,19 @@ from eth_utils.crypto import keccak
 from pydantic import BeforeValidator, PlainSerializer
 
 from planner.chains.starknet.parse import PRIME
+from planner.errors import WetinkError
 
 HALF = 2**128
 WORD_BYTES = 31
 SELECTOR_BITS = 250
+
+
+class MalformedError(WetinkError, ValueError):
+    """Felts from a node or a contract are not of the type that was expected."""
+
+    def __init__(self, kind: str) -> None:
+        message = f"Starknet gave a value that is not a {kind}, where one is due."
+        super().__init__("read_failed", message, "Run `wetink check`.")
 
 
 def felt(value: object) -> int:
@@ -52,7 +61,7 @@ def u256(value: int) -> tuple[int, int]:
 
 def from_u256(words: Sequence[int]) -> int:
     if len(words) != 2 or max(words) >= HALF:
-        raise ValueError("it is not a u256")
+        raise MalformedError("u256")
     return words[0] + words[1] * HALF
 
 
@@ -66,8 +75,8 @@ def from_byte_array(words: Sequence[int]) -> tuple[bytes, Sequence[int]]:
     """The bytes at the start, and the felts after them."""
     end = words[0] + 3 if words else 1
     if len(words) < end or words[end - 1] >= WORD_BYTES:
-        raise ValueError("it is not a ByteArray")
+        raise MalformedError("ByteArray")
     parts = list(zip(words[1 : end - 1], [WORD_BYTES] * words[0] + [words[end - 1]], strict=True))
     if any(word >> 8 * size for word, size in parts):
-        raise ValueError("it is not a ByteArray")
+        raise MalformedError("ByteArray")
     return b"".join(word.to_bytes(size) for word, size in parts), words[end:]

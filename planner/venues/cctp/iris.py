@@ -11,7 +11,7 @@ from planner.chains.rpc.failover import FailoverNode
 from planner.http.services import ServiceError
 from planner.products.cash_out.bridge import MOST_BPS, BridgeFees
 from planner.products.cash_out.intents import Speed
-from planner.values import Record
+from planner.values import Record, ServiceDecimal
 from planner.venues.cctp.abi import THRESHOLDS
 from planner.venues.cctp.settings import cctp_of
 
@@ -27,14 +27,14 @@ class _ForwardFee(Record):
 class _FeeRow(Record):
     finality_threshold: int
     # In basis points, and often fractional.
-    minimum_fee: Decimal = Field(ge=0, le=MOST_BPS, decimal_places=18)
+    minimum_fee: ServiceDecimal = Field(ge=0, le=MOST_BPS, decimal_places=18)
     # A speed that is not forwarded is not on offer, and must not spoil the other.
     forward_fee: _ForwardFee | None = None
 
 
 class _Allowance(Record):
     # In whole USDC.
-    allowance: Decimal = Field(lt=10**15, decimal_places=18)
+    allowance: ServiceDecimal = Field(lt=10**15, decimal_places=18)
 
 
 class Reply(Record):

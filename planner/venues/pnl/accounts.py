@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from planner.chains.solana.programs import address_of
 from planner.chains.solana.records import AccountInfo
+from planner.errors import WetinkError
 from planner.venues.pnl.intents import Side
 
 MARKET_TAG = bytes.fromhex("dbbed53700e3c69a")
@@ -112,6 +113,9 @@ def position_in(account: AccountInfo | None, program: str) -> Position | None:
     """Anyone can send SOL to the address of a position that has not been opened."""
     if not (account and is_tagged(account, program, POSITION_TAG)):
         return None
+    if len(account.data) < POSITION.size:
+        message = "A position of PNL's is laid out in a way that Wetink does not know."
+        raise WetinkError("read_failed", message, "PNL's program may have changed.")
     market, yes, no, invested, claimed = POSITION.unpack_from(account.data)
     return Position(address_of(market), account.lamports, {"yes": yes, "no": no}, invested, claimed)
 

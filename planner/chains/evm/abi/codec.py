@@ -6,8 +6,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from eth_abi import abi
+from eth_abi.codec import ABIDecoder
+from eth_abi.decoding import ContextFramesBytesIO
 from eth_abi.exceptions import DecodingError
 from eth_abi.grammar import TupleType, parse
+from eth_abi.registry import registry
 from eth_utils.address import to_checksum_address
 from eth_utils.crypto import keccak
 
@@ -37,10 +40,30 @@ def topic_address(word: str) -> str:
     return checksum("0x" + word[-40:])
 
 
+class _Metered(ContextFramesBytesIO):
+    """Many offsets can point at the same bytes, so that 128 kB would decode to gigabytes."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)  # type: ignore[no-untyped-call]
+        self._left = 2 * len(data)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        data = super().read(size)
+        # eth-abi reads a string once, and a word again for each tuple around it.
+        self._left -= len(data) if len(data) > 32 else 4
+        if self._left < 0:
+            raise DecodingError("It decodes to much more than it holds.")
+        return data
+
+
+class _Decoder(ABIDecoder):
+    stream_class = _Metered
+
+
 def decode(types: Sequence[str], data: bytes) -> tuple[Any, ...] | None:
     """The values, with top-level addresses checksummed; None if the bytes are something else."""
     try:
-        values = abi.decode(types, data)
+        values = _Decoder(registry).decode(types, data)
     except (DecodingError, ValueError, OverflowError):
         return None
     return tuple(

@@ -13,6 +13,8 @@ from planner.values import ZERO_ADDRESS, Call
 RESOLVE = Function("resolve(bytes,bytes)")
 ADDR = Function("addr(bytes32)", "address")
 LONGEST_LABEL_BYTES = 255
+# Normalising takes time by the square of the length.
+LONGEST_NAME = 1_000
 USE_ADDRESS = "Ask the user for the 0x address."
 
 
@@ -40,6 +42,8 @@ def _question(typed: str) -> tuple[str, Call]:
     from ens.utils import normalize_name
 
     message = f"{quoted(typed)} is neither an address nor a valid ENS name."
+    if len(typed) > LONGEST_NAME:
+        raise WetinkError("invalid_address", message, USE_ADDRESS)
     try:
         name = normalize_name(typed)
     except ENSException as error:

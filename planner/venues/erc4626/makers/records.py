@@ -27,7 +27,7 @@ from planner.products.vaults.offers import Offer
 from planner.products.vaults.risk import MakersWarning
 from planner.products.vaults.sampled import with_rates
 from planner.text import clean
-from planner.values import MAX_UINT256
+from planner.values import MAX_UINT256, ServiceDecimal
 
 T = TypeVar("T")
 
@@ -48,9 +48,9 @@ def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
 Maybe = Annotated[T | None, WrapValidator(_or_none)]
 Name = Annotated[str, AfterValidator(lambda text: clean(text, 48))]
 # A big integer may come as a string, or as a number with an exponent.
-Units = Annotated[Decimal, Field(ge=0, le=MAX_UINT256)]
+Units = Annotated[ServiceDecimal, Field(ge=0, le=MAX_UINT256)]
 Seconds = Annotated[int, Field(ge=FIRST_SECOND, le=LAST_SECOND)]
-Dollars = Annotated[Decimal, Field(ge=0, le=10**13)]
+Dollars = Annotated[ServiceDecimal, Field(ge=0, le=10**13)]
 Price = Annotated[Decimal, Field(ge=Decimal("1e-18"), le=10**18)]
 # Sent as a fraction.
 Percent = Annotated[

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
-from decimal import Decimal
 from itertools import product
 from typing import Annotated, TypeVar
 
@@ -16,7 +15,7 @@ from planner.chains.evm.rpc.node import Node
 from planner.errors import WetinkError
 from planner.http.services import ServiceError
 from planner.text import quoted
-from planner.values import Record
+from planner.values import Record, ServiceDecimal
 from planner.venues.polymarket.api.paced import NOT_FOUND
 from planner.venues.polymarket.api.replies import (
     Entries,
@@ -43,7 +42,7 @@ Change = Annotated[Signed | None, OrNone]
 
 
 class FeeSchedule(Record):
-    rate: Decimal = Field(ge=0, le=1)
+    rate: ServiceDecimal = Field(ge=0, le=1)
     exponent: int = Field(default=1, ge=0, le=8)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal, DecimalException
 from typing import Annotated, TypeVar
 
 from pydantic import (
@@ -62,7 +62,7 @@ def _millionths(value: object) -> int:
         number = Decimal(str(value) or 0)
         if abs(number) < LARGEST:
             return int(number * ONE)
-    except InvalidOperation:
+    except DecimalException:
         pass
     raise ValueError("not a number")
 

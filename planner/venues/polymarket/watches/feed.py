@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, HttpUrl
+from pydantic_core import from_json
 
 from planner.venues.polymarket.api.replies import Millionths, OrNone, Row, readable
 from planner.venues.polymarket.markets import ONE
@@ -120,7 +121,7 @@ class PriceFeed:
 
     def _hear(self, frame: str | bytes) -> None:
         try:
-            parsed = json.loads(frame)
+            parsed = from_json(frame)
         except ValueError:
             return
         for event in readable(_Event, parsed if isinstance(parsed, list) else [parsed]):

@@ -1,0 +1,1 @@
+"""Every parser that Wetink has of its own, fed damaged copies of input that it takes."""
