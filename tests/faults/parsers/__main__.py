@@ -102,6 +102,6 @@ def main(rounds=ROUNDS, seed=1, *names):
 
 if __name__ == "__main__":
     network_guard.install()
-    for module in ("typed", "chains", "services", "files"):
+    for module in ("typed", "chains", "services", "signing_in", "files"):
         import_module(f"{__package__}.{module}")
     sys.exit(main(*sys.argv[1:]))

@@ -10,6 +10,7 @@ from tests.faults.parsers.typed import EVM, FOLDER
 from wetink.install.clients import CLIENTS
 from wetink.install.installing import install
 from wetink.install.places import Computer
+from wetink.install.uninstalling import uninstall
 
 CONFIG = Path(__file__).with_name("config.toml")
 _TEXT = CONFIG.read_text("utf-8")
@@ -71,10 +72,12 @@ def _installing(name):
     def into(text):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(_as_written(text))
-        said = next(install(client, "write", computer, "wetink"))
-        for written in file.parent.glob(f"{file.name}*"):
-            written.unlink()
-        return said
+        try:
+            next(install(client, "write", computer, "wetink"))
+            return list(uninstall(client, computer, None, []))
+        finally:
+            for written in file.parent.glob(f"{file.name}*"):
+                written.unlink()
 
     return into
 

@@ -108,16 +108,16 @@ class Visitor:
             nonce = (await self._context.connections.open()).nonce
         signing = {"address": Key().address, "chain_id": 31337, "signature": "0x" + "1b" * 65}
         self._values = {
-            **{"token": caller.token, "key": entered.json()["key"], "nonce": nonce},
+            "token": caller.token, "key": entered.json()["key"], "nonce": nonce,
             **{name: opened[name] for name in ("attempt", "secret")},
             **{name: consent[name] for name in ("terms", "step")},
             **dict.fromkeys(("plan_id", "before"), plan["plan_id"]),
             **dict.fromkeys(("owner", "wallet"), owner),
             **dict.fromkeys(("chain", "chain_id", "wallet_chain_id"), 31337),
-            **{"vault": "sbUSD", "address": PAYEE, "label": "Mum", "name": "Ledger", "since": "7d"},
-            **{"hash": "0x" + "ab" * 32, "signature": signing["signature"], "state": "rejected"},
-            **{"id": "0" * 16, "ids": ["0" * 16], "paused": True, "page": "sign", "ticket": "a.b"},
-            **{"new": signing, "member": signing | {"address": owner}},
+            "vault": "sbUSD", "address": PAYEE, "label": "Mum", "name": "Ledger", "since": "7d",
+            "hash": "0x" + "ab" * 32, "signature": signing["signature"], "state": "rejected",
+            "id": "0" * 16, "ids": ["0" * 16], "paused": True, "page": "sign", "ticket": "a.b",
+            "new": signing, "member": signing | {"address": owner},
         }
 
     async def sound_body(self, path, fields):
