@@ -6,8 +6,8 @@ FUZZ_EXAMPLES=200 runs it for longer.
 import ast
 import asyncio
 import inspect
-from collections import defaultdict
 from pathlib import Path
+from pprint import pformat
 
 import pytest
 from fastapi import FastAPI, Request
@@ -19,13 +19,18 @@ from tests.faults.routes.operations import TOOL, operations, routes_of, send
 from tests.faults.routes.visitor import SERVERS, visiting
 from tests.support.members import Key
 from tests.support.stories import approve_ahead
+from webapp.guard import MCP
 from webapp.signing import Linked
 
 ROOT = Path(__file__).parents[2]
 # These end what the others need, so they go last, in this order.
 ENDING = ("/close", "/cancel", "/cancel_plan", "/share", "/remove-wallet", "/revoke-access")
-# No sound request is let in here, or none that this test can make.
-SHUT = {"local": set(), "keyed": set(), "accounts": set()}
+# Where wallets are not linked that way, these refuse everyone.
+SHUT = {
+    "local": set(),
+    "keyed": {"/api/console/default-wallet", "/api/console/remove-wallet"},
+    "accounts": {"/api/connect/share"},
+}
 
 
 @pytest.fixture
@@ -38,16 +43,42 @@ def turn(operation):
     return next((at for at, end in enumerate(ENDING) if operation.path.endswith(end)), -1)
 
 
-def is_fault(path, response):
-    # The demo wallet passes on its node's refusal of a transaction.
-    passed_on = path.startswith("/sandbox/") and response.status_code == 502
-    return (response.is_server_error and not passed_on) or '"internal_error"' in response.text
+def is_passed_on(response):
+    """The demo wallet's report that its node refused a transaction."""
+    return response.url.path.startswith("/sandbox/") and response.status_code == 502
+
+
+def is_fault(response):
+    crashed = response.is_server_error and not is_passed_on(response)
+    return crashed or '"internal_error"' in response.text
+
+
+def got_in(response):
+    """Whether it passed the checks of its form and its secrets. 409 is any later refusal."""
+    if response.url.path == MCP and '"unknown_argument"' in response.text:
+        return False
+    return not response.is_error or response.status_code == 409 or is_passed_on(response)
+
+
+async def answers(visitor, operation, fields):
+    """Each body, with its response or the error that the app let out."""
+    path, seen = operation.path, set()
+    junk = await asyncio.to_thread(drawn, operation)
+    junk = [*junk, *UNREADABLE] if fields and not path.startswith(TOOL) else junk
+    for change in changes(operation.label, junk, await visitor.sound_body(path, fields)):
+        body = change(await visitor.sound_body(path, fields))
+        if (shown := ascii(body)) not in seen:
+            seen.add(shown)
+            try:
+                yield shown, await send(visitor.http, operation, body)
+            except Exception as error:
+                yield shown, error
 
 
 @pytest.mark.timeout(300 + 60 * EXAMPLES)
 @pytest.mark.parametrize("server", SERVERS)
 async def test_no_request_gets_a_500(visit, server, request):
-    more, statuses, faults = {}, defaultdict(set), {}
+    more, entered, faults = {}, set(), {}
     if server == "accounts":
         more["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
     async with visit(server, **more) as visitor:
@@ -55,28 +86,13 @@ async def test_no_request_gets_a_500(visit, server, request):
         listed = (await visitor.rpc("tools/list"))["tools"] if server == "accounts" else ()
         every = operations(visitor.app, map(Tool.model_validate, listed))
         for operation, fields in sorted(every, key=lambda it: turn(it[0])):
-            method, path, seen = operation.method.upper(), operation.path, set()
-            junk = await asyncio.to_thread(drawn, operation)
-            junk = [*junk, *UNREADABLE] if fields and not path.startswith(TOOL) else junk
-            for change in changes(operation.label, junk, await visitor.sound_body(path, fields)):
-                body = change(await visitor.sound_body(path, fields))
-                if ascii(body) in seen:
-                    continue
-                seen.add(ascii(body))
-                try:
-                    response = await send(visitor.http, operation, body)
-                except Exception as error:
-                    faults[operation.label, ascii(error)[:60]] = ascii(body)[:400]
-                    continue
-                statuses[method, path].add(response.status_code)
-                if is_fault(path, response):
-                    faults[operation.label, response.text[:60]] = ascii(body)[:400]
-        routes = set(routes_of(visitor.app))
-    print(*faults.items(), sep="\n")
-    print({k: v for k, v in statuses.items() if min(v) >= 400 or max(v) >= 500})
-    assert faults == {}
-    # A route that refuses every request at its door has not been tried.
-    entered = {key for key, seen in statuses.items() if min(seen) < 400 or seen & {409, 502}}
+            async for body, answer in answers(visitor, operation, fields):
+                if isinstance(answer, Exception) or is_fault(answer):
+                    faults[operation.label, ascii(answer)[:80]] = body[:400]
+                elif got_in(answer):
+                    entered.add((operation.method.upper(), operation.path))
+        routes = {*routes_of(visitor.app), *(("POST", TOOL + it["name"]) for it in listed)}
+    assert not faults, pformat(faults, width=600)
     assert {path for _, path in routes - entered} == SHUT[server]
 
 

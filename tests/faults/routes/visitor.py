@@ -73,7 +73,8 @@ async def visiting(server, environment, wallet):
 class Visitor:
     def __init__(self, app, context, http, wallet):
         self.app, self.http, self._context, self._wallet = app, http, context, wallet
-        self._client = App(http, ORIGIN)
+        # The OAuth routes are tried as someone else, so that the visitor's own grant lasts.
+        self._client, self._guest = App(http, ORIGIN), Key()
 
     async def rpc(self, method, **params):
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -89,7 +90,8 @@ class Visitor:
         settings, owner, bearer = self._context.settings, self._wallet.address, API_KEY
         if settings.oauth:
             await self._client.register()
-            bearer = (await self._client.tokens(owner, self._wallet.sign_text))["access_token"]
+            own = await App(self.http, ORIGIN).register()
+            bearer = (await own.tokens(owner, self._wallet.sign_text))["access_token"]
         self.http.headers["authorization"] = f"Bearer {bearer}"
         named = {} if settings.links_wallets else {"owner": owner}
         plan, *others = [
@@ -108,22 +110,35 @@ class Visitor:
             nonce = (await self._context.connections.open()).nonce
         signing = {"address": Key().address, "chain_id": 31337, "signature": "0x" + "1b" * 65}
         self._values = {
-            "token": caller.token, "key": entered.json()["key"], "nonce": nonce,
+            "token": caller.token,
+            "key": entered.json()["key"],
+            "nonce": nonce,
             **{name: opened[name] for name in ("attempt", "secret")},
             **{name: consent[name] for name in ("terms", "step")},
             **dict.fromkeys(("plan_id", "before"), plan["plan_id"]),
             **dict.fromkeys(("owner", "wallet"), owner),
             **dict.fromkeys(("chain", "chain_id", "wallet_chain_id"), 31337),
-            "vault": "sbUSD", "address": PAYEE, "label": "Mum", "name": "Ledger", "since": "7d",
-            "hash": "0x" + "ab" * 32, "signature": signing["signature"], "state": "rejected",
-            "id": "0" * 16, "ids": ["0" * 16], "paused": True, "page": "sign", "ticket": "a.b",
-            "new": signing, "member": signing | {"address": owner},
+            "vault": "sbUSD",
+            "address": PAYEE,
+            "label": "Mum",
+            "name": "Ledger",
+            "since": "7d",
+            "hash": "0x" + "ab" * 32,
+            "signature": signing["signature"],
+            "state": "rejected",
+            "id": "0" * 16,
+            "ids": ["0" * 16],
+            "paused": True,
+            "page": "sign",
+            "ticket": "a.b",
+            "new": signing,
+            "member": signing | {"address": owner},
         }
 
     async def sound_body(self, path, fields):
         """What works only once is new each time."""
         usual = {name: self._values[name] for name in fields if name in self._values}
-        client, wallet = self._client, self._wallet
+        client, wallet = self._client, self._guest
         if path.startswith(TOOL):
             kept = {name: usual[name] for name in ("owner", "plan_id", "nonce") if name in usual}
             return kept | TOOLS[path.removeprefix(TOOL)]
