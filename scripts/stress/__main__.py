@@ -22,6 +22,8 @@ from tests.support.worlds import keep_services_on_loopback
 
 MOST_SHOWN = 5
 BATCH = 250
+# For starting, and for the last look at each plan.
+JUDGING_SECONDS = 600
 
 
 class Store(StrEnum):
@@ -83,11 +85,12 @@ def _storm(store: Store, plans: int, kills: int, seed: int, minutes: float) -> b
         keep_services_on_loopback(world)
         url = stack.enter_context(running_postgres()).new_database() if store == "postgres" else ""
         storm = Storm(world, folder, seed, url)
-        report = asyncio.run(asyncio.wait_for(storm.run(plans, kills), minutes * 60))
+        running = storm.run(plans, kills, minutes * 60)
+        report = asyncio.run(asyncio.wait_for(running, minutes * 60 + JUDGING_SECONDS))
     print(report.logs, end="")
     print(f"{plans} plans on {store}, seed {seed}, {time.monotonic() - began:.0f} s")
     _print_figures(report)
-    return report.verdict.passed and not report.crashes
+    return report.verdict.passed and not (report.crashes or report.unfinished)
 
 
 def _print_figures(report: Report) -> None:
@@ -102,6 +105,7 @@ def _print_figures(report: Report) -> None:
         "Requests left to lapse": report.lapsed,
         "Transactions mined": verdict.transactions,
         "End states": _tally(report.ends),
+        "Out of time": "; ".join([str(len(report.unfinished)), *report.unfinished[:MOST_SHOWN]]),
         "Crashes": report.crashes,
         "Plans lost": _named(verdict.lost),
         "Steps sent twice": _named(verdict.sent_twice),

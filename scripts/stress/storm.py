@@ -6,7 +6,7 @@ nodes' faults. How those interleave is up to the machine.
 
 import asyncio
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -48,6 +48,8 @@ class Report:
     # Requests that no wallet sent, and that had to lapse before their plans could go on.
     lapsed: int = 0
     batches: int = 0
+    # The plans that were still under way when the time ran out.
+    unfinished: list[str] = field(default_factory=list)
     logs: str = ""
 
     @property
@@ -63,6 +65,7 @@ class Errand:
     random: Random
     kill_at: str | None
     page: Page | None = None
+    is_done: bool = False
 
     @property
     def story(self) -> Story:
@@ -104,7 +107,7 @@ class Storm:
         self._sending = asyncio.Lock()
         self._last_hash = "0x" + "11" * 32
 
-    async def run(self, plans: int, kills: int) -> Report:
+    async def run(self, plans: int, kills: int, seconds: float | None = None) -> Report:
         with ExitStack() as stack:
             for weather in self._weather.values():
                 stack.enter_context(closing(weather))
@@ -115,19 +118,26 @@ class Storm:
                 errands = [errand for lane in lanes for errand in lane]
                 for wallet in dict.fromkeys(errand.wallet for errand in errands):
                     await self._link(wallet)
-                await self._work(lanes)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._work(lanes), seconds)
                 await asyncio.gather(*self._kills)
                 for weather in self._weather.values():
                     weather.share = 0
-                for errand in errands:
+                begun = [errand for errand in errands if errand.story.plan_id]
+                for errand in begun:
                     await self._hear(errand, "plan_status")
                     errand.job.collect()
                 for wetink in self._wetinks:
                     wetink.stop()
         report = self.report
-        report.verdict = judge([errand.story for errand in errands])
+        report.verdict = judge([errand.story for errand in begun])
+        report.unfinished = [
+            f"{it.wallet.name} {it.job.kind} {it.story.plan_id or 'not prepared'}"
+            for it in errands
+            if not it.is_done
+        ]
         report.plans.update(f"{it.wallet.name} {it.job.kind}" for it in errands)
-        report.ends.update(it.ending for it in errands)
+        report.ends.update(it.ending for it in begun)
         report.faults = sum((each.injected for each in self._weather.values()), Counter())
         report.logs = "".join(wetink.log for wetink in self._wetinks)
         return report
@@ -182,7 +192,8 @@ class Storm:
         view = await errand.page.follow()
         self._note(errand.story, view["status"])
         await self._hear(errand, "await_signature", wait_seconds=0)
-        return all(each["is_message"] for each in view["attempts"])
+        errand.is_done = all(each["is_message"] for each in view["attempts"])
+        return errand.is_done
 
     async def _prepare(self, errand: Errand) -> Page:
         wetink, job = errand.wetink, errand.job

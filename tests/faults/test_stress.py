@@ -20,6 +20,7 @@ async def test_a_short_storm_loses_nothing(bridge_world, postgres, tmp_path):
     storm = Storm(bridge_world, tmp_path, 1, postgres.new_database(), fault_share=0.01)
     report = await storm.run(plans=5, kills=1)
     assert report.verdict.passed, report
+    assert report.unfinished == []
     assert report.crashes == 0, report.logs
     assert (report.kills.total(), set(report.faults)) == (1, set(WEIGHTS))
     by_smart_accounts = {f"{it} deposit" for it in ("Safe", "EIP-7702", "ERC-4337")}

@@ -108,8 +108,9 @@ async def prepare_outcome_action(
     context: Context, market: str, typed_action: str, amount: Typed | None
 ) -> Plan:
     action = parse_choice("action", typed_action, ACTIONS)
+    _, node = polymarket(context)
     (credential_store, shared), found = await asyncio.gather(
-        _start(context), find_market(polymarket(context)[1], market)
+        _start(context), find_market(node, market)
     )
     ref, contracts = found.ref(), Contracts(credential_store.node.chain)
     if amount is None and action == "split":

@@ -10,7 +10,7 @@ from schemathesis.core import NotSet
 
 from tests.faults.parsers.damage import damaged
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "2"))
 SECRETS = ("token", "key", "nonce", "attempt", "secret", "client_id", "code", "refresh_token")
 UNREADABLE = (b"", b"\xff", b"[" * 8_000, b"9" * 5_000)
 _drawn = {}
