@@ -6,6 +6,7 @@ FUZZ_EXAMPLES=200 runs it for longer.
 import ast
 import asyncio
 import inspect
+import re
 from pathlib import Path
 from pprint import pformat
 
@@ -34,8 +35,15 @@ SHUT = {
 
 
 @pytest.fixture
-def visit(environment, chain, solana, pnl, starknet):
+def world(bridge_world, bridge):
+    """It has Polymarket, whose tools would otherwise refuse before they read their arguments."""
+    return bridge_world
+
+
+@pytest.fixture
+def visit(environment, world, chain, solana, pnl, starknet):
     approve_ahead(chain)
+    world.markets.give_cash(world.markets.deploy_wallet(chain.owner), 100)
     return lambda server, **more: visiting(server, environment | more, Key(chain, chain.owner))
 
 
@@ -55,7 +63,7 @@ def is_fault(response):
 
 def got_in(response):
     """Whether it passed the checks of its form and its secrets. 409 is any later refusal."""
-    if response.url.path == MCP and '"unknown_argument"' in response.text:
+    if response.url.path == MCP and re.search("unknown_argument|venue_unavailable", response.text):
         return False
     return not response.is_error or response.status_code == 409 or is_passed_on(response)
 
