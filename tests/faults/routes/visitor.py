@@ -4,6 +4,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 
 import httpx
+from mcp.types import Tool
 
 from planner import registry
 from planner.config.settings import load_settings
@@ -76,12 +77,12 @@ class Visitor:
         # The OAuth routes are tried as someone else, so that the visitor's own grant lasts.
         self._client, self._guest = App(http, ORIGIN), Key()
 
-    async def rpc(self, method, **params):
+    async def _rpc(self, method, **params):
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         return (await self.http.post(MCP, json=request)).raise_for_status().json()["result"]
 
     async def _call(self, tool, **arguments):
-        result = await self.rpc("tools/call", name=tool, arguments=arguments)
+        result = await self._rpc("tools/call", name=tool, arguments=arguments)
         assert not result["isError"], result
         return result["structuredContent"]
 
@@ -93,6 +94,8 @@ class Visitor:
             own = await App(self.http, ORIGIN).register()
             bearer = (await own.tokens(owner, self._wallet.sign_text))["access_token"]
         self.http.headers["authorization"] = f"Bearer {bearer}"
+        listed = (await self._rpc("tools/list"))["tools"]
+        self.tools = {it["name"]: Tool.model_validate(it) for it in listed}
         named = {} if settings.links_wallets else {"owner": owner}
         plan, *others = [
             await self._call("prepare_deposit", chain=31337, vault="sbUSD", amount=it, **named)
@@ -140,8 +143,9 @@ class Visitor:
         usual = {name: self._values[name] for name in fields if name in self._values}
         client, wallet = self._client, self._guest
         if path.startswith(TOOL):
-            kept = {name: usual[name] for name in ("owner", "plan_id", "nonce") if name in usual}
-            return kept | TOOLS[path.removeprefix(TOOL)]
+            tool = self.tools[path.removeprefix(TOOL)]
+            lacking = set(tool.input_schema.get("required", ())) - TOOLS[tool.name].keys()
+            return {name: self._values[name] for name in sorted(lacking)} | TOOLS[tool.name]
         if path.startswith("/api/group/"):
             return usual | {"token": self._group}
         if path.startswith("/api/login/"):
