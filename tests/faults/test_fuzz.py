@@ -13,7 +13,6 @@ from pprint import pformat
 import pytest
 from fastapi import FastAPI, Request
 from fastapi.routing import iter_route_contexts
-from mcp.types import Tool
 
 from tests.faults.routes.bodies import EXAMPLES, UNREADABLE, changes, drawn
 from tests.faults.routes.operations import TOOL, operations, routes_of, send
@@ -91,15 +90,15 @@ async def test_no_request_gets_a_500(visit, server, request):
         more["WETINK_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
     async with visit(server, **more) as visitor:
         # The tools are the same code on every server, and an account has them all.
-        listed = (await visitor.rpc("tools/list"))["tools"] if server == "accounts" else ()
-        every = operations(visitor.app, map(Tool.model_validate, listed))
+        tools = visitor.tools.values() if server == "accounts" else ()
+        every = operations(visitor.app, tools)
         for operation, fields in sorted(every, key=lambda it: turn(it[0])):
             async for body, answer in answers(visitor, operation, fields):
                 if isinstance(answer, Exception) or is_fault(answer):
                     faults[operation.label, ascii(answer)[:80]] = body[:400]
                 elif got_in(answer):
                     entered.add((operation.method.upper(), operation.path))
-        routes = {*routes_of(visitor.app), *(("POST", TOOL + it["name"]) for it in listed)}
+        routes = {*routes_of(visitor.app), *(("POST", TOOL + it.name) for it in tools)}
     assert not faults, pformat(faults, width=600)
     assert {path for _, path in routes - entered} == SHUT[server]
 
