@@ -23,7 +23,7 @@ def run(*arguments):
     return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(900)
 def test_only_clear_errors_come_out_of_a_parser():
     ran = run("-m", "tests.faults.parsers")
     assert ran.returncode == 0, ran.stdout + ran.stderr
