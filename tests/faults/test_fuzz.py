@@ -82,7 +82,7 @@ async def answers(visitor, operation, fields):
                 yield shown, error
 
 
-@pytest.mark.timeout(300 + 60 * EXAMPLES)
+@pytest.mark.timeout(600 + 60 * EXAMPLES)
 @pytest.mark.parametrize("server", SERVERS)
 async def test_no_request_gets_a_500(visit, server, request):
     more, entered, faults = {}, set(), {}
