@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from planner.config.catalog import Chain
-from planner.core.intent import Direction, VenueIntent
+from planner.core.intent import Direction, Intent, VenueIntent
 from planner.core.step import Step, effects_of
 from planner.values import Frozen, Token
 
@@ -72,6 +72,12 @@ class VoteIntent(MarketIntent):
     @property
     def dedupe_key(self) -> str:
         return f"vote:{self.market}:{self.side}:{self.amount}"
+
+    def excludes(self, other: Intent) -> str | None:
+        if not isinstance(other, VoteIntent) or other.side == self.side:
+            return None
+        only_one = f"A wallet can vote on only one side of {self.idea}."
+        return only_one if other.market == self.market else None
 
     def direction(self, *, begun: bool) -> Direction:
         return "adds_risk"
