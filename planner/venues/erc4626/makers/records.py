@@ -24,7 +24,7 @@ from planner.products.vaults.offers import Offer
 from planner.products.vaults.risk import MakersWarning
 from planner.products.vaults.sampled import with_rates
 from planner.text import clean
-from planner.values import MAX_UINT256, OrNone
+from planner.values import MAX_UINT256, OrNone, ServiceDecimal
 
 T = TypeVar("T")
 
@@ -38,9 +38,9 @@ FIRST_SECOND, LAST_SECOND = 1_435_708_800, 4_102_444_800
 Maybe = Annotated[T | None, OrNone]
 Name = Annotated[str, AfterValidator(lambda text: clean(text, 48))]
 # A big integer may come as a string, or as a number with an exponent.
-Units = Annotated[Decimal, Field(ge=0, le=MAX_UINT256)]
+Units = Annotated[ServiceDecimal, Field(ge=0, le=MAX_UINT256)]
 Seconds = Annotated[int, Field(ge=FIRST_SECOND, le=LAST_SECOND)]
-Dollars = Annotated[Decimal, Field(ge=0, le=10**13)]
+Dollars = Annotated[ServiceDecimal, Field(ge=0, le=10**13)]
 Price = Annotated[Decimal, Field(ge=Decimal("1e-18"), le=10**18)]
 # Sent as a fraction.
 Percent = Annotated[
