@@ -1,9 +1,11 @@
 """The small values that every layer shares."""
 
+from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     TypeAdapter,
@@ -18,6 +20,7 @@ from planner.text import rounded
 ZERO_ADDRESS = "0x" + "00" * 20
 MAX_UINT256 = 2**256 - 1
 BPS = 10_000
+MOST_EXPONENT = 400
 
 
 class Frozen(BaseModel):
@@ -42,6 +45,16 @@ def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
 
 # For a field that can be unknown, and so is not worth losing its record over.
 OrNone = WrapValidator(_or_none)
+
+
+def _within_reach(number: Decimal) -> Decimal:
+    if abs(number.adjusted()) > MOST_EXPONENT:
+        raise ValueError("its exponent is too large")
+    return number
+
+
+# A service's number. "1e-999999999" is between 0 and 1, and takes hours to make a fraction of.
+ServiceDecimal = Annotated[Decimal, AfterValidator(_within_reach)]
 
 
 @cache
