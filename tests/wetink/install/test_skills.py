@@ -35,6 +35,13 @@ def test_each_has_its_header_and_they_teach_one_way_to_sign():
     assert len({SKILLS[name].split("## Signing")[1] for name in TASKS}) == 1
 
 
+@pytest.mark.parametrize("opening", ["Offer only", "If the user changes their mind"])
+def test_they_give_the_servers_own_rule_for_a_halt_and_a_change_of_mind(opening):
+    sentences = {name: re.split(r"(?<=\.) ", " ".join(it.split())) for name, it in SKILLS.items()}
+    [rule] = {it for it in sentences["wetink"] if it.startswith(opening)}
+    assert [name for name in TASKS if rule not in sentences[name]] == []
+
+
 @pytest.mark.parametrize("name", TASKS)
 def test_every_tool_argument_and_field_that_it_names_exists(name):
     examples = list(calls(SKILLS[name]))
