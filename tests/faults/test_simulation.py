@@ -8,6 +8,7 @@ from planner.chains.evm.abi.codec import to_bytes, to_hex
 from planner.chains.evm.abi.erc20 import ALLOWANCE, APPROVE, BALANCE_OF, TRANSFER_TOPIC
 from planner.chains.evm.accounts import safe as safe_route
 from planner.chains.evm.rpc.multicall import AGGREGATE3, BLOCK_NUMBER, BLOCK_TIME
+from planner.chains.evm.verify import search
 from planner.core.plan import Plan
 from sandbox.chain import MULTICALL3
 from scripts.stress.simulation.chain import AMPLE_GAS, STARVED_GAS, MemoryChain
@@ -29,6 +30,35 @@ def test_no_history_breaks_a_promise(first):
     assert {"releases", "envelope calls", "restarts", "reorged transactions"} <= set(outcome.tally)
     assert {"stuck", "lagging", "range too wide", "missing trie node"} <= set(+outcome.faults)
     assert {"prompts past a bridge", "calls on the wrong chain"} <= set(outcome.tally)
+
+
+@pytest.fixture
+def found_by_block(monkeypatch):
+    """Gives every search the hint that only a wait's poll has. Lists what it finds by that."""
+    chains, found = {}, []
+    advance, run, examine_mined = MemoryChain.advance, search.Search.run, search.examine_mined
+
+    def note_chain(chain, time):
+        chains[chain.id] = chain
+        advance(chain, time)
+
+    def with_hint(self, plan, chain_id, _changed_by):
+        mined = chains[chain_id].mined if chain_id in chains else []
+        return run(self, plan, chain_id, mined[-1].block if mined else None)
+
+    def note_found(context, plan, chain_id, tx, block):
+        found.append(tx.hash)
+        return examine_mined(context, plan, chain_id, tx, block)
+
+    monkeypatch.setattr(MemoryChain, "advance", note_chain)
+    monkeypatch.setattr(search.Search, "run", with_hint)
+    monkeypatch.setattr(search, "examine_mined", note_found)
+    return found
+
+
+def test_no_history_breaks_a_promise_when_a_poll_names_the_block(found_by_block):
+    assert simulate(range(30)).broken == {}
+    assert found_by_block
 
 
 def test_no_history_on_solana_breaks_a_promise():
