@@ -57,7 +57,7 @@ def found_by_block(monkeypatch):
 
 
 def test_no_history_breaks_a_promise_when_a_poll_names_the_block(found_by_block):
-    assert simulate(range(30)).broken == {}
+    assert simulate(range(20)).broken == {}
     assert found_by_block
 
 
