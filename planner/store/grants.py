@@ -96,6 +96,10 @@ class Grants:
         is_fresh = grants.c.issued_at > self._database.now() - ACCESS_SECONDS
         return await self._one((grants.c.access_hash == hashed(token)) & is_fresh)
 
+    async def stands(self, grant: Grant) -> bool:
+        """Whatever has become of its tokens."""
+        return await self._one(grants.c.id == grant.id) is not None
+
     async def of_account(self) -> list[Grant]:
         """Newest first."""
         return await self._live(grants.c.scope == self._database.scope)

@@ -4,9 +4,10 @@ from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser, RequireAuthMiddleware
 from pydantic import AnyHttpUrl
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from planner.context import Context
+from planner.errors import WetinkError, or_error
 from webapp.guard import MCP, bearer_token, slow_down
 from webapp.oauth.provider import Provider
 from webapp.rate_limit import RateLimit
@@ -34,5 +35,19 @@ class SignedIn:
         if seconds := self._rate.delay(account, most):
             await slow_down("account", most, seconds)(scope, receive, send)
             return
+        stands: bool | WetinkError = True
+
+        async def send_if_granted(message: Message) -> None:
+            """An answer made after a disconnection could hold a link that was not revoked."""
+            nonlocal stands
+            if message["type"] == "http.response.start":
+                stands = await or_error(self._provider.grants.stands(token.grant))
+            if stands is True:
+                await send(message)
+
         with self._context.as_account(account):
-            await self._app({**scope, "user": AuthenticatedUser(token)}, receive, send)
+            await self._app({**scope, "user": AuthenticatedUser(token)}, receive, send_if_granted)
+        if isinstance(stands, WetinkError):
+            raise stands
+        if not stands:
+            await self._app(scope, receive, send)

@@ -15,9 +15,10 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import DEFAULT_GRANT_TYPES, OAuthClientInformationFull, OAuthToken
 from pydantic import AnyUrl, ValidationError
 
-from planner.store.console_link import derived
+from planner.store.console_link import ConsoleTokens, derived
 from planner.store.database import Database
 from planner.store.grants import ACCESS_SECONDS, Grant, Grants, Tokens, family_of_token
+from planner.store.key_values import KeyValueStore
 from planner.store.logins import Authorization, Login, Logins
 from webapp.guard import MCP
 from webapp.oauth.clients import Client, registration_of
@@ -47,7 +48,7 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         self.resource = origin + MCP
         self.logins = Logins(database)
         self.grants = Grants(database)
-        self._now = database.now
+        self._database = database
         self._seal_key = seal_key
 
     def derive(self, purpose: str, source: str) -> str:
@@ -97,7 +98,8 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
             resource=self.resource,
         )
         login_id, nonce = secrets.token_urlsafe(16), secrets.token_hex(16)
-        login = Login(authorization=asked, state=params.state, nonce=nonce, began_at=self._now())
+        now = self._database.now()
+        login = Login(authorization=asked, state=params.state, nonce=nonce, began_at=now)
         await self.logins.begin(login_id, login)
         return f"{LOGIN}#{login_id}"
 
@@ -125,6 +127,7 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         # The secret part keeps the first tokens from following from the family alone.
         tokens = self._tokens_after(f"{secrets.token_hex(16)}.{secrets.token_hex(16)}")
         if not await self.grants.redeem(authorization_code.grant, tokens):
+            await self._end_console_link(authorization_code.grant)
             raise TokenError("invalid_grant", "The code was used before. Its grant is revoked.")
         return _answer(tokens)
 
@@ -141,6 +144,7 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         del client, scopes
         tokens = self._tokens_after(refresh_token.token)
         if not await self.grants.rotate(refresh_token.grant, refresh_token.token, tokens):
+            await self._end_console_link(refresh_token.grant)
             raise TokenError("invalid_grant", "The token was used before. Its grant is revoked.")
         return _answer(tokens)
 
@@ -160,6 +164,13 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
 
     async def revoke_token(self, token: Access | Refresh) -> None:
         await self.grants.revoke(token.grant)
+        await self._end_console_link(token.grant)
+
+    async def _end_console_link(self, grant: Grant) -> None:
+        """Or an app could leave the console's list of apps, and keep the console."""
+        tokens = ConsoleTokens(KeyValueStore(self._database), self._seal_key)
+        with self._database.as_account(grant.account):
+            await tokens.revoke(grant.account, self._database.now())
 
     def _held_by(self, client: OAuthClientInformationFull, grant: Grant | None) -> Grant | None:
         asked = grant.authorization if grant else None

@@ -10,7 +10,7 @@ from webapp.oauth.routes import add_oauth
 
 # Where each node can be reached past the load balancer.
 NODES = (ORIGIN, "http://127.0.0.1:8738")
-STATUS = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wallet_status"}}
+CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
 
 
 class Server:
@@ -44,11 +44,12 @@ class Server:
         app = await self.app(**changes)
         return app, await app.tokens(wallet.address, wallet.sign_text)
 
-    async def call(self, tokens, at=ORIGIN):
+    async def call(self, tokens, at=ORIGIN, tool="wallet_status", **arguments):
         headers = {"accept": "application/json, text/event-stream"}
         if tokens:
             headers["authorization"] = f"Bearer {tokens['access_token']}"
-        return await self.http.post(f"{at}/mcp", json=STATUS, headers=headers)
+        body = CALL | {"params": {"name": tool, "arguments": arguments}}
+        return await self.http.post(f"{at}/mcp", json=body, headers=headers)
 
     async def status(self, tokens):
         return (await self.call(tokens)).json()["result"]["structuredContent"]

@@ -152,6 +152,45 @@ async def test_disconnecting_in_the_console_holds_on_both_nodes(cluster, wallet)
     assert code(entering) == "unknown_link"
 
 
+@pytest.mark.parametrize(("meanwhile", "status"), [("disconnect", 401), ("refresh", 200)])
+async def test_a_call_under_way_is_not_answered_once_its_grant_has_ended(
+    server, wallet, meanwhile, status
+):
+    app, tokens = await server.connected(wallet)
+    person = await server.console(tokens, wallet)
+    nonce = (await person.console("connect", name="Spare")).json()["nonce"]
+    waiting = asyncio.create_task(server.call(tokens, tool="wallet_await_connection", nonce=nonce))
+    while not (len(server.database.changes) or waiting.done()):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    if meanwhile == "disconnect":
+        [listed] = (await person.console("apps")).json()["apps"]
+        assert (await person.console("apps/disconnect", id=listed["id"])).is_success
+    else:
+        assert (await app.refresh(tokens)).is_success
+    spare = Key()
+    assert (await person.post("/api/connect/join", **await person.signed(nonce, spare))).is_success
+    answer = await waiting
+    assert (answer.status_code, spare.address in answer.text) == (status, status == 200)
+
+
+@pytest.mark.parametrize("how", ["revoke", "code", "refresh"])
+async def test_an_app_that_ends_its_own_grant_keeps_no_console(server, wallet, how):
+    app = await server.app()
+    given = await app.code(wallet.address, wallet.sign_text)
+    first = (await app.exchange(given)).json()
+    tokens = (await app.refresh(first)).json()
+    kept = await server.console(tokens, wallet)
+    stranger = await server.console((await server.connected(other := Key()))[1], other)
+    server.wait(REPEAT_SECONDS + 1)
+    await {
+        "revoke": lambda: app.post("revoke", token=tokens["access_token"]),
+        "code": lambda: app.exchange(given),
+        "refresh": lambda: app.refresh(first),
+    }[how]()
+    assert code(await kept.console("apps")) == "no_access"
+    assert (await stranger.console("apps")).is_success
+
+
 @pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
 async def test_a_client_can_revoke_its_own_grant_and_no_other(server, wallet, kind):
     (app, tokens), other = await server.connected(wallet), await server.app()
