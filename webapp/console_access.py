@@ -91,7 +91,7 @@ class Access:
     async def _is_recent(self, plan: Plan, owner: str | None) -> bool:
         """An old link, left in a chat log or read in the console, must not open it for ever."""
         revoked = await self._tokens.last_revocation(owner)
-        if revoked and plan.created_at <= revoked.at:
+        if revoked and (plan.linked_since or plan.created_at) <= revoked.at:
             return False
         is_live = plan.status in UNFINISHED and plan.status != "unknown"
         return is_live or self._now() < plan.expires_at

@@ -47,6 +47,8 @@ class Plan(BaseModel):
     id: str
     link_token: str = Field(repr=False)
     created_at: int
+    # Where another plan's link leads to this one's: when the oldest such link was made.
+    linked_since: int | None = None
     expires_at: int
     intent: StoredIntent
     baseline: Draft

@@ -56,6 +56,7 @@ async def _draft(
         raise WetinkError("no_test_payment", f"The test payment cannot be made. {cause}")
     config = parent.baseline.config or plan.baseline.config
     plan.id, plan.baseline = plan_id, plan.baseline.model_copy(update={"config": config})
+    plan.linked_since = parent.linked_since or parent.created_at
     return await context.plans.add(plan, context.settings.policy.daily_budget_usd, once=True)
 
 

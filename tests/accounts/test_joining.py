@@ -76,6 +76,17 @@ async def test_a_removed_wallet_keeps_no_way_in(site, ann_s):
     assert (await app.refresh(tokens)).json()["error"] == "invalid_grant"
 
 
+async def test_a_revoked_signing_link_gets_no_console_by_a_test_payment(site, ann_s):
+    ann, payee = await site.member(ann_s), Key().address
+    plan = await ann.call("prepare_send", chain=31337, token="USDC", amount="1000", receiver=payee)
+    assert (await ann.console("revoke-access")).is_success
+    site.clock.ahead += 5
+    asking = {"token": plan["url"].partition("#")[2], "address": payee}
+    trial = (await ann.post("/api/sign/test-payment", **asking)).json()["token"]
+    assert (await ann.post("/api/sign/view", token=trial)).is_success
+    assert code(await ann.post("/api/console/enter", token=trial)) == "unknown_link"
+
+
 async def test_a_token_and_its_console_save_no_receiver(site, ann_s):
     agent, payee, own = await site.member(ann_s), Key(), Account.create()
     await agent.enter()
