@@ -23,13 +23,13 @@ function draw() {
   show("request", state.asker && !state.ended);
   show("ending", !state.asker || state.ended);
   const [address] = wallets.accounts;
-  show("address", address);
+  show("signer", address);
   fill(byId("address"), address);
   drawWallets(wallets, true);
   showNotice("notice", state.notice ?? (wallets.missing ? NO_WALLET : null));
   byId("sign-in").disabled = !wallets.chosen || wallets.locked;
   fill(byId("sign-in"), wallets.locked ? "Check your wallet…" : "Sign in and connect");
-  fill(byId("hint"), wallets.locked ? WAITING_HINT : "Your wallet signs a message, which is free. The first time, that makes your account.");
+  fill(byId("hint"), wallets.locked ? WAITING_HINT : "Your wallet signs a message, which is free. A wallet that is new here starts an account of its own, so if you have one, use a wallet that is in it.");
 }
 
 function end(title, text) {

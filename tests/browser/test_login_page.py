@@ -51,6 +51,7 @@ async def test_a_person_declines_signs_in_and_disconnects(environment, person, n
         await page.click("#sign-in")
         await expect(page.locator("#notice")).to_contain_text("You are not signed in")
         assert wallet.methods.count("personal_sign") == 1
+        await expect(page.locator("#signer")).to_contain_text(chain.owner, ignore_case=True)
         wallet.handlers["personal_sign"] = sign
         await page.click("#sign-in")
         tokens = (await app.exchange((await answer_at(page))["code"])).json()
