@@ -29,7 +29,7 @@ function draw() {
   showNotice("notice", state.notice ?? (wallets.missing ? NO_WALLET : null));
   byId("sign-in").disabled = !wallets.chosen || wallets.locked;
   fill(byId("sign-in"), wallets.locked ? "Check your wallet…" : "Sign in and connect");
-  fill(byId("hint"), wallets.locked ? WAITING_HINT : "Your wallet signs a message, which is free. A wallet that is new here starts an account of its own, so if you have one, use a wallet that is in it.");
+  fill(byId("hint"), wallets.locked ? WAITING_HINT : "Your wallet signs a message, which is free. If you have an account here, use one of its wallets. Any other wallet starts a new account.");
 }
 
 function end(title, text) {
