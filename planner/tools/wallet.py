@@ -210,5 +210,5 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
 
 
 def _await(nonce: str) -> NextAction:
-    why = "Show the user the url, then wait for them to share their address."
+    why = "Show the user the url, then wait for them to link their wallet."
     return NextAction(tool="wallet_await_connection", arguments={"nonce": nonce}, why=why)

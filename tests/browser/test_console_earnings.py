@@ -2,6 +2,7 @@
 
 import csv
 import io
+from datetime import UTC, datetime, timedelta
 
 from playwright.async_api import expect
 
@@ -11,6 +12,9 @@ from tests.support.stories import wait
 
 
 async def test_it_shows_a_period_and_downloads_its_statement(agent, chain, person):
+    if (datetime.now(UTC) + timedelta(days=2)).year != datetime.now(UTC).year:
+        # Or the deposit would come to be last year's.
+        wait(agent, chain, 3 * 86_400)
     hold_shares(chain, 1000 * USDC, chain.addresses.vault)
     wait(agent, chain, 86_400)
     chain.move_price(chain.addresses.vault, 200)
