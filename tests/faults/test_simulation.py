@@ -57,7 +57,8 @@ def found_by_block(monkeypatch):
 
 
 def test_no_history_breaks_a_promise_when_a_poll_names_the_block(found_by_block):
-    assert simulate(range(20)).broken == {}
+    # In the last, a reorg frees a nonce from before the plan, and the envelope's call takes it.
+    assert simulate([*range(20), 1151]).broken == {}
     assert found_by_block
 
 
@@ -77,7 +78,7 @@ def test_the_simulation_finds_a_wetink_that_trusts_an_expired_blockhash(monkeypa
 
 
 def test_histories_that_once_broke_a_promise():
-    assert simulate([799, 838, 2164, 2206, 2952, 9333]).broken == {}
+    assert simulate([555, 799, 838, 2164, 2206, 2952, 9333]).broken == {}
 
 
 def test_the_simulation_finds_a_wetink_that_does_not_look(monkeypatch):

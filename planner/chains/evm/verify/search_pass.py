@@ -289,10 +289,11 @@ class SearchPass:
 
     async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
         """Whether a pending transaction could be one of these calls, and is not a known request."""
-        first = min((each.pending or 0 for each in exposures), default=pending.stop)
+        first = min((self._least_nonce(it, pending) for it in exposures), default=pending.stop)
         nonces = range(max(pending.start, first), pending.stop)
         known = {each.nonce for each in self._settlements}
-        known |= {each.nonce for each in self._here(self._plan.attempts) if each.is_transaction}
+        # Where a request's own transaction has gone, whatever has its nonce is another one.
+        known |= {it.nonce for it in self._plan.attempts_on(self._chain_id) if not it.missing}
         if all(nonce in known for nonce in nonces):
             return False
         others = await self._context.plans.look(lambda store: store.in_flight(self._owner))
@@ -303,6 +304,11 @@ class SearchPass:
             if attempt.chain_id == self._node.chain.id and not attempt.missing
         }
         return any(nonce not in known for nonce in nonces)
+
+    def _least_nonce(self, exposure: Exposure, pending: range) -> int:
+        """That its call can have. A reorg that takes a nonce back frees it for the call."""
+        freed = self._head.number >= exposure.block and pending.start < (exposure.nonce or 0)
+        return 0 if freed else exposure.pending or 0
 
     def _reach(self, block: Block) -> None:
         time = max(self._cursor.time, block.timestamp - LAPSE_MARGIN_SECONDS)
