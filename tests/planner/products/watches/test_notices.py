@@ -99,7 +99,7 @@ async def test_the_desktop_gets_the_words_as_an_argument(start_watching, tmp_pat
         ({"schedule": "daily", "request": "prepare_deposit"}, "needs the arguments chain"),
         (
             {"schedule": "daily", "request": "prepare_claim", "arguments": {"wallet": "x"}},
-            "own wallet",
+            "Name the wallet in set_watch itself",
         ),
         (
             DEPOSIT | {"schedule": "daily", "arguments": DEPOSIT["arguments"] | {"vault": "sb"}},
