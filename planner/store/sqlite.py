@@ -7,6 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from planner.errors import WetinkError
 from planner.store.backend import LOCK_WAIT_SECONDS, WORKERS
@@ -16,6 +17,7 @@ DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 NOT_TEXT = "Could not decode to UTF-8"
 # Checking a file reads all of it. In a larger one, damage is found when it is met.
 MOST_CHECKED_BYTES = 32 * 1024 * 1024
+CURSORS = "cursors"
 
 
 class Sqlite:
@@ -32,6 +34,8 @@ class Sqlite:
         )
         sa.event.listen(self._engine, "connect", _take_over_transactions)
         sa.event.listen(self._engine, "begin", _begin)
+        sa.event.listen(self._engine, "after_cursor_execute", _keep_cursor)
+        sa.event.listen(self._engine, "checkin", _close_cursors)
         self._writer = self._engine.execution_options(writes=True)
         self._inode: int | None = None
         self._damage: str | None = None
@@ -132,3 +136,15 @@ def _take_over_transactions(connection: sqlite3.Connection, _record: object) -> 
 def _begin(connection: sa.Connection) -> None:
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _keep_cursor(connection: sa.Connection, cursor: sqlite3.Cursor, *_rest: object) -> None:
+    connection.info.setdefault(CURSORS, []).append(cursor)
+
+
+def _close_cursors(driver: sqlite3.Connection | None, entry: ConnectionPoolEntry) -> None:
+    # A result that is half read outlives its commit, and would show the next reader that old state.
+    cursors = entry.info.pop(CURSORS, ())
+    if driver is not None:
+        for cursor in cursors:
+            cursor.close()

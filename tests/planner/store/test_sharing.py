@@ -14,7 +14,7 @@ from planner.store.connections import Connections
 from planner.store.database import Database
 from planner.store.postgres import Postgres
 from planner.store.pruning import KEPT_SECONDS, prune
-from planner.store.tables import metadata
+from planner.store.tables import connections, metadata
 from tests.support.stories import approve_ahead, asked_deposit, pass_time
 
 ADDRESS = "0x" + "11" * 20
@@ -136,3 +136,19 @@ async def test_any_text_is_only_an_unknown_id(agent):
             assert (await agent.refused(tool, plan_id=typed))["code"] == "unknown_plan"
         refusal = await agent.refused("wallet_await_connection", nonce=typed)
         assert refusal["code"] == "unknown_link"
+
+
+async def test_a_result_that_is_half_read_hides_no_later_write(tmp_path):
+    def start_reading(connection):
+        next(rows := connection.execute(sa.select(connections)))
+        return rows
+
+    with closing(Database(tmp_path)) as one, closing(Database(tmp_path)) as two:
+        here, there = Connections(one, None), Connections(two, None)
+        for _ in range(3):
+            await here.open()
+        with await one.read(start_reading):
+            nonce = (await there.open()).nonce
+            assert nonce in await one.read(
+                lambda it: it.scalars(sa.select(connections.c.nonce)).all()
+            )
