@@ -5,10 +5,11 @@ import time
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 from solders.account import Account
 from solders.clock import Clock
@@ -33,6 +34,8 @@ BLOCKHASH_BLOCKS = 150
 RENT_RATE, OLD_RENT_RATE = 5_080, 6_960
 LOOKUP_TABLE_HEADER = 56
 ABSENT = Account(0, b"", SYSTEM)
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -145,7 +148,7 @@ class Ledger:
         outcome = self._admit(transaction, slot)
         if outcome.error:
             return outcome
-        result = self._svm.simulate_transaction(transaction)
+        result = _on_own_thread(self._svm.simulate_transaction, transaction)
         _note(outcome, result.meta())
         if isinstance(result, FailedTransactionMetadata):
             outcome.error = error_json(result.err())
@@ -166,7 +169,7 @@ class Ledger:
                 return outcome
             before = {address: self.account(address) for address in outcome.keys}
             self._set_clock(slot + 1)
-            result = self._svm.send_transaction(transaction)
+            result = _on_own_thread(self._svm.send_transaction, transaction)
             if isinstance(result, FailedTransactionMetadata):
                 outcome.error, result = error_json(result.err()), result.meta()
             _note(outcome, result)
@@ -255,3 +258,12 @@ def _balances(keys: Sequence[Pubkey], before: Read, after: Read) -> Json:
         "preTokenBalances": pre_tokens,
         "postTokenBalances": post_tokens,
     }
+
+
+def _on_own_thread(
+    run: Callable[[VersionedTransaction], T], transaction: VersionedTransaction
+) -> T:
+    """On x86, running a program leaves the thread's x87 registers full, and new threads inherit
+    that. SQLite then compares an integer with a real wrongly."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run, transaction).result()

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import httpx
 import pytest
 from solders.pubkey import Pubkey
@@ -178,3 +181,12 @@ def test_the_play_chain_has_money_and_ideas():
     with start_play() as pnl:
         assert pnl.chain.balance(PLAY_ADDRESS) == 100 * SOL
         assert [pnl.market(it.address).resolution for it in pnl.listings] == [2, 0, 0]
+
+
+def test_running_a_program_leaves_this_thread_able_to_compare_numbers():
+    with start_play(), closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(
+            "CREATE TABLE times (at REAL); CREATE INDEX by_time ON times (at);"
+            "INSERT INTO times VALUES (1.5)"
+        )
+        assert database.execute("SELECT at FROM times WHERE at < ?", [2]).fetchall() == [(1.5,)]
