@@ -184,9 +184,11 @@ def test_the_play_chain_has_money_and_ideas():
 
 
 def test_running_a_program_leaves_this_thread_able_to_compare_numbers():
-    with start_play(), closing(sqlite3.connect(":memory:")) as database:
+    with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(
             "CREATE TABLE times (at REAL); CREATE INDEX by_time ON times (at);"
             "INSERT INTO times VALUES (1.5)"
         )
-        assert database.execute("SELECT at FROM times WHERE at < ?", [2]).fetchall() == [(1.5,)]
+        with start_play():
+            earlier = database.execute("SELECT at FROM times WHERE at < ?", [2]).fetchall()
+    assert earlier == [(1.5,)]
