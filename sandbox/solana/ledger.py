@@ -263,7 +263,7 @@ def _balances(keys: Sequence[Pubkey], before: Read, after: Read) -> Json:
 def _on_own_thread(
     run: Callable[[VersionedTransaction], T], transaction: VersionedTransaction
 ) -> T:
-    """On x86, running a program leaves the thread's x87 registers full, and new threads inherit
-    that. SQLite then compares an integer with a real wrongly."""
+    """On x86, running a program can leave the thread's x87 registers full, and new threads
+    inherit that. SQLite then compares an integer with a real wrongly."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(run, transaction).result()
