@@ -183,12 +183,14 @@ def test_the_play_chain_has_money_and_ideas():
         assert [pnl.market(it.address).resolution for it in pnl.listings] == [2, 0, 0]
 
 
-def test_running_a_program_leaves_this_thread_able_to_compare_numbers():
+def test_running_programs_leaves_this_thread_able_to_compare_numbers(solana, pnl, voters):
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(
             "CREATE TABLE times (at REAL); CREATE INDEX by_time ON times (at);"
             "INSERT INTO times VALUES (1.5)"
         )
-        with start_play():
-            earlier = database.execute("SELECT at FROM times WHERE at < ?", [2]).fetchall()
-    assert earlier == [(1.5,)]
+        # Not every transaction fills the x87 registers, but one of these does.
+        test_funding_lifts_the_cap_and_yes_is_paid_in_tokens_until_the_market_closes(
+            solana, pnl, voters
+        )
+        assert database.execute("SELECT at FROM times WHERE at < ?", [2]).fetchall() == [(1.5,)]
