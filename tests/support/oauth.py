@@ -7,16 +7,10 @@ from contextlib import asynccontextmanager
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
-from eth_account.messages import encode_defunct
 
 from tests.support.hosting import remote_agent
 
 REDIRECT = "https://app.example/callback"
-
-
-def key_signer(key):
-    """For an `eth_account` key."""
-    return lambda text: "0x" + bytes(key.sign_message(encode_defunct(text=text)).signature).hex()
 
 
 def anvil_signer(chain, address):
