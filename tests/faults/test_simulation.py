@@ -78,7 +78,7 @@ def test_the_simulation_finds_a_wetink_that_trusts_an_expired_blockhash(monkeypa
 
 
 def test_histories_that_once_broke_a_promise():
-    assert simulate([555, 799, 838, 2164, 2206, 2952, 9333]).broken == {}
+    assert simulate([555, 799, 838, 2164, 2206, 2952, 3500, 9333]).broken == {}
 
 
 def test_the_simulation_finds_a_wetink_that_does_not_look(monkeypatch):

@@ -126,6 +126,43 @@ async def test_what_was_pending_before_a_plan_does_not_hold_it_up(agent, chain):
     chain.rpc("evm_setAutomine", True)
 
 
+@pytest.fixture
+def unmined(chain, spent):
+    """After the approval that `spent` sends."""
+    chain.rpc("evm_setAutomine", False)
+    yield
+    chain.rpc("evm_setAutomine", True)
+
+
+async def sent_deposit(agent, chain, amount):
+    plan = await agent.deposit(amount, vault="sbVault")
+    caller = await agent.caller(plan)
+    opened = await caller.open()
+    tx_hash = send(chain, opened["transaction"])
+    await caller.answer(opened, hash=tx_hash)
+    assert (await agent.status(plan))["status"] == "sent"
+    return tx_hash
+
+
+@pytest.mark.usefixtures("unmined")
+async def test_another_plans_pending_transaction_does_not_hold_a_plan_up(agent, chain):
+    plan = await agent.deposit("100", vault="sbVault")
+    await sent_deposit(agent, chain, "7")
+    assert (await (await agent.caller(plan)).open())["transaction"]
+
+
+@pytest.mark.usefixtures("unmined")
+async def test_a_nonce_that_another_plan_has_lost_may_be_this_plans(agent, chain, spent):
+    plan = await agent.deposit("100", vault="sbVault")
+    caller = await agent.caller(plan)
+    consent = await caller.consent()
+    chain.rpc("anvil_dropTransaction", await sent_deposit(agent, chain, "7"))
+    send_prepared(chain, plan)
+    assert await refusal(caller, "open", **consent) == "search_failed"
+    chain.rpc("evm_mine")
+    assert ((await agent.status(plan))["status"], spent()) == ("confirmed", 100 * USDC)
+
+
 async def test_an_approval_that_was_given_up_does_not_hide_a_rejection(agent):
     plan = await agent.deposit("6")
     caller = await agent.caller(plan)

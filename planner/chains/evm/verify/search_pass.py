@@ -10,6 +10,7 @@ from planner.chains.evm.verify.log_search import LogSearch, queries_for, sought
 from planner.chains.evm.verify.matching import Sighting
 from planner.chains.evm.verify.nonce_search import RECENT_BLOCKS, NonceSearch
 from planner.chains.evm.verify.opening import Opening
+from planner.chains.evm.verify.pending_nonces import PendingNonces
 from planner.chains.evm.verify.settle import displace
 from planner.chains.evm.verify.unclaimed import note_unproven
 from planner.chains.rpc.failover import NodeError
@@ -98,9 +99,10 @@ class SearchPass:
                 account = (await read_account(self._node, self._owner, self._head.number)).kind
             self._update(used=used, used_by=self._head.number, account=account)
         has_nonce = self._cursor.account in ("key", "delegated")
-        pending = nonces if has_nonce and isinstance(nonces, range) else range(0)
+        waiting = nonces if has_nonce and isinstance(nonces, range) else range(0)
+        pending = PendingNonces(self._context, self._node, self._head.number, waiting)
         # A second copy of a step that is done leaves nothing in doubt, but must be waited for too.
-        if await self._has_unknown_nonce(pending, self._exposures):
+        if await pending.may_hold(self._plan, self._exposures):
             self._update(pending=True)
         if has_nonce and used is not None:
             self._counts = True
@@ -114,10 +116,10 @@ class SearchPass:
             raise nonces
         elif self._is_blind:
             doubt = self._unseen
-        elif await self._has_unknown_nonce(pending, self._still_to_do()):
+        elif await pending.may_hold(self._plan, self._still_to_do()):
             doubt = PENDING
         elif self._cursor.pending and self._cursor.nonce == used:
-            self._update(pending=await self._has_unknown_nonce(pending, self._exposures))
+            self._update(pending=await pending.may_hold(self._plan, self._exposures))
         await self._save(doubt)
         return self._plan
 
@@ -286,29 +288,6 @@ class SearchPass:
             for each in self._exposures
             if any(step.id not in done for step in payment_steps(each.steps) or each.steps[-1:])
         ]
-
-    async def _has_unknown_nonce(self, pending: range, exposures: list[Exposure]) -> bool:
-        """Whether a pending transaction could be one of these calls, and is not a known request."""
-        first = min((self._least_nonce(it, pending) for it in exposures), default=pending.stop)
-        nonces = range(max(pending.start, first), pending.stop)
-        known = {each.nonce for each in self._settlements}
-        # Where a request's own transaction has gone, whatever has its nonce is another one.
-        known |= {it.nonce for it in self._plan.attempts_on(self._chain_id) if not it.missing}
-        if all(nonce in known for nonce in nonces):
-            return False
-        others = await self._context.plans.look(lambda store: store.in_flight(self._owner))
-        known |= {
-            attempt.nonce
-            for other in others
-            for attempt in other.attempts
-            if attempt.chain_id == self._node.chain.id and not attempt.missing
-        }
-        return any(nonce not in known for nonce in nonces)
-
-    def _least_nonce(self, exposure: Exposure, pending: range) -> int:
-        """That its call can have. A reorg that takes a nonce back frees it for the call."""
-        freed = self._head.number >= exposure.block and pending.start < (exposure.nonce or 0)
-        return 0 if freed else exposure.pending or 0
 
     def _reach(self, block: Block) -> None:
         time = max(self._cursor.time, block.timestamp - LAPSE_MARGIN_SECONDS)
