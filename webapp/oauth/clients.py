@@ -40,12 +40,12 @@ def registration_of(asked: OAuthClientInformationFull) -> Registration:
     if not 1 <= len(uris) <= MOST_REDIRECTS:
         message = f"A client must have from 1 to {MOST_REDIRECTS} redirect URIs."
         raise RegistrationError("invalid_redirect_uri", message)
-    for uri in uris:
-        if fault := _fault(uri):
-            raise RegistrationError("invalid_redirect_uri", f"A redirect URI must {fault}.")
+    # Cursor lists its own URL scheme beside a loopback URI. RFC 7591 lets a server keep only some.
+    if not (usable := [uri for uri in uris if not _fault(uri)]):
+        raise RegistrationError("invalid_redirect_uri", f"A redirect URI must {_fault(uris[0])}.")
     return Registration(
         name=_plain_name(asked.client_name or ""),
-        redirect_uris=tuple(map(str, uris)),
+        redirect_uris=tuple(map(str, usable)),
         auth_method=asked.token_endpoint_auth_method or "none",
     )
 

@@ -54,7 +54,7 @@ async def test_only_https_and_loopback_can_be_registered(server):
     for uris in (
         ["http://app.example/callback"],
         ["http://127.0.0.1.app.example/"],
-        [REDIRECT, "javascript:alert(1)"],
+        ["javascript:alert(1)"],
         ["myapp://callback"],
         ["https://trusted.example@app.example/"],
         ["https://app.example/#fragment"],
@@ -65,6 +65,16 @@ async def test_only_https_and_loopback_can_be_registered(server):
     ):
         assert error(await app.try_to_register(redirect_uris=uris)) == "invalid_redirect_uri", uris
     assert await server.rows(tables.oauth_clients) == []
+
+
+async def test_a_client_that_also_lists_its_own_scheme_signs_in_without_it(server, wallet):
+    usable = ["http://localhost:8787/callback", "https://app.example/agents/callback"]
+    unusable = ["myapp://vendor.mcp/oauth/callback", "javascript:alert(1)"]
+    app = await server.app(redirect_uris=[*unusable, *usable])
+    assert app.info["redirect_uris"] == usable
+    for uri in unusable:
+        assert (await server.http.get(app.authorize_url(redirect_uri=uri))).status_code == 400
+    assert await server.admits(await app.tokens(wallet.address, wallet.sign_text))
 
 
 async def test_a_bad_request_to_authorize_sends_the_browser_nowhere(server):
