@@ -21,7 +21,8 @@ from tests.support.agent import Agent, in_process_agent
 from tests.support.caller import Caller, send
 from tests.support.groups import grouped, page_of
 from tests.support.hosting import hosted_node
-from tests.support.oauth import anvil_signer, signed_in_agent
+from tests.support.members import Key
+from tests.support.oauth import signed_in_agent
 from tests.support.sellers import start_seller
 from tests.support.stories import approve_ahead, pass_time
 
@@ -87,7 +88,7 @@ async def _finished(world: Sandbox, variables: dict[str, str]) -> None:
 
 
 async def _account(chain: LocalChain, variables: dict[str, str]) -> None:
-    person = chain.owner, anvil_signer(chain, chain.owner)
+    person = chain.owner, Key(chain, chain.owner).sign_text
     async with (
         hosted_node(variables | {"WETINK_OAUTH": "on", "WETINK_PORT": "0"}) as node,
         signed_in_agent(node.origin, *person) as agent,

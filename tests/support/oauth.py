@@ -13,11 +13,6 @@ from tests.support.hosting import remote_agent
 REDIRECT = "https://app.example/callback"
 
 
-def anvil_signer(chain, address):
-    """For one of anvil's own accounts, such as `chain.owner` or `chain.stranger`."""
-    return lambda text: chain.rpc("personal_sign", "0x" + text.encode().hex(), address)
-
-
 def query_of(url):
     return dict(parse_qsl(urlsplit(url).query))
 
