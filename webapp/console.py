@@ -127,9 +127,7 @@ def console_router(context: Context, access: Access) -> APIRouter:
             console_wallets.require_changeable(context)
             await context.wallets.remove(body.wallet or "")
             if context.settings.oauth:
-                # Whoever signed in with that wallet could have kept the link, or a key.
-                await access.revoke()
-                return {"key": await access.let_in(response)}
+                return {"key": await access.renew(request, response)}
         return {}
 
     @router.post("/revoke-access")

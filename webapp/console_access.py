@@ -8,6 +8,8 @@ localStorage, which belongs to this port alone.
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TypeVar
 
 from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeSerializer
@@ -16,9 +18,38 @@ from planner.context import Context
 from planner.core.plan import UNFINISHED, Plan
 from planner.errors import WetinkError
 from planner.store.console_link import ConsoleTokens, claimed_account, claimed_owner, derived
+from planner.store.grants import LONGEST_SECONDS
+
+T = TypeVar("T")
 
 API = "/api/console"
 ACCESS_SECONDS = 30 * 24 * 60 * 60
+
+
+@dataclass(frozen=True)
+class SignedCookie:
+    name: str
+    serializer: URLSafeSerializer
+    seconds: int
+    secure: bool
+
+    def set(self, response: Response, value: object) -> None:
+        response.set_cookie(
+            self.name,
+            self.serializer.dumps(value),
+            max_age=self.seconds,
+            path=API,
+            httponly=True,
+            samesite="strict",
+            secure=self.secure,
+        )
+
+    def read(self, request: Request, default: T) -> T:
+        try:
+            value: T = self.serializer.loads(request.cookies.get(self.name, ""))
+        except BadData:
+            return default
+        return value
 
 
 class Access:
@@ -27,11 +58,16 @@ class Access:
         self._context, self._accounts = context, settings.oauth
         self._now = context.plans.now
         self._hosted, self._anonymous = settings.hosted, settings.anonymous
-        self._secure = (settings.public_url or "").startswith("https:")
         self._tokens = ConsoleTokens(context.key_values, seal_key)
-        self._serializer = URLSafeSerializer(seal_key, salt="console:cookie")
         # Two state folders on one computer would otherwise overwrite each other's cookie.
-        self._cookie = f"wetink_{derived(seal_key, 'console:name')[:12]}"
+        name = f"wetink_{derived(seal_key, 'console:name')[:12]}"
+        secure = (settings.public_url or "").startswith("https:")
+        self._cookie = SignedCookie(
+            name, URLSafeSerializer(seal_key, salt="console:cookie"), ACCESS_SECONDS, secure
+        )
+        self._signer = SignedCookie(
+            f"{name}_signer", URLSafeSerializer(seal_key, "console:signer"), LONGEST_SECONDS, secure
+        )
 
     async def enter(self, response: Response, token: str) -> str:
         """For the console's link or a plan's: sets the cookie, and returns the key."""
@@ -49,21 +85,22 @@ class Access:
             key = await self._tokens.current(owner, "browser")
             if not await (self._is_recent(plan, owner) if plan else self._is_valid(token, "link")):
                 raise _unknown_link()
-        response.set_cookie(
-            self._cookie,
-            self._serializer.dumps(self._now() + ACCESS_SECONDS),
-            max_age=ACCESS_SECONDS,
-            path=API,
-            httponly=True,
-            samesite="strict",
-            secure=self._secure,
-        )
+        self._cookie.set(response, self._now() + ACCESS_SECONDS)
         return key
 
-    async def let_in(self, response: Response) -> str:
-        """As `enter`, for a browser that has shown in another way that the account is its own."""
-        link = await self._tokens.current(self._context.database.scope)
-        return await self.enter(response, link)
+    async def sign_in(self, response: Response, address: str) -> str:
+        """As `enter`, for a browser in which a wallet of the account has just signed in."""
+        self._signer.set(response, (address, self._now() + LONGEST_SECONDS))
+        return await self._let_in(response)
+
+    async def renew(self, request: Request, response: Response) -> str | None:
+        """The key to go on with after a change that ended the link, if this browser signed in.
+
+        Any other caller may be an app that has disconnected itself, so as to stay on unseen.
+        """
+        address, until = self._signer.read(request, ("", 0))
+        wallets = [each.address for each in await self._context.linked_wallets()]
+        return await self._let_in(response) if address in wallets and self._now() < until else None
 
     @asynccontextmanager
     async def admitted(self, request: Request, key: str) -> AsyncIterator[None]:
@@ -71,7 +108,8 @@ class Access:
         whose = self._claimed(key)
         account, owner = (whose, None) if self._accounts else (None, whose)
         with self._context.as_account(account):
-            if self._now() >= self._expiry(request) or not await self._is_valid(key, "browser"):
+            until = self._cookie.read(request, 0)
+            if self._now() >= until or not await self._is_valid(key, "browser"):
                 raise WetinkError(
                     "no_access",
                     "This browser has not come by a link, or its access has ended.",
@@ -107,11 +145,8 @@ class Access:
             return claimed_account(token)
         return claimed_owner(token) if self._hosted else None
 
-    def _expiry(self, request: Request) -> int:
-        try:
-            return int(self._serializer.loads(request.cookies.get(self._cookie, "")))
-        except BadData:
-            return 0
+    async def _let_in(self, response: Response) -> str:
+        return await self.enter(response, await self._tokens.current(self._context.database.scope))
 
 
 def _unknown_link() -> WetinkError:

@@ -4,10 +4,12 @@ import base64
 import hmac
 import secrets
 
+import sqlalchemy as sa
+
 from planner.chains.evm.abi.codec import checksum, to_bytes
 from planner.inputs.addresses import family_of
 from planner.registry import EVM
-from planner.store.database import ACCOUNT_PREFIX
+from planner.store.database import ACCOUNT_PREFIX, Database
 from planner.store.key_values import KeyValueStore
 from planner.values import Frozen
 
@@ -32,12 +34,21 @@ class ConsoleTokens:
         return console_token(self._seal_key + (f":{last.salt}" if last else ""), owner, purpose)
 
     async def revoke(self, owner: str | None, now: int) -> None:
-        revocation = Revocation(at=now, salt=secrets.token_hex(TOKEN_BYTES))
-        await self._memory.keep_secret(_name(owner), revocation.model_dump_json())
+        await self._memory.keep_secret(_name(owner), _revocation(now))
 
     async def last_revocation(self, owner: str | None) -> Revocation | None:
         stored = await self._memory.secret(_name(owner))
         return Revocation.model_validate_json(stored) if stored else None
+
+
+def end_console_link_in(database: Database, connection: sa.Connection) -> None:
+    """The current account's, in the transaction that takes an app's or a wallet's access away."""
+    memory = KeyValueStore(database)
+    memory.keep_secret_in(connection, _name(database.scope), _revocation(database.now()))
+
+
+def _revocation(now: int) -> str:
+    return Revocation(at=now, salt=secrets.token_hex(TOKEN_BYTES)).model_dump_json()
 
 
 def _name(owner: str | None) -> str:

@@ -1,4 +1,7 @@
-"""Which MCP clients may act for which account. A grant is one row, and revoking deletes it."""
+"""Which MCP clients may act for which account. A grant is one row, and revoking deletes it.
+
+An app can ask for the console's link, so the transaction that ends its grant ends the link too.
+"""
 
 import secrets
 from collections.abc import Callable
@@ -6,6 +9,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from planner.store.console_link import end_console_link_in
 from planner.store.database import Database
 from planner.store.logins import LOCK, Authorization, end_login_in, hashed
 from planner.store.tables import account_wallets
@@ -72,17 +76,18 @@ class Grants:
             "code_hash": hashed(code),
         }
         last_used = sa.func.coalesce(grants.c.issued_at, grants.c.created_at)
-        others = sa.select(grants.c.id).filter_by(scope=account).order_by(last_used.desc())
-        surplus = grants.c.id.in_(others.offset(MOST_GRANTS - 1))
+        others = sa.select(grants.c.id).filter_by(scope=account).where(grants.c.id != row["id"])
+        surplus = grants.c.id.in_(others.order_by(last_used.desc()).offset(MOST_GRANTS - 1))
 
         def work(connection: sa.Connection) -> bool:
             if not end_login_in(connection, login_id):
                 return False
-            connection.execute(grants.delete().where(surplus))
             connection.execute(grants.insert().values(row))
             return True
 
-        return await self._database.write(work, LOCK)
+        if created := await self._database.write(work, LOCK):
+            await self._end(account, surplus)
+        return created
 
     async def by_code(self, code: str) -> Grant | None:
         """Exchanged or not."""
@@ -128,20 +133,34 @@ class Grants:
         return await self._or_revoke(grant, work)
 
     async def revoke(self, grant: Grant) -> None:
-        delete = grants.delete().filter_by(id=grant.id)
-        await self._database.write(lambda connection: connection.execute(delete), grant.id)
+        await self._end(grant.account, grants.c.id == grant.id)
 
     async def prune(self) -> None:
-        delete = grants.delete().where((grants.c.expires_at <= self._database.now()) | ~IS_BACKED)
-        await self._database.write(lambda connection: connection.execute(delete), LOCK)
+        is_over = (grants.c.expires_at <= self._database.now()) | ~IS_BACKED
+        holders = sa.select(grants.c.scope).where(is_over).distinct()
+        for account in await self._database.read(lambda it: it.scalars(holders).all()):
+            await self._end(account, is_over)
+
+    async def _end(self, account: str, which: sa.ColumnElement[bool]) -> None:
+        with self._database.as_account(account):
+            await self._database.write(lambda connection: self._end_in(connection, which))
 
     async def _or_revoke(self, grant: Grant, work: Callable[[sa.Connection], bool]) -> bool:
         def either(connection: sa.Connection) -> bool:
             if not (done := work(connection)):
-                connection.execute(grants.delete().filter_by(id=grant.id))
+                self._end_in(connection, grants.c.id == grant.id)
             return done
 
-        return await self._database.write(either, grant.id)
+        with self._database.as_account(grant.account):
+            return await self._database.write(either)
+
+    def _end_in(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+        own = (grants.c.scope == self._database.scope) & which
+        issued = connection.scalars(sa.select(grants.c.issued_at).where(own)).all()
+        connection.execute(grants.delete().where(own))
+        # An app that never had a token could not ask for the link.
+        if any(issued):
+            end_console_link_in(self._database, connection)
 
     def _issue(
         self, connection: sa.Connection, grant: Grant, tokens: Tokens, due: sa.ColumnElement[bool]

@@ -59,7 +59,10 @@ class KeyValueStore:
         return await self._database.read(lambda it: self._get(it, f"secret:{name}"))
 
     async def keep_secret(self, name: str, sealed: str) -> None:
-        await self._database.write(lambda it: self._set(it, f"secret:{name}", sealed))
+        await self._database.write(lambda it: self.keep_secret_in(it, name, sealed))
+
+    def keep_secret_in(self, connection: sa.Connection, name: str, sealed: str) -> None:
+        self._set(connection, f"secret:{name}", sealed)
 
     def forget_secrets_in(self, connection: sa.Connection, owner: str) -> None:
         """Those whose names end in a colon and the owner's address."""

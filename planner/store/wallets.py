@@ -16,6 +16,7 @@ from planner.errors import WetinkError
 from planner.inputs.addresses import family_of, parse_any_address
 from planner.inputs.labels import label_key
 from planner.registry import EVM
+from planner.store.console_link import end_console_link_in
 from planner.store.database import Database
 from planner.store.key_values import KeyValueStore
 from planner.store.memberships import leave_in
@@ -113,6 +114,8 @@ class Wallets:
             self._keep(connection, left)
             if account := self._database.account:
                 leave_in(connection, account, gone.address)
+                # Whoever signed in with it could have kept the link, or a key.
+                end_console_link_in(self._database, connection)
                 # It may be someone else's next, and these would go on reading its orders.
                 self._memory.forget_secrets_in(connection, gone.address)
             return gone

@@ -11,6 +11,14 @@ export async function enter(token) {
   keepKey((await post("/api/console/enter", { token })).key);
 }
 
+/** After a change that ended the link. A browser that is given no new key is locked out. */
+export function goOnWith(key, title) {
+  if (!key) return document.dispatchEvent(new CustomEvent("link-ended", { detail: title }));
+  keepKey(key);
+  // A request that was under way with the old key may have locked the page.
+  location.reload();
+}
+
 export const hasKey = () => recall(KEY).length > 0;
 
 // The address of the wallet that the console shows, if not the default.

@@ -1,7 +1,7 @@
 // The apps that have signed in to this account, and disconnecting one.
 
 import { element, showNotice } from "../shared/dom.js";
-import { ask, keepKey } from "./access.js";
+import { ask, goOnWith } from "./access.js";
 import { joined, moment, rows, soft, spread } from "./parts.js";
 
 export const drawApps = ({ apps }) => [rows(apps.map(row)) || soft("No app is connected.")];
@@ -22,11 +22,8 @@ function row({ id, client, host, local, wallet, connected_at: connected, ends_at
 
 async function disconnect(id) {
   try {
-    keepKey((await ask("apps/disconnect", { id })).key);
+    goOnWith((await ask("apps/disconnect", { id })).key, "The app is disconnected");
   } catch (error) {
     showNotice("apps-refusal", { tone: "bad", title: "It may still be connected", text: `${error.message} ${error.hint ?? "Try again."}` });
-    return;
   }
-  // A request that was under way with the old key may have locked the page.
-  location.reload();
 }

@@ -183,8 +183,12 @@ async function revokeAccess() {
     if (!locked) showNotice("access-problem", { tone: "bad", title: "The link may still work", text: `${error.message} Try again.` });
     return;
   }
+  linkEnded("The old link is revoked", "Every browser is locked out until it comes by a new link.");
+}
+
+function linkEnded(title, text) {
   lock();
-  showNotice("refusal", { tone: "good", title: "The old link is revoked", text: "Every browser is locked out until it comes by a new link." });
+  showNotice("refusal", { tone: "good", title, text });
 }
 
 function loadAll() {
@@ -212,6 +216,7 @@ if (hasKey()) {
     loadAll();
   });
   byId("revoke-access")?.addEventListener("click", revokeAccess);
+  document.addEventListener("link-ended", ({ detail }) => linkEnded(detail, "That also ended the console's old link, so this browser needs a new one."));
   document.addEventListener("visibilitychange", () => document.hidden || loadAll());
   loadAll();
   startWallets(() => waiting.load());

@@ -2,7 +2,7 @@
 
 import { byId, element, fill, show, showNotice } from "../shared/dom.js";
 import { titles } from "../wallets/families.js";
-import { ask, keepKey, viewed } from "./access.js";
+import { ask, goOnWith, viewed } from "./access.js";
 import { badge, rows, soft, spread } from "./parts.js";
 
 let wallets = [];
@@ -86,10 +86,8 @@ async function attempt(title, act) {
 const change = (route, wallet) =>
   attempt("Nothing was changed", async () => {
     const { key } = await ask(route, { wallet });
-    if (!key) return reload();
-    keepKey(key);
-    // A request that was under way with the old key may have locked the page.
-    location.reload();
+    if (key === undefined) reload();
+    else goOnWith(key, "The wallet is removed");
   });
 
 export function startWallets(load) {

@@ -66,9 +66,11 @@ async def test_a_removed_wallet_keeps_no_way_in(site, ann_s):
     links = [(await thief.call("wallet_status"))["console_url"], (await thief.deposit())["url"]]
     assert (await thief.console("waiting")).is_success
 
-    assert (await ann.console("remove-wallet", wallet="Phone")).is_success
+    # It signed in, but with the wallet that goes.
+    old = thief.key
+    assert (await thief.console("remove-wallet", wallet="Phone")).json() == {"key": None}
     assert (await ann.console("waiting")).is_success
-    assert code(await thief.console("waiting")) == "no_access"
+    assert code(await thief.post("/api/console/waiting", key=old)) == "no_access"
     for link in links:
         entered = await thief.post("/api/console/enter", token=link.partition("#")[2])
         assert code(entered) == "unknown_link"

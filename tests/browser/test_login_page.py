@@ -5,8 +5,8 @@ from playwright.async_api import expect
 
 from tests.support.axe import violations
 from tests.support.hosting import hosted_node
-from tests.support.members import ACCOUNTS
-from tests.support.oauth import REDIRECT, App, query_of
+from tests.support.members import ACCOUNTS, Key
+from tests.support.oauth import REDIRECT, App, query_of, signed_in_agent
 from tests.webapp.oauth.server import error
 
 NAME = "Helper &amp; <img src=x onerror=alert(1)"
@@ -66,3 +66,14 @@ async def test_a_person_declines_signs_in_and_disconnects(environment, person, n
         await row.get_by_role("button", name="Disconnect").click()
         await expect(page.locator("#apps")).to_contain_text("No app is connected")
         assert error(await app.refresh(tokens)) == "invalid_grant"
+
+
+async def test_a_browser_that_came_by_the_link_is_told_why_it_is_locked_out(environment, person):
+    elsewhere = Key()
+    async with hosted_node(environment | ACCOUNTS) as node:
+        async with signed_in_agent(node.origin, elsewhere.address, elsewhere.sign_text) as agent:
+            page = await person.open((await agent.call("wallet_status"))["console_url"])
+        page.on("dialog", lambda dialog: dialog.accept())
+        await page.locator("[data-app]").get_by_role("button", name="Disconnect").click()
+        await expect(page.locator("#refusal")).to_contain_text("The app is disconnected")
+        await expect(page.locator("#console")).to_have_count(0)

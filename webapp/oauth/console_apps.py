@@ -31,9 +31,7 @@ def apps_router(grants: Grants, access: Access) -> APIRouter:
             if grant is None:
                 raise WetinkError("unknown_app", "That app is not connected.", "Reload the page.")
             await grants.revoke(grant)
-            # The app could ask for the console's link, which would outlast its tokens.
-            await access.revoke()
-            return {"key": await access.let_in(response)}
+            return {"key": await access.renew(request, response)}
 
     return router
 

@@ -108,7 +108,8 @@ def login_router(context: Context, provider: Provider, access: Access) -> APIRou
             ):
                 raise _ended()
             # Someone who was tricked into this has no agent to ask for the console's link.
-            return way_back(login, code=code) | {"key": await access.let_in(response)}
+            key = await access.sign_in(response, signer.address)
+            return way_back(login, code=code) | {"key": key}
 
     @router.post("/decline")
     async def decline(body: Linked, request: Request) -> Json:

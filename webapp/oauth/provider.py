@@ -15,10 +15,9 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import DEFAULT_GRANT_TYPES, OAuthClientInformationFull, OAuthToken
 from pydantic import AnyUrl, ValidationError
 
-from planner.store.console_link import ConsoleTokens, derived
+from planner.store.console_link import derived
 from planner.store.database import Database
 from planner.store.grants import ACCESS_SECONDS, Grant, Grants, Tokens, family_of_token
-from planner.store.key_values import KeyValueStore
 from planner.store.logins import Authorization, Login, Logins
 from webapp.guard import MCP
 from webapp.oauth.clients import Client, registration_of
@@ -67,6 +66,7 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         await self.logins.register(client_info.client_id, registration)
         # The SDK answers with this same object.
         client_info.client_secret = self._secret(client_info.client_id, registration.auth_method)
+        client_info.redirect_uris = [AnyUrl(each) for each in registration.redirect_uris]
         client_info.scope, client_info.grant_types = SCOPE, list(DEFAULT_GRANT_TYPES)
 
     async def get_client(self, client_id: str) -> Client | None:
@@ -127,7 +127,6 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         # The secret part keeps the first tokens from following from the family alone.
         tokens = self._tokens_after(f"{secrets.token_hex(16)}.{secrets.token_hex(16)}")
         if not await self.grants.redeem(authorization_code.grant, tokens):
-            await self._end_console_link(authorization_code.grant)
             raise TokenError("invalid_grant", "The code was used before. Its grant is revoked.")
         return _answer(tokens)
 
@@ -144,7 +143,6 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         del client, scopes
         tokens = self._tokens_after(refresh_token.token)
         if not await self.grants.rotate(refresh_token.grant, refresh_token.token, tokens):
-            await self._end_console_link(refresh_token.grant)
             raise TokenError("invalid_grant", "The token was used before. Its grant is revoked.")
         return _answer(tokens)
 
@@ -164,13 +162,6 @@ class Provider(OAuthAuthorizationServerProvider[Code, Refresh, Access]):
 
     async def revoke_token(self, token: Access | Refresh) -> None:
         await self.grants.revoke(token.grant)
-        await self._end_console_link(token.grant)
-
-    async def _end_console_link(self, grant: Grant) -> None:
-        """Or an app could leave the console's list of apps, and keep the console."""
-        tokens = ConsoleTokens(KeyValueStore(self._database), self._seal_key)
-        with self._database.as_account(grant.account):
-            await tokens.revoke(grant.account, self._database.now())
 
     def _held_by(self, client: OAuthClientInformationFull, grant: Grant | None) -> Grant | None:
         asked = grant.authorization if grant else None

@@ -60,9 +60,9 @@ class Server:
         assert status in (200, 401)
         return status == 200
 
-    async def console(self, tokens, wallet):
-        """A browser that has come by the link which this app was given."""
-        member = Member(None, self.browser(), ORIGIN, wallet)
+    async def console(self, tokens, wallet, *, signed_in=False):
+        """A browser that has come by this app's link: a new one, or the one that signs in."""
+        member = Member(None, self.http if signed_in else self.browser(), ORIGIN, wallet)
         await member.enter((await self.status(tokens))["console_url"])
         return member
 

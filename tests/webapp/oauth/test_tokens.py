@@ -127,17 +127,18 @@ async def test_each_has_its_lifetime(server, wallet):
 
 
 async def test_disconnecting_in_the_console_holds_on_both_nodes(cluster, wallet):
+    stranger = await cluster.console((await cluster.connected(other := Key()))[1], other)
     _, kept = await cluster.connected(wallet, client_name="Kept")
     app, tokens = await cluster.connected(wallet, client_name="Dropped")
     link = (await cluster.status(tokens))["console_url"]
-    person, snoop = await cluster.console(tokens, wallet), await cluster.console(tokens, wallet)
+    person = await cluster.console(tokens, wallet, signed_in=True)
+    snoop = await cluster.console(tokens, wallet)
     dropped, _ = listed = (await person.console("apps")).json()["apps"]
     assert [(it["client"], it["host"], it["wallet"]) for it in listed] == [
         ("Dropped", "app.example", wallet.address),
         ("Kept", "app.example", wallet.address),
     ]
 
-    stranger = await cluster.console((await cluster.connected(other := Key()))[1], other)
     assert code(await stranger.console("apps/disconnect", id=dropped["id"])) == "unknown_app"
     assert await cluster.admits(tokens)
 
@@ -173,22 +174,49 @@ async def test_a_call_under_way_is_not_answered_once_its_grant_has_ended(
     assert (answer.status_code, spare.address in answer.text) == (status, status == 200)
 
 
-@pytest.mark.parametrize("how", ["revoke", "code", "refresh"])
-async def test_an_app_that_ends_its_own_grant_keeps_no_console(server, wallet, how):
+@pytest.mark.parametrize("how", ["revoke", "code", "refresh", "console", "lapse", "room"])
+async def test_an_app_whose_grant_ends_keeps_no_console(server, wallet, monkeypatch, how):
     app = await server.app()
     given = await app.code(wallet.address, wallet.sign_text)
     first = (await app.exchange(given)).json()
     tokens = (await app.refresh(first)).json()
+    link = (await server.status(tokens))["console_url"]
     kept = await server.console(tokens, wallet)
+    [listed] = (await kept.console("apps")).json()["apps"]
+    server.wait(UNUSED_SECONDS - 60 if how == "lapse" else REPEAT_SECONDS + 1)
+    # Its cookie and key would otherwise run out with the grant.
+    await kept.enter(link)
     stranger = await server.console((await server.connected(other := Key()))[1], other)
-    server.wait(REPEAT_SECONDS + 1)
+    server.wait(60)
+    monkeypatch.setattr(grants, "MOST_GRANTS", 1)
     await {
         "revoke": lambda: app.post("revoke", token=tokens["access_token"]),
         "code": lambda: app.exchange(given),
         "refresh": lambda: app.refresh(first),
+        "console": lambda: kept.console("apps/disconnect", id=listed["id"]),
+        "lapse": Grants(server.database).prune,
+        "room": lambda: server.connected(wallet),
     }[how]()
-    assert code(await kept.console("apps")) == "no_access"
+    assert code(await kept.post("/api/console/apps", key=kept.key or "")) == "no_access"
     assert (await stranger.console("apps")).is_success
+
+
+async def test_a_sign_in_that_no_app_finished_leaves_the_console_open(server, wallet):
+    person = await server.console((await server.connected(wallet))[1], wallet)
+    await (await server.app()).code(wallet.address, wallet.sign_text)
+    server.wait(CODE_SECONDS + 1)
+    await Grants(server.database).prune()
+    assert len(await server.rows(tables.oauth_grants)) == 1
+    assert (await person.console("apps")).is_success
+
+
+async def test_a_sign_in_to_another_account_earns_no_key_to_this_one(server, wallet):
+    await server.connected(wallet)
+    _, tokens = await server.connected(wallet)
+    await server.connected(other := Key())
+    snoop = await server.console(tokens, other, signed_in=True)
+    listed, _ = (await snoop.console("apps")).json()["apps"]
+    assert (await snoop.console("apps/disconnect", id=listed["id"])).json() == {"key": None}
 
 
 @pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
