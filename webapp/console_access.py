@@ -88,10 +88,10 @@ class Access:
         self._cookie.set(response, self._now() + ACCESS_SECONDS)
         return key
 
-    async def sign_in(self, response: Response, address: str) -> str:
+    async def sign_in(self, response: Response, address: str) -> str | None:
         """As `enter`, for a browser in which a wallet of the account has just signed in."""
         self._signer.set(response, (address, self._now() + LONGEST_SECONDS))
-        return await self._let_in(response)
+        return await self._let_in(response, address)
 
     async def renew(self, request: Request, response: Response) -> str | None:
         """The key to go on with after a change that ended the link, if this browser signed in.
@@ -99,8 +99,7 @@ class Access:
         Any other caller may be an app that has disconnected itself, so as to stay on unseen.
         """
         address, until = self._signer.read(request, ("", 0))
-        wallets = [each.address for each in await self._context.linked_wallets()]
-        return await self._let_in(response) if address in wallets and self._now() < until else None
+        return await self._let_in(response, address) if self._now() < until else None
 
     @asynccontextmanager
     async def admitted(self, request: Request, key: str) -> AsyncIterator[None]:
@@ -145,8 +144,14 @@ class Access:
             return claimed_account(token)
         return claimed_owner(token) if self._hosted else None
 
-    async def _let_in(self, response: Response) -> str:
-        return await self.enter(response, await self._tokens.current(self._context.database.scope))
+    async def _let_in(self, response: Response, address: str) -> str | None:
+        """None unless that wallet is in the account."""
+        # Before the check, so that a removal in between leaves a key that opens nothing.
+        key = await self._tokens.current(self._context.database.scope, "browser")
+        if all(each.address != address for each in await self._context.linked_wallets()):
+            return None
+        self._cookie.set(response, self._now() + ACCESS_SECONDS)
+        return key
 
 
 def _unknown_link() -> WetinkError:

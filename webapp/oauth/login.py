@@ -108,7 +108,8 @@ def login_router(context: Context, provider: Provider, access: Access) -> APIRou
             ):
                 raise _ended()
             # Someone who was tricked into this has no agent to ask for the console's link.
-            key = await access.sign_in(response, signer.address)
+            if not (key := await access.sign_in(response, signer.address)):
+                raise _ended()
             return way_back(login, code=code) | {"key": key}
 
     @router.post("/decline")

@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from planner.store import grants, tables
+from planner.store.console_link import ConsoleTokens
 from planner.store.grants import (
     ACCESS_SECONDS,
     CODE_SECONDS,
@@ -14,6 +15,7 @@ from planner.store.grants import (
     UNUSED_SECONDS,
     Grants,
 )
+from planner.store.wallets import Wallets
 from tests.support.hosting import SECRET_KEY, hosted_node, remote_agent
 from tests.support.members import ACCOUNTS, ORIGIN, Key, code
 from tests.support.oauth import App, query_of
@@ -208,6 +210,35 @@ async def test_a_sign_in_that_no_app_finished_leaves_the_console_open(server, wa
     await Grants(server.database).prune()
     assert len(await server.rows(tables.oauth_grants)) == 1
     assert (await person.console("apps")).is_success
+
+
+async def test_a_sign_in_outlasts_a_grant_that_ends_meanwhile(server, wallet, monkeypatch):
+    app, tokens = await server.connected(wallet)
+    current = ConsoleTokens.current
+
+    async def then_revoked(*arguments):
+        token = await current(*arguments)
+        await app.post("revoke", token=tokens["access_token"])
+        return token
+
+    monkeypatch.setattr(ConsoleTokens, "current", then_revoked)
+    _, new = await server.connected(wallet)
+    assert (await server.admits(tokens), await server.admits(new)) == (False, True)
+
+
+async def test_a_wallet_that_is_removed_as_it_signs_in_gets_no_key(server, wallet, monkeypatch):
+    site, phone, create = server.sites[ORIGIN], Key(), Grants.create
+    assert (await (await site.member(wallet)).join(phone, "Phone")).is_success
+
+    async def then_removed(*arguments):
+        created = await create(*arguments)
+        await Wallets(server.database).remove("Phone")
+        return created
+
+    monkeypatch.setattr(Grants, "create", then_removed)
+    page = await (await server.app()).begin()
+    answer = await page.post("signed", signature=phone.sign_text(await page.message(phone.address)))
+    assert (answer.is_client_error, "key" in answer.json()) == (True, False)
 
 
 async def test_a_sign_in_to_another_account_earns_no_key_to_this_one(server, wallet):
