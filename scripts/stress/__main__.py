@@ -103,6 +103,7 @@ def _print_figures(report: Report) -> None:
         "Batches sent": report.batches,
         "Outages and refusals": _tally(report.refusals),
         "Requests left to lapse": report.lapsed,
+        "Requests released": report.released,
         "Transactions mined": verdict.transactions,
         "End states": _tally(report.ends),
         "Out of time": "; ".join([str(len(report.unfinished)), *report.unfinished[:MOST_SHOWN]]),

@@ -1,7 +1,8 @@
 """The signing page without a browser. It keeps to static/sign/sign.js and static/sign/journal.js.
 
 The wallet's answer is kept before it is reported, and reported until Wetink has it. The wallet is
-asked only for an attempt that this page has just opened, and no attempt is ever released.
+asked only for an attempt that this page has just opened. An attempt is released only if the wallet
+did not send it, and it is still there when the person comes back days later.
 """
 
 import asyncio
@@ -43,6 +44,10 @@ class Page:
     batches: bool = False
     # The attempts whose transaction the wallet's own activity list shows.
     sent: set[str] = field(default_factory=set)
+    # The release key of each attempt that the person has given up.
+    released: dict[str, str] = field(default_factory=dict)
+    # The attempts that were still open when the person left.
+    _left: set[str] = field(default_factory=set)
     _journal: list[Json] = field(default_factory=list)
 
     async def follow(self) -> Json:
@@ -51,10 +56,14 @@ class Page:
         while True:
             try:
                 await self._deliver()
-                view, outages = await self._post("view"), 0
-                if asked := {attempt["id"] for attempt in view["attempts"]}:
-                    waited += not (asked & self.sent or view["problem"])
-                    if waited > PATIENCE:
+                view, outages = await self._post("view", released=[*self.released.values()]), 0
+                view["attempts"] = [it for it in view["attempts"] if it["id"] not in self.released]
+                if asked := {each["id"]: each["release_key"] for each in view["attempts"]}:
+                    waited += not (asked.keys() & self.sent or view["problem"])
+                    if waited > PATIENCE and asked.keys() <= self._left:
+                        self.released |= asked
+                    elif waited > PATIENCE:
+                        self._left |= asked.keys()
                         return view
                 elif not (view["signable"] or view["signs_later"]):
                     return view
@@ -69,7 +78,8 @@ class Page:
             await asyncio.sleep(PAUSE_SECONDS)
 
     async def _ask(self, view: Json, terms: str) -> None:
-        consent = {"terms": terms, "ticked": [tick(each) for each in view["warnings"]]}
+        ticked = [tick(each) for each in view["warnings"]]
+        consent = {"terms": terms, "ticked": ticked, "released": [*self.released.values()]}
         ahead = [it for it in view["steps"] if it["state"] == "waiting" and not it["by_service"]]
         several = sum(each["leg"] == ahead[0]["leg"] for each in ahead) > 1
         form = "batch" if self.batches and several else "step"

@@ -32,7 +32,7 @@ CONDUCT = {"send": 80, "silent": 8, "reject": 6, "lie": 3, "fail": 3}
 # What the exchange does with an order, if it does not just take it and say so.
 MISHAPS = {None: 6, "reply_dropped": 1, "reply_504": 1, "refused": 1, "lost": 1}
 VENUES = "autopools,erc4626,cctp,uniswap,polymarket"
-# Longer than any unanswered request lasts.
+# Longer than any unanswered request lasts, but for a half-finished plan's with no deadline.
 LAPSE_SECONDS = 8 * 24 * 60 * 60
 
 
@@ -47,6 +47,8 @@ class Report:
     ends: Counter[str] = field(default_factory=Counter)
     # Requests that no wallet sent, and that had to lapse before their plans could go on.
     lapsed: int = 0
+    # Of those, the ones that cannot lapse, and that the page then gave up.
+    released: int = 0
     batches: int = 0
     # The plans that were still under way when the time ran out.
     unfinished: list[str] = field(default_factory=list)
@@ -137,6 +139,7 @@ class Storm:
             if not it.is_done
         ]
         report.plans.update(f"{it.wallet.name} {it.job.kind}" for it in errands)
+        report.released = sum(len(it.page.released) for it in begun if it.page)
         report.ends.update(it.ending for it in begun)
         report.faults = sum((each.injected for each in self._weather.values()), Counter())
         report.logs = "".join(wetink.log for wetink in self._wetinks)

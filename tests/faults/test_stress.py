@@ -30,6 +30,16 @@ async def test_a_short_storm_loses_nothing(bridge_world, postgres, tmp_path):
     assert report.batches >= 3
 
 
+@pytest.mark.timeout(300)
+@pytest.mark.usefixtures("bridge")
+async def test_a_burn_that_was_never_sent_is_released_since_it_cannot_lapse(bridge_world, tmp_path):
+    """With this seed, the wallet answers the third prompt with another transaction's hash."""
+    storm = Storm(bridge_world, tmp_path, 92, fault_share=0)
+    report = await storm.run(plans=1, kills=0, seconds=200)
+    assert (report.wallet["lie"], report.lapsed, report.released) == (1, 1, 1), report
+    assert (report.ends, report.verdict.passed) == ({"confirmed": 1}, True), report
+
+
 class Forger:
     """Sends what a faulty Wetink would have asked for, and writes the story of it."""
 
