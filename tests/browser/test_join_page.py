@@ -38,8 +38,9 @@ async def test_the_new_wallet_signs_and_then_one_of_the_account(environment, per
         await page.get_by_text("Go to your console").click()
         await expect(page.locator("[data-wallet=Savings]")).to_contain_text(chain.stranger)
 
-        # Removing it ends the console's old key, and this browser stays in.
+        # Removing it ends the console's old key, and this browser came only by the link.
         page.once("dialog", lambda dialog: dialog.accept())
-        async with page.expect_event("load"):
-            await page.get_by_role("button", name="Remove: Savings").click()
+        await page.get_by_role("button", name="Remove: Savings").click()
+        await expect(page.locator("#refusal")).to_contain_text("The wallet is removed")
+        page = await person.open(await console_url(agent))
         await expect(page.locator("#linked")).to_contain_text("One wallet is linked")

@@ -169,9 +169,9 @@ fuzz(
 fuzz("console tokens", *(console_token(KEY, each) for each in (EVM, SOLANA, STARKNET)))(
     claimed_owner
 )
-_access = Access(context, KEY)
+_cookie = Access(context, KEY)._cookie
 fuzz("console cookies", URLSafeSerializer(KEY, salt="console:cookie").dumps(NOW).encode())(
-    lambda cookie: _access._expiry(
-        SimpleNamespace(cookies={_access._cookie: cookie.decode("latin-1")})
+    lambda cookie: _cookie.read(
+        SimpleNamespace(cookies={_cookie.name: cookie.decode("latin-1")}), 0
     )
 )

@@ -27,6 +27,7 @@ async def test_a_list_that_was_stopped_half_way_names_who_was_paid(agent, chain)
 async def test_an_old_link_knows_of_a_payment_made_since(agent, chain):
     first = await paying(agent, ANN, BEN)
     await page_of(agent, first).sign_next(chain)
+    assert (await agent.status(first))["status"] == "partial"
     await page_of(agent, await paying(agent, BEN)).sign_all(chain)
     agent.clock.ahead = 3_600
     [said] = repeat_in(await page_of(agent, first).view())
