@@ -56,7 +56,15 @@ class Caller:
         } | changes
 
     async def open(self, released=(), **changes):
-        return await self.ok("open", **await self.consent(released, **changes))
+        consent = await self.consent(released, **changes)
+        response = await self.post("open", **consent)
+        if response.is_client_error and response.json()["code"] == "review_needed":
+            # The background found another plan's transaction meanwhile, and the page now shows it.
+            again = await self.consent(released, **changes)
+            assert again["ticked"] != consent["ticked"], response.text
+            return await self.ok("open", **again)
+        assert response.status_code == 200, response.text
+        return response.json()
 
     async def answer(self, opened, **answer):
         route = "report" if "hash" in answer else "close"
