@@ -99,9 +99,11 @@ class Node(FailoverNode[EvmEndpoint]):
         receipt = await self.receipt(tx_hash)
         if receipt is None or not receipt.status:
             return None
-        return (
-            receipt if await self.block_hash(receipt.block_number) == receipt.block_hash else None
-        )
+        return receipt if await self.is_canonical(receipt) else None
+
+    async def is_canonical(self, receipt: Receipt) -> bool:
+        """A node can keep serving the receipt of a block that a reorg has removed."""
+        return await self.block_hash(receipt.block_number) == receipt.block_hash
 
     async def nonce(self, account: str, block: BlockTag = "latest") -> int:
         return await self.quantity("eth_getTransactionCount", account, tag(block))

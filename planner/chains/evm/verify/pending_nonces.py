@@ -56,6 +56,4 @@ class PendingNonces:
     async def _is_pending_or_mined(self, tx_hash: str) -> bool:
         node = self._node
         tx, receipt = await asyncio.gather(node.transaction(tx_hash), node.receipt(tx_hash))
-        if receipt:
-            return await node.block_hash(receipt.block_number) == receipt.block_hash
-        return tx is not None
+        return await node.is_canonical(receipt) if receipt else tx is not None

@@ -126,7 +126,7 @@ def register(server: MCPServer[None], tool_context: ToolContext) -> None:
             to=found.to if found else None,
             plan_ids=sorted(set(holders.values())),
         )
-        if receipt and await node.block_hash(receipt.block_number) == receipt.block_hash:
+        if receipt and await node.is_canonical(receipt):
             result.status = "succeeded" if receipt.status else "reverted"
             result.block_number = receipt.block_number
             result.gas_paid = amount(node.chain.native, receipt.fee)

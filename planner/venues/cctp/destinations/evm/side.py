@@ -127,7 +127,7 @@ class Side(Destination):
         if receipt is None or not receipt.status or receipt.block_number <= sought.after_block:
             return None
         found = proof.minted(receipt.logs, sought.message, self.end)
-        if found is None or await node.block_hash(receipt.block_number) != receipt.block_hash:
+        if found is None or not await node.is_canonical(receipt):
             return None
         return self._settlement(
             self.by_hand(sought.step, sought.message, b""),
