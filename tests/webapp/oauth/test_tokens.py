@@ -189,7 +189,8 @@ async def test_an_app_whose_grant_ends_keeps_no_console(server, wallet, monkeypa
     # Its cookie and key would otherwise run out with the grant.
     await kept.enter(link)
     stranger = await server.console((await server.connected(other := Key()))[1], other)
-    server.wait(60)
+    server.wait(60 if how == "lapse" else 0)
+    old = kept.key
     monkeypatch.setattr(grants, "MOST_GRANTS", 1)
     await {
         "revoke": lambda: app.post("revoke", token=tokens["access_token"]),
@@ -199,8 +200,18 @@ async def test_an_app_whose_grant_ends_keeps_no_console(server, wallet, monkeypa
         "lapse": Grants(server.database).prune,
         "room": lambda: server.connected(wallet),
     }[how]()
-    assert code(await kept.post("/api/console/apps", key=kept.key or "")) == "no_access"
+    assert kept.key == (None if how == "console" else old)
+    assert code(await kept.post("/api/console/apps", key=old)) == "no_access"
     assert (await stranger.console("apps")).is_success
+
+
+async def test_a_browser_that_signed_in_stays_in_when_it_removes_another_wallet(server, wallet):
+    assert (await (await server.sites[ORIGIN].member(wallet)).join(Key(), "Phone")).is_success
+    person = await server.console((await server.connected(wallet))[1], wallet, signed_in=True)
+    old = person.key
+    new = (await person.console("remove-wallet", wallet="Phone")).json()["key"]
+    assert (await person.post("/api/console/apps", key=new)).is_success
+    assert code(await person.post("/api/console/apps", key=old)) == "no_access"
 
 
 async def test_a_sign_in_that_no_app_finished_leaves_the_console_open(server, wallet):
